@@ -1,0 +1,69 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import typescript from 'typescript-eslint';
+
+/** What each folder of src/ may import. The graph has no cycle, so imports point one way. */
+const BASE = ['geometry', 'support'];
+const CODECS = ['aseba', 'asercom'];
+const MAY_IMPORT = {
+  support: [],
+  geometry: ['support'],
+  aseba: BASE,
+  asercom: BASE,
+  links: BASE,
+  railway: BASE,
+  world: ['railway', ...BASE],
+  emulators: [...CODECS, ...BASE],
+  arena: ['world', 'railway', ...BASE],
+  drivers: ['links', ...CODECS, ...BASE],
+  bridge: ['drivers', 'arena', 'world', 'railway', 'aseba', ...BASE],
+  recording: ['bridge', 'arena', 'world', 'railway', ...BASE],
+  servers: ['bridge', 'arena', 'world', 'railway', 'aseba', ...BASE],
+  viewer: ['servers', 'bridge', 'railway', ...BASE],
+};
+const FOLDERS = [...Object.keys(MAY_IMPORT), 'cli'];
+const WITHOUT_IO = ['geometry', 'arena', 'railway', 'emulators', ...CODECS];
+
+function importRules([folder, allowed]) {
+  const forbidden = FOLDERS.filter((other) => other !== folder && !allowed.includes(other));
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(${forbidden.join('|')})/`,
+      message: `${folder} may import only: ${allowed.join(', ')}.`,
+    },
+  ];
+  if (WITHOUT_IO.includes(folder)) {
+    patterns.push({
+      regex: '^node:(?!events$)|/support/(clock|files|log|pacer)\\.js$',
+      message: `${folder} touches no clock, port, file or logger.`,
+    });
+  }
+  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+export default defineConfig(
+  { ignores: ['dist'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'prefer-const': 'error' } },
+  {
+    files: ['src/**/*.ts'],
+    extends: [typescript.configs.recommendedTypeChecked, typescript.configs.strict],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-unnecessary-condition': ['error', { allowConstantLoopConditions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  { files: ['src/viewer/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['test/**'],
+    extends: [typescript.configs.recommended],
+    languageOptions: { globals: { ...globals.mocha, ...globals.browser } },
+  },
+  Object.entries(MAY_IMPORT).map(importRules),
+);

@@ -1,0 +1,14 @@
+export function clamp(value: number, lowest: number, highest: number): number {
+  return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+/** Rounds for display, and never to minus zero. */
+export function round(value: number, decimals: number): number {
+  const scale = 10 ** decimals;
+  return Math.abs(value) < 1e15 ? Math.round(value * scale) / scale + 0 : value;
+}
+
+/** Wraps into the signed 16 bits that both robots count in. */
+export function toInt16(value: number): number {
+  return (value << 16) >> 16;
+}

@@ -1,0 +1,46 @@
+const GOLDEN_RATIO = 0x9e3779b9 | 0;
+const GAUSSIAN_SIDE = 64;
+
+/** Box-Muller on an even lattice, worked out once: a look-up is far cheaper than a logarithm. */
+const GAUSSIAN = Float32Array.from({ length: GAUSSIAN_SIDE ** 2 }, (_, index) => {
+  const radius = Math.sqrt(-2 * Math.log((index + 0.5) / GAUSSIAN_SIDE ** 2));
+  return radius * Math.cos((2 * Math.PI * ((index % GAUSSIAN_SIDE) + 0.5)) / GAUSSIAN_SIDE);
+});
+
+function scramble(bits: number): number {
+  bits = Math.imul(bits ^ (bits >>> 16), 0x21f0aaad);
+  bits = Math.imul(bits ^ (bits >>> 15), 0x735a2d97);
+  return bits ^ (bits >>> 15);
+}
+
+/** Seeded random numbers (SplitMix32). */
+export class Random {
+  readonly #seed: number;
+  #state: number;
+
+  constructor(seed: number) {
+    this.#seed = this.#state = scramble(seed + GOLDEN_RATIO);
+  }
+
+  /** Goes to a stream that depends on the seed and these keys alone, whatever was drawn before. */
+  jumpTo(firstKey: number, secondKey: number): void {
+    this.#state = scramble(scramble(this.#seed ^ firstKey) ^ secondKey);
+  }
+
+  uniform(lowest = 0, highest = 1): number {
+    return lowest + ((this.#nextBits() >>> 0) / 2 ** 32) * (highest - lowest);
+  }
+
+  gaussian(deviation: number): number {
+    return deviation * (GAUSSIAN[this.#nextBits() & (GAUSSIAN_SIDE ** 2 - 1)] ?? 0);
+  }
+
+  chance(probability: number): boolean {
+    return this.uniform() < probability;
+  }
+
+  #nextBits(): number {
+    this.#state = (this.#state + GOLDEN_RATIO) | 0;
+    return scramble(this.#state);
+  }
+}

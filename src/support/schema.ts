@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { Refusal } from './errors.js';
+import { didYouMean, parseDecimal, quote } from './text.js';
+
+/** A number in a hand-written file, where it may stand in quotes. */
+export function typedNumber(schema: z.ZodType<number>): z.ZodType<number> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' ? (parseDecimal(value) ?? value) : value),
+    schema,
+  );
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  number: 'a finite number, such as 12.5',
+  int: 'a whole number',
+  string: 'text in double quotes',
+  boolean: 'true or false',
+  array: 'a list in [ ]',
+  tuple: 'a list in [ ]',
+  object: 'an object in { }',
+};
+
+function expectation(issue: z.core.$ZodIssue): string {
+  switch (issue.code) {
+    case 'invalid_type':
+      return `must be ${TYPE_NAMES[issue.expected] ?? issue.expected}`;
+    case 'too_small':
+      return bound(issue.origin, issue.inclusive ? 'at least' : 'more than', issue.minimum);
+    case 'too_big':
+      return bound(issue.origin, issue.inclusive ? 'at most' : 'less than', issue.maximum);
+    case 'invalid_value':
+      return `must be ${issue.values.map(quote).join(' or ')}`;
+    default:
+      return issue.message;
+  }
+}
+
+function bound(origin: string, relation: string, limit: number | bigint): string {
+  if (origin === 'string') return `must have a length of ${relation} ${limit}`;
+  return origin === 'array' ? `must have ${relation} ${limit} items` : `must be ${relation} ${limit}`;
+}
+
+/** Says what was found and what belongs there. The issue must come from a parse with `reportInput`. */
+export function explainIssue(issue: z.core.$ZodIssue): string {
+  const field = issue.path.length > 0 ? quote(issue.path.join('.')) : 'this';
+  if (issue.code === 'unrecognized_keys') return `${field} has the unknown field ${quote(issue.keys[0])}.`;
+  if (issue.input === undefined) return `${field} is missing. It ${expectation(issue)}.`;
+  const suggestion =
+    issue.code === 'invalid_value' && typeof issue.input === 'string'
+      ? didYouMean(issue.input, issue.values.map(String))
+      : '';
+  return `${field} is ${quote(issue.input)}, but it ${expectation(issue)}.${suggestion}`;
+}
+
+/** Checks what a client sent, and refuses it with the first fault. */
+export function parseRequest<Schema extends z.ZodType>(schema: Schema, request: unknown): z.output<Schema> {
+  const result = schema.safeParse(request);
+  if (result.success) return result.data;
+  const [issue] = schema.safeParse(request, { reportInput: true }).error?.issues ?? [];
+  throw new Refusal(issue ? explainIssue(issue) : result.error.message);
+}
+
+const DEEPEST_REQUEST = 64;
+
+export function parseJsonRequest(text: string): unknown {
+  // Quoting a deeply nested value in a message would overflow the stack.
+  if (text.split(/[[{]/, DEEPEST_REQUEST + 2).length > DEEPEST_REQUEST + 1) {
+    throw new Refusal(`The request opens more than ${DEEPEST_REQUEST} brackets. Send one plain JSON object.`);
+  }
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new Refusal(`${quote(text)} is not valid JSON. Send one JSON object.`);
+  }
+}
