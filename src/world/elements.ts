@@ -1,0 +1,73 @@
+import { isIP } from 'node:net';
+import { z } from 'zod';
+import { typedNumber } from '../support/schema.js';
+
+/** One kilometre. */
+const LONGEST_LENGTH = 100_000;
+/** Smaller sizes and masses would lose the contact arithmetic its precision. */
+const SMALLEST = 0.001;
+
+const length = typedNumber(z.number().min(SMALLEST).max(LONGEST_LENGTH));
+const coordinate = typedNumber(z.number().min(0).max(LONGEST_LENGTH));
+const angle = typedNumber(z.number().min(-1e6).max(1e6)).default(0);
+const channel = typedNumber(z.number().int().min(0).max(255));
+const name = z.string().min(1).max(200);
+const colorName = z.string().trim().min(1).max(200);
+const mass = typedNumber(
+  z
+    .number()
+    .max(1e15)
+    .refine((grams) => grams >= SMALLEST || (grams < 0 && grams > -2), {
+      error: 'must be -1 for a fixed body, or the grams of a pushable one',
+    }),
+);
+const host = z
+  .string()
+  .trim()
+  .refine((text) => text === '' || text === 'localhost' || isIP(text) !== 0, {
+    error: 'must be an IP address, or "" for every interface',
+  });
+
+const type = z.string();
+const body = { height: length, mass, color: colorName };
+const robot = z.object({ type, name, x: coordinate, y: coordinate, angle });
+
+/** The fields of each kind of element, in the order in which `check --json` prints them. */
+export const ELEMENT_SCHEMAS = {
+  color: z.object({ type, name: colorName, r: channel, g: channel, b: channel, a: channel.default(255) }),
+  world: z.object({
+    type,
+    width: length,
+    height: length,
+    walls: coordinate.default(0),
+    color: colorName,
+    ground: z.string().max(4096).default(''),
+    host: host.default('127.0.0.1'),
+    port: typedNumber(z.number().int().min(0).max(65535)).default(44444),
+  }),
+  box: z.object({ type, x: coordinate, y: coordinate, sizex: length, sizey: length, angle, ...body }),
+  cylinder: z.object({ type, x: coordinate, y: coordinate, radius: length, angle, ...body }),
+  thymio2: robot,
+  epuck: robot,
+  marxbot: robot,
+};
+
+/** RobWorld's box until June 2021: `x`, `y` is its centre. */
+export const LEGACY_BOX_SCHEMA = z.object({
+  type,
+  x: coordinate,
+  y: coordinate,
+  l1: length,
+  l2: length,
+  angle,
+  ...body,
+});
+
+export type ElementType = keyof typeof ELEMENT_SCHEMAS;
+
+export type ElementOf<Type extends ElementType> = Omit<z.output<(typeof ELEMENT_SCHEMAS)[Type]>, 'type'> & {
+  type: Type;
+};
+
+/** One entry of a world file, checked and with its defaults filled in. */
+export type Element = { [Type in ElementType]: ElementOf<Type> }[ElementType];

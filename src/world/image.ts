@@ -1,0 +1,90 @@
+import { decode as decodeBmp } from 'bmp-ts';
+import { decode as decodeJpeg } from 'jpeg-js';
+import { GifReader } from 'omggif';
+import { PNG } from 'pngjs';
+import { InputError, messageOf } from '../support/errors.js';
+import { MEGABYTE, readBytes } from '../support/files.js';
+import { decodeNetpbm, readNetpbmHeader } from './netpbm.js';
+
+const LARGEST_FILE = 128 * MEGABYTE;
+const MOST_MEGAPIXELS = 25;
+
+export interface Image {
+  readonly width: number;
+  readonly height: number;
+  /** Red, green, blue and a byte that means nothing, row by row from the top. */
+  readonly data: Uint8Array;
+}
+
+const DECODERS: [signature: RegExp, decode: (bytes: Buffer) => Image][] = [
+  [/^\x89PNG/, readPng],
+  [
+    /^\xff\xd8/,
+    (bytes) => decodeJpeg(bytes, { maxResolutionInMP: MOST_MEGAPIXELS, maxMemoryUsageInMB: 1024 }),
+  ],
+  [/^GIF8/, readGif],
+  [/^BM/, readBmp],
+  [/^P[2356]/, readNetpbm],
+];
+
+/** Reads an image by its content, whatever its extension. */
+export function readImage(path: string): Image {
+  const bytes = readBytes(path, LARGEST_FILE);
+  const start = bytes.toString('latin1', 0, 4);
+  try {
+    const decoder = DECODERS.find(([signature]) => signature.test(start));
+    if (!decoder) throw new Error('its format is unknown');
+    const { width, height, data } = decoder[1](bytes);
+    checkSize(width, height);
+    return { width, height, data };
+  } catch (error) {
+    const cure = `Save it as PNG, JPEG, GIF, BMP, PPM or PGM, within the limit of ${MOST_MEGAPIXELS} million pixels`;
+    throw new InputError(`${path}: cannot be used: ${messageOf(error)}. ${cure}.`);
+  }
+}
+
+/** Called with the size that a header claims, before its pixels are allocated. */
+function checkSize(width: number, height: number): void {
+  const pixels = width * height;
+  if (pixels === 0 || pixels > MOST_MEGAPIXELS * 1e6) throw new Error(`it has ${width} x ${height} pixels`);
+}
+
+/** Decoders blank a transparent pixel, but the floor ignores alpha and wants the colour beneath. */
+function revealTransparent(data: Uint8Array, rgb: ArrayLike<number>): void {
+  for (let at = 0; at < data.length; at += 4) if (data[at + 3] === 0) data.set(rgb, at);
+}
+
+function readPng(bytes: Buffer): Image {
+  checkSize(bytes.readUInt32BE(16), bytes.readUInt32BE(20));
+  const png: PNG & { depth: number; transColor?: number[] } = PNG.sync.read(bytes);
+  if (png.transColor) {
+    const key = png.transColor.map((sample) => Math.round((sample * 255) / (2 ** png.depth - 1)));
+    revealTransparent(png.data, key.length === 1 ? [...key, ...key, ...key] : key);
+  }
+  return png;
+}
+
+function readGif(bytes: Buffer): Image {
+  const reader = new GifReader(bytes);
+  const { width, height } = reader;
+  const frame = reader.frameInfo(0);
+  checkSize(Math.max(width, frame.width), Math.max(height, frame.height));
+  const data = new Uint8Array(width * height * 4);
+  reader.decodeAndBlitFrameRGBA(0, data);
+  if (frame.transparent_index !== null && frame.palette_offset !== null) {
+    const at = frame.palette_offset + 3 * frame.transparent_index;
+    revealTransparent(data, bytes.subarray(at, at + 3));
+  }
+  return { width, height, data };
+}
+
+function readBmp(bytes: Buffer): Image {
+  checkSize(bytes.readUInt32LE(18), Math.abs(bytes.readInt32LE(22)));
+  return decodeBmp(bytes, { toRGBA: true });
+}
+
+function readNetpbm(bytes: Buffer): Image {
+  const header = readNetpbmHeader(bytes);
+  checkSize(header.width, header.height);
+  return { width: header.width, height: header.height, data: decodeNetpbm(bytes, header) };
+}

@@ -1,0 +1,43 @@
+import type { Pose } from '../geometry/pose.js';
+import type { Image } from './image.js';
+
+export const ROBOT_TYPES = ['thymio2', 'epuck', 'marxbot'] as const;
+export type RobotType = (typeof ROBOT_TYPES)[number];
+
+export type Rgba = readonly [red: number, green: number, blue: number, alpha: number];
+
+interface PassiveBody {
+  /** Its position in the world file's array. */
+  readonly index: number;
+  /** Of its centre. */
+  readonly pose: Pose;
+  readonly height: number;
+  /** Grams; infinite for a fixed body. */
+  readonly mass: number;
+  readonly color: Rgba;
+}
+
+export type BodyDescription = PassiveBody &
+  (
+    | { readonly type: 'box'; readonly sizeX: number; readonly sizeY: number }
+    | { readonly type: 'cylinder'; readonly radius: number }
+  );
+
+export interface RobotDescription {
+  readonly type: RobotType;
+  readonly name: string;
+  readonly pose: Pose;
+}
+
+/** A validated world, in centimetres and radians. */
+export interface World {
+  readonly width: number;
+  readonly height: number;
+  readonly color: Rgba;
+  readonly ground: Image | undefined;
+  /** Where the RobWorld listener goes. Empty text means every interface. */
+  readonly host: string;
+  readonly port: number;
+  readonly bodies: readonly BodyDescription[];
+  readonly robots: readonly RobotDescription[];
+}
