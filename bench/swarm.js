@@ -1,0 +1,73 @@
+// A swarm of obstacle avoiders on the daemon's arena: the work of Enki's swarm benchmark, and its output.
+import { Arena } from '../dist/arena/arena.js';
+import { Sensors } from '../dist/arena/sensors/sensors.js';
+
+const PITCH = 40;
+const CONTROL_PERIOD = 0.03;
+const STEPS_PER_CONTROL = 3;
+const CRUISE_SPEED = 12;
+const LEFT_WEIGHTS = [2, 3, 3, -5, -3, 1, 1];
+const RIGHT_WEIGHTS = [-3, -5, -6, 3, 2, 1, 1];
+
+const [count, seconds] = process.argv.slice(2).map(Number);
+if (!(Number.isInteger(count) && count >= 1 && seconds >= CONTROL_PERIOD)) {
+  console.error('usage: npm run --silent bench:swarm -- ROBOTS SECONDS');
+  process.exit(2);
+}
+
+const columns = Math.ceil(Math.sqrt(count));
+const robots = Array.from({ length: count }, (_, i) => ({
+  type: 'thymio2',
+  name: `Thymio-${i}`,
+  pose: {
+    x: PITCH * (0.5 + (i % columns)),
+    y: PITCH * (0.5 + Math.floor(i / columns)),
+    angle: 0.5 + 2.4 * i,
+  },
+}));
+const side = PITCH * columns;
+const world = { width: side, height: side, color: [128, 128, 128, 255], bodies: [], robots };
+const arena = new Arena(world, { seed: 1, noise: true });
+const sensors = new Sensors(arena);
+
+const proximity = [];
+const ground = [];
+const tracks = arena.robots.map((robot) => ({ robot, x: robot.x, y: robot.y }));
+const totals = { distance: 0, proximity: 0 };
+
+function control(track) {
+  const { robot } = track;
+  sensors.proximity(robot, proximity);
+  sensors.ground(robot, ground);
+  robot.leftSpeed = robot.rightSpeed = CRUISE_SPEED;
+  for (let k = 0; k < proximity.length; k++) {
+    robot.leftSpeed += (LEFT_WEIGHTS[k] * proximity[k]) / 1000;
+    robot.rightSpeed += (RIGHT_WEIGHTS[k] * proximity[k]) / 1000;
+    totals.proximity += proximity[k];
+  }
+  totals.distance += Math.sqrt((robot.x - track.x) ** 2 + (robot.y - track.y) ** 2);
+  track.x = robot.x;
+  track.y = robot.y;
+}
+
+const controlSteps = Math.round(seconds / CONTROL_PERIOD);
+// Process time, so the compiler's and the collector's threads are charged too.
+const before = process.cpuUsage();
+for (let step = 0; step < controlSteps; step++) {
+  for (let substep = 0; substep < STEPS_PER_CONTROL; substep++) arena.step();
+  tracks.forEach(control);
+}
+const { user, system } = process.cpuUsage(before);
+
+const cpuSeconds = (user + system) / 1e6;
+const robotSteps = count * controlSteps;
+console.log(
+  JSON.stringify({
+    robots: count,
+    simulated_seconds: Number((controlSteps * CONTROL_PERIOD).toFixed(2)),
+    cpu_seconds: cpuSeconds,
+    robot_steps_per_second: Math.round(robotSteps / cpuSeconds),
+    mean_distance_cm: Number((totals.distance / count).toFixed(2)),
+    mean_proximity: Number((totals.proximity / (robotSteps * LEFT_WEIGHTS.length)).toFixed(1)),
+  }),
+);

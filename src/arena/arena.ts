@@ -1,0 +1,122 @@
+import type { Wall } from '../geometry/gap.js';
+import type { Pose } from '../geometry/pose.js';
+import { disc, rectangle } from '../geometry/shape.js';
+import { Random } from '../support/random.js';
+import type { BodyDescription, World } from '../world/world.js';
+import { Body, STEP } from './body.js';
+import { Contacts } from './contacts.js';
+import { Neighbourhood } from './neighbourhood.js';
+import { Robot } from './robot.js';
+
+/** Enki draws motor noise every 30 ms. Drawing more often would average it away. */
+const STEPS_PER_NOISE_DRAW = 3;
+const MOST_SETTLING_ROUNDS = 50;
+
+export interface ArenaOptions {
+  readonly seed: number;
+  readonly noise: boolean;
+}
+
+/** Everything that moves and touches. It has no clock: its caller steps it. */
+export class Arena {
+  readonly robots: readonly Robot[];
+  /** The world's boxes and cylinders, by their position in the world file. */
+  readonly passiveBodies: ReadonlyMap<number, Body>;
+  /** All that can be seen and felt. */
+  readonly bodies = new Set<Body>();
+  readonly walls: readonly Wall[];
+  readonly neighbourhood: Neighbourhood;
+  steps = 0;
+
+  readonly #contacts: Contacts;
+  readonly #starts = new Map<Body, Pose>();
+  readonly #motorNoise: Random | undefined;
+  #nextId = 0;
+  #settled = false;
+
+  constructor(
+    readonly world: World,
+    readonly options: ArenaOptions,
+  ) {
+    this.walls = [
+      { normalX: -1, normalY: 0, offset: 0 },
+      { normalX: 1, normalY: 0, offset: world.width },
+      { normalX: 0, normalY: -1, offset: 0 },
+      { normalX: 0, normalY: 1, offset: world.height },
+    ];
+    this.neighbourhood = new Neighbourhood(world.width, world.height);
+    this.#contacts = new Contacts(this.neighbourhood, this.walls);
+    this.#motorNoise = options.noise ? new Random(options.seed) : undefined;
+    this.robots = world.robots.map((robot) => new Robot(robot));
+    this.passiveBodies = new Map(world.bodies.map((body) => [body.index, createBody(body)]));
+    for (const body of [...this.robots, ...this.passiveBodies.values()]) {
+      this.add(body);
+      this.#starts.set(body, body.pose);
+    }
+  }
+
+  get time(): number {
+    return this.steps * STEP;
+  }
+
+  step(): void {
+    if (!this.#settled) this.settle();
+    const random = this.#motorNoise;
+    if (random && this.steps % STEPS_PER_NOISE_DRAW === 0) {
+      for (const robot of this.robots) robot.drawMotorNoise(random);
+    }
+    const step = ++this.steps;
+    let restless = false;
+    for (const body of this.neighbourhood.moving) {
+      if (body.mobility === 'free' && body.advance()) {
+        body.movedAt = step;
+        this.neighbourhood.noteMove(body);
+      }
+      restless ||= body.movedAt >= step - 1;
+    }
+    if (restless) this.#contacts.resolve(step, true);
+  }
+
+  /** Shifts what starts outside or overlapping to a free place. The first step does this by itself. */
+  settle(): void {
+    this.#settled = true;
+    for (let round = 0; round < MOST_SETTLING_ROUNDS; round++) {
+      if (!this.#contacts.resolve(this.steps, false)) return;
+    }
+  }
+
+  add(body: Body): void {
+    if (body.id < 0) body.id = this.#nextId++;
+    body.movedAt = this.steps;
+    this.bodies.add(body);
+    this.neighbourhood.add(body);
+  }
+
+  /** Takes out a body that is not fixed. It may be added again. */
+  remove(body: Body): void {
+    this.bodies.delete(body);
+    this.neighbourhood.remove(body);
+  }
+
+  /** The only way to move a body from outside. */
+  place(body: Body, pose: Pose): void {
+    body.moveTo(pose);
+    body.movedAt = this.steps;
+    this.neighbourhood.noteMove(body);
+  }
+
+  /** Puts every free body back where the world has it. Time runs on. */
+  reset(): void {
+    for (const [body, pose] of this.#starts) {
+      if (body.mobility !== 'free') continue;
+      body.halt();
+      this.place(body, pose);
+    }
+    this.settle();
+  }
+}
+
+function createBody(body: BodyDescription): Body {
+  const shape = body.type === 'box' ? rectangle(body.sizeX, body.sizeY) : disc(body.radius);
+  return new Body({ ...body, shape });
+}

@@ -1,0 +1,78 @@
+import type { Pose } from '../geometry/pose.js';
+import { Figure, inertiaPerMass, type Shape } from '../geometry/shape.js';
+import type { Rgba } from '../world/world.js';
+
+/** Seconds. The mass that stalls a robot depends on it, so it is Enki's and no setting. */
+export const STEP = 0.01;
+
+/** Enki's 0.25 g, with g left at 9.81 although lengths are centimetres: the floor is like ice. */
+export const FRICTION = 0.25 * 9.81;
+const DRAG = 0.01;
+/** A light body rattling between a robot and a wall could otherwise outrun the contact test. */
+const TOP_SLIDING_SPEED = 100;
+
+/** Contacts move a `free` body. A `guided` one, such as a twin, is moved from outside and gives way to none. */
+export type Mobility = 'fixed' | 'free' | 'guided';
+
+export interface BodyProperties {
+  readonly shape: Shape;
+  readonly pose: Pose;
+  readonly height: number;
+  /** Grams; infinite for what never gives way. */
+  readonly mass: number;
+  readonly color: Rgba;
+}
+
+export class Body extends Figure {
+  velocityX = 0;
+  velocityY = 0;
+  spin = 0;
+  readonly height: number;
+  readonly mass: number;
+  readonly inertia: number;
+  color: Rgba;
+  mobility: Mobility;
+
+  /** Its place among the arena's bodies. */
+  id = -1;
+  /** The steps in which it last moved and last touched something. */
+  movedAt = 0;
+  touchedAt = -1;
+  /** Kept by `Neighbourhood`: all that it could touch soon, and where it was when that was worked out. */
+  neighbours: Body[] = [];
+  filedX = NaN;
+  filedY = NaN;
+  /** Kept by `Grid`, which lists a body once however many cells it covers. */
+  lastSearch = 0;
+
+  constructor({ shape, pose, height, mass, color }: BodyProperties) {
+    super(shape, pose);
+    this.height = height;
+    this.mass = mass;
+    this.inertia = mass * inertiaPerMass(shape);
+    this.color = color;
+    this.mobility = mass === Infinity ? 'fixed' : 'free';
+  }
+
+  /** Moves a free body through one step, and says whether it went anywhere. */
+  advance(): boolean {
+    if (this.velocityX === 0 && this.velocityY === 0 && this.spin === 0) return false;
+    const speed = Math.sqrt(this.velocityX ** 2 + this.velocityY ** 2);
+    const remaining = speed > 0 ? Math.min(slowed(speed), TOP_SLIDING_SPEED) / speed : 0;
+    this.velocityX *= remaining;
+    this.velocityY *= remaining;
+    this.spin = Math.sign(this.spin) * slowed(Math.abs(this.spin));
+    this.x += this.velocityX * STEP;
+    this.y += this.velocityY * STEP;
+    this.turnTo(this.angle + this.spin * STEP);
+    return true;
+  }
+
+  halt(): void {
+    this.velocityX = this.velocityY = this.spin = 0;
+  }
+}
+
+function slowed(speed: number): number {
+  return Math.max(0, speed - (FRICTION + DRAG * speed) * STEP);
+}

@@ -1,0 +1,65 @@
+import type { Figure } from '../geometry/shape.js';
+import { clamp } from '../support/numbers.js';
+import type { Random } from '../support/random.js';
+import type { RobotDescription } from '../world/world.js';
+import { Body, STEP } from './body.js';
+import { MODELS, type RobotModel } from './models.js';
+
+export class Robot extends Body {
+  readonly name: string;
+  readonly model: RobotModel;
+  /** What a virtual robot's wheels are asked for, in cm/s. The motors saturate. */
+  leftSpeed = 0;
+  rightSpeed = 0;
+  /** Intensities from 0 to 1, in RobWorld's order. */
+  readonly leds: number[];
+  /** For a twin: where the real robot would come to rest if it were told to stop now. */
+  stoppingPlace: Figure | undefined = undefined;
+  #leftGain = 1;
+  #rightGain = 1;
+
+  constructor({ type, name, pose }: RobotDescription) {
+    const model = MODELS[type];
+    super({ ...model, pose });
+    this.name = name;
+    this.model = model;
+    this.leds = new Array<number>(model.ledCount).fill(0);
+  }
+
+  /** The forward speed that its wheels strive for. */
+  get driveSpeed(): number {
+    const { topSpeed } = this.model;
+    return (clamp(this.leftSpeed, -topSpeed, topSpeed) + clamp(this.rightSpeed, -topSpeed, topSpeed)) / 2;
+  }
+
+  /** LEDs beyond a short list keep their value. */
+  setLeds(intensities: readonly number[]): void {
+    intensities.slice(0, this.leds.length).forEach((value, index) => (this.leds[index] = clamp(value, 0, 1)));
+    this.color = (this.leds[0] && this.model.litColor) || this.model.color;
+  }
+
+  drawMotorNoise(random: Random): void {
+    const { motorNoise } = this.model;
+    this.#leftGain = random.uniform(1 - motorNoise, 1 + motorNoise);
+    this.#rightGain = random.uniform(1 - motorNoise, 1 + motorNoise);
+  }
+
+  /** The wheels set the velocity afresh each step, so a robot never bounces and no contact turns it. */
+  override advance(): boolean {
+    const { topSpeed, axle } = this.model;
+    const left = clamp(this.leftSpeed * this.#leftGain, -topSpeed, topSpeed);
+    const right = clamp(this.rightSpeed * this.#rightGain, -topSpeed, topSpeed);
+    const speed = (left + right) / 2;
+    this.spin = (right - left) / axle;
+
+    // Along the heading at mid-step. Half a step's turn is so small that two terms of the series do.
+    const halfTurn = (this.spin * STEP) / 2;
+    const cosHalfTurn = 1 - halfTurn ** 2 / 2;
+    this.velocityX = speed * (this.cos * cosHalfTurn - this.sin * halfTurn);
+    this.velocityY = speed * (this.sin * cosHalfTurn + this.cos * halfTurn);
+    this.x += this.velocityX * STEP;
+    this.y += this.velocityY * STEP;
+    if (this.spin !== 0) this.turnTo(this.angle + this.spin * STEP);
+    return left !== 0 || right !== 0;
+  }
+}

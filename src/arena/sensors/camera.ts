@@ -1,0 +1,63 @@
+import { compose, distanceBetween, type Pose, toRadians, wrapAngle } from '../../geometry/pose.js';
+import { Ray } from '../../geometry/ray.js';
+import type { Rgba, World } from '../../world/world.js';
+import type { Arena } from '../arena.js';
+import type { Body } from '../body.js';
+import type { Robot } from '../robot.js';
+
+/** One row of pixels, the rightmost first. */
+export interface Lens {
+  readonly pixels: number;
+  readonly fieldOfView: number;
+}
+
+export interface Pixel {
+  /** Its length is the depth. */
+  readonly ray: Ray;
+  color: Rgba;
+}
+
+const EPUCK_LENS: Lens = { pixels: 60, fieldOfView: toRadians(60) };
+
+/** Empty for a robot with no camera. */
+export function readCamera(arena: Arena, robot: Robot): Rgba[] {
+  const { camera } = robot.model;
+  if (!camera) return [];
+  const eye = compose(robot, { x: camera.x, y: 0, angle: 0 });
+  const visible = [...arena.bodies].filter((body) => body !== robot && body.height >= camera.height);
+  return scan(arena.world, visible, eye, EPUCK_LENS).map(({ color }) => color);
+}
+
+export function scan(world: World, bodies: readonly Body[], eye: Pose, lens: Lens): Pixel[] {
+  const halfField = lens.fieldOfView / 2;
+  const pitch = lens.fieldOfView / (lens.pixels - 1);
+  const pixels = Array.from({ length: lens.pixels }, (_, index): Pixel => {
+    const ray = new Ray();
+    ray.x = eye.x;
+    ray.y = eye.y;
+    ray.directionX = Math.cos(eye.angle - halfField + index * pitch);
+    ray.directionY = Math.sin(eye.angle - halfField + index * pitch);
+    ray.confine(world.width, world.height);
+    return { ray, color: world.color };
+  });
+
+  for (const body of bodies) {
+    if (body.shape.kind === 'polygon') {
+      for (const pixel of pixels) if (pixel.ray.strike(body)) pixel.color = body.color;
+      continue;
+    }
+    // Enki draws a disc as a flat card through its centre, widened to whole pixels.
+    const depth = distanceBetween(eye, body);
+    const bearing = wrapAngle(Math.atan2(body.y - eye.y, body.x - eye.x) - eye.angle);
+    const halfWidth = Math.atan(body.shape.radius / depth);
+    if (Math.abs(bearing) - halfWidth > halfField) continue;
+    const first = Math.max(0, Math.floor((bearing - halfWidth + halfField) / pitch));
+    const last = Math.ceil((bearing + halfWidth + halfField) / pitch);
+    for (const pixel of pixels.slice(first, last + 1)) {
+      if (depth >= pixel.ray.length) continue;
+      pixel.ray.length = depth;
+      pixel.color = body.color;
+    }
+  }
+  return pixels;
+}
