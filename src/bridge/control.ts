@@ -1,0 +1,26 @@
+import type { Wheels } from '../geometry/wheels.js';
+
+/** Whoever drives a robot. */
+export interface Controller {
+  /** Shown to users, such as "RobWorld client 127.0.0.1:50412". */
+  readonly label: string;
+  /** Whether it gives the robot up to any other controller that asks. */
+  readonly yields: boolean;
+  /** Whether a physical robot stops once this controller has been silent for the command timeout. */
+  readonly timesOut: boolean;
+  /** The robot was taken from it, and has been stopped. */
+  onLost?(reason: string): void;
+}
+
+/** A controller's hold on a robot. Once that has ended, its methods do nothing. */
+export interface Lease {
+  readonly held: boolean;
+  /** In cm/s. Dropped during an emergency stop, and while a physical robot is not online. */
+  setSpeed(speeds: Wheels): void;
+  /** Intensities from 0 to 1 in RobWorld's order. LEDs beyond a short list keep their value. */
+  setLeds(intensities: readonly number[]): void;
+  /** Shows that the controller is alive, which puts the command timeout off. */
+  renew(): void;
+  /** Stops the robot and frees it. */
+  release(): void;
+}

@@ -1,0 +1,68 @@
+import type { EventEmitter } from 'node:events';
+import type { Pose } from '../geometry/pose.js';
+import type { World } from '../world/world.js';
+import type { Controller, Lease } from './control.js';
+import type { ArenaEvent, ArenaState, CameraImage, RobotReadings } from './state.js';
+
+export interface SourceEvents {
+  /** Another world was loaded. */
+  world: [];
+  event: [event: ArenaEvent];
+  /** The control loop has taken the steps that were due. A replay has no such event. */
+  tick: [];
+}
+
+/** An arena to look at: the running bridge, or a replay. Unknown names get a `Refusal`. */
+export interface StateSource extends EventEmitter<SourceEvents> {
+  readonly world: World;
+  /** Seconds of arena time, as in the state but cheap to ask for. */
+  readonly time: number;
+  state(): ArenaState;
+  readings(robotName: string): RobotReadings;
+  /** Empty for a robot without a camera. */
+  camera(robotName: string): CameraImage;
+}
+
+/** What can be done to a running arena. What cannot be done gets a `Refusal`. */
+export interface ArenaControls {
+  /** The emergency stop. It latches until `resume`. */
+  stop(): void;
+  resume(): void;
+  reset(): void;
+  /** Labels this moment in the recording. */
+  mark(label: string): void;
+  release(robotName: string): void;
+  identify(robotName: string): void;
+  /** For a physical robot this is a pose fix, taken `age` seconds ago. */
+  placeRobot(robotName: string, pose: Pose, age: number): void;
+  placeBody(index: number, pose: Pose): void;
+  isPhysical(robotName: string): boolean;
+  take(robotName: string, controller: Controller): Lease;
+  statistics(): Statistics;
+}
+
+/** Counted since the start. */
+export interface Statistics {
+  readonly steps: number;
+  /** Seconds spent in them. */
+  readonly stepSeconds: number;
+  /** Steps that took longer than the time they stand for. */
+  readonly overruns: number;
+  /** Seconds of stalls too long to catch up with. */
+  readonly lostSeconds: number;
+  /** By reason, of which there are only a few. */
+  readonly safetyStops: ReadonlyMap<string, number>;
+}
+
+/** The controls of a replay. Times are the recording's arena time. */
+export interface Playback {
+  readonly start: number;
+  readonly end: number;
+  readonly marks: readonly { readonly time: number; readonly label: string }[];
+  readonly paused: boolean;
+  readonly speed: number;
+  /** Resolves once the source shows that moment. */
+  seek(time: number): Promise<void>;
+  setPaused(paused: boolean): void;
+  setSpeed(factor: number): void;
+}

@@ -1,0 +1,90 @@
+import type { Rgba, RobotType } from '../world/world.js';
+
+// What the API, the viewer and recordings say of the arena: plain JSON, in centimetres, seconds and degrees.
+
+export type Pair = readonly [number, number];
+
+export const SENSOR_MODES = ['world', 'merged', 'real'] as const;
+export type SensorMode = (typeof SENSOR_MODES)[number];
+
+export type LinkState = 'connecting' | 'online' | 'offline';
+
+export interface DeviceState {
+  readonly address: string;
+  readonly state: LinkState;
+  /** Why it is offline, and what to do. */
+  readonly fault: string | null;
+  readonly sensors: SensorMode;
+  /** "commanded" on a link without counters, where the twin follows the speeds that were sent. */
+  readonly odometry: 'measured' | 'commanded';
+  readonly roundTrip: number | null;
+  readonly batteryVolts: number | null;
+  /** The wheel speeds that the real robot was last sent. */
+  readonly sent: Pair;
+  /** It may have moved unseen. A pose fix clears this. */
+  readonly poseUncertain: boolean;
+  /** It is offline, was moving, and cannot stop by itself. */
+  readonly mayBeMoving: boolean;
+  /** Since the last pose fix, or else since the robot was bound. */
+  readonly sinceFix: { readonly distance: number; readonly seconds: number };
+  readonly reconnects: number;
+  readonly droppedBytes: number;
+}
+
+export interface RobotState {
+  readonly name: string;
+  readonly type: RobotType;
+  readonly pos: Pair;
+  readonly angle: number;
+  /** Who holds it, such as "RobWorld client 127.0.0.1:50412". */
+  readonly controller: string | null;
+  /** Whether a new controller would get it: it has none, or one that yields. */
+  readonly free: boolean;
+  /** Left and right wheel, in cm/s: what the controller asked for, and what the wheels do. */
+  readonly command: Pair;
+  readonly speed: Pair;
+  /** Why the wheels do not do as commanded, such as "held by an obstacle" or "emergency stop". */
+  readonly limit: string | null;
+  /** Intensities from 0 to 1 in RobWorld's order. Empty while all are dark. */
+  readonly leds: readonly number[];
+  /** Red, green and blue from 0 to 1, while an Aseba program lights a virtual Thymio's top. */
+  readonly topColor?: readonly [number, number, number];
+  readonly device: DeviceState | null;
+}
+
+export interface BodyState {
+  /** Its position in the world file's array. */
+  readonly index: number;
+  readonly pos: Pair;
+  readonly angle: number;
+}
+
+export interface ArenaState {
+  readonly time: number;
+  readonly stopped: boolean;
+  readonly robots: readonly RobotState[];
+  readonly bodies: readonly BodyState[];
+}
+
+/** In firmware units and the model's order. A list is empty where the robot has no such sensors. */
+export interface Readings {
+  readonly proximity: readonly number[];
+  readonly ground: readonly number[];
+}
+
+export interface RobotReadings {
+  readonly world: Readings & { readonly bumpers: readonly number[] };
+  /** Null for a virtual robot, and while a physical one's readings are stale. */
+  readonly real: Readings | null;
+}
+
+export type CameraImage = readonly Rgba[];
+
+export type ArenaEvent = { readonly time: number } & (
+  | { readonly kind: 'command'; readonly robot: string; readonly speed: Pair }
+  | { readonly kind: 'link'; readonly robot: string; readonly state: LinkState; readonly detail: string }
+  /** A stop for safety. The robot is null for the emergency stop, which halts them all. */
+  | { readonly kind: 'safety'; readonly robot: string | null; readonly reason: string }
+  | { readonly kind: 'resume' | 'reset' }
+  | { readonly kind: 'mark'; readonly label: string }
+);

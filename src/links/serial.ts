@@ -1,0 +1,49 @@
+import { promisify } from 'node:util';
+import type { SerialPort, SerialPortMock } from 'serialport';
+import type { Clock } from '../support/clock.js';
+import { Failure, messageOf } from '../support/errors.js';
+import type { Link } from './link.js';
+import { StreamLink } from './stream-link.js';
+
+/** Both robots speak 115200 8N1 without flow control. */
+const BAUD_RATE = 115_200;
+
+/** serialport's errors carry no code, only the system's text. */
+const CURES: [symptom: RegExp, cure: string][] = [
+  [
+    /no such (file|device)|does not exist/i,
+    'there is no such device. Plug the robot in and switch it on, find it with "robobridge devices", or try --device emulated.',
+  ],
+  [
+    /permission denied|not permitted/i,
+    'permission denied. Join the dialout group (sudo usermod -aG dialout $USER), then log in again.',
+  ],
+  [
+    /lock|busy/i,
+    'the port is busy. Close the program that holds it, such as Thymio Suite or another robobridge.',
+  ],
+];
+
+export type SerialPortClass = typeof SerialPort | typeof SerialPortMock;
+
+export function explainOpenError(error: unknown): string {
+  const cure = CURES.find(([symptom]) => symptom.test(messageOf(error)))?.[1];
+  return (
+    cure ??
+    `cannot be opened as a serial port (${messageOf(error)}). Find the robot with "robobridge devices".`
+  );
+}
+
+/** The native binding is loaded only here, so that a daemon without serial devices never pays for it. */
+export async function openSerial(path: string, clock: Clock, Port?: SerialPortClass): Promise<Link> {
+  Port ??= (await import('serialport')).SerialPort;
+  const port = new Port({ path, baudRate: BAUD_RATE, autoOpen: false });
+  try {
+    await promisify(port.open.bind(port))();
+  } catch (error) {
+    throw new Failure(explainOpenError(error));
+  }
+  // A Thymio talks only while DTR is high. A pseudo-terminal has no DTR, and works all the same.
+  port.set({ dtr: true }, () => undefined);
+  return new StreamLink(port, clock, () => new Promise((closed) => port.close(() => closed())));
+}

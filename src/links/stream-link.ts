@@ -1,0 +1,58 @@
+import { EventEmitter } from 'node:events';
+import type { Duplex } from 'node:stream';
+import { type Clock, within } from '../support/clock.js';
+import type { Link, LinkEvents } from './link.js';
+
+/** Seconds. A port whose far end is gone may never finish a write. */
+const LONGEST_FLUSH = 0.5;
+
+/** A link over a serial port or a socket. */
+export class StreamLink extends EventEmitter<LinkEvents> implements Link {
+  readonly #stream: Duplex;
+  readonly #clock: Clock;
+  readonly #release: () => Promise<void>;
+  #writesUnderWay = 0;
+  #closing: Promise<void> | undefined;
+
+  /** `release` gives the port or socket back to the system. */
+  constructor(stream: Duplex, clock: Clock, release: () => Promise<void>) {
+    super();
+    this.#stream = stream;
+    this.#clock = clock;
+    this.#release = release;
+    stream.on('data', (bytes: Buffer) => {
+      if (!this.#closing) this.emit('data', bytes);
+    });
+    stream.on('error', (error) => this.#lose(`the link failed (${error.message})`));
+    stream.on('close', () => this.#lose('it was unplugged, switched off or closed the link'));
+  }
+
+  get busy(): boolean {
+    return this.#writesUnderWay > 0;
+  }
+
+  write(bytes: Uint8Array): void {
+    if (this.#closing) return;
+    this.#writesUnderWay++;
+    this.#stream.write(bytes, () => {
+      if (--this.#writesUnderWay === 0) this.emit('idle');
+    });
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#flushAndRelease());
+  }
+
+  async #flushAndRelease(): Promise<void> {
+    if (this.busy)
+      await within(this.#clock, LONGEST_FLUSH, new Promise<void>((idle) => this.once('idle', idle)));
+    await within(this.#clock, LONGEST_FLUSH, this.#release());
+  }
+
+  #lose(reason: string): void {
+    if (this.#closing) return;
+    this.#writesUnderWay = 0;
+    void this.close();
+    this.emit('lost', reason);
+  }
+}
