@@ -1,4 +1,5 @@
 import type { Pose } from '../geometry/pose.js';
+import type { RailwayLayout } from '../railway/snapshot.js';
 import type { Image } from './image.js';
 
 export const ROBOT_TYPES = ['thymio2', 'epuck', 'marxbot'] as const;
@@ -29,6 +30,10 @@ export interface RobotDescription {
   readonly pose: Pose;
 }
 
+export interface RailwayDescription {
+  readonly layout: RailwayLayout;
+}
+
 /** A validated world, in centimetres and radians. */
 export interface World {
   readonly width: number;
@@ -40,4 +45,5 @@ export interface World {
   readonly port: number;
   readonly bodies: readonly BodyDescription[];
   readonly robots: readonly RobotDescription[];
+  readonly railways?: readonly RailwayDescription[];
 }
