@@ -1,11 +1,9 @@
+import type { SensorMode } from '../drivers/sensor-mode.js';
 import type { Rgba, RobotType } from '../world/world.js';
 
 // What the API, the viewer and recordings say of the arena: plain JSON, in centimetres, seconds and degrees.
 
 export type Pair = readonly [number, number];
-
-export const SENSOR_MODES = ['world', 'merged', 'real'] as const;
-export type SensorMode = (typeof SENSOR_MODES)[number];
 
 export type LinkState = 'connecting' | 'online' | 'offline';
 
