@@ -1,0 +1,131 @@
+import { z } from 'zod';
+import type { DeviceState } from '../bridge/state.js';
+import type { RailwayState } from '../railway/snapshot.js';
+import { ROBOT_TYPES } from '../world/world.js';
+
+// The messages of a recording. These schemas go into the file, and check what is read from it.
+
+/** Foxglove takes no schema with a choice of types, so a null is written by leaving the field out. */
+function orNull<Value>(schema: z.ZodType<Value>): z.ZodType<Value | null> {
+  return schema.optional().transform((value) => value ?? null);
+}
+
+const number = z.number();
+const numbers = z.array(number);
+const time = number.describe('Arena time, s');
+const index = number.describe("Position in the world file's array");
+const pos = z.tuple([number, number]).describe('x and y, cm');
+const angle = number.describe('Degrees, anticlockwise from the x axis');
+const wheels = z.tuple([number, number]).describe('Left and right wheel, cm/s');
+const rgba = z.tuple([number, number, number, number]).describe('Red, green, blue and alpha, 0 to 255');
+const linkState = z.enum(['connecting', 'online', 'offline']);
+
+export const worldMessage = z.object({
+  time,
+  width: number.positive(),
+  height: number.positive(),
+  color: rgba,
+  ground: z.string().optional().describe('The name of the attachment with the ground image'),
+  bodies: z.array(
+    z.object({
+      index,
+      type: z.enum(['box', 'cylinder']),
+      pos,
+      angle,
+      size: z.tuple([number, number]).describe('Along its own x and y, cm'),
+      height: number,
+      mass: number.optional().describe('Grams. A fixed body has none'),
+      color: rgba,
+    }),
+  ),
+  robots: z.array(z.object({ name: z.string(), type: z.enum(ROBOT_TYPES), pos, angle })),
+  railways: z.array(z.looseObject({ layout: z.looseObject({ index }) })).optional(),
+});
+
+const railway: z.ZodType<RailwayState> = z.object({
+  index,
+  outcome: z.enum(['playing', 'won', 'lost']),
+  waiting: z.boolean(),
+  switches: z.array(z.object({ name: z.string(), active: z.string(), locked: z.boolean() })),
+  mouths: z.array(z.object({ name: z.string(), built: z.boolean(), locked: z.boolean() })),
+  tunnel: orNull(z.tuple([z.string(), z.string()])),
+  waitingPassengers: z.array(z.string()),
+  trains: z.array(
+    z.object({
+      exploded: z.boolean(),
+      parts: z.array(
+        z.object({
+          type: z.enum(['engine', 'cart', 'coalWagon']),
+          color: orNull(z.string()),
+          paint: rgba,
+          pos,
+          angle,
+          passengers: z.boolean(),
+          underground: z.boolean(),
+        }),
+      ),
+    }),
+  ),
+});
+
+export const arenaMessage = z.object({
+  time,
+  stopped: z.boolean().describe('The emergency stop is on'),
+  bodies: z.array(z.object({ index, pos, angle })),
+  railways: z.array(railway).optional(),
+});
+
+const device: z.ZodType<DeviceState> = z.object({
+  address: z.string(),
+  state: linkState,
+  fault: orNull(z.string()),
+  sensors: z.enum(['world', 'real', 'merged']),
+  odometry: z.enum(['measured', 'commanded']),
+  roundTrip: orNull(number.describe('s')),
+  batteryVolts: orNull(number),
+  sent: wheels,
+  poseUncertain: z.boolean(),
+  mayBeMoving: z.boolean(),
+  sinceFix: z.object({ distance: number.describe('cm'), seconds: number }),
+  reconnects: number,
+  droppedBytes: number,
+});
+
+const readings = z.object({ proximity: numbers, ground: numbers });
+
+export const robotMessage = z.object({
+  name: z.string(),
+  type: z.enum(ROBOT_TYPES),
+  pos,
+  angle,
+  controller: orNull(z.string()),
+  free: z.boolean(),
+  command: wheels,
+  speed: wheels,
+  limit: orNull(z.string().describe('Why the wheels do not do as commanded')),
+  leds: numbers,
+  topColor: z.tuple([number, number, number]).optional(),
+  device: orNull(device),
+  world: readings.extend({ bumpers: numbers }).describe('What the arena shows it, in firmware units'),
+  real: orNull(readings.describe("What the real robot's sensors read, in firmware units")),
+});
+
+export const commandMessage = z.object({
+  time,
+  robot: z.string(),
+  speed: wheels,
+  replaced: number.optional().describe('How many commands just before this one were left out'),
+});
+
+export const eventMessage = z.object({
+  time,
+  kind: z.enum(['link', 'safety', 'resume', 'reset']),
+  robot: z.string().optional(),
+  state: linkState.optional(),
+  detail: z.string().optional(),
+  reason: z.string().optional(),
+});
+
+export const markMessage = z.object({ time, label: z.string() });
+
+export const profileMessage = z.object({ time, robot: z.string(), profile: z.looseObject({}) });
