@@ -1,0 +1,69 @@
+import type { Statistics } from '../../bridge/source.js';
+import type { ArenaState, DeviceState } from '../../bridge/state.js';
+
+type Sample = readonly [labels: string, value: number];
+type Metric = readonly [name: string, help: string, samples: readonly Sample[]];
+
+function label(name: string, value: string): string {
+  return `{${name}="${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"}`;
+}
+
+function single(value: number): Sample[] {
+  return [['', value]];
+}
+
+function labelled(name: string, values: Iterable<[string, number]>): Sample[] {
+  return Array.from(values, ([key, value]) => [label(name, key), value]);
+}
+
+function arenaMetrics({ time, stopped, robots }: ArenaState): Metric[] {
+  const perDevice = (read: (device: DeviceState) => number | null): Sample[] =>
+    robots.flatMap(({ name, device }) => {
+      const value = device && read(device);
+      return value === null ? [] : [[label('robot', name), value]];
+    });
+  return [
+    ['arena_time_seconds', "The arena's clock.", single(time)],
+    ['stopped', '1 during an emergency stop.', single(Number(stopped))],
+    ['robots', 'Robots in the arena.', single(robots.length)],
+    ['device_online', '1 while the link is up.', perDevice(({ state }) => Number(state === 'online'))],
+    ['device_round_trip_seconds', 'From a request to its reply.', perDevice(({ roundTrip }) => roundTrip)],
+    ['device_battery_volts', 'Battery voltage.', perDevice(({ batteryVolts }) => batteryVolts)],
+    ['device_reconnects_total', 'Times the link came back.', perDevice(({ reconnects }) => reconnects)],
+    [
+      'device_dropped_bytes_total',
+      'Bytes that made no sense.',
+      perDevice(({ droppedBytes }) => droppedBytes),
+    ],
+  ];
+}
+
+function loopMetrics({ steps, stepSeconds, overruns, lostSeconds, safetyStops }: Statistics): Metric[] {
+  return [
+    ['steps_total', 'Steps of the control loop.', single(steps)],
+    ['step_seconds_total', 'Time spent in steps.', single(stepSeconds)],
+    ['step_overruns_total', 'Steps that took longer than the time they stand for.', single(overruns)],
+    ['lost_seconds_total', 'Time in stalls too long to catch up with.', single(lostSeconds)],
+    ['safety_stops_total', 'Stops for safety.', labelled('reason', safetyStops)],
+  ];
+}
+
+/** In Prometheus's text format. A replay has no statistics. */
+export function formatMetrics(
+  state: ArenaState,
+  statistics: Statistics | undefined,
+  clients: Record<string, number>,
+): string {
+  const metrics: Metric[] = [
+    ...arenaMetrics(state),
+    ...(statistics ? loopMetrics(statistics) : []),
+    ['clients', 'Connected clients.', labelled('protocol', Object.entries(clients))],
+  ];
+  return metrics
+    .flatMap(([name, help, samples]) => [
+      `# HELP robobridge_${name} ${help}\n`,
+      `# TYPE robobridge_${name} ${name.endsWith('_total') ? 'counter' : 'gauge'}\n`,
+      ...samples.map(([labels, value]) => `robobridge_${name}${labels} ${value}\n`),
+    ])
+    .join('');
+}

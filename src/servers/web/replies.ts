@@ -1,0 +1,45 @@
+import type { IncomingMessage } from 'node:http';
+import { Refusal } from '../../support/errors.js';
+import type { Log } from '../../support/log.js';
+import { parseJsonRequest } from '../../support/schema.js';
+
+/** In bytes, for a request's body and for a message on the stream. */
+export const LARGEST_REQUEST = 4096;
+
+export interface Reply {
+  readonly type: string;
+  readonly body: string | Buffer;
+}
+
+export function json(value: object): Reply {
+  return { type: 'application/json; charset=utf-8', body: `${JSON.stringify(value)}\n` };
+}
+
+/** A fault of ours is logged in full, and the client is told only that there was one. */
+export function asRefusal(error: unknown, log: Log): Refusal {
+  if (error instanceof Refusal) return error;
+  log.error(`The web server failed: ${error instanceof Error ? error.stack : String(error)}`);
+  return new Refusal('robobridge failed on this request. Its log says why.', 500);
+}
+
+export function parseJsonBytes(bytes: Buffer): unknown {
+  return parseJsonRequest(new TextDecoder().decode(bytes));
+}
+
+/** Whatever its content type: curl calls every body a form. */
+export async function readJsonBody(request: IncomingMessage): Promise<unknown> {
+  const bytes = await new Promise<Buffer>((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    request.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= LARGEST_REQUEST) chunks.push(chunk);
+      else
+        reject(new Refusal(`The body has over ${LARGEST_REQUEST} bytes. Send one small JSON object.`, 413));
+    });
+    request.on('end', () => resolve(Buffer.concat(chunks)));
+    request.on('error', () => reject(new Refusal('The body was cut short. Send the request again.')));
+  });
+  if (bytes.length === 0) throw new Refusal('The request has no body. Send one JSON object.');
+  return parseJsonBytes(bytes);
+}

@@ -1,0 +1,28 @@
+import type { IncomingMessage } from 'node:http';
+import { Refusal } from '../../support/errors.js';
+import { quote } from '../../support/text.js';
+import type { Reply } from './replies.js';
+
+export interface Route {
+  readonly method: 'GET' | 'POST' | 'PUT';
+  /** Its group, if it has one, is the parameter. */
+  readonly path: RegExp;
+  /** A change that needs no token. */
+  readonly open?: boolean;
+  handle(parameter: string, request: IncomingMessage): Reply | Promise<Reply>;
+}
+
+export function routesAt(routes: readonly Route[], path: string): Route[] {
+  const found = routes.filter((route) => route.path.test(path));
+  if (found.length > 0) return found;
+  throw new Refusal(`There is nothing at ${quote(path)}. Try /api/state, or see docs/web-api.md.`, 404);
+}
+
+export function parameterOf(route: Route, path: string): string {
+  const encoded = route.path.exec(path)?.[1] ?? '';
+  try {
+    return decodeURIComponent(encoded);
+  } catch {
+    throw new Refusal(`${quote(encoded)} is not percent-encoded UTF-8. Write a % in a name as %25.`);
+  }
+}

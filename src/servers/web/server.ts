@@ -1,0 +1,142 @@
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { Refusal } from '../../support/errors.js';
+import { quote } from '../../support/text.js';
+import { listen } from '../listen.js';
+import { changingRoutes, readingRoutes } from './api.js';
+import { bearerToken, checkSite, checkToken, pathOf } from './guard.js';
+import type { WebOptions } from './options.js';
+import { PAGE_ROUTES } from './pages.js';
+import { asRefusal, json, type Reply } from './replies.js';
+import { parameterOf, type Route, routesAt } from './router.js';
+import { Stream } from './stream.js';
+
+const MOST_CONNECTIONS = 256;
+/** In milliseconds. Keep-alive probes find the viewers whose machines went away without a word. */
+const TIMEOUTS = { requestTimeout: 10_000, keepAlive: true, keepAliveInitialDelay: 30_000 };
+
+const HEADERS = new Map([
+  ['Cache-Control', 'no-store'],
+  ['Content-Security-Policy', "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"],
+  ['Cross-Origin-Resource-Policy', 'same-origin'],
+  ['X-Content-Type-Options', 'nosniff'],
+]);
+
+export interface WebServer {
+  readonly port: number;
+  /** Stops whatever its clients are driving, and drops them. */
+  close(): Promise<void>;
+}
+
+/** Serves the viewer, the API, its stream and the metrics. */
+export async function startWebServer(options: WebOptions): Promise<WebServer> {
+  const stream = new Stream(options);
+  const routes = [...changingRoutes(options), ...readingRoutes(options, stream), ...PAGE_ROUTES];
+  const server = createServer(TIMEOUTS);
+
+  // In the order of their last use. The idlest makes way for a newcomer, which may bring the emergency stop.
+  const connections = new Set<Duplex>();
+  server.on('connection', (socket) => {
+    connections.add(socket.once('close', () => connections.delete(socket)));
+    const [idlest] = connections;
+    if (idlest && connections.size > MOST_CONNECTIONS) connections.delete(idlest.destroy());
+  });
+  server.on('request', (request, response) => {
+    if (connections.delete(request.socket)) connections.add(request.socket);
+    void respond(options, routes, request, response);
+  });
+  server.on('upgrade', (request, socket, head) => {
+    if (request.headers.upgrade?.toLowerCase() !== 'websocket') {
+      socket.unshift(Buffer.concat([headWithoutUpgrade(request), head]));
+      server.emit('connection', socket);
+      return;
+    }
+    connections.delete(socket);
+    try {
+      checkSite(options, request);
+      if (pathOf(request.url) !== '/api/stream') {
+        throw new Refusal('This is no WebSocket. Connect to /api/stream.', 404);
+      }
+      stream.accept(request, socket, head);
+    } catch (error) {
+      refuseUpgrade(socket, asRefusal(error, options.log));
+    }
+  });
+
+  return {
+    port: await listen(server, options, '--web-port'),
+    async close() {
+      stream.close();
+      const closed = new Promise((resolve) => server.close(resolve));
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}
+
+async function respond(
+  options: WebOptions,
+  routes: readonly Route[],
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  response.setHeaders(HEADERS);
+  let reply: Reply;
+  try {
+    reply = await dispatch(options, routes, request, response);
+  } catch (error) {
+    const { status, message } = asRefusal(error, options.log);
+    response.statusCode = status;
+    if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
+    if (status === 413) response.setHeader('Connection', 'close');
+    reply = json({ error: message });
+  }
+  response.setHeader('Content-Type', reply.type).end(reply.body);
+}
+
+function dispatch(
+  options: WebOptions,
+  routes: readonly Route[],
+  request: IncomingMessage,
+  response: ServerResponse,
+): Reply | Promise<Reply> {
+  checkSite(options, request);
+  if (request.headers.origin) response.setHeader('Access-Control-Allow-Origin', request.headers.origin);
+
+  const path = pathOf(request.url);
+  const candidates = routesAt(routes, path);
+  const route = candidates.find(({ method }) => method === request.method?.replace('HEAD', 'GET'));
+  if (route) {
+    if (route.method !== 'GET' && !route.open) checkToken(options, bearerToken(request));
+    return route.handle(parameterOf(route, path), request);
+  }
+
+  const methods = candidates.map(({ method }) => method);
+  response.setHeader('Allow', methods.join(', '));
+  if (request.method !== 'OPTIONS') {
+    throw new Refusal(`${quote(path)} does not take ${request.method}. Use ${methods.join(' or ')}.`, 405);
+  }
+  response.setHeader('Access-Control-Allow-Methods', methods.join(', '));
+  response.setHeader('Access-Control-Allow-Headers', 'Authorization, Content-Type');
+  return json({});
+}
+
+/** Java's HTTP client offers HTTP/2 with a plain request, which Node then no longer treats as one. */
+function headWithoutUpgrade({ method, url, httpVersion, headers }: IncomingMessage): Buffer {
+  const lines = Object.entries(headers)
+    .filter(([name]) => name !== 'upgrade')
+    .map(([name, value]) => `${name}: ${String(value)}\r\n`);
+  return Buffer.from(`${method} ${url} HTTP/${httpVersion}\r\n${lines.join('')}\r\n`, 'latin1');
+}
+
+function refuseUpgrade(socket: Duplex, { status, message }: Refusal): void {
+  const { type, body } = json({ error: message });
+  const head = [
+    `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
+    'Connection: close',
+    `Content-Type: ${type}`,
+    `Content-Length: ${Buffer.byteLength(body)}`,
+  ];
+  const drop = (): Duplex => socket.destroy();
+  socket.on('error', drop).end(`${head.join('\r\n')}\r\n\r\n${body.toString()}`, drop);
+}

@@ -1,0 +1,102 @@
+import type { IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { WebSocketServer } from 'ws';
+import type { ArenaState } from '../../bridge/state.js';
+import type { Cancel } from '../../support/clock.js';
+import { Refusal } from '../../support/errors.js';
+import { clamp } from '../../support/numbers.js';
+import type { WebOptions } from './options.js';
+import type { Details, Interest } from './protocol.js';
+import { asRefusal, LARGEST_REQUEST } from './replies.js';
+import { StreamClient } from './stream-client.js';
+import { viewPlayback, viewSensors } from './views.js';
+
+const MOST_CLIENTS = 100;
+const FRAME_PERIOD = 1 / 30;
+/** Frames come less often where they would take more than this share of the daemon's time. */
+const SHARE_OF_TIME = 0.1;
+/** So that one frame caught in a stall does not hold up the next for long. */
+const LONGEST_FRAME_PERIOD = 1;
+
+/** Sends the state to WebSocket clients. It sets a timer only while one of them waits for a frame. */
+export class Stream {
+  readonly #server = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    maxPayload: LARGEST_REQUEST,
+  });
+  readonly #clients = new Set<StreamClient>();
+  readonly #countWorld = (): number => this.#worldRevision++;
+  #worldRevision = 0;
+  #nextFrameTime = 0;
+  #cancelFrame: Cancel | undefined;
+
+  constructor(readonly options: WebOptions) {
+    options.source.on('world', this.#countWorld);
+  }
+
+  get size(): number {
+    return this.#clients.size;
+  }
+
+  get worldRevision(): number {
+    return this.#worldRevision;
+  }
+
+  accept(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+    if (this.size >= MOST_CLIENTS) {
+      throw new Refusal(`The stream has its limit of ${MOST_CLIENTS} clients. Close another viewer.`, 503);
+    }
+    this.#server.handleUpgrade(request, socket, head, (webSocket) => {
+      const client = new StreamClient(this.options, webSocket, request, () => this.#schedule());
+      this.#clients.add(client);
+      webSocket.on('close', () => this.#clients.delete(client));
+      this.#schedule();
+    });
+  }
+
+  close(): void {
+    this.options.source.off('world', this.#countWorld);
+    for (const client of this.#clients) client.close();
+    this.#cancelFrame?.();
+  }
+
+  #waitingClients(): StreamClient[] {
+    return [...this.#clients].filter((client) => client.ready);
+  }
+
+  #schedule(): void {
+    if (this.#cancelFrame || this.#waitingClients().length === 0) return;
+    const { clock, log } = this.options;
+    this.#cancelFrame = clock.after(this.#nextFrameTime - clock.now(), () => {
+      this.#cancelFrame = undefined;
+      const began = clock.now();
+      try {
+        this.#sendFrame();
+      } catch (error) {
+        asRefusal(error, log);
+        for (const client of this.#waitingClients()) client.close();
+      }
+      const cost = clock.now() - began;
+      this.#nextFrameTime = began + clamp(cost / SHARE_OF_TIME, FRAME_PERIOD, LONGEST_FRAME_PERIOD);
+    });
+  }
+
+  #sendFrame(): void {
+    const state = this.options.source.state();
+    const bytes = Buffer.from(JSON.stringify(state));
+    for (const client of this.#waitingClients()) {
+      const details = client.interest && JSON.stringify({ details: this.#details(state, client.interest) });
+      client.sendFrame(bytes, details);
+    }
+  }
+
+  #details({ robots }: ArenaState, interest: Interest): Details {
+    const { source, playback } = this.options;
+    return {
+      worldRevision: this.#worldRevision,
+      playback: playback ? viewPlayback(playback) : null,
+      ...viewSensors(source, robots, interest),
+    };
+  }
+}

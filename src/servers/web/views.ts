@@ -1,0 +1,82 @@
+import { MODELS, type RobotModel } from '../../arena/models.js';
+import { distanceFromProximity } from '../../arena/sensors/proximity.js';
+import type { Playback, StateSource } from '../../bridge/source.js';
+import type { RobotState } from '../../bridge/state.js';
+import { toDegrees } from '../../geometry/pose.js';
+import { round } from '../../support/numbers.js';
+import type { BodyDescription, World } from '../../world/world.js';
+import type { BodyView, Details, Interest, ModelView, PlaybackView, WorldView } from './protocol.js';
+
+/** A reading within this many standard deviations of nothing is drawn as nothing. */
+const NOISE_FLOOR = 4;
+
+export function viewWorld(world: World, revision: number): WorldView {
+  return {
+    revision,
+    width: world.width,
+    height: world.height,
+    color: world.color,
+    hasGround: world.ground !== undefined,
+    bodies: world.bodies.map(viewBody),
+    railways: world.railways?.map(({ layout }) => layout) ?? [],
+    models: {
+      thymio2: viewModel(MODELS.thymio2),
+      epuck: viewModel(MODELS.epuck),
+      marxbot: viewModel(MODELS.marxbot),
+    },
+  };
+}
+
+function viewBody(body: BodyDescription): BodyView {
+  const common = { index: body.index, movable: Number.isFinite(body.mass), color: body.color };
+  return body.type === 'box'
+    ? { ...common, type: 'box', size: [body.sizeX, body.sizeY] }
+    : { ...common, type: 'cylinder', radius: body.radius };
+}
+
+function viewModel({ shape, axle, topSpeed, color, proximity }: RobotModel): ModelView {
+  return {
+    radius: round(shape.radius, 3),
+    outline: shape.edges.map(({ x, y }) => ({ x: round(x, 3), y: round(y, 3) })),
+    axle,
+    topSpeed,
+    color,
+    proximity: proximity
+      ? {
+          range: proximity.range,
+          highest: proximity.m,
+          sensors: proximity.sensors.map(({ x, y, cos, sin }) => ({
+            x,
+            y,
+            angle: toDegrees(Math.atan2(sin, cos)),
+          })),
+        }
+      : null,
+  };
+}
+
+export function viewPlayback({ start, end, paused, speed, marks }: Playback): PlaybackView {
+  return { start, end, paused, speed, marks };
+}
+
+export function viewSensors(
+  source: StateSource,
+  robots: readonly RobotState[],
+  interest: Interest,
+): Pick<Details, 'selected' | 'rays'> {
+  const name = robots[interest.selected ?? -1]?.name;
+  return {
+    selected: name === undefined ? null : { name, ...source.readings(name), camera: source.camera(name) },
+    rays: interest.rays.map((robot) => ({ robot, lengths: rayLengths(source, robots[robot]) })),
+  };
+}
+
+function rayLengths(source: StateSource, robot: RobotState | undefined): number[] {
+  const model = robot && MODELS[robot.type].proximity;
+  if (!model) return [];
+  return source
+    .readings(robot.name)
+    .world.proximity.map((value) =>
+      value < NOISE_FLOOR * model.noise ? model.range : round(distanceFromProximity(model, value), 1),
+    );
+}
