@@ -8,6 +8,10 @@ export interface Controller {
   readonly yields: boolean;
   /** Whether a physical robot stops once this controller has been silent for the command timeout. */
   readonly timesOut: boolean;
+  /** It gets no physical robot, and loses a robot that becomes one. */
+  readonly virtualOnly?: boolean;
+  /** A virtual robot keeps its speed when another controller takes it over from this one. */
+  readonly handsOverSpeed?: boolean;
   /** The robot was taken from it, and has been stopped. */
   onLost?(reason: string): void;
 }

@@ -1,0 +1,61 @@
+import type { Body } from '../arena/body.js';
+import { toDegrees } from '../geometry/pose.js';
+import type { Wheels } from '../geometry/wheels.js';
+import { clamp, round } from '../support/numbers.js';
+import type { PhysicalRobot } from './physical.js';
+import type { BridgeRobot } from './robot.js';
+import type { BodyState, DeviceState, Pair, RobotState } from './state.js';
+
+/** RobWorld's precision. */
+const DECIMALS = 6;
+const DARK: readonly number[] = [];
+
+export const positionOf = ({ x, y }: Body): Pair => [round(x, DECIMALS), round(y, DECIMALS)];
+export const pairOf = ({ left, right }: Wheels): Pair => [round(left, DECIMALS), round(right, DECIMALS)];
+
+export function describeBody(index: number, body: Body): BodyState {
+  return { index, pos: positionOf(body), angle: toDegrees(body.angle) };
+}
+
+export function describeRobot(robot: BridgeRobot, stopped: boolean, now: number): RobotState {
+  const { body, command, physical } = robot;
+  const top = robot.model.topSpeed;
+  const speed = physical?.twin.speed ?? {
+    left: clamp(command.left, -top, top),
+    right: clamp(command.right, -top, top),
+  };
+  return {
+    name: robot.name,
+    type: robot.model.type,
+    pos: positionOf(body),
+    angle: toDegrees(body.angle),
+    controller: robot.controller?.label ?? null,
+    free: robot.isFree,
+    command: pairOf(command),
+    speed: pairOf(speed),
+    limit: stopped ? 'emergency stop' : (robot.haltReason ?? physical?.contact ?? null),
+    leds: body.leds.some((intensity) => intensity > 0) ? [...body.leds] : DARK,
+    device: physical ? describeDevice(physical, now) : null,
+  };
+}
+
+function describeDevice(physical: PhysicalRobot, now: number): DeviceState {
+  const { device, twin } = physical;
+  const { connection } = device;
+  const sample = connection.state === 'online' ? physical.sample : undefined;
+  return {
+    address: device.spec.label,
+    state: connection.state,
+    fault: connection.state === 'offline' ? connection.fault : null,
+    sensors: physical.sensorMode,
+    odometry: device.lastDriver?.hasOdometry === false ? 'commanded' : 'measured',
+    roundTrip: sample ? round(sample.roundTrip, DECIMALS) : null,
+    batteryVolts: sample?.batteryVolts === undefined ? null : round(sample.batteryVolts, 2),
+    sent: pairOf(twin.sent.current),
+    poseUncertain: twin.poseUncertain,
+    mayBeMoving: physical.mayBeMoving,
+    sinceFix: { distance: round(twin.track.distanceSinceFix, 3), seconds: round(now - physical.fixedAt, 3) },
+    reconnects: device.reconnects,
+    droppedBytes: device.droppedBytes,
+  };
+}

@@ -1,0 +1,125 @@
+import type { Arena } from '../arena/arena.js';
+import type { Robot } from '../arena/robot.js';
+import type { Device } from '../drivers/device.js';
+import type { Driver, Sample } from '../drivers/driver.js';
+import type { SensorMode } from '../drivers/sensor-mode.js';
+import type { Pose } from '../geometry/pose.js';
+import {
+  addWheels,
+  AT_REST,
+  fasterWheel,
+  forwardPart,
+  isAtRest,
+  scaleWheels,
+  type Wheels,
+} from '../geometry/wheels.js';
+import { clamp } from '../support/numbers.js';
+import { Governor } from './governor.js';
+import type { ContactReason, HaltReason } from './reasons.js';
+import type { BridgeOptions } from './settings.js';
+import type { Readings } from './state.js';
+import { Twin } from './twin.js';
+
+/** Real readings count as fresh for this many seconds, or on a slow link for this many polls. */
+const FRESH_SECONDS = 0.5;
+const FRESH_POLLS = 4;
+/** In cm/s. Smaller corrections are below what the motors resolve, and would only fill the link. */
+const LEAST_CORRECTION = 0.05;
+
+/** The real side of a robot: its device, its twin, and what its wheels may do. */
+export class PhysicalRobot {
+  readonly twin: Twin;
+  readonly sensorMode: SensorMode;
+  contact: ContactReason | undefined;
+  /** The newest report, however old. */
+  sample: Sample | undefined;
+  /** When the last pose fix came, or else when the robot was bound. */
+  fixedAt: number;
+
+  readonly #options: BridgeOptions;
+  readonly #governor: Governor;
+  #sampledAt = -Infinity;
+
+  constructor(
+    readonly device: Device,
+    arena: Arena,
+    body: Robot,
+    options: BridgeOptions,
+  ) {
+    const { clock } = options;
+    this.#options = options;
+    this.sensorMode = device.spec.sensors ?? options.sensors;
+    this.fixedAt = clock.now();
+    this.twin = new Twin(arena, body, clock.now());
+    this.#governor = new Governor(this.twin, options.margin);
+
+    if (device.driver) this.twin.regainLink(device.driver.profile, undefined, clock.now());
+    device.on('online', ({ profile }, missedTravel) =>
+      this.twin.regainLink(profile, missedTravel, clock.now()),
+    );
+    device.on('offline', () => this.twin.loseLink(clock.now()));
+    device.on('travelLost', () => this.twin.loseTravel(clock.now()));
+    device.on('sample', (sample) => {
+      this.sample = sample;
+      this.#sampledAt = clock.now();
+      this.twin.follow(sample, clock.now());
+    });
+  }
+
+  /** What its own sensors see, unless that is stale. */
+  get realReadings(): Readings | undefined {
+    const { driver } = this.device;
+    if (!driver || !this.sample) return undefined;
+    const age = this.#options.clock.now() - this.#sampledAt + this.sample.roundTrip / 2;
+    if (age > Math.max(FRESH_SECONDS, FRESH_POLLS / driver.profile.pollRate)) return undefined;
+    return { proximity: this.sample.proximity, ground: this.sample.ground };
+  }
+
+  get mayBeMoving(): boolean {
+    return this.twin.leftMoving && this.device.lastDriver?.stopsByItself === false;
+  }
+
+  /** Sends as much of a command as the arena allows. If the robot must halt instead, says why. */
+  drive(command: Wheels, isNew: boolean): HaltReason | undefined {
+    const { connection } = this.device;
+    if (connection.state !== 'online') return 'link lost';
+    const { driver, since } = connection;
+    const { clock, fixTimeout } = this.#options;
+    const now = clock.now();
+    if (fixTimeout > 0 && now - Math.max(this.fixedAt, since) > fixTimeout) return 'tracker silent';
+
+    const top = driver.profile.topSpeed * driver.profile.wheelScale;
+    const possible = { left: clamp(command.left, -top, top), right: clamp(command.right, -top, top) };
+    const { speeds, reason } = this.#governor.allow(possible, top, now);
+    if (forwardPart(speeds) > 0 && this.#isAtEdge(driver)) return 'table edge';
+
+    const { current } = this.twin.sent;
+    const change = fasterWheel(addWheels(speeds, scaleWheels(current, -1)));
+    const settles = change > 0 && (isAtRest(speeds) || reason === undefined);
+    this.contact = reason;
+    if (isNew || settles || change >= LEAST_CORRECTION) this.#send(speeds, now);
+    return undefined;
+  }
+
+  stop(): void {
+    this.contact = undefined;
+    this.#governor.forget();
+    this.#send(AT_REST, this.#options.clock.now());
+  }
+
+  fix(pose: Pose, age: number): void {
+    this.fixedAt = this.#options.clock.now();
+    this.twin.fix(pose, this.fixedAt - age);
+  }
+
+  #send(speeds: Wheels, now: number): void {
+    this.device.driver?.drive(speeds);
+    this.twin.sent.add(now, speeds);
+  }
+
+  /** Goes by the last reading even if it is stale: an edge does not go away. */
+  #isAtEdge({ profile: { edgeBelow = 0 } }: Driver): boolean {
+    const isWatched = this.device.spec.edgeStop ?? this.#options.edgeStop;
+    return isWatched && this.sample?.ground.some((value) => value < edgeBelow) === true;
+  }
+}

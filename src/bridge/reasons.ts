@@ -1,0 +1,34 @@
+import type { BridgeSettings } from './settings.js';
+
+/** Why a robot was stopped for safety. It then stays stopped until a controller sends a new command. */
+export type HaltReason =
+  | 'emergency stop'
+  | 'command timeout'
+  | 'tracker silent'
+  | 'table edge'
+  | 'link lost'
+  | 'robot halted'
+  | 'control loop stalled'
+  | 'arena reset'
+  | 'world reloaded'
+  | 'shutting down';
+
+/** Why a physical robot's wheels are sent something else than was commanded. */
+export type ContactReason = 'held by an obstacle' | 'in contact';
+
+/** For the log. Nothing where the cause is in the log already, or was the user's own doing. */
+export function explainHalt(
+  reason: HaltReason,
+  { commandTimeout, fixTimeout }: BridgeSettings,
+): string | undefined {
+  switch (reason) {
+    case 'command timeout':
+      return `its controller sent nothing for ${commandTimeout} s. Send requests more often, or raise --command-timeout`;
+    case 'tracker silent':
+      return `no pose fix came for ${fixTimeout} s. Check the tracker, or raise --fix-timeout`;
+    case 'table edge':
+      return 'its ground sensors see a table’s edge. Back it away; on black tape use --no-edge-stop';
+    default:
+      return undefined;
+  }
+}

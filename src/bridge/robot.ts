@@ -1,0 +1,210 @@
+import type { Arena } from '../arena/arena.js';
+import type { RobotModel } from '../arena/models.js';
+import type { Robot } from '../arena/robot.js';
+import type { Sensors } from '../arena/sensors/sensors.js';
+import type { Device } from '../drivers/device.js';
+import { AT_REST, isAtRest, type Wheels } from '../geometry/wheels.js';
+import { Refusal } from '../support/errors.js';
+import { quote } from '../support/text.js';
+import type { Controller, Lease } from './control.js';
+import { Lights } from './lights.js';
+import { PhysicalRobot } from './physical.js';
+import { combineReadings } from './readings.js';
+import type { HaltReason } from './reasons.js';
+import type { BridgeOptions } from './settings.js';
+import type { CameraImage, Readings, RobotReadings } from './state.js';
+
+/** What a robot needs of the bridge. */
+export interface RobotHost {
+  readonly options: BridgeOptions;
+  readonly arena: Arena;
+  readonly sensors: Sensors;
+  readonly stopped: boolean;
+  noteCommand(robot: BridgeRobot): void;
+  noteHalt(robot: BridgeRobot, reason: HaltReason, detail: string | undefined): void;
+}
+
+/** A robot as controllers know it, virtual or physical: who holds it, what it was told, and why it stands. */
+export class BridgeRobot {
+  readonly name: string;
+  readonly model: RobotModel;
+  readonly lights: Lights;
+  physical: PhysicalRobot | undefined;
+  controller: Controller | undefined;
+  /** The last command in cm/s, neither clamped nor measured. A halt clears it. */
+  command: Wheels = AT_REST;
+  /** Only a new command clears this, and until then not even a push moves the robot. */
+  haltReason: HaltReason | undefined;
+
+  readonly #host: RobotHost;
+  #body: Robot;
+  #lease: Lease | undefined;
+  #heardAt = 0;
+  /** So that a controller that keeps driving at an edge is reported once. */
+  #reportedHalt: HaltReason | undefined;
+
+  constructor(body: Robot, host: RobotHost) {
+    this.name = body.name;
+    this.model = body.model;
+    this.#body = body;
+    this.#host = host;
+    this.lights = new Lights(body.model.ledCount, (intensities) => {
+      this.#body.setLeds(intensities);
+      this.physical?.device.driver?.setLeds(intensities);
+    });
+  }
+
+  get body(): Robot {
+    return this.#body;
+  }
+
+  get isFree(): boolean {
+    return this.controller?.yields ?? true;
+  }
+
+  /** Refuses while a controller that does not yield holds the robot. */
+  checkFree(): void {
+    if (!this.controller || this.controller.yields) return;
+    const cure = 'Wait until it lets go, or free the robot with "robobridge release".';
+    throw new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 409);
+  }
+
+  take(controller: Controller): Lease {
+    if (controller.virtualOnly && this.physical) {
+      throw new Refusal(
+        `${quote(this.name)} is a physical robot, which ${controller.label} may not move.`,
+        403,
+      );
+    }
+    this.checkFree();
+    const inherited = this.controller?.handsOverSpeed && !this.physical ? this.command : AT_REST;
+    this.release(`${controller.label} took it over`);
+
+    const isHeld = (): boolean => this.#lease === lease;
+    const renew = (): boolean => {
+      if (isHeld()) this.#heardAt = this.#host.options.clock.now();
+      return isHeld();
+    };
+    const lease: Lease = {
+      get held() {
+        return isHeld();
+      },
+      setSpeed: (speeds) => renew() && this.#obey(speeds),
+      setLeds: (intensities) => renew() && this.lights.set(intensities),
+      renew,
+      release: () => isHeld() && this.#letGo(),
+    };
+    this.controller = controller;
+    this.#lease = lease;
+    renew();
+    if (!isAtRest(inherited)) this.#obey(inherited);
+    return lease;
+  }
+
+  /** Stops the robot and takes it from its controller, who is told why. */
+  release(reason: string): void {
+    const { controller } = this;
+    if (!controller) return;
+    this.#letGo();
+    controller.onLost?.(reason);
+  }
+
+  /** A stop for safety. */
+  halt(reason: HaltReason, detail?: string): void {
+    const wasDriven = !isAtRest(this.command) || !isAtRest(this.physical?.twin.sent.current ?? AT_REST);
+    this.haltReason = reason;
+    this.#stop();
+    if (!wasDriven || this.#reportedHalt === reason) return;
+    this.#reportedHalt = reason;
+    this.#host.noteHalt(this, reason, detail);
+  }
+
+  /** Makes it physical, for good. */
+  bind(device: Device): PhysicalRobot {
+    this.#stop();
+    this.physical = new PhysicalRobot(device, this.#host.arena, this.#body, this.#host.options);
+    if (this.controller?.virtualOnly) this.release('it is a physical robot now');
+    device.on('online', () => this.lights.refresh());
+    device.on('offline', () => this.halt('link lost'));
+    device.on('halted', (detail) => this.halt('robot halted', detail));
+    this.lights.refresh();
+    return this.physical;
+  }
+
+  /** Goes on as this body of the host's new arena. A twin keeps its pose. */
+  inhabit(body: Robot): void {
+    this.#body = body;
+    this.physical?.twin.inhabit(this.#host.arena, body);
+    this.lights.refresh();
+  }
+
+  /** Enforces the command timeout, and keeps a real robot's wheels in step with the arena. */
+  tick(now: number): void {
+    this.lights.tick(now);
+    const { physical, controller } = this;
+    if (!physical) return;
+    const { commandTimeout } = this.#host.options;
+    const isSilent = controller?.timesOut && commandTimeout > 0 && now - this.#heardAt > commandTimeout;
+    if (controller && !isSilent && !this.haltReason && !this.#host.stopped) this.#steer(physical, false);
+    else if (isSilent && !(isAtRest(this.command) && isAtRest(physical.twin.sent.current)))
+      this.halt('command timeout');
+    else physical.twin.foresee(now);
+  }
+
+  readings(): RobotReadings {
+    const { sensors } = this.#host;
+    const body = this.#body;
+    return {
+      world: {
+        proximity: sensors.proximity(body),
+        ground: sensors.ground(body),
+        bumpers: sensors.bumpers(body),
+      },
+      real: this.physical?.realReadings ?? null,
+    };
+  }
+
+  /** What its controller is told, which for a physical robot follows the sensor mode. */
+  sense(): Readings & { readonly bumpers: readonly number[]; readonly stale: boolean } {
+    const { world, real } = this.readings();
+    const mode = this.physical?.sensorMode ?? 'world';
+    return { ...world, ...combineReadings(mode, world, real ?? undefined), stale: mode !== 'world' && !real };
+  }
+
+  camera(): CameraImage {
+    return this.#host.sensors.camera(this.#body);
+  }
+
+  #obey(speeds: Wheels): void {
+    if (this.#host.stopped) return;
+    this.command = speeds;
+    this.haltReason = undefined;
+    if (this.physical) {
+      this.#steer(this.physical, true);
+    } else {
+      this.#body.leftSpeed = speeds.left;
+      this.#body.rightSpeed = speeds.right;
+      this.#reportedHalt = undefined;
+    }
+    this.#host.noteCommand(this);
+  }
+
+  #steer(physical: PhysicalRobot, isNew: boolean): void {
+    const hazard = physical.drive(this.command, isNew);
+    if (hazard) this.halt(hazard);
+    else if (!isAtRest(physical.twin.sent.current)) this.#reportedHalt = undefined;
+  }
+
+  #letGo(): void {
+    this.controller = this.#lease = undefined;
+    this.#stop();
+  }
+
+  #stop(): void {
+    const hadCommand = !isAtRest(this.command);
+    this.command = AT_REST;
+    this.#body.leftSpeed = this.#body.rightSpeed = 0;
+    this.physical?.stop();
+    if (hadCommand) this.#host.noteCommand(this);
+  }
+}

@@ -1,0 +1,75 @@
+import { addWheels, AT_REST, fasterWheel, scaleWheels, type Wheels } from '../geometry/wheels.js';
+
+/** Seconds. A link that is silent for longer is lost anyway. */
+const MEMORY = 3;
+/** Seconds of path that are taken as one arc. */
+const LONGEST_ARC = 0.03;
+const MOST_ARCS = 100;
+
+interface Entry {
+  readonly time: number;
+  readonly speeds: Wheels;
+  /** At that time: the sum of all speeds sent, in centimetres, and what the lagging motors had reached. */
+  readonly ordered: Wheels;
+  readonly reached: Wheels;
+}
+
+const minus = (a: Wheels, b: Wheels): Wheels => addWheels(a, scaleWheels(b, -1));
+
+/** What a real robot was sent, and from that what its motors should have done. Times are those of sending. */
+export class SentSpeeds {
+  /** The motors' time constant in seconds. */
+  motorLag = 0;
+  #newest: Entry = { time: 0, speeds: AT_REST, ordered: AT_REST, reached: AT_REST };
+  readonly #entries = [this.#newest];
+
+  get current(): Wheels {
+    return this.#newest.speeds;
+  }
+
+  add(time: number, speeds: Wheels): void {
+    this.#newest = { ...this.#at(time), speeds };
+    this.#entries.push(this.#newest);
+    while ((this.#entries[1]?.time ?? time) < time - MEMORY) this.#entries.shift();
+  }
+
+  /** How far the wheels roll from the moment `since` on, if they are told to stop at `now`. */
+  travelToRest(since: number, now: number): Wheels {
+    return minus(this.#at(now).ordered, this.#rolledAt(since));
+  }
+
+  /**
+   * Cuts travel that was measured over a long gap into the arcs it was made of. As one arc, a straight
+   * run and a turn on the spot would become a bend. The commands give the order; the sum stays as measured.
+   */
+  split(measured: Wheels, from: number, to: number): Wheels[] {
+    const count = Math.min(Math.ceil((to - from) / LONGEST_ARC), MOST_ARCS);
+    if (count <= 1) return [measured];
+    const rolledAfter = (arcs: number): Wheels => this.#rolledAt(from + ((to - from) * arcs) / count);
+    const expected = Array.from({ length: count }, (_, arc) => minus(rolledAfter(arc + 1), rolledAfter(arc)));
+    const length = expected.reduce((sum, arc) => sum + fasterWheel(arc), 0);
+    const error = minus(measured, expected.reduce(addWheels));
+    // A robot that did something quite else, because it was held or had halted, says nothing of the order.
+    if (fasterWheel(error) >= length / 2) return [measured];
+    return expected.map((arc) => addWheels(arc, scaleWheels(error, fasterWheel(arc) / length)));
+  }
+
+  /** A first-order lag trails its orders by its time constant times its speed. */
+  #rolledAt(time: number): Wheels {
+    const { ordered, reached } = this.#at(time);
+    return minus(ordered, scaleWheels(reached, this.motorLag));
+  }
+
+  #at(time: number): Entry {
+    const entry =
+      this.#entries.findLast((earlier) => earlier.time <= time) ?? this.#entries[0] ?? this.#newest;
+    const elapsed = Math.max(0, time - entry.time);
+    const remaining = this.motorLag > 0 ? Math.exp(-elapsed / this.motorLag) : 0;
+    return {
+      time,
+      speeds: entry.speeds,
+      ordered: addWheels(entry.ordered, scaleWheels(entry.speeds, elapsed)),
+      reached: addWheels(entry.speeds, scaleWheels(minus(entry.reached, entry.speeds), remaining)),
+    };
+  }
+}
