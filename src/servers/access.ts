@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { hostname } from 'node:os';
-import { InputError } from '../support/errors.js';
+import { InputError, Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
 
 const LOOPBACK = subnets(['127.0.0.0/8', '::1']);
@@ -24,6 +24,14 @@ export class Access {
 
   mayMove(remoteAddress: string | undefined): boolean {
     return isLoopback(remoteAddress) || holds(this.#addresses, remoteAddress);
+  }
+
+  /** Refuses to let this address move the physical robot of this name, unless it may. */
+  checkMayMove(remoteAddress: string | undefined, robotName: string): void {
+    if (this.mayMove(remoteAddress)) return;
+    const address = plainAddress(remoteAddress);
+    const found = `${quote(robotName)} is a physical robot, and ${address} may not move it.`;
+    throw new Refusal(`${found} Start robobridge with --allow ${address}.`, 403);
   }
 
   /** Whether `--allow-origin` names this site. */

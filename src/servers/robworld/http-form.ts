@@ -1,0 +1,89 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { unescape } from 'node:querystring';
+import type { Lease } from '../../bridge/control.js';
+import type { BridgeRobot } from '../../bridge/robot.js';
+import { messageOf, Refusal } from '../../support/errors.js';
+import { quote } from '../../support/text.js';
+import type { RobWorldContext } from './context.js';
+import { refuseCrossSite } from './cross-site.js';
+import { errorReply, sensorsReply, toAsciiJson } from './replies.js';
+import { parseCommand } from './requests.js';
+
+const HEADERS = {
+  'Access-Control-Allow-Origin': '*',
+  'Access-Control-Allow-Headers': 'X-Requested-With, X-Application',
+  'Access-Control-Allow-Private-Network': 'true',
+  'Content-Type': 'text/plain; charset=iso-8859-1',
+  'X-Content-Type-Options': 'nosniff',
+  'Cache-Control': 'no-store',
+  Connection: 'close',
+};
+const USAGE = 'Ask for /NAME?{"cmd":"getSensors"}.';
+
+/** RobWorld's `GET /NAME?JSON`, which Snap! uses: one command a request, and a speed outlives it. */
+export class HttpForm {
+  readonly #context: RobWorldContext;
+  /** All HTTP requests for a robot count as one controller. */
+  readonly #leases = new WeakMap<BridgeRobot, Lease>();
+
+  constructor(context: RobWorldContext) {
+    this.#context = context;
+  }
+
+  serve(request: IncomingMessage, response: ServerResponse): void {
+    const reply = (status: number, items: unknown[]): void => {
+      const body = toAsciiJson(items);
+      response.writeHead(status, { ...HEADERS, 'Content-Length': body.length }).end(body);
+    };
+    try {
+      reply(200, request.method === 'OPTIONS' ? [] : this.#answer(request));
+    } catch (error) {
+      if (!(error instanceof Refusal)) this.#context.log.error(`An HTTP request failed: ${messageOf(error)}`);
+      // RobWorld's clients know 400 for an unknown or busy robot.
+      const status = error instanceof Refusal ? error.status : 500;
+      reply([404, 409].includes(status) ? 400 : status, [errorReply(messageOf(error))]);
+    }
+  }
+
+  #answer({ method, url = '', headers, socket }: IncomingMessage): unknown[] {
+    const { bridge, access } = this.#context;
+    if (method !== 'GET')
+      throw new Refusal(`The method is ${method}, but only GET works here. ${USAGE}`, 405);
+    const [, name, query] = /^\/([^?]*)\?(.*)$/s.exec(url)?.map((part) => unescape(part)) ?? [];
+    if (name === undefined || query === undefined)
+      throw new Refusal(`${quote(url)} holds no command. ${USAGE}`);
+
+    const robot = bridge.robot(name);
+    if (robot.physical) refuseCrossSite(headers, access);
+    robot.checkFree();
+    const connected = { type: robot.model.type };
+    if (query === '') return [connected];
+
+    // Form encoding writes a space as +. In JSON a + stands only in an exponent.
+    const command = parseCommand(query.replace(/(?<!\d[eE])\+/g, ' '));
+    if (command.kind === 'change') {
+      if (robot.physical) access.checkMayMove(socket.remoteAddress, name);
+      command.apply(this.#leaseOf(robot));
+      return [connected, {}];
+    }
+    if (access.mayMove(socket.remoteAddress)) this.#leases.get(robot)?.renew();
+    return [connected, command.kind === 'getSensors' ? sensorsReply(robot) : robot.camera()];
+  }
+
+  #leaseOf(robot: BridgeRobot): Lease {
+    let lease = this.#leases.get(robot);
+    if (!lease?.held) {
+      // Requests for a virtual robot were not checked, so their hold must end if it becomes physical.
+      const virtualOnly = !robot.physical;
+      lease = robot.take({
+        label: 'HTTP client',
+        yields: true,
+        timesOut: true,
+        handsOverSpeed: true,
+        virtualOnly,
+      });
+      this.#leases.set(robot, lease);
+    }
+    return lease;
+  }
+}

@@ -1,0 +1,104 @@
+import type { Duplex } from 'node:stream';
+import type { Cancel, Clock } from '../../support/clock.js';
+import { Refusal } from '../../support/errors.js';
+import { errorReply, toAsciiJson } from './replies.js';
+
+/** Bytes. RobWorld's own limit is 1,023. */
+const LONGEST_LINE = 8192;
+/** A client that pipelines without end gets this many answers at a time, so that others get their turn. */
+const LINES_PER_TURN = 64;
+/** Seconds for which a client may leave the system's buffers full of its replies. */
+const LONGEST_NOT_READING = 3;
+/** Seconds. Closing at once would reset the connection, and the client could lose its last reply. */
+const LINGER = 2;
+const NEWLINE = 0x0a;
+
+export interface LineHandler {
+  /** Gives the reply, or nothing if the line should be offered again in a moment. Throws to end it all. */
+  answer(line: string): string | Buffer | undefined;
+  /** Comes once, however the connection ends. */
+  ended(error: unknown): void;
+}
+
+const RETRY_AFTER = 0.02;
+
+/** One reply to each line of a socket, in order, with bounded memory and a fair share of the loop. */
+export class LineConnection {
+  readonly #socket: Duplex;
+  readonly #clock: Clock;
+  readonly #handler: LineHandler;
+  #unread: Buffer = Buffer.alloc(0);
+  #cancelWait: Cancel | undefined;
+  #ended = false;
+
+  constructor(socket: Duplex, clock: Clock, handler: LineHandler) {
+    this.#socket = socket;
+    this.#clock = clock;
+    this.#handler = handler;
+    socket.on('data', (bytes: Buffer) => {
+      if (this.#ended) return;
+      this.#unread = this.#unread.length === 0 ? bytes : Buffer.concat([this.#unread, bytes]);
+      if (!this.#cancelWait) this.#takeTurn();
+    });
+    socket.on('end', () => this.#cancelWait ?? this.#takeTurn());
+    socket.on('drain', () => this.#takeTurn());
+    socket.on('close', () => this.end());
+  }
+
+  /** Tells the client of the error, if there is one, and closes. */
+  end(error?: unknown): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    this.#cancelWait?.();
+    this.#handler.ended(error);
+    if (!this.#socket.destroyed) hangUp(this.#socket, this.#clock, error);
+  }
+
+  #takeTurn(): void {
+    if (this.#ended) return;
+    this.#cancelWait?.();
+    this.#cancelWait = undefined;
+    try {
+      this.#answerLines();
+    } catch (error) {
+      this.end(error);
+    }
+  }
+
+  #answerLines(): void {
+    const socket = this.#socket;
+    for (let lines = 0; !this.#ended; lines++) {
+      const length = this.#unread.indexOf(NEWLINE);
+      if ((length < 0 ? this.#unread.length : length) > LONGEST_LINE) {
+        throw new Refusal(`A line is longer than ${LONGEST_LINE} bytes. End each request with a newline.`);
+      }
+      if (length < 0) return socket.readableEnded ? this.end() : void socket.resume();
+      if (socket.writableNeedDrain) {
+        const refusal = new Refusal('The replies are not being read. Read one for each request.');
+        return this.#wait(LONGEST_NOT_READING, () => this.end(refusal));
+      }
+      if (lines === LINES_PER_TURN) return this.#wait(0, () => this.#takeTurn());
+
+      const reply = this.#handler.answer(this.#unread.toString('utf8', 0, length));
+      if (reply === undefined) return this.#wait(RETRY_AFTER, () => this.#takeTurn());
+      this.#unread = this.#unread.subarray(length + 1);
+      socket.write(reply);
+    }
+  }
+
+  #wait(seconds: number, action: () => void): void {
+    this.#socket.pause();
+    this.#cancelWait = this.#clock.after(seconds, action);
+  }
+}
+
+/** Closes a socket of the line protocol, after a last line that tells of the error if there is one. */
+export function hangUp(socket: Duplex, clock: Clock, error?: unknown): void {
+  const message =
+    error instanceof Refusal ? error.message : 'robobridge failed on this request. See its log.';
+  socket.resume().end(error === undefined ? '' : `${toAsciiJson(errorReply(message))}\n`);
+  socket.once(
+    'close',
+    clock.after(LINGER, () => socket.destroy()),
+  );
+}

@@ -1,0 +1,84 @@
+import { createServer as createHttpServer } from 'node:http';
+import { createServer, type Socket } from 'node:net';
+import { Refusal } from '../../support/errors.js';
+import { type Endpoint, listen } from '../listen.js';
+import type { RobWorldContext } from './context.js';
+import { HttpForm } from './http-form.js';
+import { hangUp } from './line-connection.js';
+import { LineSession } from './line-session.js';
+
+const MOST_CONNECTIONS = 4096;
+/** Seconds from opening a connection to naming a robot. Enough to type it by hand. */
+const TIME_TO_CONNECT = 30;
+/** Node then probes ten times, a second apart, so a vanished client frees its robot within 15 s. */
+const KEEPALIVE_MILLISECONDS = 5000;
+
+export interface RobWorldServer {
+  readonly port: number;
+  readonly clientCount: number;
+  close(): void;
+}
+
+/** RobWorld's port, on which the first byte picks the line protocol or HTTP. */
+export async function startRobWorldServer(
+  endpoint: Endpoint,
+  context: RobWorldContext,
+): Promise<RobWorldServer> {
+  const { clock, log } = context;
+  const form = new HttpForm(context);
+  const http = createHttpServer({ requireHostHeader: false }, (request, response) =>
+    form.serve(request, response),
+  );
+  const sockets = new Set<Socket>();
+
+  function accept(socket: Socket): void {
+    socket.on('error', () => socket.destroy());
+    if (sockets.size >= MOST_CONNECTIONS) {
+      return hangUp(
+        socket,
+        clock,
+        new Refusal(`There are ${MOST_CONNECTIONS} connections already. Close some.`),
+      );
+    }
+    sockets.add(socket);
+    let giveUp = (refusal: Refusal): void => hangUp(socket, clock, refusal);
+    const connected = clock.after(TIME_TO_CONNECT, () =>
+      giveUp(
+        new Refusal(`No robot was named within ${TIME_TO_CONNECT} s. Send {"connect": NAME} and a newline.`),
+      ),
+    );
+    socket.once('close', () => {
+      sockets.delete(socket);
+      connected();
+    });
+    socket.once('readable', () => {
+      const first = socket.read() as Buffer | null;
+      if (!first || socket.writableEnded) return void socket.destroy();
+      socket.unshift(first);
+      if (/^[A-Z]/.test(first.toString('latin1', 0, 1))) {
+        giveUp = () => socket.destroy();
+        http.emit('connection', socket);
+      } else {
+        const session = new LineSession(socket, context, connected);
+        giveUp = (refusal) => session.end(refusal);
+      }
+    });
+  }
+
+  const server = createServer(
+    { allowHalfOpen: true, noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEPALIVE_MILLISECONDS },
+    accept,
+  );
+  const port = await listen(server, endpoint, '--port');
+  server.on('error', (error) => log.warn(`A RobWorld connection could not be accepted: ${error.message}`));
+  return {
+    port,
+    get clientCount() {
+      return sockets.size;
+    },
+    close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+    },
+  };
+}
