@@ -39,12 +39,16 @@ function control(track) {
   const { robot } = track;
   sensors.proximity(robot, proximity);
   sensors.ground(robot, ground);
-  robot.leftSpeed = robot.rightSpeed = CRUISE_SPEED;
-  for (let k = 0; k < proximity.length; k++) {
-    robot.leftSpeed += (LEFT_WEIGHTS[k] * proximity[k]) / 1000;
-    robot.rightSpeed += (RIGHT_WEIGHTS[k] * proximity[k]) / 1000;
-    totals.proximity += proximity[k];
+  let left = CRUISE_SPEED;
+  let right = CRUISE_SPEED;
+  for (let k = 0; k < LEFT_WEIGHTS.length; k++) {
+    const value = proximity[k];
+    left += (LEFT_WEIGHTS[k] * value) / 1000;
+    right += (RIGHT_WEIGHTS[k] * value) / 1000;
+    totals.proximity += value;
   }
+  robot.leftSpeed = left;
+  robot.rightSpeed = right;
   totals.distance += Math.sqrt((robot.x - track.x) ** 2 + (robot.y - track.y) ** 2);
   track.x = robot.x;
   track.y = robot.y;

@@ -61,16 +61,17 @@ export class Arena {
 
   step(): void {
     if (!this.#settled) this.settle();
-    const random = this.#motorNoise;
-    if (random && this.steps % STEPS_PER_NOISE_DRAW === 0) {
-      for (const robot of this.robots) robot.drawMotorNoise(random);
-    }
+    const random = this.steps % STEPS_PER_NOISE_DRAW === 0 ? this.#motorNoise : undefined;
     const step = ++this.steps;
+    const { robots, neighbourhood } = this;
+    if (random) for (let index = 0; index < robots.length; index++) robots[index]?.drawMotorNoise(random);
     let restless = false;
-    for (const body of this.neighbourhood.moving) {
+    for (let index = 0; index < neighbourhood.moving.length; index++) {
+      const body = neighbourhood.moving[index];
+      if (body === undefined) break;
       if (body.mobility === 'free' && body.advance()) {
         body.movedAt = step;
-        this.neighbourhood.noteMove(body);
+        neighbourhood.noteMove(body);
       }
       restless ||= body.movedAt >= step - 1;
     }

@@ -1,6 +1,7 @@
 import type { Pose } from '../geometry/pose.js';
 import { Figure, inertiaPerMass, type Shape } from '../geometry/shape.js';
 import type { Rgba } from '../world/world.js';
+import { ReusableList } from './reusable-list.js';
 
 /** Seconds. The mass that stalls a robot depends on it, so it is Enki's and no setting. */
 export const STEP = 0.01;
@@ -24,26 +25,35 @@ export interface BodyProperties {
 }
 
 export class Body extends Figure {
-  velocityX = 0;
-  velocityY = 0;
-  spin = 0;
+  // Like those of `Figure`, these start as no integer.
+  velocityX = NaN;
+  velocityY = NaN;
+  spin = NaN;
   readonly height: number;
   readonly mass: number;
   readonly inertia: number;
   color: Rgba;
   mobility: Mobility;
+  /** Whether it keeps a velocity that a bump gives it. */
+  coasts: boolean;
+  /** How far from its origin it senses other bodies. */
+  sight = 0;
 
   /** Its place among the arena's bodies. */
   id = -1;
   /** The steps in which it last moved and last touched something. */
   movedAt = 0;
   touchedAt = -1;
-  /** Kept by `Neighbourhood`: all that it could touch soon, and where it was when that was worked out. */
-  neighbours: Body[] = [];
+  /** Kept by `Neighbourhood`: all that it could soon touch, and all that it could soon sense. */
+  readonly neighbours = new ReusableList<Body>();
+  readonly inSight = new ReusableList<Body>();
+  inSightFiling = 0;
+  /** Kept by `Grid`: where it was filed, and a mark that lists it once however many cells it covers. */
   filedX = NaN;
   filedY = NaN;
-  /** Kept by `Grid`, which lists a body once however many cells it covers. */
   lastSearch = 0;
+  /** Kept by `Contacts`. */
+  turnsInJam = 0;
 
   constructor({ shape, pose, height, mass, color }: BodyProperties) {
     super(shape, pose);
@@ -52,6 +62,8 @@ export class Body extends Figure {
     this.inertia = mass * inertiaPerMass(shape);
     this.color = color;
     this.mobility = mass === Infinity ? 'fixed' : 'free';
+    this.coasts = mass < Infinity;
+    this.halt();
   }
 
   /** Moves a free body through one step, and says whether it went anywhere. */

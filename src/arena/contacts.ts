@@ -2,6 +2,7 @@ import { Gap, measureGap, measureGapToWall, type Wall } from '../geometry/gap.js
 import type { Body } from './body.js';
 import { exchangeImpulse } from './impulse.js';
 import type { Neighbourhood } from './neighbourhood.js';
+import { ReusableList } from './reusable-list.js';
 
 /** Bodies that were just parted overlap by rounding, which is no contact. */
 const OVERLAP = -1e-9;
@@ -16,11 +17,10 @@ const JAM_OVERLAP = -0.01;
 export class Contacts {
   readonly #gap = new Gap();
   /** Bodies that something unyielding has pushed back, and which now push back those behind them. */
-  readonly #jammed: Body[] = [];
-  readonly #turnsInJam = new Map<Body, number>();
+  readonly #jammed = new ReusableList<Body>();
   #step = 0;
   #withImpulses = true;
-  #foundAny = false;
+  #foundAny = true;
 
   constructor(
     readonly neighbourhood: Neighbourhood,
@@ -29,32 +29,43 @@ export class Contacts {
 
   /** Says whether anything had to be moved. */
   resolve(step: number, withImpulses: boolean): boolean {
+    const { neighbourhood } = this;
     this.#step = step;
-    this.#withImpulses = withImpulses;
+    this.#withImpulses = withImpulses && neighbourhood.anyCoasts;
     this.#foundAny = false;
-    this.neighbourhood.refresh();
+    this.#jammed.count = 0;
+    neighbourhood.refresh();
 
-    for (const body of this.neighbourhood.moving) {
-      if (body.mobility !== 'free') continue;
-      for (const other of body.neighbours) {
-        if (other.mobility === 'free' && other.id > body.id) this.#partByMass(body, other);
+    // They come in order of id, so nothing moves a body again once it has been held back.
+    const { crowded } = neighbourhood;
+    for (let index = 0; index < crowded.count; index++) {
+      const body = crowded.items[index];
+      if (body?.mobility !== 'free') continue;
+      const { items, count } = body.neighbours;
+      let unyielding = 0;
+      for (let at = 0; at < count; at++) {
+        const other = items[at];
+        if (other?.mobility !== 'free') unyielding++;
+        else if (other.id > body.id && this.#overlap(body, other)) this.#partByMass(body, other);
+      }
+      if (unyielding > 0 || neighbourhood.distanceToWall(body) < body.shape.radius) {
+        this.#jammed.addIf(body, this.#holdBack(body) && count > unyielding);
       }
     }
-    for (const body of this.neighbourhood.moving) {
-      if (body.mobility === 'free' && this.#holdBack(body) && body.neighbours.length > 0) {
-        this.#jammed.push(body);
-      }
-    }
-    if (this.#jammed.length > 0) this.#relieveJams();
+    this.#relieveJams();
     return this.#foundAny;
+  }
+
+  /** Leaves their gap in `#gap`. Bodies that have both come to rest were parted before. */
+  #overlap(first: Body, second: Body): boolean {
+    const eitherMoved = Math.max(first.movedAt, second.movedAt) >= this.#step - 1;
+    return eitherMoved && measureGap(first, second, OVERLAP, this.#gap);
   }
 
   /** Each moves by the other's share of the total mass. */
   #partByMass(first: Body, second: Body): void {
-    const gap = this.#gap;
-    if (!this.#eitherMoved(first, second) || !measureGap(first, second, OVERLAP, gap)) return;
-    if (this.#withImpulses) exchangeImpulse(first, second, gap);
-    const depth = Math.min(-gap.size, LONGEST_SHOVE);
+    if (this.#withImpulses) exchangeImpulse(first, second, this.#gap);
+    const depth = Math.min(-this.#gap.size, LONGEST_SHOVE);
     const firstShare = second.mass / (first.mass + second.mass);
     this.#shove(first, -depth * firstShare);
     this.#shove(second, depth * (1 - firstShare));
@@ -63,18 +74,20 @@ export class Contacts {
   /** Moves a free body out of all that does not give way, and says whether it had to. */
   #holdBack(body: Body): boolean {
     const gap = this.#gap;
+    const { items, count } = body.neighbours;
     let held = false;
-    for (const other of body.neighbours) {
-      if (other.mobility === 'free' || !this.#eitherMoved(body, other)) continue;
-      if (!measureGap(body, other, OVERLAP, gap)) continue;
+    for (let at = 0; at < count; at++) {
+      const other = items[at];
+      if (other === undefined || other.mobility === 'free' || !this.#overlap(body, other)) continue;
       if (this.#withImpulses) exchangeImpulse(body, other, gap);
       this.#shove(body, other.mobility === 'fixed' ? gap.size : Math.max(gap.size, -LONGEST_SHOVE));
       other.touchedAt = this.#step;
       held = true;
     }
     if (body.movedAt < this.#step - 1) return held;
-    for (const wall of this.walls) {
-      if (!measureGapToWall(body, wall, OVERLAP, gap)) continue;
+    for (let at = 0; at < this.walls.length; at++) {
+      const wall = this.walls[at];
+      if (wall === undefined || !measureGapToWall(body, wall, OVERLAP, gap)) continue;
       if (this.#withImpulses) exchangeImpulse(body, undefined, gap);
       this.#shove(body, gap.size);
       held = true;
@@ -83,25 +96,25 @@ export class Contacts {
   }
 
   #relieveJams(): void {
+    const jammed = this.#jammed;
     this.#withImpulses = false;
     // The list grows while it is walked, outwards from whatever holds the jam.
-    for (const body of this.#jammed) {
-      for (const other of body.neighbours) {
-        if (other.mobility !== 'free' || !measureGap(body, other, JAM_OVERLAP, this.#gap)) continue;
-        const turns = this.#turnsInJam.get(other) ?? 0;
-        if (turns === MOST_TURNS_IN_JAM) continue;
-        this.#turnsInJam.set(other, turns + 1);
+    for (let index = 0; index < jammed.count; index++) {
+      const body = jammed.items[index];
+      for (let at = 0; body !== undefined && at < body.neighbours.count; at++) {
+        const other = body.neighbours.items[at];
+        if (other?.mobility !== 'free' || other.turnsInJam === MOST_TURNS_IN_JAM) continue;
+        if (!measureGap(body, other, JAM_OVERLAP, this.#gap)) continue;
+        other.turnsInJam++;
         this.#shove(other, Math.min(-this.#gap.size, LONGEST_SHOVE));
         this.#holdBack(other);
-        this.#jammed.push(other);
+        jammed.addIf(other, true);
       }
     }
-    this.#jammed.length = 0;
-    if (this.#turnsInJam.size > 0) this.#turnsInJam.clear();
-  }
-
-  #eitherMoved(first: Body, second: Body): boolean {
-    return Math.max(first.movedAt, second.movedAt) >= this.#step - 1;
+    for (let index = 0; index < jammed.count; index++) {
+      const body = jammed.items[index];
+      if (body !== undefined) body.turnsInJam = 0;
+    }
   }
 
   /** Along the normal of the gap that was measured last. */

@@ -1,24 +1,11 @@
 import type { Body } from './body.js';
+import type { ReusableList } from './reusable-list.js';
 
 /** About the reach of a robot's sensors, so that a search covers few cells and finds few strangers. */
 const CELL_SIZE = 40;
 const MOST_CELLS_ACROSS = 1024;
 /** A body that covers more is offered to every search instead, which bounds the grid's memory. */
 const MOST_CELLS_PER_BODY = 256;
-
-/** A list that keeps its storage from one use to the next. Items from `count` on are stale. */
-export class BodyList {
-  readonly items: Body[] = [];
-  count = 0;
-
-  add(body: Body): void {
-    this.items[this.count++] = body;
-  }
-
-  toArray(): Body[] {
-    return this.items.slice(0, this.count);
-  }
-}
 
 /** A uniform grid over the arena. Each cell is a linked list threaded through shared arrays. */
 export class Grid {
@@ -31,32 +18,39 @@ export class Grid {
   readonly #cellOfEntry: number[] = [0];
   readonly #bodyOfEntry: (Body | undefined)[] = [undefined];
   #entries = 0;
-  #oversized: Body[] = [];
   #searches = 0;
 
   constructor(width: number, height: number) {
     this.#cellsPerCm = Math.min(1 / CELL_SIZE, MOST_CELLS_ACROSS / Math.max(width, height));
     this.#columns = Math.ceil(width * this.#cellsPerCm);
     this.#rows = Math.ceil(height * this.#cellsPerCm);
-    this.#firstEntry = new Int32Array(this.#columns * this.#rows);
+    // One more cell, as if at the start of a further row, holds the oversized bodies.
+    this.#firstEntry = new Int32Array(this.#columns * this.#rows + 1);
+  }
+
+  get isEmpty(): boolean {
+    return this.#entries === 0;
   }
 
   clear(): void {
     for (; this.#entries > 0; this.#entries--) this.#firstEntry[this.#cellOfEntry[this.#entries] ?? 0] = 0;
-    this.#oversized = [];
   }
 
+  /** Files a body where it is now. */
   insert(body: Body, halfWidth: number, halfHeight: number): void {
-    const left = this.#cellAt(body.x - halfWidth, this.#columns);
-    const right = this.#cellAt(body.x + halfWidth, this.#columns);
-    const bottom = this.#cellAt(body.y - halfHeight, this.#rows);
-    const top = this.#cellAt(body.y + halfHeight, this.#rows);
+    const columns = this.#columns;
+    body.filedX = body.x;
+    body.filedY = body.y;
+    let left = this.#cellAt(body.x - halfWidth, columns);
+    let right = this.#cellAt(body.x + halfWidth, columns);
+    let bottom = this.#cellAt(body.y - halfHeight, this.#rows);
+    let top = this.#cellAt(body.y + halfHeight, this.#rows);
     if ((right - left + 1) * (top - bottom + 1) > MOST_CELLS_PER_BODY) {
-      this.#oversized.push(body);
-      return;
+      bottom = top = this.#rows;
+      left = right = 0;
     }
     for (let row = bottom; row <= top; row++) {
-      for (let cell = row * this.#columns + left; cell <= row * this.#columns + right; cell++) {
+      for (let cell = row * columns + left; cell <= row * columns + right; cell++) {
         const entry = ++this.#entries;
         this.#nextEntry[entry] = this.#firstEntry[cell] ?? 0;
         this.#cellOfEntry[entry] = cell;
@@ -66,22 +60,28 @@ export class Grid {
     }
   }
 
-  /** Adds the other bodies whose bounding circles come within `reach` of this one's origin. */
-  search(centre: Body, reach: number, slack: number, found: BodyList): void {
-    for (const body of this.#oversized) if (isWithin(body, centre, reach)) found.add(body);
-    if (this.#entries === 0) return;
-
-    const search = (this.#searches = (this.#searches + 1) & 0x3fffffff || 1);
-    const left = this.#cellAt(centre.x - reach - slack, this.#columns);
-    const right = this.#cellAt(centre.x + reach + slack, this.#columns);
-    const top = this.#cellAt(centre.y + reach + slack, this.#rows);
-    for (let row = this.#cellAt(centre.y - reach - slack, this.#rows); row <= top; row++) {
-      for (let cell = row * this.#columns + left; cell <= row * this.#columns + right; cell++) {
+  /**
+   * Adds the other bodies whose bounding circles came within `reach` of this one's origin, all as they were
+   * filed, until the list holds `most`.
+   */
+  search(centre: Body, reach: number, most: number, found: ReusableList<Body>): void {
+    const { filedX: x, filedY: y } = centre;
+    const search = ++this.#searches;
+    const left = this.#cellAt(x - reach, this.#columns);
+    const right = this.#cellAt(x + reach, this.#columns);
+    const top = this.#cellAt(y + reach, this.#rows);
+    // Each row of the block, and then the cell of the oversized.
+    for (let row = this.#cellAt(y - reach, this.#rows); row <= top + 1; row++) {
+      const first = row <= top ? row * this.#columns + left : this.#rows * this.#columns;
+      const last = row <= top ? first + right - left : first;
+      for (let cell = first; cell <= last; cell++) {
         for (let entry = this.#firstEntry[cell] ?? 0; entry > 0; entry = this.#nextEntry[entry] ?? 0) {
           const body = this.#bodyOfEntry[entry];
-          if (!body || body.lastSearch === search) continue;
+          if (body === undefined || body.lastSearch === search) continue;
           body.lastSearch = search;
-          if (isWithin(body, centre, reach)) found.add(body);
+          const distanceSquared = (body.filedX - x) ** 2 + (body.filedY - y) ** 2;
+          found.addIf(body, distanceSquared <= (reach + body.shape.radius) ** 2 && body !== centre);
+          if (found.count >= most) return;
         }
       }
     }
@@ -91,9 +91,4 @@ export class Grid {
   #cellAt(coordinate: number, cells: number): number {
     return Math.max(0, Math.min(cells - 1, coordinate * this.#cellsPerCm)) | 0;
   }
-}
-
-function isWithin(body: Body, centre: Body, reach: number): boolean {
-  const distanceSquared = (body.x - centre.x) ** 2 + (body.y - centre.y) ** 2;
-  return body !== centre && distanceSquared <= (reach + body.shape.radius) ** 2;
 }

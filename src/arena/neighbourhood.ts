@@ -1,30 +1,43 @@
 import type { Body } from './body.js';
-import { BodyList, Grid } from './grid.js';
+import { Grid } from './grid.js';
+import { ReusableList } from './reusable-list.js';
 
 /** Centimetres that a body may move before all are filed again. That happens about every 15th step. */
 const SLACK = 2.5;
 /** Only a heap of bodies on one spot has more, and listing all its pairs would exhaust memory. */
 const MOST_MOVING_NEIGHBOURS = 256;
-const NOBODY: Body[] = [];
+const MOST_MOVING_IN_SIGHT = 2048;
 
 /** Knows what is near what, so that the cost of a step grows only linearly with the number of bodies. */
 export class Neighbourhood {
-  /** The bodies that are not fixed. */
+  /** The bodies that are not fixed, in order of id. */
   readonly moving: Body[] = [];
+  /** Those of them that could soon touch a body or a wall. */
+  readonly crowded = new ReusableList<Body>();
+  /** Whether there has been a movable body that keeps a velocity it is given. */
+  anyCoasts = false;
   readonly #fixedGrid: Grid;
   readonly #movingGrid: Grid;
-  readonly #found = new BodyList();
+  readonly #found = new ReusableList<Body>();
   #stale = true;
+  #filings = 0;
 
-  constructor(width: number, height: number) {
+  constructor(
+    readonly width: number,
+    readonly height: number,
+  ) {
     this.#fixedGrid = new Grid(width, height);
     this.#movingGrid = new Grid(width, height);
   }
 
   add(body: Body): void {
-    if (body.mobility === 'fixed') this.#fixedGrid.insert(body, body.extent(1, 0), body.extent(0, 1));
-    else this.moving.push(body);
     this.#stale = true;
+    if (body.mobility === 'fixed') {
+      this.#fixedGrid.insert(body, body.extent(1, 0), body.extent(0, 1));
+      return;
+    }
+    this.moving.splice(this.moving.findLastIndex(({ id }) => id < body.id) + 1, 0, body);
+    this.anyCoasts ||= body.coasts;
   }
 
   /** A fixed body cannot be removed. */
@@ -36,41 +49,60 @@ export class Neighbourhood {
 
   /** Must follow every change of a body's position. */
   noteMove(body: Body): void {
-    if ((body.x - body.filedX) ** 2 + (body.y - body.filedY) ** 2 > SLACK ** 2) this.#stale = true;
+    const distanceSquared = (body.x - body.filedX) ** 2 + (body.y - body.filedY) ** 2;
+    this.#stale ||= distanceSquared > SLACK * SLACK;
   }
 
-  /** The other bodies that may come within `reach` of this one's origin. Valid until the next call. */
-  near(body: Body, reach: number): BodyList {
+  /** All that comes within `reach` of the origin of a body in the arena, and some more. Valid until the next call. */
+  near(body: Body, reach: number): ReusableList<Body> {
     this.refresh();
-    return this.#search(body, reach);
+    this.#search(body, reach, MOST_MOVING_IN_SIGHT, this.#found);
+    return this.#found;
   }
 
-  /** Brings every moving body's `neighbours` up to date. */
+  /** Like `near(body, body.sight)`, but one search serves until bodies are filed again. */
+  inSightOf(body: Body): ReusableList<Body> {
+    this.refresh();
+    if (body.inSightFiling !== this.#filings) {
+      body.inSightFiling = this.#filings;
+      this.#search(body, body.sight, MOST_MOVING_IN_SIGHT, body.inSight);
+    }
+    return body.inSight;
+  }
+
+  /** From a body's origin to the nearest edge of the arena. */
+  distanceToWall({ x, y }: Body): number {
+    return Math.min(x, y, this.width - x, this.height - y);
+  }
+
+  /** Brings `crowded` and every moving body's `neighbours` up to date. */
   refresh(): void {
     if (this.#stale) this.#refile();
   }
 
   #refile(): void {
+    const { moving, crowded } = this;
     this.#stale = false;
+    this.#filings++;
     this.#movingGrid.clear();
-    for (const body of this.moving) {
-      body.filedX = body.x;
-      body.filedY = body.y;
-      this.#movingGrid.insert(body, body.shape.radius, body.shape.radius);
+    for (let index = 0; index < moving.length; index++) {
+      const body = moving[index];
+      if (body !== undefined) this.#movingGrid.insert(body, body.shape.radius, body.shape.radius);
     }
-    for (const body of this.moving) {
-      const found = this.#search(body, body.shape.radius + 2 * SLACK);
-      body.neighbours = found.count === 0 ? NOBODY : found.toArray();
+    crowded.count = 0;
+    for (let index = 0; index < moving.length; index++) {
+      const body = moving[index];
+      if (body === undefined) break;
+      const { radius } = body.shape;
+      this.#search(body, radius, MOST_MOVING_NEIGHBOURS, body.neighbours);
+      crowded.addIf(body, this.distanceToWall(body) <= radius + SLACK || body.neighbours.count > 0);
     }
   }
 
   /** Fixed bodies come last: contacts are resolved in this order, and they must have the last word. */
-  #search(body: Body, reach: number): BodyList {
-    const found = this.#found;
+  #search(body: Body, reach: number, mostMoving: number, found: ReusableList<Body>): void {
     found.count = 0;
-    this.#movingGrid.search(body, reach, SLACK, found);
-    found.count = Math.min(found.count, MOST_MOVING_NEIGHBOURS);
-    this.#fixedGrid.search(body, reach, 0, found);
-    return found;
+    this.#movingGrid.search(body, reach + 2 * SLACK, mostMoving, found);
+    if (!this.#fixedGrid.isEmpty) this.#fixedGrid.search(body, reach + SLACK, Infinity, found);
   }
 }

@@ -9,8 +9,8 @@ export class Robot extends Body {
   readonly name: string;
   readonly model: RobotModel;
   /** What a virtual robot's wheels are asked for, in cm/s. The motors saturate. */
-  leftSpeed = 0;
-  rightSpeed = 0;
+  leftSpeed = NaN;
+  rightSpeed = NaN;
   /** Intensities from 0 to 1, in RobWorld's order. */
   readonly leds: number[];
   /** For a twin: where the real robot would come to rest if it were told to stop now. */
@@ -23,6 +23,10 @@ export class Robot extends Body {
     super({ ...model, pose });
     this.name = name;
     this.model = model;
+    // Only now, so that V8 has made room for fractions.
+    this.leftSpeed = this.rightSpeed = 0;
+    this.coasts = false;
+    this.sight = model.shape.radius + (model.proximity?.range ?? 0);
     this.leds = new Array<number>(model.ledCount).fill(0);
   }
 

@@ -22,11 +22,13 @@ export class Gap {
  * Between the corners of two polygons the size errs on the small side.
  */
 export function measureGap(first: Figure, second: Figure, reach: number, gap: Gap): boolean {
-  const limit = first.shape.radius + second.shape.radius + reach;
-  if ((second.x - first.x) ** 2 + (second.y - first.y) ** 2 > limit * limit) return false;
+  const radii = first.shape.radius + second.shape.radius;
+  const betweenCircles = Math.sqrt((second.x - first.x) ** 2 + (second.y - first.y) ** 2) - radii;
+  if (betweenCircles > reach) return false;
 
   if (first.shape.kind === 'polygon' && second.shape.kind === 'polygon') {
-    gap.size = -Infinity;
+    // They overlap no more than their bounding circles do, which rules out most edges at a glance.
+    gap.size = Math.min(0, betweenCircles) - 1;
     if (!widenByEdges(second, first, reach, gap)) return false;
     gap.reverse();
     return widenByEdges(first, second, reach, gap);
@@ -51,7 +53,9 @@ export function measureGapToWall(figure: Figure, wall: Wall, reach: number, gap:
   let extent = figure.shape.kind === 'disc' ? figure.shape.radius : -Infinity;
   gap.pointX = figure.x + normalX * figure.shape.radius;
   gap.pointY = figure.y + normalY * figure.shape.radius;
-  for (const corner of figure.shape.edges) {
+  for (let cornerAt = 0; cornerAt < figure.shape.edges.length; cornerAt++) {
+    const corner = figure.shape.edges[cornerAt];
+    if (corner === undefined) break;
     const x = corner.x * figure.cos - corner.y * figure.sin;
     const y = corner.x * figure.sin + corner.y * figure.cos;
     if (x * normalX + y * normalY <= extent) continue;
@@ -117,18 +121,22 @@ function markRim(secondDisc: Figure, gap: Gap): void {
 
 /** Tries each edge of `owner` as the separating axis, and keeps the widest. False if one exceeds `reach`. */
 function widenByEdges(owner: Figure, other: Figure, reach: number, gap: Gap): boolean {
-  for (const edge of owner.shape.edges) {
+  for (let edgeAt = 0; edgeAt < owner.shape.edges.length; edgeAt++) {
+    const edge = owner.shape.edges[edgeAt];
+    if (edge === undefined) break;
     const normalX = edge.normalX * owner.cos - edge.normalY * owner.sin;
     const normalY = edge.normalX * owner.sin + edge.normalY * owner.cos;
     const originHeight = (other.x - owner.x) * normalX + (other.y - owner.y) * normalY - edge.offset;
-    // A polygon holds its origin, so its lowest corner is no higher than that.
-    if (originHeight <= gap.size) continue;
+    // A polygon's lowest corner is no higher than its inner circle.
+    if (originHeight - other.shape.innerRadius <= gap.size) continue;
 
     const localX = normalX * other.cos + normalY * other.sin;
     const localY = normalY * other.cos - normalX * other.sin;
     let size = Infinity;
     let lowest = edge;
-    for (const corner of other.shape.edges) {
+    for (let cornerAt = 0; cornerAt < other.shape.edges.length; cornerAt++) {
+      const corner = other.shape.edges[cornerAt];
+      if (corner === undefined) break;
       const height = originHeight + corner.x * localX + corner.y * localY;
       if (height >= size) continue;
       size = height;

@@ -1,4 +1,4 @@
-import type { Figure } from './shape.js';
+import type { Placed } from './shape.js';
 
 /** A ray that remembers its nearest hit. Callers reuse one, so that casting allocates nothing. */
 export class Ray {
@@ -18,42 +18,42 @@ export class Ray {
   }
 
   /** Shortens the ray if it meets the figure, and says whether it did. From inside, the length is 0. */
-  strike(figure: Figure): boolean {
-    const dx = figure.x - this.x;
-    const dy = figure.y - this.y;
-    const along = dx * this.directionX + dy * this.directionY;
-    const across = dx * this.directionY - dy * this.directionX;
-    const halfChordSquared = figure.shape.radius ** 2 - across ** 2;
-    if (halfChordSquared < 0) return false;
-    const halfChord = Math.sqrt(halfChordSquared);
-    if (along + halfChord < 0 || along - halfChord >= this.length) return false;
-    if (figure.shape.kind === 'polygon') return this.#strikePolygon(figure);
-    this.length = Math.max(0, along - halfChord);
-    return true;
-  }
+  strike(figure: Placed): boolean {
+    const { directionX, directionY } = this;
+    const { radius, edges } = figure.shape;
+    // All is measured along the ray and to its left, beginning with the figure's origin.
+    const along = (figure.x - this.x) * directionX + (figure.y - this.y) * directionY;
+    const left = (figure.y - this.y) * directionX - (figure.x - this.x) * directionY;
+    if (Math.abs(left) > radius) return false;
+    const halfChord = Math.sqrt(radius * radius - left * left);
+    let enters = along - halfChord;
+    let leaves = along + halfChord;
+    if (leaves < 0 || enters >= this.length) return false;
 
-  /** Clips the ray to the inner side of each edge in turn (Cyrus-Beck). */
-  #strikePolygon(figure: Figure): boolean {
-    const { cos, sin } = figure;
-    const x = (this.x - figure.x) * cos + (this.y - figure.y) * sin;
-    const y = (this.y - figure.y) * cos - (this.x - figure.x) * sin;
-    const directionX = this.directionX * cos + this.directionY * sin;
-    const directionY = this.directionY * cos - this.directionX * sin;
-    let enters = 0;
-    let leaves = this.length;
-    for (const { normalX, normalY, offset } of figure.shape.edges) {
-      const height = x * normalX + y * normalY - offset;
-      const descent = -(directionX * normalX + directionY * normalY);
-      if (descent > 0) {
-        if (height > enters * descent) enters = height / descent;
-      } else if (height > 0) {
-        return false;
-      } else if (height > leaves * descent) {
-        leaves = height / descent;
+    let previous = edges.length > 0 ? edges[edges.length - 1] : undefined;
+    if (previous !== undefined) {
+      // The line enters a polygon where its corners pass from left to right, and leaves where they pass back.
+      const cos = figure.cos * directionX + figure.sin * directionY;
+      const sin = figure.sin * directionX - figure.cos * directionY;
+      let previousLeft = left + previous.x * sin + previous.y * cos;
+      enters = -Infinity;
+      for (let index = 0; index < edges.length && enters < 0; index++) {
+        const corner = edges[index];
+        if (corner === undefined) break;
+        const cornerLeft = left + corner.x * sin + corner.y * cos;
+        if (cornerLeft > 0 !== previousLeft > 0) {
+          const part = previousLeft / (previousLeft - cornerLeft);
+          const x = previous.x + (corner.x - previous.x) * part;
+          const y = previous.y + (corner.y - previous.y) * part;
+          if (previousLeft > 0) enters = along + x * cos - y * sin;
+          else leaves = along + x * cos - y * sin;
+        }
+        previous = corner;
+        previousLeft = cornerLeft;
       }
+      if (enters === -Infinity || leaves < 0 || enters >= this.length) return false;
     }
-    if (enters >= leaves) return false;
-    this.length = enters;
+    this.length = Math.max(0, enters);
     return true;
   }
 }

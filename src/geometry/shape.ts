@@ -17,12 +17,14 @@ export interface Shape {
   readonly kind: 'disc' | 'polygon';
   /** Of the smallest circle about the origin that holds the shape. */
   readonly radius: number;
+  /** Of the largest circle about the origin that the shape holds. */
+  readonly innerRadius: number;
   /** Anticlockwise. A disc has none. */
   readonly edges: readonly Edge[];
 }
 
 export function disc(radius: number): Shape {
-  return { kind: 'disc', radius, edges: [] };
+  return { kind: 'disc', radius, innerRadius: radius, edges: [] };
 }
 
 /** The corners must run anticlockwise round a convex outline that holds the origin. */
@@ -35,7 +37,8 @@ export function polygon(corners: readonly Point[]): Shape {
     return { x, y, normalX, normalY, offset: x * normalX + y * normalY, length };
   });
   const radius = Math.max(...corners.map((corner) => distanceBetween(corner, ORIGIN)));
-  return { kind: 'polygon', radius, edges };
+  const innerRadius = Math.min(...edges.map(({ offset }) => offset));
+  return { kind: 'polygon', radius, innerRadius, edges };
 }
 
 /** Centred on the origin. */
@@ -61,6 +64,13 @@ export function inertiaPerMass({ kind, radius, edges }: Shape): number {
     moment += (triangle * (x * x + y * y + x * endX + y * endY + endX * endX + endY * endY)) / 6;
   }
   return moment / area;
+}
+
+/** A shape at a place, turned by the angle that has this cosine and sine. */
+export interface Placed extends Point {
+  shape: Shape;
+  cos: number;
+  sin: number;
 }
 
 /** A shape at a pose. Turn it only with `turnTo` or `moveTo`, which keep `cos` and `sin` true. */

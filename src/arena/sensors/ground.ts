@@ -31,15 +31,16 @@ export class GroundSensors {
 
   read(robot: Robot, sensors: readonly Point[], noise: Random | undefined, values: number[]): void {
     const image = this.world.ground;
-    let index = 0;
-    for (const sensor of sensors) {
+    for (let index = 0; index < sensors.length; index++) {
+      const sensor = sensors[index];
+      if (sensor === undefined) break;
       let value = this.#plainValue;
       if (image) {
         const x = robot.x + sensor.x * robot.cos - sensor.y * robot.sin;
         const y = robot.y + sensor.x * robot.sin + sensor.y * robot.cos;
         value = response(this.#brightnessAround(image, x, y));
       }
-      values[index++] = noise ? value + noise.gaussian(NOISE) : value;
+      values[index] = noise ? value + noise.gaussian(NOISE) : value;
     }
   }
 

@@ -1,19 +1,21 @@
+import type { Wall } from '../../geometry/gap.js';
 import { toRadians } from '../../geometry/pose.js';
 import { Ray } from '../../geometry/ray.js';
-import { clamp } from '../../support/numbers.js';
+import { disc, type Placed } from '../../geometry/shape.js';
 import type { Random } from '../../support/random.js';
 import type { Arena } from '../arena.js';
-import { BodyList } from '../grid.js';
-import type { ProximityModel } from '../models.js';
+import type { ProximityModel, ProximitySensor } from '../models.js';
 import type { Robot } from '../robot.js';
 
 /** Each sensor casts three rays: straight on, and this far to either side. */
-const COS_SPREAD = Math.cos(toRadians(15));
-const SIN_SPREAD = Math.sin(toRadians(15));
+const SPREAD = toRadians(15);
+const COS_SPREAD = Math.cos(SPREAD);
+const SIN_SPREAD = Math.sin(SPREAD);
+const TURNS = [0, -SPREAD, SPREAD];
 
 function response({ m, x0, c, range }: ProximityModel, distance: number): number {
-  if (distance > range) return 0;
-  return distance < x0 ? m : (m * (c - x0 * x0)) / (distance * distance - 2 * x0 * distance + c);
+  const d = distance < x0 ? x0 : distance;
+  return distance > range ? 0 : (m * (c - x0 * x0)) / (d * d - 2 * x0 * d + c);
 }
 
 /** The distance at which a flat wall would give this value. */
@@ -22,66 +24,96 @@ export function distanceFromProximity({ m, x0, c, range }: ProximityModel, value
   return value >= m ? x0 / 2 : Math.min(range, x0 + Math.sqrt((c - x0 * x0) * (m / value - 1)));
 }
 
+/** The infrared sensors of one kind of robot. Its rays stay put, and the world is moved into its frame. */
 export class ProximitySensors {
-  readonly #ray = new Ray();
-  readonly #inView = new BodyList();
+  /** Three to a sensor, the central one first. Between readings each is as long as the range. */
+  readonly #rays: Ray[];
+  readonly #seen: Placed = { shape: disc(1), x: 0.5, y: 0.5, cos: 0.5, sin: 0.5 };
 
-  constructor(readonly arena: Arena) {}
+  constructor(
+    readonly arena: Arena,
+    readonly model: ProximityModel,
+  ) {
+    this.#rays = model.sensors.flatMap((sensor) => TURNS.map((turn) => aim(sensor, turn, model.range)));
+  }
 
-  read(robot: Robot, model: ProximityModel, noise: Random | undefined, values: number[]): void {
-    const { width, height } = this.arena.world;
-    const reach = robot.shape.radius + model.range;
-    const nearby = this.arena.neighbourhood.near(robot, reach);
-    const wallIsNear = Math.min(robot.x, robot.y, width - robot.x, height - robot.y) <= reach;
-
-    let index = 0;
-    for (const sensor of model.sensors) {
+  read(robot: Robot, noise: Random | undefined, values: number[]): void {
+    const { model } = this;
+    const { walls } = this.arena;
+    const reach = robot.shape.radius + this.model.range;
+    const rays = this.#rays;
+    for (let index = 0; index < walls.length; index++) {
+      const wall = walls[index];
+      if (wall === undefined) break;
+      const offset = wall.offset - robot.x * wall.normalX - robot.y * wall.normalY;
+      if (offset > reach) continue;
+      const normalX = wall.normalX * robot.cos + wall.normalY * robot.sin;
+      const normalY = wall.normalY * robot.cos - wall.normalX * robot.sin;
+      for (let at = 0; at < rays.length; at++) {
+        const ray = rays[at];
+        if (ray === undefined) break;
+        const gap = offset - ray.x * normalX - ray.y * normalY;
+        const approach = ray.directionX * normalX + ray.directionY * normalY;
+        if (gap <= 0) ray.length = 0;
+        else if (gap < ray.length * approach) ray.length = gap / approach;
+      }
+    }
+    this.#castAtBodies(robot);
+    for (let index = 0; index < model.sensors.length; index++) {
       let value = 0;
-      if (wallIsNear || nearby.count > 0) {
-        const ray = this.#ray;
-        ray.x = robot.x + sensor.x * robot.cos - sensor.y * robot.sin;
-        ray.y = robot.y + sensor.x * robot.sin + sensor.y * robot.cos;
-        ray.directionX = sensor.cos * robot.cos - sensor.sin * robot.sin;
-        ray.directionY = sensor.cos * robot.sin + sensor.sin * robot.cos;
-        this.#keepThoseInView(nearby, model);
-        if (wallIsNear || this.#inView.count > 0) value = this.#castThreeRays(model);
+      for (let side = 0; side < 3; side++) {
+        const ray = rays[3 * index + side];
+        if (ray === undefined || ray.length === model.range) continue;
+        value += response(model, ray.length);
+        // Takes off what the side rays would add on a flat wall, so that square on the value is F(d).
+        if (side === 0) value -= 2 * response(model, ray.length / COS_SPREAD);
+        ray.length = model.range;
       }
-      values[index++] = clamp(noise ? value + noise.gaussian(model.noise) : value, 0, model.m);
+      if (noise !== undefined) value += noise.gaussian(model.noise);
+      // Clamps to [0, m] without a branch on the sign of the noise, which no processor can predict.
+      values[index] = Math.min((value + Math.abs(value)) / 2, model.m);
     }
   }
 
-  /** Keeps the bodies that are tall enough and whose bounding circles meet the fan of rays. */
-  #keepThoseInView(nearby: BodyList, { height, range }: ProximityModel): void {
-    const { x, y, directionX, directionY } = this.#ray;
-    this.#inView.count = 0;
-    for (let index = 0; index < nearby.count; index++) {
-      const body = nearby.items[index];
-      if (!body || body.height < height) continue;
+  #castAtBodies(robot: Robot): void {
+    const { range, height } = this.model;
+    const { items, count } = this.arena.neighbourhood.inSightOf(robot);
+    const { cos, sin } = robot;
+    const rays = this.#rays;
+    const seen = this.#seen;
+    for (let index = 0; index < count; index++) {
+      const body = items[index];
+      if (body === undefined || body.height < height) continue;
+      const x = (body.x - robot.x) * cos + (body.y - robot.y) * sin;
+      const y = (body.y - robot.y) * cos - (body.x - robot.x) * sin;
       const { radius } = body.shape;
-      const ahead = (body.x - x) * directionX + (body.y - y) * directionY;
-      const aside = Math.abs((body.x - x) * directionY - (body.y - y) * directionX);
-      if (ahead < -radius || ahead > range + radius) continue;
-      if (aside * COS_SPREAD - ahead * SIN_SPREAD <= radius) this.#inView.add(body);
-    }
-  }
-
-  #castThreeRays(model: ProximityModel): number {
-    const ray = this.#ray;
-    const { directionX, directionY } = ray;
-    let value = 0;
-    for (let side = -1; side <= 1; side++) {
-      const cos = side === 0 ? 1 : COS_SPREAD;
-      ray.directionX = directionX * cos - directionY * side * SIN_SPREAD;
-      ray.directionY = directionY * cos + directionX * side * SIN_SPREAD;
-      ray.confine(this.arena.world.width, this.arena.world.height);
-      for (let index = 0; index < this.#inView.count; index++) {
-        const body = this.#inView.items[index];
-        if (body) ray.strike(body);
+      seen.shape = body.shape;
+      seen.x = x;
+      seen.y = y;
+      seen.cos = body.cos * cos + body.sin * sin;
+      seen.sin = body.sin * cos - body.cos * sin;
+      if (x * x + y * y > (robot.sight + radius) ** 2) continue;
+      for (let at = 0; at < rays.length; at += 3) {
+        const centre = rays[at];
+        if (centre === undefined) break;
+        // Most sensors' fans miss the body's bounding circle.
+        const ahead = (x - centre.x) * centre.directionX + (y - centre.y) * centre.directionY;
+        const aside = Math.abs((x - centre.x) * centre.directionY - (y - centre.y) * centre.directionX);
+        if (aside * COS_SPREAD - ahead * SIN_SPREAD > radius || ahead > range + radius || ahead < -radius)
+          continue;
+        for (let side = 0; side < 3; side++) rays[at + side]?.strike(seen);
       }
-      value += response(model, ray.length);
-      // Takes off what the side rays would add on a flat wall, so that square on the value is F(d).
-      if (side === 0) value -= 2 * response(model, ray.length / COS_SPREAD);
     }
-    return value;
   }
+}
+
+function aim(sensor: ProximitySensor, turn: number, length: number): Ray {
+  const ray = new Ray();
+  const direction = Math.atan2(sensor.sin, sensor.cos) + turn;
+  ray.x = sensor.x;
+  ray.y = sensor.y;
+  ray.directionX = Math.cos(direction);
+  ray.directionY = Math.sin(direction);
+  ray.length = length;
+  return ray;
 }

@@ -1,6 +1,7 @@
 import { Random } from '../../support/random.js';
 import type { Rgba } from '../../world/world.js';
 import type { Arena } from '../arena.js';
+import { MODELS, type ProximityModel } from '../models.js';
 import type { Robot } from '../robot.js';
 import { readBumpers } from './bumpers.js';
 import { readCamera } from './camera.js';
@@ -14,19 +15,21 @@ const NOISE_STREAMS = { proximity: 0, ground: 1, bumpers: 2, count: 3 };
  * the sensor, and a caller in a hurry can pass in a list to be filled.
  */
 export class Sensors {
-  readonly #proximity: ProximitySensors;
+  readonly #proximity = new Map<ProximityModel, ProximitySensors>();
   readonly #ground: GroundSensors;
   readonly #random: Random | undefined;
 
   constructor(readonly arena: Arena) {
-    this.#proximity = new ProximitySensors(arena);
+    for (const { proximity } of Object.values(MODELS)) {
+      if (proximity) this.#proximity.set(proximity, new ProximitySensors(arena, proximity));
+    }
     this.#ground = new GroundSensors(arena.world);
     this.#random = arena.options.noise ? new Random(arena.options.seed) : undefined;
   }
 
   proximity(robot: Robot, values: number[] = []): number[] {
     const model = robot.model.proximity;
-    if (model) this.#proximity.read(robot, model, this.#noise(robot, NOISE_STREAMS.proximity), values);
+    if (model) this.#proximity.get(model)?.read(robot, this.#noise(robot, NOISE_STREAMS.proximity), values);
     return values;
   }
 
