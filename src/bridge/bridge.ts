@@ -203,13 +203,19 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     this.#putDown(body, pose);
   }
 
+  activate(index: number, nodeName: string): void {
+    this.arena.activate(index, nodeName);
+  }
+
   state(): ArenaState {
     const now = this.options.clock.now();
+    const railways = this.world.railways?.length ? this.arena.railwayStates() : [];
     return {
       time: this.time,
       stopped: this.stopped,
       robots: this.robots.map((robot) => describeRobot(robot, this.stopped, now)),
       bodies: Array.from(this.arena.passiveBodies, ([index, body]) => describeBody(index, body)),
+      ...(railways.length > 0 && { railways }),
     };
   }
 

@@ -36,6 +36,8 @@ export interface ArenaControls {
   /** For a physical robot this is a pose fix, taken `age` seconds ago. */
   placeRobot(robotName: string, pose: Pose, age: number): void;
   placeBody(index: number, pose: Pose): void;
+  /** Throws a switch, or builds or removes a tunnel mouth, of the railway at this place in the world file. */
+  activate(index: number, nodeName: string): void;
   isPhysical(robotName: string): boolean;
   take(robotName: string, controller: Controller): Lease;
   statistics(): Statistics;

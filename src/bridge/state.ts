@@ -1,4 +1,5 @@
 import type { SensorMode } from '../drivers/sensor-mode.js';
+import type { RailwayState } from '../railway/snapshot.js';
 import type { Rgba, RobotType } from '../world/world.js';
 
 // What the API, the viewer and recordings say of the arena: plain JSON, in centimetres, seconds and degrees.
@@ -62,6 +63,8 @@ export interface ArenaState {
   readonly stopped: boolean;
   readonly robots: readonly RobotState[];
   readonly bodies: readonly BodyState[];
+  /** Only in a world that has one. */
+  readonly railways?: readonly RailwayState[];
 }
 
 /** In firmware units and the model's order. A list is empty where the robot has no such sensors. */

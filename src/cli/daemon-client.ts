@@ -1,0 +1,35 @@
+import { once } from 'node:events';
+import { type IncomingMessage, request } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { formatEndpoint } from '../servers/listen.js';
+import { Failure, messageOf } from '../support/errors.js';
+import { readSettings } from './config.js';
+
+const TIMEOUT_MILLISECONDS = 5000;
+
+/** Asks the running daemon's web API, which the flags or their `--config` locate. */
+export async function askDaemon(
+  flags: Readonly<Record<string, unknown>>,
+  method: string,
+  path: string,
+): Promise<object> {
+  const { 'web-host': listensOn, 'web-port': port, 'web-token': token } = readSettings(flags);
+  const host = ['0.0.0.0', '::'].includes(listensOn) ? '127.0.0.1' : listensOn;
+  const headers = token === undefined ? {} : { Authorization: `Bearer ${token}` };
+  let status: number | undefined;
+  let body: object;
+  try {
+    const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
+    const asking = request({ host, port, method, path, headers, signal }).end();
+    const [response] = (await once(asking, 'response')) as [IncomingMessage];
+    status = response.statusCode;
+    body = Object(await json(response)) as object;
+  } catch (error) {
+    const found = `No robobridge answers on ${formatEndpoint({ host, port })} (${messageOf(error)}).`;
+    throw new Failure(`${found} Check that it runs, and give the same --web-host and --web-port.`);
+  }
+  if (status === 200) return body;
+  throw new Failure(
+    'error' in body ? String(body.error) : `The answer has the status ${status}. Check --web-port.`,
+  );
+}

@@ -1,0 +1,59 @@
+import yargs, { type CommandModule } from 'yargs';
+import { hideBin } from 'yargs/helpers';
+import { InputError } from '../support/errors.js';
+import { didYouMean, quote } from '../support/text.js';
+import { runCommand } from './commands/run.js';
+import { printFailure } from './output.js';
+import { version } from './version.js';
+
+/** Each is loaded only when it is named, so that the emergency stop starts fast and the daemon stays small. */
+const COMMANDS: Record<string, () => Promise<object>> = {
+  check: () => import('./commands/check.js'),
+  devices: () => import('./commands/devices.js'),
+  emulate: () => import('./commands/emulate.js'),
+  calibrate: () => import('./commands/calibrate.js'),
+  'status stop resume release identify': () => import('./commands/remote.js'),
+  console: () => import('./commands/console.js'),
+  replay: () => import('./commands/replay.js'),
+  export: () => import('./commands/export.js'),
+};
+const NAMES = Object.keys(COMMANDS).flatMap((names) => names.split(' '));
+const NEED_ALL = ['--help', '-h', 'help', '--get-yargs-completions'];
+
+async function main(args: string[]): Promise<void> {
+  const [first = '-'] = args;
+  if (!first.startsWith('-') && ![...NAMES, 'help', 'completion'].includes(first)) {
+    const hint = didYouMean(first, NAMES) || ' To run a world, use --world FILE.';
+    throw new InputError(`There is no command ${quote(first)}.${hint} See robobridge --help.`);
+  }
+
+  const parser = yargs(args).scriptName('robobridge').command(runCommand);
+  for (const [names, load] of Object.entries(COMMANDS)) {
+    if (![...names.split(' '), ...NEED_ALL].some((word) => args.includes(word))) continue;
+    parser.command(
+      Object.values(await load())
+        .flat()
+        .filter(isCommand),
+    );
+  }
+  await parser
+    .parserConfiguration({ 'greedy-arrays': false, 'dot-notation': false, 'parse-positional-numbers': false })
+    .completion('completion', 'Print a script that gives bash or zsh tab completion')
+    .version(version)
+    .alias('help', 'h')
+    .strict()
+    .detectLocale(false)
+    .wrap(Math.min(110, parser.terminalWidth() || Infinity))
+    .fail((message: string | null, error: Error | undefined) => {
+      throw error && error.name !== 'YError' ? error : new InputError(`${message}. See robobridge --help.`);
+    })
+    .parseAsync();
+}
+
+function isCommand(exported: unknown): exported is CommandModule {
+  return typeof exported === 'object' && exported !== null && 'handler' in exported;
+}
+
+// A log that nobody reads any more must not end a daemon that has robots to stop.
+process.stderr.on('error', () => undefined);
+await main(hideBin(process.argv)).catch((error: unknown) => (process.exitCode = printFailure(error)));

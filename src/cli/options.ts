@@ -1,0 +1,92 @@
+import type { Options } from 'yargs';
+import { z } from 'zod';
+import { DEFAULT_SETTINGS } from '../bridge/settings.js';
+import { SENSOR_MODES } from '../drivers/sensor-mode.js';
+import { LOG_LEVELS } from '../support/log.js';
+import { typedNumber } from '../support/schema.js';
+
+const ONE_YEAR = 365 * 24 * 3600;
+
+const text = z.string().min(1);
+const port = typedNumber(z.number().int().min(0).max(65535));
+const seconds = typedNumber(z.number().min(0).max(ONE_YEAR));
+const list = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(text));
+
+/** Every option of the daemon, by the name that it has as a flag and in a configuration file. */
+export const OPTIONS = z.object({
+  world: text.optional().describe('A world file, or the name of a shipped one such as sumo.json'),
+  device: list
+    .default([])
+    .describe(
+      '[ROBOT=]ADDRESS of a real robot: /dev/ttyACM0, tcp://HOST:PORT, ble:NAME or emulated. Repeatable',
+    ),
+  host: z
+    .string()
+    .optional()
+    .describe('Where RobWorld and Aseba clients connect, in place of the world’s host'),
+  port: port.optional().describe('The RobWorld port, in place of the world’s; 0 picks a free one'),
+  'web-host': text.default('127.0.0.1').describe('The address of the viewer and the API'),
+  'web-port': port.default(44480).describe('The port of the viewer and the API'),
+  'web-token': text
+    .optional()
+    .describe('The secret that changes need, except stop, when --web-host is not loopback'),
+  sensors: z.enum(SENSOR_MODES).default(DEFAULT_SETTINGS.sensors).describe('What a physical robot reports'),
+  'command-timeout': seconds
+    .default(DEFAULT_SETTINGS.commandTimeout)
+    .describe('Seconds that a physical robot keeps moving without a request; 0 for no limit'),
+  'fix-timeout': seconds
+    .default(DEFAULT_SETTINGS.fixTimeout)
+    .describe('Seconds that a physical robot may move without a pose fix; 0 for no limit'),
+  margin: typedNumber(z.number().min(0).max(100))
+    .default(DEFAULT_SETTINGS.margin)
+    .describe('Centimetres to keep between physical robots'),
+  'edge-stop': z
+    .boolean()
+    .default(DEFAULT_SETTINGS.edgeStop)
+    .describe('Stop a real Thymio at a table’s edge; --no-edge-stop for black tape'),
+  allow: list.default([]).describe('An address or CIDR range that may move physical robots. Repeatable'),
+  'allow-origin': list.default([]).describe('A web site that may move physical robots. Repeatable'),
+  seed: typedNumber(z.number().int().min(0).max(0xffffffff))
+    .default(DEFAULT_SETTINGS.seed)
+    .describe('The same seed and commands give the same run'),
+  noise: z
+    .boolean()
+    .default(DEFAULT_SETTINGS.noise)
+    .describe('Motor and sensor noise; --no-noise turns it off'),
+  record: text.optional().describe('An MCAP file to record into, or a folder for such files'),
+  duration: typedNumber(z.number().positive().max(ONE_YEAR))
+    .optional()
+    .describe('End after this many seconds'),
+  demo: z
+    .boolean()
+    .default(false)
+    .describe('Let the first two robots fight a sumo bout until a client takes them'),
+  'state-dir': text.optional().describe('A folder in which a latched emergency stop outlives a restart'),
+  'log-level': z.enum(LOG_LEVELS).default('info').describe('How much to log'),
+});
+
+export type Settings = z.output<typeof OPTIONS>;
+export type OptionName = keyof Settings;
+export const OPTION_NAMES = OPTIONS.keyof().options;
+
+/** The options as yargs flags. Values stay text and have no defaults, since the schema sees to both. */
+export function flags(names: readonly OptionName[]): Record<string, Options> {
+  const defaults = OPTIONS.parse({});
+  const entries = names.map((name): [string, Options] => {
+    const schema = OPTIONS.shape[name];
+    const [inner, fallback] = [schema.unwrap(), defaults[name]];
+    const describe = schema.description;
+    if (typeof fallback === 'boolean') return [name, { describe, type: 'boolean' }];
+    const common: Options = { describe, type: 'string', requiresArg: true };
+    if (Array.isArray(fallback)) return [name, { ...common, array: true }];
+    const choices = inner instanceof z.ZodEnum ? `: ${inner.options.join(', ')}` : '';
+    const note = fallback === undefined ? '' : ` (default ${fallback})`;
+    return [name, { ...common, describe: `${describe}${choices}${note}` }];
+  });
+  const config: Options = {
+    describe: 'A JSON file that can hold every option; flags win',
+    type: 'string',
+    requiresArg: true,
+  };
+  return { ...Object.fromEntries(entries), config };
+}

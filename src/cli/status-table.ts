@@ -1,0 +1,36 @@
+import type { ArenaState, RobotState } from '../bridge/state.js';
+import { printable } from '../support/text.js';
+
+const HEADINGS = ['ROBOT', 'TYPE', 'DEVICE', 'LINK', 'ROUND TRIP', 'CONTROLLER', 'NOTES'];
+
+export function formatStatus({ time, stopped, robots }: ArenaState): string {
+  const rows = [HEADINGS, ...robots.map((robot) => cellsOf(robot).map(printable))];
+  const widths = HEADINGS.map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
+  const table = rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+  const headline = stopped
+    ? 'EMERGENCY STOP: every robot is halted until "robobridge resume".'
+    : `Running for ${Math.floor(time)} s.`;
+  return [headline, ...table].join('\n');
+}
+
+function cellsOf({ name, type, device, controller, limit }: RobotState): string[] {
+  const notes = [
+    limit,
+    device?.mayBeMoving && 'MAY STILL BE MOVING',
+    device?.poseUncertain && 'pose uncertain',
+    device?.odometry === 'commanded' && 'no odometry: the twin follows the speeds sent',
+    device?.batteryVolts && `${device.batteryVolts.toFixed(2)} V`,
+    device?.fault,
+  ];
+  const roundTrip =
+    typeof device?.roundTrip === 'number' ? `${(device.roundTrip * 1000).toFixed(1)} ms` : '-';
+  const link = [device?.address ?? 'virtual', device?.state ?? '-', roundTrip];
+  return [name, type, ...link, controller ?? '-', notes.filter(Boolean).join('; ')];
+}

@@ -1,0 +1,29 @@
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Bridge } from '../bridge/bridge.js';
+import { InputError, messageOf } from '../support/errors.js';
+
+/** Keeps the emergency stop through a restart. The file says so by being there, so no crash can garble it. */
+export function keepStopLatch(bridge: Bridge, folder: string): void {
+  const { log } = bridge.options;
+  const path = join(folder, 'emergency-stop');
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    throw new InputError(
+      `The state folder cannot be made (${messageOf(error)}). Choose another with --state-dir.`,
+    );
+  }
+  if (existsSync(path)) bridge.stop();
+
+  bridge.on('event', (event) => {
+    try {
+      if (event.kind === 'resume') rmSync(path, { force: true });
+      else if (event.kind === 'safety' && event.robot === null) writeFileSync(path, '');
+    } catch (error) {
+      log.error(
+        `The emergency stop will not be the same after a restart: ${messageOf(error)}. Check --state-dir.`,
+      );
+    }
+  });
+}

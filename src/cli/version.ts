@@ -1,0 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../support/files.js';
+
+export const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
+  version: string;
+};
