@@ -28,10 +28,6 @@ export class Grid {
     this.#firstEntry = new Int32Array(this.#columns * this.#rows + 1);
   }
 
-  get isEmpty(): boolean {
-    return this.#entries === 0;
-  }
-
   clear(): void {
     for (; this.#entries > 0; this.#entries--) this.#firstEntry[this.#cellOfEntry[this.#entries] ?? 0] = 0;
   }
@@ -65,13 +61,14 @@ export class Grid {
    * filed, until the list holds `most`.
    */
   search(centre: Body, reach: number, most: number, found: ReusableList<Body>): void {
-    const { filedX: x, filedY: y } = centre;
-    const search = ++this.#searches;
-    const left = this.#cellAt(x - reach, this.#columns);
-    const right = this.#cellAt(x + reach, this.#columns);
-    const top = this.#cellAt(y + reach, this.#rows);
+    if (this.#entries === 0) return;
+    // The mark wraps, so as to stay a small integer.
+    const search = (this.#searches = (this.#searches + 1) & 0x3fffffff || 1);
+    const left = this.#cellAt(centre.filedX - reach, this.#columns);
+    const right = this.#cellAt(centre.filedX + reach, this.#columns);
+    const top = this.#cellAt(centre.filedY + reach, this.#rows);
     // Each row of the block, and then the cell of the oversized.
-    for (let row = this.#cellAt(y - reach, this.#rows); row <= top + 1; row++) {
+    for (let row = this.#cellAt(centre.filedY - reach, this.#rows); row <= top + 1; row++) {
       const first = row <= top ? row * this.#columns + left : this.#rows * this.#columns;
       const last = row <= top ? first + right - left : first;
       for (let cell = first; cell <= last; cell++) {
@@ -79,8 +76,10 @@ export class Grid {
           const body = this.#bodyOfEntry[entry];
           if (body === undefined || body.lastSearch === search) continue;
           body.lastSearch = search;
-          const distanceSquared = (body.filedX - x) ** 2 + (body.filedY - y) ** 2;
-          found.addIf(body, distanceSquared <= (reach + body.shape.radius) ** 2 && body !== centre);
+          const dx = body.filedX - centre.filedX;
+          const dy = body.filedY - centre.filedY;
+          const limit = reach + body.shape.radius;
+          found.addIf(body, dx * dx + dy * dy <= limit * limit && body !== centre);
           if (found.count >= most) return;
         }
       }

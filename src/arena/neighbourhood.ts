@@ -7,6 +7,7 @@ const SLACK = 2.5;
 /** Only a heap of bodies on one spot has more, and listing all its pairs would exhaust memory. */
 const MOST_MOVING_NEIGHBOURS = 256;
 const MOST_MOVING_IN_SIGHT = 2048;
+const ALL = 2 ** 30 - 1;
 
 /** Knows what is near what, so that the cost of a step grows only linearly with the number of bodies. */
 export class Neighbourhood {
@@ -103,6 +104,6 @@ export class Neighbourhood {
   #search(body: Body, reach: number, mostMoving: number, found: ReusableList<Body>): void {
     found.count = 0;
     this.#movingGrid.search(body, reach + 2 * SLACK, mostMoving, found);
-    if (!this.#fixedGrid.isEmpty) this.#fixedGrid.search(body, reach + SLACK, Infinity, found);
+    this.#fixedGrid.search(body, reach + SLACK, ALL, found);
   }
 }

@@ -29,9 +29,7 @@ export function measureGap(first: Figure, second: Figure, reach: number, gap: Ga
   if (first.shape.kind === 'polygon' && second.shape.kind === 'polygon') {
     // They overlap no more than their bounding circles do, which rules out most edges at a glance.
     gap.size = Math.min(0, betweenCircles) - 1;
-    if (!widenByEdges(second, first, reach, gap)) return false;
-    gap.reverse();
-    return widenByEdges(first, second, reach, gap);
+    return polygonToPolygon(first, second, reach, gap);
   }
   if (first.shape.kind === 'polygon') {
     polygonToDisc(first, second, gap);
@@ -53,8 +51,8 @@ export function measureGapToWall(figure: Figure, wall: Wall, reach: number, gap:
   let extent = figure.shape.kind === 'disc' ? figure.shape.radius : -Infinity;
   gap.pointX = figure.x + normalX * figure.shape.radius;
   gap.pointY = figure.y + normalY * figure.shape.radius;
-  for (let cornerAt = 0; cornerAt < figure.shape.edges.length; cornerAt++) {
-    const corner = figure.shape.edges[cornerAt];
+  for (let at = 0; at < figure.shape.edges.length; at++) {
+    const corner = figure.shape.edges[at];
     if (corner === undefined) break;
     const x = corner.x * figure.cos - corner.y * figure.sin;
     const y = corner.x * figure.sin + corner.y * figure.cos;
@@ -119,36 +117,42 @@ function markRim(secondDisc: Figure, gap: Gap): void {
   gap.pointY = secondDisc.y - gap.normalY * secondDisc.shape.radius;
 }
 
-/** Tries each edge of `owner` as the separating axis, and keeps the widest. False if one exceeds `reach`. */
-function widenByEdges(owner: Figure, other: Figure, reach: number, gap: Gap): boolean {
-  for (let edgeAt = 0; edgeAt < owner.shape.edges.length; edgeAt++) {
-    const edge = owner.shape.edges[edgeAt];
-    if (edge === undefined) break;
-    const normalX = edge.normalX * owner.cos - edge.normalY * owner.sin;
-    const normalY = edge.normalX * owner.sin + edge.normalY * owner.cos;
-    const originHeight = (other.x - owner.x) * normalX + (other.y - owner.y) * normalY - edge.offset;
-    // A polygon's lowest corner is no higher than its inner circle.
-    if (originHeight - other.shape.innerRadius <= gap.size) continue;
+/** Tries each edge of both as the separating axis, and keeps any that widens `gap`. False if one exceeds `reach`. */
+function polygonToPolygon(first: Figure, second: Figure, reach: number, gap: Gap): boolean {
+  for (let side = 0; side < 2; side++) {
+    const owner = side === 0 ? second : first;
+    const other = side === 0 ? first : second;
+    const { edges } = owner.shape;
+    const { edges: corners, innerRadius } = other.shape;
+    for (let index = 0; index < edges.length; index++) {
+      const edge = edges[index];
+      if (edge === undefined) break;
+      const normalX = edge.normalX * owner.cos - edge.normalY * owner.sin;
+      const normalY = edge.normalX * owner.sin + edge.normalY * owner.cos;
+      const originHeight = (other.x - owner.x) * normalX + (other.y - owner.y) * normalY - edge.offset;
+      // A polygon's lowest corner is no higher than its inner circle.
+      if (originHeight - innerRadius <= gap.size) continue;
 
-    const localX = normalX * other.cos + normalY * other.sin;
-    const localY = normalY * other.cos - normalX * other.sin;
-    let size = Infinity;
-    let lowest = edge;
-    for (let cornerAt = 0; cornerAt < other.shape.edges.length; cornerAt++) {
-      const corner = other.shape.edges[cornerAt];
-      if (corner === undefined) break;
-      const height = originHeight + corner.x * localX + corner.y * localY;
-      if (height >= size) continue;
-      size = height;
-      lowest = corner;
+      const localX = normalX * other.cos + normalY * other.sin;
+      const localY = normalY * other.cos - normalX * other.sin;
+      let size = Infinity;
+      let lowest = edge;
+      for (let at = 0; at < corners.length; at++) {
+        const corner = corners[at];
+        if (corner === undefined) break;
+        const height = originHeight + corner.x * localX + corner.y * localY;
+        if (height >= size) continue;
+        size = height;
+        lowest = corner;
+      }
+      if (size > reach) return false;
+      if (size <= gap.size) continue;
+      gap.size = size;
+      gap.normalX = owner === first ? normalX : -normalX;
+      gap.normalY = owner === first ? normalY : -normalY;
+      gap.pointX = other.x + lowest.x * other.cos - lowest.y * other.sin;
+      gap.pointY = other.y + lowest.x * other.sin + lowest.y * other.cos;
     }
-    if (size > reach) return false;
-    if (size <= gap.size) continue;
-    gap.size = size;
-    gap.normalX = normalX;
-    gap.normalY = normalY;
-    gap.pointX = other.x + lowest.x * other.cos - lowest.y * other.sin;
-    gap.pointY = other.y + lowest.x * other.sin + lowest.y * other.cos;
   }
   return true;
 }
