@@ -45,7 +45,7 @@ export class AsercomDriver extends CountingDriver {
       if (identity) return new AsercomDriver(link, options, identity);
     }
     throw new Failure(
-      'no e-puck answers. Set its selector to 3 for Bluetooth or 8 for USB, and press reset. ' +
+      'no robot answers. Switch it on. On an e-puck, set the selector to 3 for Bluetooth or 8 for USB, and press reset. ' +
         'Bind /dev/rfcomm to channel 1 for an e-puck 1, and to the channel named UART (2 or 1) for an e-puck2. ' +
         'WiFi needs selector 15 and ?profile=epuck2-wifi.',
     );
