@@ -111,6 +111,7 @@ export class EmulatedThymio implements EmulatedRobot {
 
   #take(message: Message): void {
     this.#noticeHost();
+    // The bootloader is not emulated, so any message meant for it is taken for the worst.
     if (message.type === 'bootloader') this.flashWrites++;
     this.node.receive(message);
   }
