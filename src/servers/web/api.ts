@@ -15,8 +15,9 @@ import { viewPlayback, viewWorld } from './views.js';
 
 const bounded = z.number().min(-1e6).max(1e6);
 const BODY_POSE = z.strictObject({ pos: z.tuple([bounded, bounded]), angle: bounded });
-const ROBOT_POSE = BODY_POSE.extend({ age: z.number().min(0).max(60).default(0) });
+const ROBOT_POSE = BODY_POSE.extend({ age: z.number().min(0).default(0) });
 const MARK = z.strictObject({ label: z.string().min(1).max(200) });
+const ACTIVATION = z.strictObject({ node: z.string() });
 const PLAYBACK = z
   .strictObject({ time: z.number(), paused: z.boolean(), speed: z.number().min(0.1).max(64) })
   .partial();
@@ -94,6 +95,9 @@ export function changingRoutes(options: WebOptions): Route[] {
     }),
     change('PUT', /^\/api\/bodies\/(\d{1,9})\/pose$/, async (index, request) => {
       controlsOf(options).placeBody(Number(index), toPose(await bodyOf(request, BODY_POSE)));
+    }),
+    change('POST', /^\/api\/railways\/(\d{1,9})\/activate$/, async (index, request) => {
+      controlsOf(options).activate(Number(index), (await bodyOf(request, ACTIVATION)).node);
     }),
     change('PUT', /^\/api\/playback$/, async (_, request) => {
       const playback = playbackOf(options);

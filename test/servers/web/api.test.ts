@@ -19,6 +19,7 @@ describe('the web API', () => {
   const CHANGES = [
     ['POST', '/api/stop', undefined, ['stop']],
     ['POST', '/api/resume', undefined, ['resume']],
+    ['POST', '/api/railways/5/activate', { node: 'points' }, ['activate', 5, 'points']],
     ['POST', '/api/reset', undefined, ['reset']],
     ['POST', '/api/mark', '\ufeff{"label": "essai é"}\r\n', ['mark', 'essai é']],
     ['POST', '/api/robots/a%2Fb%20%C3%A9/release', undefined, ['release', 'a/b é']],

@@ -60,7 +60,12 @@ describe("the web server's guards", () => {
       'POST',
       path,
     ]);
-    changes.push(['PUT', 'robots/real/pose'], ['PUT', 'bodies/3/pose'], ['PUT', 'playback']);
+    changes.push(
+      ['PUT', 'robots/real/pose'],
+      ['PUT', 'bodies/3/pose'],
+      ['PUT', 'playback'],
+      ['POST', 'railways/5/activate'],
+    );
     for (const [method, path] of changes) {
       for (const headers of [{}, { Authorization: 'Bearer wrong' }]) {
         assert.equal((await ask(method, `/api/${path}`, { headers })).status, 401, path);

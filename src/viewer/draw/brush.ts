@@ -1,0 +1,118 @@
+import { ORIGIN, type Point, type Pose } from '../../geometry/pose.js';
+import { contextOf } from '../dom.js';
+import type { Viewport } from '../viewport.js';
+
+/** Strong enough to show on a white floor and on a black one. */
+export const COLORS = {
+  ink: '#1c2533',
+  paper: '#ffffff',
+  accent: '#2583f0',
+  amber: '#f59e0b',
+  online: '#0b9484',
+  connecting: '#b86a06',
+  offline: '#d92632',
+};
+
+/** Without its alpha: walls and bodies are solid whatever their colour says. */
+export function cssColor([red, green, blue]: readonly number[]): string {
+  return `rgb(${red} ${green} ${blue})`;
+}
+
+/** A canvas to draw on in centimetres, with line widths in pixels. */
+export class Brush {
+  readonly context: CanvasRenderingContext2D;
+  /** One CSS pixel in the current units. */
+  pixel = 1;
+  #density = 1;
+
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    readonly viewport: Viewport,
+  ) {
+    this.context = contextOf(canvas);
+  }
+
+  clear(): void {
+    const { canvas, context, viewport } = this;
+    this.#density = Math.min(devicePixelRatio, 2);
+    const width = Math.round(viewport.width * this.#density);
+    const height = Math.round(viewport.height * this.#density);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    this.onScreen();
+    context.clearRect(0, 0, viewport.width + 1, viewport.height + 1);
+    context.lineJoin = context.lineCap = 'round';
+  }
+
+  /** From here on, draws in the frame of this pose. `unit` is in centimetres. */
+  at(pose: Pose = ORIGIN, unit = 1): void {
+    const { x, y } = this.viewport.toScreen(pose);
+    const scale = this.viewport.scale * unit;
+    const cos = Math.cos(pose.angle) * scale * this.#density;
+    const sin = Math.sin(pose.angle) * scale * this.#density;
+    this.context.setTransform(cos, -sin, -sin, -cos, x * this.#density, y * this.#density);
+    this.pixel = 1 / scale;
+  }
+
+  /** From here on, draws in pixels from this point of the canvas. */
+  onScreen({ x, y }: Point = ORIGIN): void {
+    this.context.setTransform(this.#density, 0, 0, this.#density, x * this.#density, y * this.#density);
+    this.pixel = 1;
+  }
+
+  disc(x: number, y: number, radius: number): this {
+    this.context.beginPath();
+    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    return this;
+  }
+
+  /** Centred on x, y. */
+  box(x: number, y: number, width: number, height: number, rounding = 0): this {
+    this.context.beginPath();
+    this.context.roundRect(x - width / 2, y - height / 2, width, height, rounding);
+    return this;
+  }
+
+  line(points: readonly Point[]): this {
+    this.context.beginPath();
+    for (const { x, y } of points) this.context.lineTo(x, y);
+    return this;
+  }
+
+  polygon(corners: readonly Point[]): this {
+    this.line(corners).context.closePath();
+    return this;
+  }
+
+  fill(color: string, opacity = 1): this {
+    const { context } = this;
+    context.fillStyle = color;
+    context.globalAlpha = opacity;
+    context.fill();
+    context.globalAlpha = 1;
+    return this;
+  }
+
+  stroke(color: string, pixels: number, { opacity = 1, dash = 0 } = {}): this {
+    const { context } = this;
+    context.strokeStyle = color;
+    context.lineWidth = pixels * this.pixel;
+    context.globalAlpha = opacity;
+    if (dash) context.setLineDash([dash * this.pixel, (dash + pixels) * this.pixel]);
+    context.stroke();
+    if (dash) context.setLineDash([]);
+    context.globalAlpha = 1;
+    return this;
+  }
+
+  /** Upright text on a rounded plate, centred on a point of the canvas. */
+  label(text: string, centre: Point, background: string, size = 12): void {
+    const { context } = this;
+    this.onScreen(centre);
+    context.font = `600 ${size}px system-ui, sans-serif`;
+    context.textAlign = 'center';
+    context.textBaseline = 'middle';
+    this.box(0, 0, context.measureText(text).width + size * 1.2, size * 1.7, size).fill(background, 0.92);
+    context.fillStyle = COLORS.paper;
+    context.fillText(text, 0, size / 16);
+  }
+}

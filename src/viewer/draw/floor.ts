@@ -1,0 +1,80 @@
+import type { Frame } from '../connection.js';
+import type { BodyPiece } from '../pieces.js';
+import { type Brush, COLORS, cssColor } from './brush.js';
+
+const WALL = '#55657d';
+const WALL_PIXELS = 6;
+const FAINT = '#8796ab';
+
+/** The smallest of 1, 2, 5, 10, 20 and so on that is at least this large. */
+function roundLength(least: number): number {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+/** The side of a grid square in centimetres, which is also the length of the scale bar. */
+function gridStep({ viewport }: Brush): number {
+  return roundLength(40 / viewport.scale);
+}
+
+export function drawFloor(brush: Brush, { world: { width, height, color }, ground }: Frame): void {
+  brush.at();
+  brush
+    .box(width / 2, height / 2, width, height)
+    .stroke(WALL, 2 * WALL_PIXELS)
+    .fill(cssColor(color));
+  if (ground) {
+    brush.context.transform(1, 0, 0, -1, 0, height);
+    brush.context.drawImage(ground, 0, 0, width, height);
+  }
+}
+
+/** For a plain floor, where nothing else gives a sense of size. */
+export function drawGrid(brush: Brush, { world: { width, height } }: Frame): void {
+  const { context, viewport } = brush;
+  const step = gridStep(brush);
+  const low = viewport.toWorld({ x: 0, y: viewport.height });
+  const high = viewport.toWorld({ x: viewport.width, y: 0 });
+  const first = (edge: number): number => Math.max(1, Math.ceil(edge / step)) * step;
+  brush.at();
+  context.fillStyle = `${FAINT}30`;
+  for (let x = first(low.x); x < Math.min(width, high.x); x += step)
+    context.fillRect(x, 0, brush.pixel, height);
+  for (let y = first(low.y); y < Math.min(height, high.y); y += step)
+    context.fillRect(0, y, width, brush.pixel);
+}
+
+export function drawScaleBar(brush: Brush): void {
+  const { context, viewport } = brush;
+  const step = gridStep(brush);
+  const length = step * viewport.scale;
+  const text = step < 100 ? `${step} cm` : `${step / 100} m`;
+  // Left of the zoom buttons where there is room, and else above them.
+  const [right, up] = viewport.width > 560 ? [150, 30] : [12, 72];
+  brush.onScreen({ x: viewport.width - right - length - 64, y: viewport.height - up });
+  brush.box(length / 2 + 32, 0, length + 64, 24, 8).fill('#0e141d', 0.85);
+  const ends = [8, 8, length + 8, length + 8];
+  brush.line(ends.map((x, index) => ({ x, y: index % 3 === 0 ? -3 : 3 }))).stroke('#9dabbe', 1.5);
+  context.font = '12px system-ui, sans-serif';
+  context.textAlign = 'left';
+  context.textBaseline = 'middle';
+  context.fillStyle = '#9dabbe';
+  context.fillText(text, length + 16, 1);
+}
+
+/** A body that can be pushed has a grip drawn on it. */
+export function drawBody(brush: Brush, { view, pose }: BodyPiece): void {
+  brush.at(pose);
+  const [sizeX, sizeY] = view.type === 'box' ? view.size : [2 * view.radius, 2 * view.radius];
+  if (view.type === 'box') brush.box(0, 0, sizeX, sizeY);
+  else brush.disc(0, 0, view.radius);
+  brush.fill(cssColor(view.color)).stroke(COLORS.ink, 1.25, { opacity: 0.7 });
+
+  const pitch = Math.min(Math.min(sizeX, sizeY) / 5, 7 * brush.pixel);
+  if (!view.movable || pitch < 3 * brush.pixel) return;
+  const [red, green, blue] = view.color;
+  const contrast = red + 2 * green + blue > 560 ? COLORS.ink : COLORS.paper;
+  for (const x of [-pitch, 0, pitch]) {
+    for (const y of [-pitch / 2, pitch / 2]) brush.disc(x, y, pitch / 4).fill(contrast, 0.55);
+  }
+}

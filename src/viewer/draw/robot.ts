@@ -1,0 +1,109 @@
+import type { RobotState } from '../../bridge/state.js';
+import { type Point, toRadians } from '../../geometry/pose.js';
+import type { ModelView } from '../../servers/web/protocol.js';
+import type { RobotPiece } from '../pieces.js';
+import { type Brush, COLORS, cssColor } from './brush.js';
+
+/** A robot with a smaller radius, in pixels, is drawn without its parts. */
+const DETAILED = 11;
+const GHOST = '#aab3c0';
+const RED = '#ff2a2a';
+const CYAN = '#00c8e6';
+const ORANGE = '#ff8a00';
+
+type Led = readonly [index: number, x: number, y: number, color: string];
+
+const BUTTONS_X = 4;
+/** By RobWorld's indexes, with the ring clockwise from ahead. The protocol gives 0 to 2 no colour. */
+const THYMIO_LEDS: readonly Led[] = [
+  [3, BUTTONS_X + 1.1, 0, RED],
+  [4, BUTTONS_X - 1.1, 0, RED],
+  [5, BUTTONS_X, 1.1, RED],
+  [6, BUTTONS_X, -1.1, RED],
+  ...Array.from({ length: 8 }, (_, step): Led => {
+    const bearing = toRadians(-45 * step);
+    return [7 + step, BUTTONS_X + 2.3 * Math.cos(bearing), 2.3 * Math.sin(bearing), ORANGE];
+  }),
+  ...[38, 20, 4, -4, -20, -38].map((degrees, step): Led => {
+    const bearing = toRadians(degrees);
+    return [15 + step, 7.4 * Math.cos(bearing), 7.4 * Math.sin(bearing), RED];
+  }),
+  [21, -2.4, 2.95, RED],
+  [22, -2.4, -2.95, RED],
+  [23, 4, 4.9, RED],
+  [24, 3, 4.9, CYAN],
+  [25, 3, -4.9, CYAN],
+  [26, 4, -4.9, RED],
+];
+
+export function traceHull(brush: Brush, { outline, radius }: ModelView): Brush {
+  return outline.length > 0 ? brush.polygon(outline) : brush.disc(0, 0, radius);
+}
+
+/** An arrowhead that points along x. */
+export function chevron(tip: number, size: number): Point[] {
+  return [
+    { x: tip - size, y: size },
+    { x: tip, y: 0 },
+    { x: tip - size, y: -size },
+  ];
+}
+
+export function drawRobot(brush: Brush, { state, model, pose }: RobotPiece): void {
+  brush.at(pose);
+  const link = state.device?.state;
+  const absent = link !== undefined && link !== 'online';
+  traceHull(brush, model);
+  if (link) brush.stroke(COLORS[link], 16, { opacity: 0.22 });
+  brush.fill(absent ? GHOST : cssColor(model.color), absent ? 0.6 : 1);
+  if (state.topColor) {
+    const brightest = Math.max(...state.topColor, 0.001);
+    brush.fill(cssColor(state.topColor.map((share) => (255 * share) / brightest)), 0.85 * brightest);
+  }
+  if (link) brush.stroke(COLORS[link], 3, { dash: absent ? 5 : 0 });
+
+  const pixels = model.radius / brush.pixel;
+  if (pixels < DETAILED) {
+    if (!link) brush.stroke(state.leds.some(Boolean) ? RED : COLORS.ink, 1);
+    brush
+      .line([
+        { x: 0, y: 0 },
+        { x: model.radius, y: 0 },
+      ])
+      .stroke(COLORS.ink, 1);
+    return;
+  }
+  if (!link) brush.stroke(COLORS.ink, 1.5);
+  drawWheels(brush, model, absent);
+  if (state.type === 'thymio2') drawThymioTop(brush, state);
+  else drawRoundTop(brush, state, model);
+  for (const { x, y } of model.proximity?.sensors ?? [])
+    brush.disc(x * 0.96, y * 0.96, 0.28).fill(COLORS.ink);
+}
+
+function drawWheels(brush: Brush, { axle, radius }: ModelView, faint: boolean): void {
+  for (const y of [-axle / 2, axle / 2]) {
+    brush.box(0, y, Math.min(radius * 0.8, 4.3), radius / 8, radius / 20).fill(COLORS.ink, faint ? 0.3 : 0.8);
+  }
+}
+
+function drawThymioTop(brush: Brush, { leds }: RobotState): void {
+  brush.disc(0, 0, 0.6).fill(COLORS.ink, 0.55);
+  brush.disc(BUTTONS_X, 0, 2.3).stroke(COLORS.ink, 1, { opacity: 0.25 });
+  brush.polygon(chevron(BUTTONS_X + 0.8, 1.1)).fill(COLORS.ink, 0.35);
+  for (const [index, x, y, color] of THYMIO_LEDS) {
+    const intensity = leds[index];
+    if (!intensity) continue;
+    brush.disc(x, y, 0.9).fill(color, intensity / 4);
+    brush.disc(x, y, 0.48).fill(color, intensity);
+  }
+}
+
+function drawRoundTop(brush: Brush, { leds: [ring] }: RobotState, { radius }: ModelView): void {
+  if (ring) {
+    brush.disc(0, 0, radius * 1.25).fill(RED, 0.2);
+    brush.disc(0, 0, radius * 0.9).stroke(RED, (0.2 * radius) / brush.pixel);
+  }
+  brush.disc(0, 0, radius * 0.55).fill(COLORS.ink, 0.45);
+  brush.line(chevron(radius * 0.22, radius * 0.28)).stroke(COLORS.paper, 2);
+}

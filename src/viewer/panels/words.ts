@@ -1,0 +1,21 @@
+import type { RobotState } from '../../bridge/state.js';
+
+export const TYPE_NAMES: Record<RobotState['type'], string> = {
+  thymio2: 'Thymio II',
+  epuck: 'e-puck',
+  marxbot: 'marXbot',
+};
+
+/** Such as 3:07.5, or 1:03:07.5. */
+export function formatTime(seconds: number): string {
+  const tenths = Math.floor(seconds * 10 + 1e-6);
+  const minutes = Math.floor(tenths / 600);
+  const rest = ((tenths % 600) / 10).toFixed(1).padStart(4, '0');
+  if (minutes < 60) return `${minutes}:${rest}`;
+  return `${Math.floor(minutes / 60)}:${String(minutes % 60).padStart(2, '0')}:${rest}`;
+}
+
+/** Leaves out what does not apply. */
+export function joined(separator: string, ...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(separator);
+}
