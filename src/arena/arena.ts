@@ -1,11 +1,14 @@
 import type { Wall } from '../geometry/gap.js';
 import type { Pose } from '../geometry/pose.js';
 import { disc, rectangle } from '../geometry/shape.js';
+import type { RailwayState } from '../railway/snapshot.js';
+import { Refusal } from '../support/errors.js';
 import { Random } from '../support/random.js';
 import type { BodyDescription, World } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import { Contacts } from './contacts.js';
 import { Neighbourhood } from './neighbourhood.js';
+import { Railway } from './railway.js';
 import { Robot } from './robot.js';
 
 /** Enki draws motor noise every 30 ms. Drawing more often would average it away. */
@@ -29,6 +32,7 @@ export class Arena {
   steps = 0;
 
   readonly #contacts: Contacts;
+  readonly #railways: readonly Railway[];
   readonly #starts = new Map<Body, Pose>();
   readonly #motorNoise: Random | undefined;
   #nextId = 0;
@@ -53,6 +57,8 @@ export class Arena {
       this.add(body);
       this.#starts.set(body, body.pose);
     }
+    const partBodies = (): void => void this.#contacts.resolve(this.steps, false);
+    this.#railways = (world.railways ?? []).map((railway) => new Railway(this, railway, partBodies));
   }
 
   get time(): number {
@@ -76,6 +82,19 @@ export class Arena {
       restless ||= body.movedAt >= step - 1;
     }
     if (restless) this.#contacts.resolve(step, true);
+    if (this.#railways.length > 0) for (const railway of this.#railways) railway.step();
+  }
+
+  railwayStates(): RailwayState[] {
+    return this.#railways.map((railway) => railway.state());
+  }
+
+  /** Throws a switch, or builds a mouth or takes it down. `index` is the railway's place in the world file. */
+  activate(index: number, nodeName: string): void {
+    const railway = this.#railways.find(({ description }) => description.layout.index === index);
+    if (!railway)
+      throw new Refusal(`There is no railway with the index ${index}. The state lists them.`, 404);
+    railway.activate(nodeName);
   }
 
   /** Shifts what starts outside or overlapping to a free place. The first step does this by itself. */
@@ -106,8 +125,9 @@ export class Arena {
     this.neighbourhood.noteMove(body);
   }
 
-  /** Puts every free body back where the world has it. Time runs on. */
+  /** Puts every free body back where the world has it, and restarts the railways. Time runs on. */
   reset(): void {
+    for (const railway of this.#railways) railway.restart();
     for (const [body, pose] of this.#starts) {
       if (body.mobility !== 'free') continue;
       body.halt();

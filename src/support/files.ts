@@ -1,19 +1,26 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { codeOf, InputError, messageOf } from './errors.js';
+import { codeOf, Failure, InputError, messageOf } from './errors.js';
 
 export const MEGABYTE = 2 ** 20;
+const NOT_A_FILE = 'it is a folder or a device. Name a regular file';
 
 /** The path of something that ships with the package, such as `worlds`. */
 export function packagePath(relative: string): string {
   return fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 }
 
+/** The first of these paths that names a file. A folder of the same name does not hide it. */
+export function firstFile(candidates: string[]): string | undefined {
+  return candidates.find((path) => existsSync(path) && statSync(path).isFile());
+}
+
 /** Reads a user's file, or refuses it by its size before any of it is in memory. */
 export function readBytes(path: string, mostBytes: number): Buffer {
   try {
     const stats = statSync(path);
-    if (!stats.isFile()) throw new Error('it is a folder or a device. Name a regular file');
+    if (!stats.isFile()) throw new Error(NOT_A_FILE);
     if (stats.size > mostBytes) {
       throw new Error(`it has ${stats.size} bytes, and the limit is ${mostBytes / MEGABYTE} MB`);
     }
@@ -30,5 +37,23 @@ export function readText(path: string, mostBytes: number): string {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
     throw new InputError(`${path}: this is not UTF-8 text. Save it again with the encoding UTF-8.`);
+  }
+}
+
+/** Whatever happens meanwhile, the file holds either all of its old text or all of the new. */
+export function writeAtomically(path: string, text: string): void {
+  const exists = existsSync(path);
+  const target = exists ? realpathSync(path) : path;
+  const draft = join(dirname(target), `.robobridge-${process.pid}.tmp`);
+  try {
+    const old = exists ? statSync(target) : undefined;
+    if (old && !old.isFile()) throw new Error(NOT_A_FILE);
+    writeFileSync(draft, text, { flush: true, mode: old?.mode });
+    renameSync(draft, target);
+  } catch (error) {
+    if (existsSync(draft)) rmSync(draft);
+    const reason =
+      codeOf(error) === 'ENOENT' ? 'its folder does not exist. Check the path' : messageOf(error);
+    throw new Failure(`${path}: cannot be written: ${reason}.`);
   }
 }

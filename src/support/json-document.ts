@@ -60,12 +60,16 @@ export class JsonDocument {
   }
 
   throwIfFaulty(): void {
-    if (this.#faults.length === 0) return;
+    if (this.#faults.length > 0) throw this.faultList();
+  }
+
+  /** Every fault so far as one error, with the warnings, which often explain them. */
+  faultList(): InputError {
     const warnings = this.#warnings.map(({ offset, message }) => ({
       offset,
       message: `warning: ${message}`,
     }));
-    throw new InputError(this.#format([...this.#faults, ...warnings]).join('\n'));
+    return new InputError(this.#format([...this.#faults, ...warnings]).join('\n'));
   }
 
   /** The node at `path` below `node`, or the nearest one above it that exists. */
@@ -78,10 +82,11 @@ export class JsonDocument {
     node: Node,
     schema: Schema,
     subject: string,
-    unknownFields: 'warn' | 'fault',
+    unknownFields: 'ignore' | 'warn' | 'fault',
   ): z.output<Schema> | undefined {
-    if (node.type === 'object')
+    if (node.type === 'object' && unknownFields !== 'ignore') {
       this.#checkFieldNames(node, Object.keys(schema.shape), subject, unknownFields);
+    }
     const result = schema.safeParse(getNodeValue(node), { reportInput: true });
     for (const issue of result.error?.issues ?? []) {
       if (issue.code === 'unrecognized_keys' && issue.path.length === 0) continue;

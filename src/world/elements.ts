@@ -9,6 +9,9 @@ const SMALLEST = 0.001;
 
 const length = typedNumber(z.number().min(SMALLEST).max(LONGEST_LENGTH));
 const coordinate = typedNumber(z.number().min(0).max(LONGEST_LENGTH));
+const offset = typedNumber(z.number().min(-LONGEST_LENGTH).max(LONGEST_LENGTH)).default(0);
+const cartSide = typedNumber(z.number().min(0.1).max(LONGEST_LENGTH));
+const path = z.string().max(4096);
 const angle = typedNumber(z.number().min(-1e6).max(1e6)).default(0);
 const channel = typedNumber(z.number().int().min(0).max(255));
 const name = z.string().min(1).max(200);
@@ -41,7 +44,7 @@ export const ELEMENT_SCHEMAS = {
     height: length,
     walls: coordinate.default(0),
     color: colorName,
-    ground: z.string().max(4096).default(''),
+    ground: path.default(''),
     host: host.default('127.0.0.1'),
     port: typedNumber(z.number().int().min(0).max(65535)).default(44444),
   }),
@@ -50,6 +53,19 @@ export const ELEMENT_SCHEMAS = {
   thymio2: robot,
   epuck: robot,
   marxbot: robot,
+  railway: z.object({
+    type,
+    level: path.trim().min(1),
+    x: offset,
+    y: offset,
+    scale: length.default(10),
+    period: typedNumber(z.number().min(0.01).max(3600)).default(1),
+    cartLength: cartSide.optional(),
+    cartWidth: cartSide.optional(),
+    // Tall enough for the marXbot, whose scanner is the highest sensor of all.
+    cartHeight: length.default(12),
+    restart: z.boolean().default(false),
+  }),
 };
 
 /** RobWorld's box until June 2021: `x`, `y` is its centre. */

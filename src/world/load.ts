@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { toRadians } from '../geometry/pose.js';
-import { InputError, messageOf } from '../support/errors.js';
-import { MEGABYTE, packagePath, readText } from '../support/files.js';
+import type { RailwayDescription } from '../railway/placement.js';
+import { messageOf } from '../support/errors.js';
+import { firstFile, MEGABYTE, packagePath, readText } from '../support/files.js';
 import { JsonDocument } from '../support/json-document.js';
 import type { ElementOf } from './elements.js';
 import { type Image, readImage } from './image.js';
 import { normalise, withForwardSlashes } from './normalise.js';
 import { resolveColors } from './palette.js';
+import { loadRailway } from './railway.js';
 import { type Entry, readElements } from './read-elements.js';
 import type { BodyDescription, Rgba, RobotDescription, World } from './world.js';
 
@@ -23,7 +25,7 @@ export interface LoadedWorld {
 /** Loads the file at this path, or else the shipped world of this name. */
 export function loadWorld(pathOrName: string): LoadedWorld {
   const shipped = [pathOrName, `${pathOrName}.json`].map((name) => join(packagePath('worlds'), name));
-  const path = [pathOrName, ...shipped].find((candidate) => existsSync(candidate)) ?? pathOrName;
+  const path = firstFile([pathOrName, ...shipped]) ?? pathOrName;
   return parseWorld(readText(path, LARGEST_FILE), path);
 }
 
@@ -40,6 +42,7 @@ export function parseWorld(text: string, path: string): LoadedWorld {
   let arena: Omit<World, 'bodies' | 'robots'> | undefined;
   const bodies: BodyDescription[] = [];
   const robots: RobotDescription[] = [];
+  const railways: RailwayDescription[] = [];
   for (const entry of entries) {
     const { element, index } = entry;
     if (!element || element.type === 'color') continue;
@@ -55,15 +58,18 @@ export function parseWorld(text: string, path: string): LoadedWorld {
       };
     } else if (element.type === 'box' || element.type === 'cylinder') {
       bodies.push(describeBody(element, index, colorOf(entry)));
+    } else if (element.type === 'railway') {
+      const railway = loadRailway(document, entry, element, entries);
+      if (railway) railways.push(railway);
     } else {
       const { type, name, x, y, angle } = element;
       robots.push({ type, name, pose: { x, y, angle: toRadians(angle) } });
     }
   }
   document.throwIfFaulty();
-  if (!arena) throw new InputError(`${path}: there is no "world" element.`);
+  if (!arena) throw document.faultList();
   return {
-    world: { ...arena, bodies, robots },
+    world: { ...arena, bodies, robots, ...(railways.length > 0 && { railways }) },
     normalised: normalise(entries, colors),
     warnings: document.warnings,
   };
@@ -74,7 +80,7 @@ export function parseWorld(text: string, path: string): LoadedWorld {
  * No path has a control character, so in a path only \\, \/, \" and \uXXXX are taken as escapes.
  */
 function doubleLoneBackslashes(text: string): string {
-  return text.replace(/"ground"\s{0,99}:\s{0,99}"[^"\r\n]{0,4096}"/g, (field) =>
+  return text.replace(/"(?:ground|level)"\s{0,99}:\s{0,99}"[^"\r\n]{0,4096}"/g, (field) =>
     field.replace(/\\([\\/"]|u[\da-fA-F]{4})?/g, (escape) => (escape === '\\' ? '\\\\' : escape)),
   );
 }

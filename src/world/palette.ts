@@ -2,7 +2,7 @@ import type { JsonDocument } from '../support/json-document.js';
 import { didYouMean, quote } from '../support/text.js';
 import { type Entry, textField } from './read-elements.js';
 
-const fold = (name: string): string => name.trim().normalize().toLowerCase();
+export const fold = (name: string): string => name.trim().normalize().toLowerCase();
 
 /**
  * Finds the `color` element that each other element means: the last of that name before it, as in

@@ -6,6 +6,7 @@ import { type Element, ELEMENT_SCHEMAS, type ElementType, LEGACY_BOX_SCHEMA } fr
 import { ROBOT_TYPES } from './world.js';
 
 const MOST_ELEMENTS = 50_000;
+const MOST_RAILWAYS = 32;
 const ELEMENT_TYPES = Object.keys(ELEMENT_SCHEMAS) as ElementType[];
 
 export interface Entry {
@@ -31,6 +32,11 @@ export function readElements(document: JsonDocument): Entry[] {
     const type = readType(document, node);
     return { index, node, type, element: type && readElement(document, node, type) };
   });
+  const oneTooMany = entries.filter(({ type }) => type === 'railway')[MOST_RAILWAYS];
+  if (oneTooMany) {
+    document.fault(oneTooMany.node, `more railways than the limit of ${MOST_RAILWAYS}.`);
+    throw document.faultList();
+  }
   checkOneWorld(document, entries);
   checkRobotNames(document, entries);
   return entries;

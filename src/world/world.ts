@@ -1,5 +1,5 @@
 import type { Pose } from '../geometry/pose.js';
-import type { RailwayLayout } from '../railway/snapshot.js';
+import type { RailwayDescription } from '../railway/placement.js';
 import type { Image } from './image.js';
 
 export const ROBOT_TYPES = ['thymio2', 'epuck', 'marxbot'] as const;
@@ -28,10 +28,6 @@ export interface RobotDescription {
   readonly type: RobotType;
   readonly name: string;
   readonly pose: Pose;
-}
-
-export interface RailwayDescription {
-  readonly layout: RailwayLayout;
 }
 
 /** A validated world, in centimetres and radians. */

@@ -1,0 +1,95 @@
+import { Refusal } from '../support/errors.js';
+import { didYouMean, quote } from '../support/text.js';
+import type { LevelNode } from './level.js';
+
+/** What play has changed. It is replaced and never altered, so that a move can be taken back. */
+export interface Settings {
+  /** The active neighbour of each switch that has been thrown. */
+  readonly thrown: ReadonlyMap<LevelNode, LevelNode>;
+  /** Two mouths at most. */
+  readonly built: readonly LevelNode[];
+  /** The loader stations whose passengers have gone. */
+  readonly boarded: ReadonlySet<LevelNode>;
+}
+
+/** A node, and how a train gets there. */
+export interface Leg {
+  readonly node: LevelNode;
+  readonly underground: boolean;
+}
+
+/** The nodes of a level, and where each leads. It knows nothing of trains. */
+export class Track {
+  settings: Settings = { thrown: new Map(), built: [], boarded: new Set() };
+  readonly #byName: Map<string, LevelNode>;
+
+  constructor(readonly nodes: readonly LevelNode[]) {
+    this.#byName = new Map(nodes.map((node) => [node.name, node]));
+  }
+
+  node(name: string): LevelNode {
+    const node = this.#byName.get(name);
+    if (node) return node;
+    throw new Refusal(`The level has no node ${quote(name)}.${didYouMean(name, this.#byName.keys())}`, 404);
+  }
+
+  /** A negative position counts from the end. */
+  neighbour(node: LevelNode, position: number): LevelNode | undefined {
+    const name = node.neighbours.at(position);
+    return name === undefined ? undefined : this.node(name);
+  }
+
+  /** Where a switch leads from its root. */
+  activeBranch(node: LevelNode): LevelNode | undefined {
+    return this.settings.thrown.get(node) ?? this.neighbour(node, -1);
+  }
+
+  isBuilt(mouth: LevelNode): boolean {
+    return this.settings.built.includes(mouth);
+  }
+
+  hasPassengers(node: LevelNode): boolean {
+    return node.type === 'loaderStation' && !this.settings.boarded.has(node);
+  }
+
+  /** Where a train goes on from the end of a leg that began at `from`. Undefined if it can go nowhere. */
+  onwardFrom({ node, underground }: Leg, from: LevelNode | undefined): Leg | undefined {
+    if (node.type === 'specialPlace' && !underground) {
+      const exit = this.isBuilt(node) ? this.settings.built.find((mouth) => mouth !== node) : undefined;
+      return exit && { node: exit, underground: true };
+    }
+    const first = this.neighbour(node, 0);
+    if (underground || from !== first) return first && { node: first, underground: false };
+    if (node.neighbours.length < 2) return undefined;
+    const onward = node.type === 'switch' ? this.activeBranch(node) : this.neighbour(node, 1);
+    return onward && { node: onward, underground: false };
+  }
+
+  throwSwitch(node: LevelNode): void {
+    const [second, third] = [this.neighbour(node, 1), this.neighbour(node, 2)];
+    if (!second || !third) {
+      throw new Refusal(
+        `The switch ${quote(node.name)} has no second branch. Give it three neighbours.`,
+        409,
+      );
+    }
+    const thrown = new Map(this.settings.thrown).set(
+      node,
+      this.activeBranch(node) === third ? second : third,
+    );
+    this.settings = { ...this.settings, thrown };
+  }
+
+  toggleMouth(mouth: LevelNode): void {
+    const others = this.settings.built.filter((other) => other !== mouth);
+    if (others.length === 2) {
+      const names = others.map(({ name }) => quote(name)).join(' and ');
+      throw new Refusal(`Only two mouths can stand at once, and ${names} do. Take one down first.`, 409);
+    }
+    this.settings = { ...this.settings, built: this.isBuilt(mouth) ? others : [...others, mouth] };
+  }
+
+  board(station: LevelNode): void {
+    this.settings = { ...this.settings, boarded: new Set(this.settings.boarded).add(station) };
+  }
+}
