@@ -1,0 +1,123 @@
+import { STEP } from '../../arena/body.js';
+import { Bridge } from '../../bridge/bridge.js';
+import type { Controller, Lease } from '../../bridge/control.js';
+import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
+import { sensorsReply, toAsciiJson } from '../../servers/robworld/replies.js';
+import type { Clock } from '../../support/clock.js';
+import { Refusal } from '../../support/errors.js';
+import { createLog } from '../../support/log.js';
+import { loadWorld } from '../../world/load.js';
+import { type Commands, numberFrom, type Remark, required, splitFirst, splitLast } from './command.js';
+
+const LONGEST_ADVANCE = 24 * 3600;
+const CONSOLE: Controller = { label: 'console', yields: false, timesOut: false };
+
+export interface ArenaSettings {
+  readonly world?: string | undefined;
+  readonly seed: number;
+  readonly noise: boolean;
+}
+
+interface Session {
+  readonly bridge: Bridge;
+  readonly leases: Map<string, Lease>;
+  /** The sum of all advances. It can be a fraction of a step off the arena's time, so that short ones add up. */
+  seconds: number;
+}
+
+/** Drives the daemon's own bridge by hand, so that the console prints what the daemon would. */
+export class ArenaCommands {
+  #loaded: Session | undefined;
+
+  readonly commands: Commands = {
+    world: {
+      usage: '<file>',
+      describe: 'Load a world, as --world does',
+      run: (file) => this.#load(required(file)),
+    },
+    setSpeed: {
+      usage: '<robot> <left> <right>',
+      describe: 'Set wheel speeds in cm/s',
+      run: (rest) => this.#setSpeed(rest),
+    },
+    advance: {
+      usage: '<seconds>',
+      describe: 'Move the arena’s clock on',
+      run: (seconds) => this.#advance(numberFrom(seconds, 0, LONGEST_ADVANCE)),
+    },
+    getSensors: {
+      usage: '<robot>',
+      describe: 'Print a robot’s pose and readings',
+      run: (name) => [toAsciiJson(sensorsReply(this.#session.bridge.robot(required(name))))],
+    },
+    getCameraImage: {
+      usage: '<robot>',
+      describe: 'Print an e-puck’s 60 pixels',
+      run: (name) => [toAsciiJson(this.#session.bridge.camera(required(name)))],
+    },
+    getState: {
+      usage: '',
+      describe: 'Print the state of the whole arena',
+      run: () => [toAsciiJson(this.#session.bridge.state())],
+    },
+    activateRailway: {
+      usage: '<index> <node>',
+      describe: 'Throw a switch or toggle a mouth of a railway in the world',
+      run: (rest) => this.#activate(rest),
+    },
+  };
+
+  constructor(
+    private readonly settings: ArenaSettings,
+    private readonly remark: Remark,
+  ) {
+    if (settings.world !== undefined) this.#load(settings.world);
+  }
+
+  get hasWorld(): boolean {
+    return this.#loaded !== undefined;
+  }
+
+  get #session(): Session {
+    if (this.#loaded) return this.#loaded;
+    throw new Refusal('There is no world. Load one with "world <file>", or start with --world FILE.');
+  }
+
+  #load(file: string): [] {
+    const { world, warnings } = loadWorld(file);
+    for (const warning of warnings) this.remark(`warning: ${warning}`);
+    // Only physical robots wait for anything, and the console has none.
+    const clock: Clock = { now: () => this.#loaded?.bridge.time ?? 0, after: () => () => undefined };
+    const log = createLog({ level: 'warn', clock, write: (_level, line) => this.remark(line) });
+    const { seed, noise } = this.settings;
+    const bridge = new Bridge(world, { ...DEFAULT_SETTINGS, seed, noise, clock, log });
+    this.#loaded = { bridge, leases: new Map(), seconds: 0 };
+    return [];
+  }
+
+  #setSpeed(rest: string): [] {
+    const [nameAndLeft, right] = splitLast(rest);
+    const [name, left] = splitLast(nameAndLeft);
+    required(name);
+    const speeds = { left: numberFrom(left), right: numberFrom(right) };
+    const { bridge, leases } = this.#session;
+    const lease = leases.get(name) ?? bridge.take(name, CONSOLE);
+    leases.set(name, lease);
+    lease.setSpeed(speeds);
+    return [];
+  }
+
+  #advance(seconds: number): [] {
+    const session = this.#session;
+    const { bridge } = session;
+    session.seconds += seconds;
+    while (bridge.arena.steps < Math.round(session.seconds / STEP)) bridge.step();
+    return [];
+  }
+
+  #activate(rest: string): [] {
+    const [index, nodeName] = splitFirst(rest);
+    this.#session.bridge.activate(numberFrom(index), required(nodeName));
+    return [];
+  }
+}

@@ -1,0 +1,72 @@
+import { Failure } from '../../support/errors.js';
+import { didYouMean, quote } from '../../support/text.js';
+import { linesOf } from '../output.js';
+import { ArenaCommands, type ArenaSettings } from './arena-commands.js';
+import { type Command, type Commands, type Remark, splitFirst, UsageError } from './command.js';
+import { RailwayCommands } from './railway-commands.js';
+
+/** "There is no such command". The railway game's transcripts hold it, in Hungarian. */
+const NO_SUCH_COMMAND = 'NINCS ILYEN PARANCS';
+/** The railway game takes these and does nothing: only `step` moves its time. */
+const IGNORED = ['start', 'stop'];
+
+/** The console's commands, without its streams. */
+export class Interpreter {
+  hasEnded = false;
+  readonly #arena: ArenaCommands;
+  readonly #commands: Map<string, Command>;
+
+  constructor(
+    settings: ArenaSettings,
+    private readonly remark: Remark,
+  ) {
+    this.#arena = new ArenaCommands(settings, remark);
+    const own: Commands = {
+      help: { usage: '', describe: 'List the commands', run: () => this.#help() },
+      exit: { usage: '', describe: 'Leave the console', run: () => this.#exit() },
+    };
+    const railway = new RailwayCommands(remark);
+    this.#commands = new Map(Object.entries({ ...this.#arena.commands, ...railway.commands, ...own }));
+  }
+
+  /** Gives the lines for standard output. A bad command gets a remark, and changes nothing. */
+  *run(line: string): Generator<string> {
+    const [name, rest] = splitFirst(line);
+    const command = this.#commands.get(name);
+    if (!command) {
+      if (!IGNORED.includes(name)) yield* this.#unknown(name);
+      return;
+    }
+    try {
+      if (command.usage === '' && rest !== '') throw new UsageError('It takes no arguments.');
+      yield* command.run(rest);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (error instanceof UsageError) this.remark(`format: ${name} ${command.usage}`.trim());
+      if (error.message !== '') linesOf(error).forEach((text) => this.remark(text));
+    }
+  }
+
+  #unknown(name: string): string[] {
+    if (name !== '') {
+      const hint = didYouMean(name, this.#commands.keys()) || ' "help" lists the commands.';
+      this.remark(`There is no command ${quote(name)}.${hint}`);
+    }
+    // With a world, programs read standard output as JSON lines.
+    return this.#arena.hasWorld ? [] : [NO_SUCH_COMMAND];
+  }
+
+  #help(): string[] {
+    const rows = [...this.#commands].map(([name, { usage, describe }]) => ({
+      call: `${name} ${usage}`,
+      describe,
+    }));
+    const width = Math.max(...rows.map(({ call }) => call.length));
+    return rows.map(({ call, describe }) => `${call.padEnd(width)}  ${describe}`);
+  }
+
+  #exit(): string[] {
+    this.hasEnded = true;
+    return [];
+  }
+}
