@@ -1,0 +1,220 @@
+import { randomInt } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { Code } from '../../aseba/guard/assembler.js';
+import type { GuardMemory, Report } from '../../aseba/guard/memory.js';
+import { type Message, type MessageBody, type MessageOf, STEP_MODE } from '../../aseba/messages.js';
+import { messageOf } from '../../support/errors.js';
+import type { Sample } from '../driver.js';
+import type { Profile } from '../profile.js';
+import type { Channel } from './channel.js';
+import { Odometer } from './odometer.js';
+import { Orders, TICK_SLACK } from './orders.js';
+import { Polls } from './polls.js';
+import { type Readings, readingsOf, SensorPolls } from './readings.js';
+import { type Timing, timingOf } from './timing.js';
+import { upload } from './upload.js';
+
+/** Seconds for which the guard's count may stand still, as it does during a program's long handler. */
+const LONGEST_FREEZE = 0.2;
+/** A longer gap between ticks is our own stall, and says nothing about the robot. */
+const LONGEST_TICK = 0.05;
+/** No heartbeat will follow to make good the loss of one. */
+const LAST_BRAKES_BY_RADIO = 3;
+
+export interface KeeperEvents {
+  sample: [sample: Sample];
+  report: [report: Report];
+  /** The wheels have been stopped. `needsLoad` says that the guard no longer runs. */
+  fault: [reason: string, needsLoad: boolean];
+  travelLost: [];
+  skipped: [bytes: number];
+  lost: [reason: string];
+}
+
+/** Keeps the guard on one robot: loads it, feeds it, reads its reports and notices when it fails. */
+export class GuardKeeper extends EventEmitter<KeeperEvents> {
+  readonly timing: Timing;
+  readonly orders: Orders;
+  readonly odometer: Odometer;
+  readonly #reports: Polls;
+  readonly #sensors: SensorPolls;
+  /** While `suspended`, the VM is stopped or being debugged, and the wheels are held still. */
+  #state: 'loading' | 'suspended' | 'running' | 'ended' = 'suspended';
+  #tasks = Promise.resolve();
+  #signature = randomInt(0x7fff);
+  /** When the guard was last known to run. */
+  #ranAt = -Infinity;
+  /** The signature in the latest reply, if that reply says that the guard is gone or frozen. */
+  #doubt: number | undefined;
+  #roundTrip = 0;
+  #silence = 0;
+  #lastTick: number;
+  #nextPoll = -Infinity;
+
+  constructor(
+    readonly channel: Channel,
+    readonly memory: GuardMemory,
+    readonly profile: Profile,
+  ) {
+    super();
+    this.timing = timingOf(profile);
+    this.orders = new Orders(channel, memory, this.timing);
+    this.odometer = new Odometer(profile);
+    this.#reports = new Polls(channel, memory.reportStart, memory.reportSize);
+    this.#sensors = new SensorPolls(channel, memory);
+    this.#lastTick = channel.clock.now();
+    channel.on('message', (message) => this.#receive(message));
+    channel.on('idle', () => this.flush());
+    channel.on('lost', (reason) => this.#lose(reason));
+  }
+
+  /** Runs a conversation with the robot after those that were asked for earlier. If it fails, all is lost. */
+  enqueue(task: () => Promise<void>): void {
+    this.#tasks = this.#tasks.then(task).catch((error: unknown) => this.#lose(messageOf(error)));
+  }
+
+  /**
+   * Brakes because the guard is about to stop, or stopped `delay` seconds ago. `then` leaves in the same
+   * write as the brake.
+   */
+  suspend(delay: number, ...then: MessageBody[]): void {
+    if (this.#state === 'running') this.#state = 'suspended';
+    this.odometer.beginCoast(this.channel.clock.now(), delay);
+    this.channel.send(...this.orders.brake(), ...then);
+  }
+
+  /** The same, when the robot has just told us that its VM halted. */
+  noteHalt(): void {
+    this.suspend(this.#roundTrip);
+  }
+
+  /** Replaces the program, or without one only resets it. Either way it then waits for `run`. */
+  async load(program: Code | undefined, extras: readonly number[]): Promise<void> {
+    const { channel, memory } = this;
+    const stage = 'while its dead-man’s switch was set up';
+    this.suspend(0, channel.command('stop'));
+    this.#enter('loading');
+    await channel.request(stage, [channel.command('stop')], 'executionState', isStepping);
+    await channel.writeSurely(stage, memory.real.targets, [0, 0]);
+    if (this.odometer.latest) {
+      const last = memory.readReport(await channel.fetch(stage, memory.reportStart, memory.reportSize));
+      if (last) this.odometer.accept(last);
+    }
+    if (program) await upload(channel, program, this.timing.isRadio);
+    else await channel.request(stage, [channel.command('reset')], 'executionState', isStepping);
+
+    // Only some firmware clears the variables at a reset.
+    this.#signature = (this.#signature % 0x7fff) + 1;
+    const block = memory.freshBlock(this.#signature);
+    this.orders.key = 0;
+    this.orders.setExtras(extras);
+    await channel.writeSurely(stage, memory.start, block);
+    await channel.writeSurely(stage, memory.at.age, this.orders.words);
+    this.odometer.restart(memory.readReport(block.slice(memory.reportStart - memory.start)));
+    this.#enter('suspended');
+  }
+
+  /** The VM has been told to run, so from now on the guard's count has to advance. */
+  expectRuns(): void {
+    this.#ranAt = this.channel.clock.now();
+    this.#doubt = undefined;
+    this.odometer.endCoast(this.#ranAt);
+    this.#enter('running');
+  }
+
+  tick(): void {
+    const now = this.channel.clock.now();
+    this.#silence += Math.min(now - this.#lastTick, LONGEST_TICK);
+    this.#lastTick = now;
+    const { longestSilence } = this.timing;
+    if (this.#silence > longestSilence) this.#lose(`it has not answered for ${longestSilence} s`);
+    this.flush(true);
+  }
+
+  /** Sends what is due, unless the link is busy. */
+  flush(isTick = false): void {
+    if (this.#state === 'loading' || this.#state === 'ended' || this.channel.busy) return;
+    const now = this.channel.clock.now();
+    const guardRuns = this.#doubt === undefined && now - this.#ranAt < LONGEST_FREEZE + this.timing.pollPeriod;
+    // A tick that found the link busy still counts once it is free.
+    const isTicking = isTick || now - this.#lastTick < LONGEST_TICK;
+    const messages = this.orders.due(isTicking, this.#state === 'running' && guardRuns);
+    if (isTicking && now + TICK_SLACK >= this.#nextPoll) {
+      this.#nextPoll = Math.max(this.#nextPoll, now - TICK_SLACK) + this.timing.pollPeriod;
+      messages.push(
+        ...(this.#state === 'suspended' && this.#sensors.takeTurn() ? this.#sensors : this.#reports).ask(),
+      );
+    }
+    if (messages.length > 0) this.channel.send(...messages);
+  }
+
+  /** Brakes, and sends nothing more of its own. */
+  end(): void {
+    this.#state = 'ended';
+    for (let left = this.timing.isRadio ? LAST_BRAKES_BY_RADIO : 1; left > 0; left--)
+      this.channel.send(...this.orders.brake());
+  }
+
+  #enter(state: 'loading' | 'suspended' | 'running'): void {
+    if (this.#state !== 'ended') this.#state = state;
+  }
+
+  #receive(message: Message): void {
+    this.#silence = 0;
+    if (message.type !== 'variables') return;
+    const askedAt = this.#reports.match(message);
+    const direct = this.#sensors.match(message);
+    if (this.#state === 'loading' || this.#state === 'ended') return;
+    if (askedAt !== undefined) this.#takeReport(message.values, askedAt);
+    if (direct !== undefined) this.#emitSample(this.#sensors.read(message.values), direct);
+  }
+
+  #takeReport(words: readonly number[], askedAt: number): void {
+    const report = this.memory.readReport(words);
+    if (report && this.odometer.accept(report)) {
+      this.#ranAt = Math.max(this.#ranAt, askedAt);
+      this.#doubt = undefined;
+      if (report.trips !== this.orders.key) this.#acknowledgeTrip(report.trips);
+      this.emit('report', report);
+      return this.#emitSample(readingsOf(report), askedAt);
+    }
+    if (!report) this.emit('skipped', 2 * words.length);
+    const signature = this.memory.signatureIn(words);
+    const isForeign = signature !== this.#signature;
+    const isFrozen = this.#state === 'running' && askedAt - this.#ranAt > LONGEST_FREEZE + this.#roundTrip;
+    // Noise on the wire does not say the same thing twice.
+    const isConfirmed = this.#doubt !== undefined && (isFrozen || this.#doubt === signature);
+    this.#doubt = isForeign || isFrozen ? signature : undefined;
+    if (this.#doubt === undefined || !isConfirmed) return;
+
+    this.#doubt = undefined;
+    if (isForeign) this.odometer.forgetSpeeds();
+    this.suspend(this.channel.clock.now() - this.#ranAt, this.channel.command('stop'));
+    this.#enter('loading');
+    if (isForeign) this.emit('travelLost');
+    this.emit('fault', isForeign ? 'it restarted' : 'its dead-man’s switch stopped running', true);
+  }
+
+  #acknowledgeTrip(trips: number): void {
+    this.orders.key = trips;
+    this.channel.send(...this.orders.brake());
+    this.emit('fault', `it had no heartbeat for ${this.timing.guard.timeout} s`, false);
+  }
+
+  #emitSample(readings: Readings | undefined, askedAt: number): void {
+    const now = this.channel.clock.now();
+    this.#roundTrip = now - askedAt;
+    if (readings)
+      this.emit('sample', { ...readings, roundTrip: this.#roundTrip, travel: this.odometer.collect(now) });
+  }
+
+  #lose(reason: string): void {
+    if (this.#state === 'ended') return;
+    this.end();
+    this.emit('lost', reason);
+  }
+}
+
+export function isStepping({ flags }: MessageOf<'executionState'>): boolean {
+  return (flags & STEP_MODE) !== 0;
+}

@@ -1,0 +1,47 @@
+import assert from 'node:assert/strict';
+import { assertNear } from '../support/assertions.js';
+import { startPlayground } from '../support/playground.js';
+import { eventually } from '../support/processes.js';
+import { describeWithPeers } from '../support/shared.js';
+import { connectToPlayground } from './thymio-host.js';
+
+describeWithPeers('the Thymio driver against the playground', () => {
+  it('sets the targets, and reads the wheels and a wall', async () => {
+    const { path } = await startPlayground({ args: ['--wall', '5', '--node-id', '30000'] });
+    const { driver, seen, targets } = await connectToPlayground(path);
+    assert.equal(driver.description, 'Thymio II, firmware 11, node 30000');
+    await eventually(() => seen.samples.at(-1)?.proximity[2] > 2000);
+    driver.setLeds([1, 0.5, 0.5, 1]);
+    driver.drive({ left: -10, right: 10 });
+    await eventually(() => seen.travel.right > 10);
+    assert.deepEqual(await targets(), [-303, 303]);
+    assertNear(seen.travel.left, -seen.travel.right, 0.2);
+    assert.deepEqual([seen.halted, seen.lost, seen.skipped], [[], [], 0]);
+  });
+
+  it('stops without heartbeats, and stays stopped when they come back', async () => {
+    const host = await connectToPlayground((await startPlayground()).path);
+    host.driver.drive({ left: 5, right: 5 });
+    await eventually(() => host.seen.travel.left > 1);
+    host.frozen = true;
+    await eventually(async () => (await host.targets())[0] === 0);
+    host.frozen = false;
+    await eventually(() => host.seen.halted.length > 0);
+    const samples = host.seen.samples.length;
+    while (host.seen.samples.length < samples + 20) assert.deepEqual(await host.targets(), [0, 0]);
+    host.driver.drive({ left: 10, right: -10 });
+    await eventually(async () => (await host.targets())[0] === 303);
+  });
+
+  it('finds the odometer of an earlier connection, and notices the peer’s end', async () => {
+    const playground = await startPlayground();
+    const first = await connectToPlayground(playground.path);
+    first.driver.drive({ left: 5, right: 5 });
+    await eventually(() => first.seen.travel.left > 1);
+    await first.driver.close();
+    const second = await connectToPlayground(playground.path);
+    assertNear(second.driver.travelSince(first.driver).left, 1, 1);
+    await playground.stop();
+    await eventually(() => second.seen.lost.length === 1);
+  });
+});

@@ -1,0 +1,35 @@
+import { Decoder } from '../../src/aseba/codec.js';
+import { AsebaBus } from '../../src/drivers/thymio/bus.js';
+import { connectThymio } from '../../src/drivers/thymio/connect.js';
+import { openSerial } from '../../src/links/serial.js';
+import { systemClock as clock } from '../../src/support/clock.js';
+import { CABLE, watch } from '../drivers/thymio/rig.js';
+import { afterTest, eventually } from '../support/processes.js';
+
+/** The address of the playground's own motor targets. */
+const TARGETS = 57;
+
+/** A driver in real time. While `frozen` is set on the result, its control loop stands still. */
+export async function connectToPlayground(path) {
+  const link = await openSerial(path, clock);
+  const decoder = new Decoder();
+  let reply;
+  link.on('data', (bytes) => {
+    reply =
+      decoder.push(bytes).findLast(({ start, values }) => start === TARGETS && values.length === 2) ?? reply;
+  });
+  const bus = new AsebaBus(link, clock);
+  const driver = await connectThymio(bus, { profile: CABLE, clock });
+  async function targets() {
+    reply = undefined;
+    bus.send({ type: 'getVariables', target: bus.nodesInUse[0], start: TARGETS, count: 2 });
+    return (await eventually(() => reply)).values;
+  }
+  const host = { driver, seen: watch(driver), frozen: false, targets };
+  const loop = setInterval(() => host.frozen || driver.tick(), 10);
+  afterTest(() => {
+    clearInterval(loop);
+    return driver.close();
+  });
+  return host;
+}
