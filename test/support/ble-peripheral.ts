@@ -1,0 +1,55 @@
+// usage: ble-peripheral.ts HCI-PORT PROFILE NAME
+// An emulated e-puck behind the real bleno stack. It prints its wheel speeds whenever they change.
+import bleno from '@stoprocent/bleno';
+import { loadProfile } from '../../src/drivers/profile.js';
+import { EMULATOR_STEP } from '../../src/emulators/emulator.js';
+import { EmulatedEpuck } from '../../src/emulators/epuck.js';
+import { systemClock } from '../../src/support/clock.js';
+import { pace } from '../../src/support/pacer.js';
+
+const [port, profile, name] = process.argv.slice(2);
+const { protocol, ble } = loadProfile(profile);
+const robot = new EmulatedEpuck({ protocol });
+robot.proximity[0] = 1234;
+let printed;
+
+const writable = {
+  onWriteRequest(_connection, bytes, _offset, _withoutResponse, done) {
+    robot.receive(bytes);
+    const speeds = `speeds ${robot.board.speeds.left} ${robot.board.speeds.right}`;
+    if (speeds !== printed) console.log((printed = speeds));
+    done(bleno.Characteristic.RESULT_SUCCESS);
+  },
+};
+const notifying = {
+  // In pieces of 20 bytes, as a small module sends them.
+  onSubscribe: (_connection, _size, push) =>
+    robot.connect((bytes) => {
+      for (let start = 0; start < bytes.length; start += 20)
+        push(Buffer.from(bytes.subarray(start, start + 20)));
+    }),
+};
+const characteristics = (
+  ble.write === ble.notify
+    ? [{ uuid: ble.write, properties: ['writeWithoutResponse', 'notify'], ...writable, ...notifying }]
+    : [
+        {
+          uuid: ble.write,
+          properties: [profile === 'esp-spp' ? 'write' : 'writeWithoutResponse'],
+          ...writable,
+        },
+        { uuid: ble.notify, properties: ['notify'], ...notifying },
+      ]
+).map((options) => new bleno.Characteristic(options));
+
+const radio = bleno.withBindings('hci', {
+  hciDriver: 'uart',
+  bindParams: { uart: { port, baudRate: 1_000_000 } },
+});
+radio.on('disconnect', () => robot.disconnect());
+pace(systemClock, { period: EMULATOR_STEP, step: () => robot.step() });
+radio
+  .waitForPoweredOnAsync(60_000)
+  .then(() => radio.setServicesAsync([new bleno.PrimaryService({ uuid: ble.service, characteristics })]))
+  .then(() => radio.startAdvertisingAsync(name, [ble.service]))
+  .then(() => console.log('advertising'));
