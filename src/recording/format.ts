@@ -80,6 +80,10 @@ export class Timeline {
     return this.#origin + BigInt(Math.round((time - this.startTime) * 1e6)) * 1000n;
   }
 
+  toUtc(time: number): Date {
+    return new Date(Number(this.toLogTime(time) / 1_000_000n));
+  }
+
   toArenaTime(logTime: bigint): number {
     return round(this.startTime + Number(logTime - this.#origin) / 1e9, 6);
   }

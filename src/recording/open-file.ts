@@ -1,0 +1,73 @@
+import { type FileHandle, open, stat } from 'node:fs/promises';
+import { Opcode } from '@mcap/core';
+import { z } from 'zod';
+import { codeOf, InputError, messageOf } from '../support/errors.js';
+import { quote } from '../support/text.js';
+import { FORMAT_VERSION, RUN_METADATA, Timeline } from './format.js';
+import { MAGIC, parseRecord, readRecords } from './mcap-reader.js';
+
+const RUN = z.object({ startUtc: z.coerce.date(), startTime: z.coerce.number() });
+
+export interface OpenFile {
+  readonly path: string;
+  readonly file: FileHandle;
+  /** When it was opened. It may still be growing. */
+  readonly size: number;
+  /** Whether the recorder got to write its end. */
+  readonly complete: boolean;
+  readonly timeline: Timeline;
+}
+
+/** Opens a recording, or says why this is none that we can read. */
+export async function openFile(path: string): Promise<OpenFile> {
+  let file: FileHandle | undefined;
+  try {
+    const stats = await stat(path);
+    if (!stats.isFile()) throw new Error('it is a folder or a device. Name one .mcap file');
+    const { size } = stats;
+    file = await open(path);
+    if (!(await hasMagicAt(file, 0))) {
+      throw new InputError(`${path}: this is not an MCAP file. Name a file that --record wrote.`);
+    }
+    const timeline = readTimeline(path, await readMetadata(file, size).catch(() => undefined));
+    return { path, file, size, complete: await hasMagicAt(file, size - MAGIC.length), timeline };
+  } catch (error) {
+    await file?.close();
+    if (error instanceof InputError) throw error;
+    const reason = codeOf(error) === 'ENOENT' ? 'there is no such file. Check the path' : messageOf(error);
+    throw new InputError(`${path}: cannot be read: ${reason}.`);
+  }
+}
+
+async function hasMagicAt(file: FileHandle, position: number): Promise<boolean> {
+  const { buffer } = await file.read(Buffer.alloc(MAGIC.length), { position });
+  return buffer.equals(MAGIC);
+}
+
+async function readMetadata(file: FileHandle, size: number): Promise<Map<string, string> | undefined> {
+  for await (const raw of readRecords(file, MAGIC.length, size)) {
+    if (raw.opcode === Opcode.HEADER) continue;
+    const record = parseRecord(raw);
+    return record?.type === 'Metadata' && record.name === RUN_METADATA ? record.metadata : undefined;
+  }
+  return undefined;
+}
+
+function readTimeline(path: string, metadata: Map<string, string> | undefined): Timeline {
+  if (!metadata) {
+    throw new InputError(
+      `${path}: this MCAP file does not begin as a robobridge recording does. It is another program's, ` +
+        'or was rewritten or damaged. Name a file as --record wrote it.',
+    );
+  }
+  const format = Number(metadata.get('format'));
+  if (format > FORMAT_VERSION) {
+    throw new InputError(
+      `${path}: robobridge ${quote(metadata.get('version'))} wrote this in format ${format}, and this ` +
+        `release reads up to format ${FORMAT_VERSION}. Install a newer robobridge.`,
+    );
+  }
+  const run = RUN.safeParse(Object.fromEntries(metadata)).data;
+  if (run && format >= 1) return new Timeline(run.startUtc, run.startTime);
+  throw new InputError(`${path}: this recording is damaged at its start. Look for another copy.`);
+}
