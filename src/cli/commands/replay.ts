@@ -12,16 +12,17 @@ import { openLog } from '../output.js';
 export const replayCommand: CommandModule<object, { file: string; paused: boolean }> = {
   command: 'replay <file>',
   describe: 'Show a recording in the viewer; no device is touched',
-  builder: (parser) =>
-    parser
-      .options(flags(['web-host', 'web-port', 'web-token', 'allow-origin', 'log-level']))
+  builder(parser) {
+    parser.options(flags(['web-host', 'web-port', 'web-token', 'allow-origin', 'log-level']));
+    return parser
       .positional('file', {
         describe: 'An MCAP file that --record wrote',
         type: 'string',
         demandOption: true,
       })
       .option('paused', { describe: 'Wait at the first moment', type: 'boolean', default: false })
-      .example('$0 replay run.mcap --web-port 44481', 'Look at a run while the daemon has the usual port'),
+      .example('$0 replay run.mcap --web-port 44481', 'Look at a run while the daemon has the usual port');
+  },
   async handler(given) {
     const settings = readSettings(given);
     const { 'web-host': host, 'web-port': port, 'web-token': token } = settings;
