@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { InputError } from '../support/errors.js';
 import { MEGABYTE, packagePath, readText } from '../support/files.js';
@@ -74,4 +75,14 @@ export function loadProfile(nameOrPath: string): Profile {
 
 function unknownProfile(name: string, names: string[]): string {
   return `There is no profile ${quote(name)} among ${names.join(', ')}.${didYouMean(name, names)}`;
+}
+
+/** What a file must hold to give this profile: the calibrated figures, and whatever else its family lacks. */
+export function profileFile({ family, ...profile }: Profile): object {
+  const inherited: Record<string, unknown> = family === undefined ? {} : loadProfile(family);
+  const fields = Object.entries(PROFILE_SCHEMA.parse(profile)).filter(
+    ([name, value]) =>
+      ['wheelScale', 'trim', 'axle'].includes(name) || !isDeepStrictEqual(value, inherited[name]),
+  );
+  return { version: 1, extends: family, ...Object.fromEntries(fields) };
 }

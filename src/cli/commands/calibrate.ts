@@ -1,0 +1,89 @@
+import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { CommandModule } from 'yargs';
+import { parseDeviceSpec } from '../../drivers/address.js';
+import { type Calibration, calibrate } from '../../drivers/calibration.js';
+import { Connector } from '../../drivers/connector.js';
+import type { Driver } from '../../drivers/driver.js';
+import { type Profile, profileFile } from '../../drivers/profile.js';
+import { systemClock as clock } from '../../support/clock.js';
+import { Failure, InputError, messageOf } from '../../support/errors.js';
+import { printable } from '../../support/text.js';
+import { interview } from '../calibration/interview.js';
+import { Mover } from '../calibration/moves.js';
+import { emulatedLinks } from '../emulated.js';
+import { guardEndings } from '../endings.js';
+
+export const calibrateCommand: CommandModule<object, { address: string; output: string | undefined }> = {
+  command: 'calibrate <address>',
+  describe: 'Measure a robot’s wheel scale, trim and axle into a profile',
+  builder: (parser) =>
+    parser
+      .positional('address', { describe: 'As for --device', type: 'string', demandOption: true })
+      .option('output', {
+        describe: 'The new profile (default calibrated.json)',
+        type: 'string',
+        requiresArg: true,
+      })
+      .example('$0 calibrate /dev/ttyACM0 --output thymio-3.json', 'Measure the Thymio on that port'),
+  async handler({ address, output = firstFreeName() }) {
+    const spec = parseDeviceSpec(address);
+    checkCanCreate(output);
+    const connector = new Connector({
+      clock,
+      openEmulated: emulatedLinks(clock, 1, () => spec.profile?.robot),
+    });
+    let driver: Driver | undefined;
+    const end = guardEndings({
+      async stopRobots() {
+        await driver?.close();
+        await connector.close();
+      },
+    });
+
+    async function measure(): Promise<void> {
+      driver = await connector.connect(spec, spec.profile?.robot).catch((error: unknown) => {
+        throw new Failure(`${spec.label}: ${messageOf(error)}`);
+      });
+      const { profile } = driver;
+      const mover = new Mover(driver, clock, spec.edgeStop ?? true);
+      const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+      const measured = await interview(
+        { say: (text) => process.stderr.write(text), lines },
+        mover,
+        profile.axle,
+      );
+      save(output, profile, calibrate(profile, measured));
+      const device = `${spec.label}${spec.label.includes('?') ? '&' : '?'}profile=${resolve(output)}`;
+      console.log(printable(`Wrote ${output}. Use it with --device '${device.replaceAll("'", "'\\''")}'`));
+    }
+    await measure().then(() => end(), end);
+  },
+};
+
+function firstFreeName(): string {
+  let name = 'calibrated.json';
+  for (let count = 2; existsSync(name); count++) name = `calibrated-${count}.json`;
+  return name;
+}
+
+/** Before the robot moves, so that no measurement is made in vain. */
+function checkCanCreate(path: string): void {
+  if (existsSync(path))
+    throw new InputError(`${path} exists, and is never overwritten. Name another --output.`);
+  try {
+    accessSync(dirname(path), constants.W_OK);
+  } catch (error) {
+    throw new InputError(`${path} cannot be written (${messageOf(error)}). Name another --output.`);
+  }
+}
+
+function save(path: string, profile: Profile, figures: Calibration): void {
+  console.log(
+    `\nWheel scale ${figures.wheelScale} cm/s per unit, trim ${figures.trim}, axle ${figures.axle} cm.`,
+  );
+  writeFileSync(path, `${JSON.stringify(profileFile({ ...profile, ...figures }), null, 2)}\n`, {
+    flag: 'wx',
+  });
+}
