@@ -16,6 +16,8 @@ export interface Lookahead {
   readonly start: Figure;
   /** The speeds must be free for this long. Gaps then close smoothly, with this time constant. */
   readonly seconds: number;
+  /** The commanded forward speed, which decides what it is strong enough to push. */
+  readonly effort: number;
   readonly axle: number;
   /** Centimetres to keep between physical robots. */
   readonly margin: number;
@@ -26,12 +28,12 @@ export interface Lookahead {
  * where it is free, and forward speed gives way. The same object comes back if nothing is in the way.
  */
 export function freeMotion(arena: Arena, twin: Robot, wanted: Wheels, lookahead: Lookahead): Wheels {
-  const { start, seconds, axle, margin } = lookahead;
+  const { start, seconds, effort, axle, margin } = lookahead;
   const forward = forwardPart(wanted);
   const turning = turningPart(wanted);
   const rimSpeed = Math.abs(forward) + (Math.abs(turning) * twin.shape.radius) / (axle / 2);
   const travel = rimSpeed * seconds;
-  const obstacles = findObstacles(arena, twin, { start, travel, speed: forward, margin });
+  const obstacles = findObstacles(arena, twin, { start, travel, speed: effort, margin });
   if (obstacles.length === 0) return wanted;
 
   const samples = Math.ceil(travel / SPACING);

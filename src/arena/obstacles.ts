@@ -1,6 +1,6 @@
 import { Gap, measureGap, measureGapToWall } from '../geometry/gap.js';
 import { distanceBetween } from '../geometry/pose.js';
-import type { Figure } from '../geometry/shape.js';
+import { disc, Figure } from '../geometry/shape.js';
 import type { Arena } from './arena.js';
 import type { Body } from './body.js';
 import { Robot } from './robot.js';
@@ -52,12 +52,14 @@ export function findObstacles(arena: Arena, twin: Robot, search: ObstacleSearch)
     const room = roomToYield(arena, body, { x: gap.normalX, y: gap.normalY }, reach, new Set([twin]));
     return room < reach ? room : Infinity;
   };
+  // Only a fix can put a robot's middle inside a body, and then every way out must be open.
+  const middle = new Figure(disc(0), twin);
   // Twice the reach, since another real robot may be rolling this way.
   for (const body of arena.neighbourhood.near(twin, twin.shape.radius + 2 * reach + margin).toArray()) {
     if (body instanceof Robot && body.stoppingPlace) {
       keepFrom(body, margin);
       keepFrom(body.stoppingPlace, margin);
-    } else {
+    } else if (!measureGap(middle, body, 0, gap)) {
       const depth = body.mobility === 'free' ? give(body) : 0;
       if (depth < Infinity) keepFrom(body, -depth);
     }

@@ -41,19 +41,26 @@ export class Governor {
 
   /** `command` must be within the robot's top speed, which no push takes it beyond. */
   allow(command: Wheels, topSpeed: number, now: number): Verdict {
-    const forward = this.#pushed(forwardPart(command), now);
+    const effort = forwardPart(command);
+    const forward = clamp(this.#pushed(effort, now), -topSpeed, topSpeed);
     const room = topSpeed - Math.abs(forward);
     const wanted = this.#push === 0 ? command : wheelsFrom(forward, clamp(turningPart(command), -room, room));
-    const speeds = this.free(wanted, this.twin.foresee(now));
+    const speeds = this.#free(wanted, effort, this.twin.foresee(now));
     if (speeds !== wanted) return { speeds, reason: 'held by an obstacle' };
     return { speeds, reason: this.#push === 0 ? undefined : 'in contact' };
   }
 
   /** As much of these speeds as runs into nothing. The same object comes back if that is all of them. */
-  free(wanted: Wheels, start: Figure): Wheels {
+  #free(wanted: Wheels, effort: number, start: Figure): Wheels {
     if (isAtRest(wanted)) return wanted;
     const { arena, body, axle, sent } = this.twin;
-    const free = freeMotion(arena, body, wanted, { start, seconds: LOOKAHEAD, axle, margin: this.margin });
+    const free = freeMotion(arena, body, wanted, {
+      start,
+      seconds: LOOKAHEAD,
+      effort,
+      axle,
+      margin: this.margin,
+    });
     if (free === wanted) return wanted;
     const steadied = (part: (speeds: Wheels) => number): number => {
       const least = part(sent.current) * part(free) > 0 ? STOPS_BELOW : STARTS_ABOVE;

@@ -1,0 +1,278 @@
+import assert from 'node:assert/strict';
+import { Gap, measureGap } from '../../src/geometry/gap.js';
+import { toRadians } from '../../src/geometry/pose.js';
+import { Figure } from '../../src/geometry/shape.js';
+import { assertNear } from '../support/assertions.js';
+import { startRig } from '../support/rig.js';
+import { box, epuck, thymio } from '../support/worlds.js';
+
+const SLOW_LINK = { delay: 0.03, motorLag: 0.06 };
+const KINDS = [
+  { kind: 'Thymio', robot: thymio, nose: 8 },
+  { kind: 'e-puck', robot: epuck, nose: 3.7 },
+];
+
+const trueFigure = (rig, name) => new Figure(rig.twin(name).shape, rig.truePose(name));
+
+function gapBetween(first, second) {
+  const gap = new Gap();
+  measureGap(first, second, 1000, gap);
+  return gap.size;
+}
+
+/** The mean of the real robot's forward speed over this time. */
+async function trueSpeed(rig, name, seconds) {
+  const { x } = rig.truePose(name);
+  await rig.clock.advance(seconds);
+  return (rig.truePose(name).x - x) / seconds;
+}
+
+/** How often the real motors' targets change in this time. */
+async function changesOfTargets(rig, name, seconds) {
+  const seen = [String(rig.targets(name))];
+  const stop = rig.clock.every(
+    0.005,
+    () => seen.at(-1) === String(rig.targets(name)) || seen.push(String(rig.targets(name))),
+  );
+  await rig.clock.advance(seconds);
+  stop();
+  return seen.length - 1;
+}
+
+describe('virtual things and real wheels', () => {
+  for (const { kind, robot, nose } of KINDS) {
+    describe(`a real ${kind} on a slow link`, () => {
+      for (const [what, elements, wallX] of [
+        ['a fixed box', [box(140, 50, 2, 100)], 140],
+        ['the arena’s edge', [], 200],
+      ]) {
+        it(`stops within 1 cm of ${what} from full speed, and does not chatter`, async () => {
+          const rig = await startRig([robot('R', wallX - 50, 100), ...elements], { real: { R: SLOW_LINK } });
+          let farthest = 0;
+          rig.clock.every(0.01, () => (farthest = Math.max(farthest, rig.truePose('R').x + nose)));
+          rig.drive('R', 1000);
+          await rig.clock.advance(6);
+
+          assertNear(rig.truePose('R').x + nose, wallX, 1, 'the nose');
+          assert.ok(farthest < wallX + 0.5, `the nose reached ${farthest}`);
+          assert.equal(await changesOfTargets(rig, 'R', 5), 0);
+          assert.deepEqual(rig.targets('R'), [0, 0]);
+          assert.equal(rig.state('R').limit, 'held by an obstacle');
+          assert.deepEqual(rig.state('R').command, [1000, 1000]);
+        });
+      }
+
+      it('backs away from a wall at once and at full speed', async () => {
+        const rig = await startRig([robot('R', 180, 100)], { real: { R: SLOW_LINK } });
+        rig.drive('R', 12);
+        await rig.clock.advance(4);
+        rig.drive('R', -12);
+        await rig.clock.advance(0.1);
+        assertNear(rig.targets('R'), [-12, -12], 0.2);
+      });
+
+      it('turns away from a wall, and then drives off', async () => {
+        const rig = await startRig([robot('R', 180, 100)], { real: { R: SLOW_LINK } });
+        rig.drive('R', 12);
+        await rig.clock.advance(4);
+        rig.drive('R', -5, 5);
+        await rig.clock.until(() => rig.twin('R').angle > toRadians(150), 10);
+        rig.drive('R', 12);
+        await rig.clock.advance(2);
+        assert.ok(rig.truePose('R').x < 180);
+      });
+
+      it('stops at a slant, where a virtual robot slides', async () => {
+        const rig = await startRig([robot('R', 180, 50, 45), robot('V', 180, 100, 45)], {
+          real: { R: SLOW_LINK },
+        });
+        rig.drive('R', 12);
+        rig.drive('V', 12);
+        await rig.clock.advance(6);
+        const { x, y } = rig.truePose('R');
+        assertNear(y - 50, x - 180, 0.5, 'the way along the wall');
+        assert.deepEqual(rig.targets('R'), [0, 0]);
+        assert.ok(rig.twin('V').y > 140);
+      });
+
+      it('cannot wriggle through a thin wall', async () => {
+        const rig = await startRig([robot('R', 85, 100), box(100, 0, 2, 200)], { real: { R: SLOW_LINK } });
+        const wall = rig.bridge.arena.passiveBodies.get(3);
+        let deepest = 0;
+        rig.clock.every(0.01, () => (deepest = Math.min(deepest, gapBetween(trueFigure(rig, 'R'), wall))));
+        for (let move = 0; move < 150; move++) {
+          rig.drive(
+            'R',
+            ...[
+              [16, 2],
+              [2, 16],
+              [16, 16],
+              [-4, 16],
+              [16, -4],
+            ][move % 5],
+          );
+          await rig.clock.advance(0.2);
+        }
+        assert.ok(deepest > -1, `it got ${-deepest} cm into the wall`);
+      });
+    });
+  }
+
+  it('lets it push a light box at nearly full speed', async () => {
+    const rig = await startRig([thymio('R', 30, 100), box(45, 90, 10, 20, 50)], { real: { R: SLOW_LINK } });
+    rig.drive('R', 10);
+    await rig.clock.advance(2);
+    assertNear(await trueSpeed(rig, 'R', 4), 10, 0.5);
+    assert.ok(rig.bridge.state().bodies[0].pos[0] > rig.twin('R').x);
+  });
+
+  it('slows it at a heavy box as a virtual robot is slowed', async () => {
+    const elements = [
+      thymio('R', 30, 50),
+      box(40, 30, 10, 40, 70_000),
+      thymio('V', 30, 150),
+      box(40, 130, 10, 40, 70_000),
+    ];
+    const rig = await startRig(elements, { real: { R: SLOW_LINK } });
+    rig.drive('R', 10);
+    rig.drive('V', 10);
+    await rig.clock.advance(10);
+    const { x } = rig.twin('V');
+    const speed = await trueSpeed(rig, 'R', 3);
+    assertNear(speed, (rig.twin('V').x - x) / 3, 0.5);
+    assert.ok(speed < 6);
+  });
+
+  it('stalls it on a very heavy box', async () => {
+    const rig = await startRig([thymio('R', 30, 100), box(50, 80, 10, 40, 1e6)], { real: { R: SLOW_LINK } });
+    rig.drive('R', 16);
+    await rig.clock.advance(5);
+    assert.deepEqual(rig.targets('R'), [0, 0]);
+    assertNear(rig.truePose('R').x + 8, 50, 1);
+  });
+
+  for (const [what, pinned, depth] of [
+    ['a light box', box(160, 80, 10, 40, 50), 10],
+    ['a virtual robot', epuck('V', 165, 100), 7.4],
+  ]) {
+    it(`counts ${what} that is pinned against a wall as fixed`, async () => {
+      const rig = await startRig([thymio('R', 140, 100), pinned], { real: { R: SLOW_LINK } });
+      rig.drive('R', 8);
+      await rig.clock.advance(12);
+      assert.deepEqual(rig.targets('R'), [0, 0]);
+      assertNear(rig.truePose('R').x + 8, 200 - depth, 1);
+    });
+  }
+
+  for (const [opponent, mass, own, theirs] of [
+    ['thymio2', 200, 15, -5],
+    ['thymio2', 200, 5, -15],
+    ['thymio2', 200, 0, -10],
+    ['marxbot', 1000, 10, -10],
+  ]) {
+    it(`mixes ${own} cm/s with a virtual ${opponent}’s ${theirs} cm/s by their masses`, async () => {
+      const elements = [thymio('R', 100, 100), { type: opponent, name: 'V', x: 117, y: 100, angle: 180 }];
+      const rig = await startRig(elements, { real: { R: { ...SLOW_LINK, speedNoise: 0 } } });
+      rig.drive('R', own);
+      rig.drive('V', -theirs);
+      await rig.clock.advance(1);
+      assertNear(await trueSpeed(rig, 'R', 2), (200 * own + mass * theirs) / (200 + mass), 1);
+      assertNear(rig.twin('R').x, rig.truePose('R').x, 1);
+      assert.equal(rig.state('R').limit, 'in contact');
+    });
+  }
+
+  it('lets either side win a sumo bout', async () => {
+    const isOut = ({ x, y }) => Math.hypot(x - 100, y - 100) > 40;
+    const loserOf = async (own, theirs) => {
+      const rig = await startRig([thymio('R', 80, 100), thymio('V', 120, 100, 180)], {
+        real: { R: SLOW_LINK },
+        noise: true,
+      });
+      await rig.clock.until(() => {
+        for (const [name, other, speed] of [
+          ['R', 'V', own],
+          ['V', 'R', theirs],
+        ]) {
+          const [self, target] = [rig.twin(name), rig.twin(other)];
+          const turn = 10 * Math.sin(Math.atan2(target.y - self.y, target.x - self.x) - self.angle);
+          rig.drive(name, speed - turn, speed + turn);
+        }
+        return isOut(rig.truePose('R')) || isOut(rig.twin('V'));
+      });
+      return isOut(rig.truePose('R')) ? 'physical' : 'virtual';
+    };
+    assert.equal(await loserOf(15, 6), 'virtual');
+    assert.equal(await loserOf(6, 15), 'physical');
+  });
+
+  it('stands firm against a push from the side', async () => {
+    const rig = await startRig([thymio('R', 100, 100), epuck('V', 101, 80, 90)], { real: { R: SLOW_LINK } });
+    rig.drive('R', 0);
+    rig.drive('V', 12);
+    await rig.clock.advance(4);
+    assert.deepEqual(rig.twin('R').pose, { x: 100, y: 100, angle: 0 });
+    assertNear(rig.twin('V').y, 100 - 5.5 - 3.7, 0.1);
+  });
+
+  for (const [state, prepare] of [
+    ['has no controller', (rig) => rig.drive('R', 0).release()],
+    ['was stopped for safety', (rig) => [rig.drive('R', 0), rig.bridge.stop(), rig.bridge.resume()]],
+    ['is offline', (rig) => [rig.drive('R', 0), rig.cables.R.unplug()]],
+  ]) {
+    it(`is never moved by a push while it ${state}`, async () => {
+      const elements = [thymio('R', 100, 100), { type: 'marxbot', name: 'V', x: 130, y: 100, angle: 180 }];
+      const rig = await startRig(elements, { real: { R: SLOW_LINK } });
+      prepare(rig);
+      rig.drive('V', 30);
+      await rig.clock.advance(3);
+      assert.deepEqual(rig.truePose('R'), { x: 100, y: 100, angle: 0 });
+      assert.deepEqual(rig.twin('R').pose, { x: 100, y: 100, angle: 0 });
+      assertNear(rig.twin('V').x, 116.5, 0.1);
+    });
+  }
+
+  it('is not pushed through a wall', async () => {
+    const elements = [thymio('R', 20, 100), { type: 'marxbot', name: 'V', x: 40, y: 100, angle: 180 }];
+    const rig = await startRig(elements, { real: { R: { ...SLOW_LINK, speedNoise: 0 } } });
+    rig.drive('R', 0);
+    rig.drive('V', 30);
+    await rig.clock.advance(6);
+    assertNear(rig.truePose('R').x, 3, 0.7);
+  });
+
+  it('does not lurch backwards when it is told to stop in mid-push', async () => {
+    const rig = await startRig([thymio('R', 30, 100), box(40, 80, 10, 40, 150_000)], {
+      real: { R: SLOW_LINK },
+    });
+    rig.drive('R', 16);
+    await rig.clock.advance(3);
+    assert.equal(rig.state('R').limit, 'in contact');
+    rig.drive('R', 0);
+    assert.deepEqual(rig.state('R').device.sent, [0, 0]);
+  });
+
+  for (const margin of [2, 6]) {
+    it(`keeps two real robots ${margin} cm apart, head-on at full speed`, async () => {
+      const real = { A: SLOW_LINK, B: SLOW_LINK };
+      const rig = await startRig([thymio('A', 60, 100), epuck('B', 140, 100, 180)], { real, margin });
+      let least = Infinity;
+      rig.clock.every(
+        0.01,
+        () => (least = Math.min(least, gapBetween(trueFigure(rig, 'A'), trueFigure(rig, 'B')))),
+      );
+      rig.drive('A', 1000);
+      rig.drive('B', 1000);
+      await rig.clock.advance(6);
+      assertNear(least, margin, 0.7);
+    });
+  }
+
+  it('stops a real robot at the twin of an offline one', async () => {
+    const real = { A: SLOW_LINK, B: { unplugged: true } };
+    const rig = await startRig([thymio('A', 60, 100), epuck('B', 100, 100)], { real });
+    rig.drive('A', 16);
+    await rig.clock.advance(5);
+    assertNear(rig.truePose('A').x + 8, 100 - 3.7 - 2, 0.7);
+  });
+});

@@ -1,0 +1,224 @@
+import assert from 'node:assert/strict';
+import { assertNear } from '../support/assertions.js';
+import { startRig } from '../support/rig.js';
+import { box, epuck, thymio, worldOf } from '../support/worlds.js';
+
+const CLIENT = { label: 'client', yields: false, timesOut: true };
+
+async function assertStopsAndStays(rig, within = 0.05) {
+  await rig.clock.advance(within);
+  for (let check = 0; check < 100; check++) {
+    assert.deepEqual(rig.targets('R'), [0, 0], `after ${check} checks`);
+    await rig.clock.advance(0.03);
+  }
+}
+
+async function assertObeys(rig, lease = rig.drive('R', 0)) {
+  lease.setSpeed({ left: 4, right: -4 });
+  await rig.clock.advance(0.05);
+  assertNear(rig.targets('R'), [4, -4], 0.05);
+}
+
+for (const [kind, robot] of [
+  ['Thymio', thymio],
+  ['e-puck', epuck],
+]) {
+  describe(`the wheels of a real ${kind}`, () => {
+    async function rolling(settings = {}, controller = { ...CLIENT, timesOut: false }) {
+      const rig = await startRig([robot('R', 50, 100), thymio('V', 50, 50)], {
+        real: { R: {} },
+        ...settings,
+      });
+      const lease = rig.bridge.take('R', controller);
+      lease.setSpeed({ left: 5, right: 5 });
+      await rig.clock.advance(0.5);
+      assertNear(rig.targets('R'), [5, 5], 0.05);
+      return { rig, lease };
+    }
+
+    it('get a command without waiting for a tick', async () => {
+      const { rig, lease } = await rolling();
+      await rig.clock.advance(0.005);
+      lease.setSpeed({ left: 10, right: -10 });
+      await rig.clock.advance(0.0021);
+      assertNear(rig.targets('R'), [10, -10], 0.15);
+    });
+
+    it('stop when their controller lets go, which then commands nothing', async () => {
+      const { rig, lease } = await rolling();
+      lease.release();
+      lease.setSpeed({ left: 5, right: 5 });
+      await assertStopsAndStays(rig);
+    });
+
+    it('stop when the robot is released, and the controller is told', async () => {
+      const reasons = [];
+      const { rig } = await rolling({}, { ...CLIENT, onLost: (reason) => reasons.push(reason) });
+      rig.bridge.release('R');
+      await assertStopsAndStays(rig);
+      assert.deepEqual(reasons, ['it was released']);
+      assert.equal(rig.state('R').controller, null);
+    });
+
+    it('stop when one controller takes over from another', async () => {
+      const { rig } = await rolling({}, { ...CLIENT, yields: true, handsOverSpeed: true });
+      rig.bridge.take('R', CLIENT);
+      await assertStopsAndStays(rig);
+    });
+
+    it('stop after the command timeout, which any request puts off', async () => {
+      const { rig, lease } = await rolling({ commandTimeout: 1 }, CLIENT);
+      lease.renew();
+      await rig.clock.advance(0.95);
+      assertNear(rig.targets('R'), [5, 5], 0.05);
+      await rig.clock.advance(0.1);
+      lease.renew();
+      await assertStopsAndStays(rig, 0);
+      assert.equal(rig.state('R').limit, 'command timeout');
+      assert.match(rig.log.lines.at(-1), /R was stopped.*--command-timeout/);
+      await assertObeys(rig, lease);
+    });
+
+    it('keep turning if the command timeout is 0', async () => {
+      const { rig } = await rolling({ commandTimeout: 0 }, CLIENT);
+      await rig.clock.advance(10);
+      assertNear(rig.targets('R'), [5, 5], 0.05);
+    });
+
+    it('stop at the emergency stop, take no command until resume, and replay none then', async () => {
+      const { rig, lease } = await rolling();
+      rig.drive('V', 5);
+      rig.bridge.stop();
+      lease.setSpeed({ left: 9, right: 9 });
+      rig.drive('V', 9);
+      await assertStopsAndStays(rig);
+      rig.bridge.resume();
+      await assertStopsAndStays(rig, 0);
+      assert.deepEqual(rig.state('V').pos, [50, 50]);
+      await assertObeys(rig, lease);
+    });
+
+    it('stop at a reset, which leaves the twin and puts virtual robots back', async () => {
+      const { rig } = await rolling();
+      rig.drive('V', 5);
+      await rig.clock.advance(2);
+      rig.bridge.reset();
+      await assertStopsAndStays(rig);
+      assertNear(rig.twin('R').x, rig.truePose('R').x, 0.3);
+      assert.ok(rig.twin('R').x > 60);
+      assert.deepEqual(rig.state('V').pos, [50, 50]);
+    });
+
+    it('stop at a reload, which keeps the link, the pose and the controller', async () => {
+      const { rig, lease } = await rolling();
+      rig.bridge.load(worldOf([robot('R', 10, 10), box(150, 0, 2, 200)]));
+      await assertStopsAndStays(rig);
+      assertNear(rig.twin('R').x, rig.truePose('R').x, 0.3);
+      assert.equal(rig.state('R').device.reconnects, 0);
+      lease.setSpeed({ left: 12, right: 12 });
+      await rig.clock.advance(12);
+      assertNear(rig.twin('R').x + rig.twin('R').extent(1, 0), 150, 0.5);
+    });
+
+    it('go on as they were if a new world lacks their robot', async () => {
+      const { rig } = await rolling();
+      assert.throws(() => rig.bridge.load(worldOf([thymio('V', 10, 10)])), /lacks the physical .* "R"/);
+      await rig.clock.advance(0.1);
+      assertNear(rig.targets('R'), [5, 5], 0.05);
+    });
+
+    it('stop when the devices are closed', async () => {
+      const { rig } = await rolling();
+      await rig.clock.settle(rig.fleet.close());
+      await assertStopsAndStays(rig, 0);
+    });
+
+    it('are at rest after a reconnect, whatever was commanded before or meanwhile', async () => {
+      const { rig, lease } = await rolling();
+      rig.cables.R.unplug();
+      await rig.clock.advance(1);
+      assert.equal(rig.state('R').device.state, 'offline');
+      lease.setSpeed({ left: 9, right: 9 });
+      await rig.clock.advance(5);
+      rig.cables.R.plugIn();
+      assert.ok((await rig.untilOnline('R')) < 3);
+      await assertStopsAndStays(rig, 0);
+      await assertObeys(rig, lease);
+    });
+
+    it('stop when the tracker falls silent, until there is a fix and a new command', async () => {
+      const { rig, lease } = await rolling({ fixTimeout: 2 });
+      rig.bridge.placeRobot('R', rig.truePose('R'), 0);
+      await rig.clock.advance(1.9);
+      assertNear(rig.targets('R'), [5, 5], 0.05);
+      await rig.clock.advance(0.2);
+      lease.setSpeed({ left: 5, right: 5 });
+      await assertStopsAndStays(rig, 0.01);
+      assert.equal(rig.state('R').limit, 'tracker silent');
+      rig.bridge.placeRobot('R', rig.truePose('R'), 0);
+      await rig.clock.advance(0.5);
+      assert.deepEqual(rig.targets('R'), [0, 0]);
+      await assertObeys(rig, lease);
+    });
+  });
+}
+
+describe('a real Thymio at a table’s edge', () => {
+  async function atEdge(settings, query = '') {
+    const rig = await startRig([thymio('R', 50, 100)], { real: { R: { query } }, ...settings });
+    rig.drive('R', 10);
+    await rig.clock.advance(0.5);
+    rig.emulators.R.ground[1] = 3;
+    await rig.clock.advance(0.2);
+    return rig;
+  }
+
+  for (const sensors of ['world', 'merged', 'real']) {
+    it(`stops with --sensors ${sensors}`, async () => {
+      const rig = await atEdge({ sensors });
+      await assertStopsAndStays(rig, 0);
+      assert.equal(rig.state('R').limit, 'table edge');
+    });
+  }
+
+  it('refuses to go on, is reported once, and can back and turn away', async () => {
+    const rig = await atEdge();
+    for (let attempt = 0; attempt < 50; attempt++) {
+      rig.drive('R', 10, 4);
+      await rig.clock.advance(0.01);
+      assert.deepEqual(rig.targets('R'), [0, 0]);
+    }
+    assert.equal(rig.bridge.statistics().safetyStops.get('table edge'), 1);
+    await assertObeys(rig);
+    rig.drive('R', -5);
+    await rig.clock.advance(0.05);
+    assertNear(rig.targets('R'), [-5, -5], 0.05);
+  });
+
+  it('does not drive off when it is put back on the table', async () => {
+    const rig = await atEdge();
+    rig.emulators.R.ground[1] = 900;
+    await assertStopsAndStays(rig, 0);
+  });
+
+  it('crosses black tape if that is turned off, for all robots or for this one', async () => {
+    assertNear((await atEdge({ edgeStop: false })).targets('R'), [10, 10], 0.05);
+    assertNear((await atEdge({}, '?edge=off')).targets('R'), [10, 10], 0.05);
+  });
+});
+
+describe('a control loop that stands still', () => {
+  for (const seconds of [0.7, 2]) {
+    it(`for ${seconds} s leaves a Thymio stopped by its own switch, also afterwards`, async () => {
+      const rig = await startRig([thymio('R', 50, 100)], { real: { R: {} } });
+      rig.drive('R', 5);
+      await rig.clock.advance(0.5);
+      rig.stopLoop();
+      await rig.clock.advance(seconds);
+      assert.deepEqual(rig.targets('R'), [0, 0]);
+      rig.bridge.run();
+      await assertStopsAndStays(rig, 0);
+      await assertObeys(rig);
+    });
+  }
+});

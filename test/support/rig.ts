@@ -1,0 +1,77 @@
+import { Bridge } from '../../src/bridge/bridge.js';
+import { Fleet } from '../../src/bridge/fleet.js';
+import { DEFAULT_SETTINGS } from '../../src/bridge/settings.js';
+import { parseDeviceSpec } from '../../src/drivers/address.js';
+import { Connector } from '../../src/drivers/connector.js';
+import { EmulatedEpuck } from '../../src/emulators/epuck.js';
+import { EmulatedThymio } from '../../src/emulators/thymio.js';
+import { MemoryCable } from '../../src/links/memory-cable.js';
+import { ManualClock } from './manual-clock.js';
+import { worldOf } from './worlds.js';
+
+export function recordingLog() {
+  const lines = [];
+  const write = (level) => (message) => lines.push(`${level}: ${message}`);
+  return { lines, error: write('error'), warn: write('warn'), info: write('info'), debug: () => undefined };
+}
+
+/**
+ * A running bridge in simulated time. `real` makes robots physical, each an emulator at its place in the
+ * world: `{ NAME: { delay, query, unplugged, ...emulator options } }`. The rest are the bridge's settings.
+ */
+export async function startRig(elements, { real = {}, arena = {}, ...settings } = {}) {
+  const clock = new ManualClock();
+  const log = recordingLog();
+  const bridge = new Bridge(worldOf(elements, arena), {
+    ...DEFAULT_SETTINGS,
+    noise: false,
+    ...settings,
+    clock,
+    log,
+  });
+  const events = [];
+  bridge.on('event', (event) => event.kind !== 'command' && events.push(event));
+
+  const [emulators, cables] = [{}, {}];
+  const specs = Object.entries(real).map(([name, { delay = 0.002, query = '', unplugged, ...options }]) => {
+    const { model, body } = bridge.robot(name);
+    const emulator = model.type === 'epuck' ? new EmulatedEpuck(options) : new EmulatedThymio(options);
+    emulator.chassis.pose = body.pose;
+    clock.run(emulator);
+    emulators[name] = emulator;
+    cables[name] = new MemoryCable(emulator, clock, delay);
+    if (unplugged) cables[name].unplug();
+    return parseDeviceSpec(`${name}=emulated${query}`);
+  });
+  const connector = new Connector({ clock, openEmulated: (spec) => cables[spec.robot].open() });
+  const fleet = new Fleet(bridge, specs, (spec, type) => connector.connect(spec, type));
+
+  const leases = new Map();
+  const rig = {
+    clock,
+    log,
+    bridge,
+    fleet,
+    events,
+    emulators,
+    cables,
+    stopLoop: bridge.run(),
+    state: (name) => bridge.state().robots.find((robot) => robot.name === name),
+    twin: (name) => bridge.robot(name).body,
+    truePose: (name) => emulators[name].chassis.pose,
+    /** What the real motors strive for, in cm/s. */
+    targets: (name) => [emulators[name].chassis.targets.left + 0, emulators[name].chassis.targets.right + 0],
+    untilOnline: (name) => clock.until(() => rig.state(name).device.state === 'online'),
+
+    /** Commands a robot as a controller that need not keep talking. */
+    drive(name, left, right = left) {
+      if (!leases.get(name)?.held)
+        leases.set(name, bridge.take(name, { label: 'test', yields: false, timesOut: false }));
+      leases.get(name).setSpeed({ left, right });
+      return leases.get(name);
+    },
+  };
+  await clock.settle(fleet.start());
+  await clock.advance(0.3);
+  return rig;
+}
