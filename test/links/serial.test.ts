@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { PassThrough } from 'node:stream';
+import { SerialPortMock } from 'serialport';
+import { explainOpenError, openSerial } from '../../src/links/serial.js';
+import { StreamLink } from '../../src/links/stream-link.js';
+import { openTcp } from '../../src/links/tcp.js';
+import { ManualClock } from '../support/manual-clock.js';
+import { afterTest } from '../support/processes.js';
+
+describe('a serial link', () => {
+  const open = () => openSerial('/dev/robot', new ManualClock(), SerialPortMock);
+  afterEach(() => SerialPortMock.binding.reset());
+
+  it('carries bytes both ways, is busy while they leave, and frees the port', async () => {
+    SerialPortMock.binding.createPort('/dev/robot', { echo: true, readyData: Buffer.alloc(0) });
+    const link = await open();
+    const echoed = once(link, 'data');
+    link.write(Buffer.from('abc'));
+    assert.equal(link.busy, true);
+    assert.equal(String(await echoed), 'abc');
+    await link.close();
+    assert.equal(link.busy, false);
+    await (await open()).close();
+  });
+
+  it('names the cure for a port that is absent, busy or forbidden', async () => {
+    await assert.rejects(open(), /no such device.*--device emulated/);
+    SerialPortMock.binding.createPort('/dev/robot');
+    const link = await open();
+    await assert.rejects(open(), /busy/);
+    await link.close();
+    assert.match(
+      explainOpenError(new Error('Error: Permission denied, cannot open /dev/locker')),
+      /dialout group/,
+    );
+  });
+});
+
+describe('a stream link', () => {
+  it('is lost once, though serialport reports an error and two closes', () => {
+    const stream = new PassThrough();
+    const link = new StreamLink(stream, new ManualClock(), async () => undefined);
+    const reasons = [];
+    link.on('lost', (reason) => reasons.push(reason));
+    stream.emit('error', new Error('EIO'));
+    stream.emit('close');
+    stream.emit('close');
+    assert.deepEqual(reasons, ['the link failed (EIO)']);
+  });
+
+  it('closes although a write never finishes', async () => {
+    const clock = new ManualClock();
+    let released = false;
+    const link = new StreamLink(
+      new PassThrough({ transform() {} }),
+      clock,
+      async () => void (released = true),
+    );
+    link.write(Buffer.from('abc'));
+    await clock.settle(link.close(), 1);
+    assert.ok(released);
+  });
+});
+
+describe('a TCP link', () => {
+  it('is lost when the far end closes, and then cannot be opened', async () => {
+    const server = createServer((socket) => socket.end()).listen(0, '127.0.0.1');
+    afterTest(() => server.close());
+    await once(server, 'listening');
+    const { port } = server.address();
+    await once(await openTcp('127.0.0.1', port, new ManualClock()), 'lost');
+    server.close();
+    await assert.rejects(openTcp('127.0.0.1', port, new ManualClock()), /ECONNREFUSED.*--device emulated/);
+  });
+});
