@@ -96,7 +96,6 @@ export class Connector {
     const { address } = spec;
     const wanted = wantedType(spec, expected);
     if (address.kind === 'ble') {
-      checkType('epuck', wanted);
       return { driver: await this.#ble.connect(address.addressOrName, spec.profile) };
     }
     const port = this.#portAt(address);
@@ -130,10 +129,11 @@ export class Connector {
     wanted: DeviceType | undefined,
   ): Promise<AsebaPort | { driver: Driver }> {
     const { clock } = this.#options;
+    const path = address.kind === 'serial' ? address.path : undefined;
+    const overBluetooth = path !== undefined && isBluetoothSerial(realPath(path));
     const usb =
-      address.kind === 'serial' ? await (this.#options.usbIdOf ?? usbIdOf)(address.path) : undefined;
-    const overBluetooth = address.kind === 'serial' && isBluetoothSerial(realPath(address.path));
-    const known = typeByPort(spec, usb, overBluetooth);
+      path === undefined || overBluetooth ? undefined : await (this.#options.usbIdOf ?? usbIdOf)(path);
+    const known = typeByPort(spec.profile, usb, overBluetooth);
     if (known) checkType(known, wanted);
 
     const link = await this.#openLink(spec, address);

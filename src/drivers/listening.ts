@@ -22,7 +22,9 @@ export function listen<Result>(
     function onLost(reason: string): void {
       leave();
       reject(
-        new Failure(`${reason} before it answered. Check that it is on, and that no other program has it.`),
+        new Failure(
+          `the link ended before the robot answered: ${reason}. Check that it is on, and that no other program has it.`,
+        ),
       );
     }
     function leave(): void {

@@ -111,8 +111,8 @@ export class BleLink extends EventEmitter<LinkEvents> implements Link {
         outlet.writeAsync(piece, outlet.properties.includes('writeWithoutResponse')),
       );
       if (--this.#piecesWaiting === 0) this.emit('idle');
-    } catch (error) {
-      this.lose(messageOf(error));
+    } catch {
+      this.lose('a write failed or got no answer');
     }
   }
 

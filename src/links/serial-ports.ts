@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { Failure, messageOf } from '../support/errors.js';
 
 const BY_PATH = '/dev/serial/by-path';
 
@@ -28,7 +29,10 @@ export function realPath(path: string): string {
 export async function listSerialPorts(): Promise<SerialPortInfo[]> {
   const { SerialPort } = await import('serialport');
   const aliases = existsSync(BY_PATH) ? readdirSync(BY_PATH).map((name) => join(BY_PATH, name)) : [];
-  return (await SerialPort.list()).map(({ path, vendorId, productId }) => ({
+  const ports = await SerialPort.list().catch((error: unknown) => {
+    throw new Failure(`${messageOf(error)}. Install udev, or look for the port under /dev.`);
+  });
+  return ports.map(({ path, vendorId, productId }) => ({
     path,
     stablePath: aliases.find((alias) => realPath(alias) === path) ?? path,
     usb:

@@ -168,7 +168,7 @@ describe('the connector', () => {
   it('lets go of a port that is pulled during the probe', async () => {
     const rig = plugIn(dongle());
     rig.clock.after(0.5, () => rig.cable.unplug());
-    await assert.rejects(rig.connect(), /unplugged before it answered/);
+    await assert.rejects(rig.connect(), /before the robot answered: it was unplugged/);
   });
 
   it('sends no probe to a firmware that would take it for speeds', async () => {

@@ -21,11 +21,6 @@ export class BleRobots {
 
   async connect(addressOrName: string, given: Profile | undefined): Promise<Driver> {
     const choices = (given ? [given] : shippedProfiles()).flatMap(({ ble }) => ble ?? []);
-    if (given && choices.length === 0) {
-      throw new Failure(
-        `the profile ${quote(given.name)} names no BLE service. Leave ?profile= out, or extend epuck2-ble, esp-spp, hm10 or nordic-uart.`,
-      );
-    }
     const { link, address, gatt } = await this.adapter.open(addressOrName, choices);
     try {
       const profile = await this.#choose(link, address, gatt.service, given);

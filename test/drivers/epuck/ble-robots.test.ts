@@ -152,7 +152,7 @@ describe('e-pucks over Bluetooth LE', () => {
   }
 
   it('starts no noble for a device that cannot be right', async () => {
-    await assert.rejects(connect('x', 'thymio2'), /an e-puck, not a Thymio/);
+    await assert.rejects(connect('x', 'thymio2'), /no Thymio has Bluetooth/);
     await assert.rejects(connect('x?profile=epuck'), /names no BLE service/);
     assert.deepEqual(air.nobles, []);
   });
