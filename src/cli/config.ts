@@ -1,12 +1,14 @@
-import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { type DeviceSpec, parseDeviceSpec } from '../drivers/address.js';
 import { Access } from '../servers/access.js';
 import { InputError, messageOf } from '../support/errors.js';
-import { MEGABYTE, packagePath, readText } from '../support/files.js';
+import { MEGABYTE, packagePath, readBytes, readText } from '../support/files.js';
 import { JsonDocument } from '../support/json-document.js';
 import { explainIssue, typedNumber } from '../support/schema.js';
+import { didYouMean, quote } from '../support/text.js';
 import { OPTION_NAMES, type OptionName, OPTIONS, type Settings } from './options.js';
 
 export const CONFIG_FILE_SCHEMA = z.object({
@@ -15,12 +17,15 @@ export const CONFIG_FILE_SCHEMA = z.object({
   ...OPTIONS.shape,
 });
 
-const camelCase = (name: string): string =>
-  name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
-
 /** People who know yargs write webPort for web-port. */
+const spellingsOf = (name: string): string[] => [
+  ...new Set([name, name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())]),
+];
+
 const EITHER_SPELLING = CONFIG_FILE_SCHEMA.extend(
-  Object.fromEntries(OPTION_NAMES.map((name) => [camelCase(name), OPTIONS.shape[name]])),
+  Object.fromEntries(
+    OPTION_NAMES.flatMap((name) => spellingsOf(name).map((key) => [key, OPTIONS.shape[name]])),
+  ),
 );
 
 export interface Configuration extends Settings {
@@ -45,17 +50,45 @@ export function readConfiguration(flags: Flags): Configuration {
     settings[name].flatMap((text, index) => {
       if (!document || flags[name] !== undefined) return [read(text)];
       try {
-        return [read(text, dirname(resolve(document.path)))];
+        return [read(text, folderOf(document.path))];
       } catch (error) {
-        document.fault(document.locate(document.root, [name, index]), messageOf(error));
+        const key = keysIn(document, name)[0] ?? name;
+        // A profile can have several faults, a line each.
+        for (const line of messageOf(error).split('\n')) {
+          document.fault(document.locate(document.root, [key, index]), line);
+        }
         return [];
       }
     });
   const devices = readEach('device', parseDeviceSpec);
   readEach('allow', (range) => new Access({ allow: [range] }));
   readEach('allow-origin', (site) => new Access({ allowOrigin: [site] }));
+  if (document && flags.world === undefined) checkWorldExists(document, settings.world);
   document?.throwIfFaulty();
   return { ...settings, devices };
+}
+
+export interface SalvagedSettings extends Pick<Settings, 'device' | 'world' | 'state-dir'> {
+  /** Relative paths in the devices count from here. */
+  readonly folder: string;
+  /** False if the file is so damaged that it may have named more devices. */
+  readonly complete: boolean;
+}
+
+/** What is needed to stop the robots, out of a file that may be broken anywhere. */
+export function salvageSettings(path: string): SalvagedSettings {
+  const errors: ParseError[] = [];
+  const text = new TextDecoder().decode(readBytes(path, MEGABYTE));
+  const fields = Object(parse(text, errors, { allowTrailingComma: true })) as Record<string, unknown>;
+  const folder = folderOf(path);
+  const valuesOf = (name: OptionName): unknown[] => spellingsOf(name).flatMap((key) => fields[key] ?? []);
+  const pathOf = (name: OptionName): string | undefined => {
+    const [written] = valuesOf(name);
+    return typeof written === 'string' ? resolvePath(name, written, folder) : undefined;
+  };
+  const device = valuesOf('device').filter((value) => typeof value === 'string');
+  const complete = errors.length === 0 && device.length === valuesOf('device').length;
+  return { device, world: pathOf('world'), 'state-dir': pathOf('state-dir'), folder, complete };
 }
 
 function openFile({ config }: Flags): JsonDocument | undefined {
@@ -89,26 +122,55 @@ function readFile(document: JsonDocument): Partial<Record<OptionName, unknown>> 
     document.read(root, EITHER_SPELLING, 'configuration', 'fault') ?? {};
   const stored: Partial<Record<OptionName, unknown>> = {};
   for (const name of OPTION_NAMES) {
-    const spellings = [...new Set([name, camelCase(name)])].filter(
-      (key) => document.locate(root, [key]) !== root,
-    );
-    const [key, second] = spellings;
-    if (second)
+    const [key, second] = keysIn(document, name);
+    if (second) {
       document.fault(document.locate(root, [second]), `configuration: "${name}" is given twice. Remove one.`);
-    if (key) stored[name] = fields[key];
+    }
+    if (key === undefined) continue;
+    const value = fields[key];
+    stored[name] = typeof value === 'string' ? resolvePath(name, value, folderOf(document.path)) : value;
   }
   document.throwIfFaulty();
-
-  for (const name of ['world', 'record', 'state-dir'] as const) {
-    const written = stored[name];
-    if (typeof written !== 'string') continue;
-    // A closing slash says that a folder is meant, and resolving would drop it.
-    const path = resolve(dirname(document.path), written) + (written.endsWith('/') ? '/' : '');
-    const isShipped =
-      name === 'world' &&
-      [written, `${written}.json`].some((file) => existsSync(packagePath(`worlds/${file}`)));
-    stored[name] =
-      isShipped && !existsSync(path) ? packagePath(`worlds/${written.replace(/(\.json)?$/, '.json')}`) : path;
-  }
   return stored;
+}
+
+function keysIn(document: JsonDocument, name: OptionName): string[] {
+  return spellingsOf(name).filter((key) => document.locate(document.root, [key]) !== document.root);
+}
+
+function folderOf(path: string): string {
+  return dirname(resolve(path));
+}
+
+/** Other options' text comes back as it is. */
+function resolvePath(name: OptionName, written: string, folder: string): string {
+  const path = resolve(folder, written);
+  if (name === 'world') {
+    const shipped = join(packagePath('worlds'), written);
+    return [path, `${path}.json`, shipped, `${shipped}.json`].find((file) => existsSync(file)) ?? path;
+  }
+  // A closing slash says that a folder is meant, and resolving drops it.
+  if (name === 'record') return written.endsWith('/') ? `${path}/` : path;
+  return name === 'state-dir' ? path : written;
+}
+
+function checkWorldExists(document: JsonDocument, path: string | undefined): void {
+  if (path !== undefined && existsSync(path)) return;
+  let message = '"world" is missing. Add one, such as "world": "sumo.json".';
+  if (path !== undefined) {
+    const hint = didYouMean(basename(path), [dirname(path), packagePath('worlds')].flatMap(namesIn));
+    const cure = process.env.INVOCATION_ID
+      ? ' A service sees neither home folders nor /tmp: put the world beside this file.'
+      : ' Paths count from this file’s folder.';
+    message = `the world ${quote(basename(path))} is neither in ${dirname(path)} nor a shipped one.${hint || cure}`;
+  }
+  document.fault(document.locate(document.root, ['world']), `configuration: ${message}`);
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }

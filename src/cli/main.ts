@@ -16,6 +16,8 @@ const COMMANDS: Record<string, () => Promise<object>> = {
   console: () => import('./commands/console.js'),
   replay: () => import('./commands/replay.js'),
   export: () => import('./commands/export.js'),
+  'install-service': () => import('./commands/install-service.js'),
+  'stop-devices': () => import('./commands/stop-devices.js'),
 };
 const NAMES = Object.keys(COMMANDS).flatMap((names) => names.split(' '));
 const NEED_ALL = ['--help', '-h', 'help', '--get-yargs-completions'];

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { accessSync, close, constants, existsSync, fsync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Bridge } from '../bridge/bridge.js';
 import { InputError, messageOf } from '../support/errors.js';
+import { keepDeviceNote } from './service/device-note.js';
 
 /** Keeps the emergency stop through a restart. The file says so by being there, so no crash can garble it. */
 export function keepStopLatch(bridge: Bridge, folder: string): void {
@@ -9,21 +10,29 @@ export function keepStopLatch(bridge: Bridge, folder: string): void {
   const path = join(folder, 'emergency-stop');
   try {
     mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
   } catch (error) {
     throw new InputError(
-      `The state folder cannot be made (${messageOf(error)}). Choose another with --state-dir.`,
+      `The state folder cannot be used (${messageOf(error)}). Choose another with --state-dir.`,
     );
   }
   if (existsSync(path)) bridge.stop();
+  keepDeviceNote(bridge, folder);
 
   bridge.on('event', (event) => {
     try {
       if (event.kind === 'resume') rmSync(path, { force: true });
-      else if (event.kind === 'safety' && event.robot === null) writeFileSync(path, '');
+      else if (event.kind === 'safety' && event.robot === null) create(path);
     } catch (error) {
       log.error(
         `The emergency stop will not be the same after a restart: ${messageOf(error)}. Check --state-dir.`,
       );
     }
   });
+}
+
+/** Someone may pull the plug next, so it goes to the disk now. The robots' stop must not wait for that. */
+function create(path: string): void {
+  const file = openSync(path, 'w');
+  fsync(file, () => close(file, () => undefined));
 }

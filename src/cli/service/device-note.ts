@@ -1,0 +1,54 @@
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Bridge } from '../../bridge/bridge.js';
+import type { DeviceSpec } from '../../drivers/address.js';
+import type { DeviceType } from '../../drivers/device.js';
+import { messageOf } from '../../support/errors.js';
+import { MEGABYTE, readText } from '../../support/files.js';
+
+const FILE = 'devices.json';
+
+export interface KnownDevice {
+  readonly spec: DeviceSpec;
+  readonly type: DeviceType | undefined;
+}
+
+const NOTE_SCHEMA = z.object({
+  version: z.literal(1),
+  devices: z.array(z.looseObject({ spec: z.looseObject({ label: z.string(), address: z.looseObject({}) }) })),
+});
+
+/**
+ * Writes down each robot that the daemon has reached, with its type and profile.
+ * So `stop-devices` finds it, whatever has become of the user's files since.
+ */
+export function keepDeviceNote(bridge: Bridge, folder: string): void {
+  const path = join(folder, FILE);
+  let written: string | undefined;
+
+  function write(): void {
+    const devices = bridge.robots.flatMap(({ physical }): KnownDevice[] =>
+      physical?.device.lastDriver ? [{ spec: physical.device.spec, type: physical.device.type }] : [],
+    );
+    const text = JSON.stringify({ version: 1, devices });
+    if (text === written) return;
+    try {
+      writeFileSync(`${path}.new`, text);
+      renameSync(`${path}.new`, path);
+      written = text;
+    } catch (error) {
+      bridge.options.log.warn(`The list of robots cannot be saved: ${messageOf(error)}. Check --state-dir.`);
+    }
+  }
+
+  // Not at once: a second daemon that is about to find its ports taken must leave the first one's note.
+  bridge.once('tick', write);
+  bridge.on('event', ({ kind }) => kind === 'link' && write());
+}
+
+export function readDeviceNote(folder: string): KnownDevice[] {
+  const path = join(folder, FILE);
+  if (!existsSync(path)) return [];
+  return NOTE_SCHEMA.parse(JSON.parse(readText(path, MEGABYTE))).devices as unknown as KnownDevice[];
+}

@@ -1,0 +1,69 @@
+import { isDeepStrictEqual } from 'node:util';
+import { foreseenType } from '../../bridge/fleet.js';
+import { type DeviceSpec, parseDeviceSpec } from '../../drivers/address.js';
+import { messageOf } from '../../support/errors.js';
+import type { Log } from '../../support/log.js';
+import { loadWorld } from '../../world/load.js';
+import { salvageSettings } from '../config.js';
+import { type KnownDevice, readDeviceNote } from './device-note.js';
+
+export interface KnownDevices {
+  /** Those that the last daemon was connected to. */
+  readonly reached: readonly KnownDevice[];
+  /** The rest of the configuration's. */
+  readonly others: readonly KnownDevice[];
+  /** False if a robot may be missing from both. */
+  readonly complete: boolean;
+}
+
+/** Every robot that can still be made out. A bad file costs a warning, and only what depends on it. */
+export function findKnownDevices(
+  configPath: string,
+  stateFolder: string | undefined,
+  log: Log,
+): KnownDevices {
+  function attempt<Result>(read: () => Result): Result | undefined {
+    try {
+      return read();
+    } catch (error) {
+      log.warn(messageOf(error).split('\n')[0] ?? '');
+      return undefined;
+    }
+  }
+
+  const settings = attempt(() => salvageSettings(configPath));
+  const folder = stateFolder ?? settings?.['state-dir'] ?? process.env.STATE_DIRECTORY;
+  const reached = (folder ? attempt(() => readDeviceNote(folder)) : undefined) ?? [];
+  const configured = (settings?.device ?? []).map(
+    (text) =>
+      attempt(() => parseDeviceSpec(text, settings?.folder)) ?? withoutBadSettings(text, settings?.folder),
+  );
+  const specs = configured.filter(
+    (spec): spec is DeviceSpec =>
+      spec !== undefined && !reached.some((known) => isSameDevice(known.spec, spec)),
+  );
+
+  const worldPath = specs.some(({ robot }) => robot !== undefined) ? settings?.world : undefined;
+  const world = worldPath === undefined ? undefined : attempt(() => loadWorld(worldPath).world);
+  return {
+    reached,
+    others: specs.map((spec) => ({ spec, type: world && foreseenType(spec, world) })),
+    complete: reached.length > 0 || (settings?.complete === true && !configured.includes(undefined)),
+  };
+}
+
+function withoutBadSettings(text: string, folder: string | undefined): DeviceSpec | undefined {
+  const [target = '', ...settings] = text.split(/[?&]/);
+  const parse = (...kept: string[]): DeviceSpec | undefined => {
+    try {
+      return parseDeviceSpec([target, ...kept].join('?'), folder);
+    } catch {
+      return undefined;
+    }
+  };
+  return parse(...settings.filter((setting) => parse(setting))) ?? parse();
+}
+
+function isSameDevice(a: DeviceSpec, b: DeviceSpec): boolean {
+  return a.node === b.node && isDeepStrictEqual(a.address, b.address);
+}
