@@ -1,0 +1,31 @@
+// Makes the JSON Schemas from the validators. "npm run schemas" writes them into schemas/.
+import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { z } from 'zod';
+import { CONFIG_FILE_SCHEMA } from '../src/cli/config.js';
+import { PROFILE_FILE_SCHEMA } from '../src/drivers/profile.js';
+import { packagePath } from '../src/support/files.js';
+import { ELEMENT_SCHEMAS, LEGACY_BOX_SCHEMA } from '../src/world/elements.js';
+
+const elements = [...Object.entries(ELEMENT_SCHEMAS), ['box', LEGACY_BOX_SCHEMA]].map(([type, fields]) =>
+  fields.safeExtend({ type: z.literal(type) }),
+);
+
+/** An unknown field is a mistake in our own formats, and only a warning in RobWorld's. */
+const VALIDATORS = {
+  world: z.array(z.union(elements)).meta({ title: 'A robobridge world' }),
+  profile: PROFILE_FILE_SCHEMA.strict().meta({ title: 'A robobridge device profile' }),
+  config: CONFIG_FILE_SCHEMA.strict().meta({ title: 'A robobridge configuration' }),
+};
+
+/** The text of each file, by its path. Draft 7 is the one that every editor knows. */
+export function makeSchemas() {
+  return Object.entries(VALIDATORS).map(([name, validator]) => [
+    packagePath(`schemas/${name}.schema.json`),
+    `${JSON.stringify(z.toJSONSchema(validator, { target: 'draft-7', io: 'input' }), null, 2)}\n`,
+  ]);
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  for (const [path, text] of makeSchemas()) writeFileSync(path, text);
+}
