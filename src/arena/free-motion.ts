@@ -1,3 +1,4 @@
+import type { Pose } from '../geometry/pose.js';
 import { disc, Figure } from '../geometry/shape.js';
 import { forwardPart, roll, scaleWheels, turningPart, type Wheels, wheelsFrom } from '../geometry/wheels.js';
 import type { Arena } from './arena.js';
@@ -38,26 +39,28 @@ export function freeMotion(arena: Arena, twin: Robot, wanted: Wheels, lookahead:
 
   const samples = Math.ceil(travel / SPACING);
   const moments = Array.from({ length: samples }, (_, index) => (seconds * (index + 1)) / samples);
-  const probe = new Figure(twin.shape);
-  const after = (speeds: Wheels, time: number): Figure =>
-    probe.moveTo(roll(start, scaleWheels(speeds, time), axle));
+  const [probe, tail] = [new Figure(twin.shape), new Figure(disc(twin.model.tailRadius))];
+  const after = (speeds: Wheels, time: number): Pose => roll(start, scaleWheels(speeds, time), axle);
   const staysWithin = (speeds: Wheels, allowed: (obstacle: Obstacle, time: number) => number): boolean =>
     obstacles.every((obstacle) =>
       moments.every((time) => {
-        const trespass = obstacle.trespass(after(speeds, time));
+        const trespass = obstacle.trespass(probe.moveTo(after(speeds, time)));
         return trespass === 0 || trespass <= allowed(obstacle, time) + ROUNDING;
       }),
     );
 
-  const tail = new Figure(disc(twin.model.tailRadius), start);
+  const tailSwing = (obstacle: Obstacle, pose: Pose): number => obstacle.trespass(tail.moveTo(pose));
   const allowedWhenTurning = (obstacle: Obstacle): number => {
-    const [now, swung] = [obstacle.trespass(start), obstacle.trespass(tail)];
+    const [now, swung] = [obstacle.trespass(start), tailSwing(obstacle, start)];
     return swung <= now + TAIL_SWING ? Math.max(now, swung) : now;
   };
-  // Driving must add nothing to what turning alone does, or wriggling would work a robot through a wall.
+  // Driving must add nothing to what turning alone does, nor to what it could do next. Otherwise wriggling
+  // would work a robot through a wall, or its side through a corner.
   const drivesFreely = (speeds: Wheels): boolean =>
     staysWithin(speeds, (obstacle, time) => {
-      const turned = obstacle.trespass(after(wheelsFrom(0, turningPart(speeds)), time));
+      const swing = Math.max(TAIL_SWING, tailSwing(obstacle, start));
+      if (tailSwing(obstacle, after(speeds, time)) > swing + ROUNDING) return 0;
+      const turned = obstacle.trespass(probe.moveTo(after(wheelsFrom(0, turningPart(speeds)), time)));
       return Math.min(turned, allowedWhenTurning(obstacle));
     });
   if (drivesFreely(wanted)) return wanted;
