@@ -127,15 +127,13 @@ export class Replay extends EventEmitter<SourceEvents> implements StateSource, P
 
   async #show(time: number): Promise<void> {
     const sample = await this.#findSample(time);
-    if (sample !== this.#shown) {
-      const moment = this.#reader.moment(sample);
-      const sameWorld = sample.world.message === this.#shown.world.message;
-      if (!sameWorld) this.world = await this.#reader.world(sample.world);
-      this.#shown = sample;
-      this.#moment = moment;
-      if (!sameWorld) this.emit('world');
-    }
+    const moment = sample === this.#shown ? this.#moment : this.#reader.moment(sample);
+    const otherWorld = sample.world.message !== this.#shown.world.message;
+    if (otherWorld) this.world = await this.#reader.world(sample.world);
+    this.#shown = sample;
+    this.#moment = moment;
     this.time = time;
+    if (otherWorld) this.emit('world');
   }
 
   async #findSample(time: number): Promise<Sample> {

@@ -1,5 +1,5 @@
 import type { StateSource } from '../bridge/source.js';
-import type { ArenaEvent } from '../bridge/state.js';
+import type { ArenaEvent, RobotReadings } from '../bridge/state.js';
 import { round } from '../support/numbers.js';
 import type { Image } from '../world/image.js';
 import { robotTopic, type Topic, TOPICS } from './format.js';
@@ -19,6 +19,15 @@ export interface Entry {
 /** Seconds between samples. Up to 1,000 robots, that makes at most 2,000 robot messages a second. */
 function samplePeriod(robots: number): number {
   return robots <= 20 ? 0.05 : robots <= 200 ? 0.1 : 0.5;
+}
+
+/** Real sensors count in whole units, and a simulated reading's 17 digits would be a third of the file. */
+function shorten({ world, real }: RobotReadings): RobotReadings {
+  const short = (values: readonly number[]): number[] => values.map((value) => round(value, 2));
+  return {
+    world: { proximity: short(world.proximity), ground: short(world.ground), bumpers: short(world.bumpers) },
+    real,
+  };
 }
 
 /** Decides what is recorded, and when. It runs inside the control loop, so it only collects. */
@@ -72,7 +81,11 @@ export class Sampler {
     const { robots, ...arena } = this.#source.state();
     for (const robot of robots) {
       const topic = this.#robotTopics.get(robot.name) ?? robotTopic(robot.name);
-      this.#entries.push({ topic, time, message: { ...robot, ...this.#source.readings(robot.name) } });
+      this.#entries.push({
+        topic,
+        time,
+        message: { ...robot, ...shorten(this.#source.readings(robot.name)) },
+      });
     }
     this.#entries.push({ topic: TOPICS.arena, time, message: { ...arena, time } });
   }

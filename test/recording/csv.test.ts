@@ -1,0 +1,66 @@
+import assert from 'node:assert/strict';
+import { formatCell } from '../../src/recording/csv.js';
+import { csvOf, record, rowsOf, Stage, worldOf } from './stage.js';
+
+const filled = (row) => Object.fromEntries(Object.entries(row).filter(([, cell]) => cell !== ''));
+
+describe('a recording as CSV', () => {
+  it('has one row for each robot and time', async () => {
+    const rows = rowsOf(await csvOf(await record((stage) => stage.run(0.1))));
+    assert.deepEqual(
+      rows.map(({ time_s, robot, physical, link_state }) => [time_s, robot, physical, link_state].join()),
+      ['0', '0.05', '0.1'].flatMap((time) => [`${time},Real,true,online`, `${time},Virtual,false,`]),
+    );
+    assert.equal(Date.parse(rows[4].utc) - Date.parse(rows[0].utc), 100);
+  });
+
+  it('has units in the header, and leaves empty what a robot lacks', async () => {
+    const row = rowsOf(await csvOf(await record((stage) => stage.run(0.1))))[4];
+    const { utc, ...cells } = filled(row);
+    assert.match(utc, /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/);
+    assert.deepEqual(cells, {
+      ...{ time_s: '0.1', robot: 'Real', type: 'thymio2', physical: 'true', link_state: 'online' },
+      ...{ x_cm: '0.1', y_cm: '0', angle_deg: '0', command_left_cm_s: '1', command_right_cm_s: '2' },
+      ...{ speed_left_cm_s: '3', speed_right_cm_s: '-4', controller: 'a client', emergency_stop: 'false' },
+      ...{ pose_uncertain: 'false', round_trip_s: '0.012', world_ground_0_raw: '7', world_ground_1_raw: '8' },
+      ...Object.fromEntries([10, 0, 0, 0, 0, 0, 6].map((raw, at) => [`world_proximity_${at}_raw`, `${raw}`])),
+      ...{ real_proximity_0_raw: '9', real_ground_0_raw: '10', real_ground_1_raw: '11' },
+    });
+  });
+
+  it('labels each row with the latest mark', async () => {
+    const act = (stage) => {
+      for (const label of ['trial 1', 'trial 2']) {
+        stage.tell({ kind: 'mark', label });
+        stage.run(1);
+      }
+    };
+    const rows = rowsOf(await csvOf(await record(act, new Stage(worldOf(['A'])))));
+    assert.deepEqual(
+      rows.map(({ mark }) => mark),
+      ['', ...Array(20).fill('trial 1'), ...Array(20).fill('trial 2')],
+    );
+  });
+
+  it('is only a header for a world without robots', async () => {
+    assert.match(await csvOf(await record((stage) => stage.run(1), new Stage(worldOf([])))), /^time_s,.*\n$/);
+  });
+
+  it("keeps users' text as text", async () => {
+    const cells = [
+      ['Thymio-01', 'Thymio-01'],
+      ['Zoé 🤖', 'Zoé 🤖'],
+      ['a,b', '"a,b"'],
+      ['say "hi"', '"say ""hi"""'],
+      ['two\nlines', '"two\nlines"'],
+      ['\x1b[31m', '\\u001b[31m'],
+      ...['=1+1', '+1', '-1', '@SUM(A1)', ' =1'].map((formula) => [formula, `'${formula}`]),
+      ['a;=1+1', `"a;'=1+1"`],
+      [-1.5, '-1.5'],
+    ];
+    for (const [text, cell] of cells) assert.equal(formatCell(text), cell);
+
+    const path = await record(() => undefined, new Stage(worldOf(['=HYPERLINK("x","y")'])));
+    assert.ok((await csvOf(path)).includes(`,"'=HYPERLINK(""x"",""y"")",thymio2,`));
+  });
+});

@@ -1,0 +1,137 @@
+import { EventEmitter } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { McapIndexedReader, TempBuffer } from '@mcap/core';
+import { exportCsv } from '../../src/recording/csv.js';
+import { startRecording } from '../../src/recording/recorder.js';
+import { openReplay } from '../../src/recording/replay.js';
+import { round } from '../../src/support/numbers.js';
+import { ManualClock } from '../support/manual-clock.js';
+import { afterTest, temporaryFolder } from '../support/processes.js';
+
+export const DEVICE = {
+  address: '/dev/ttyACM0',
+  state: 'online',
+  fault: null,
+  sensors: 'world',
+  odometry: 'measured',
+  roundTrip: 0.012,
+  batteryVolts: null,
+  sent: [1, 2],
+  poseUncertain: false,
+  mayBeMoving: false,
+  sinceFix: { distance: 3, seconds: 4 },
+  reconnects: 0,
+  droppedBytes: 0,
+};
+
+export function worldOf(names, changes = {}) {
+  const robots = names.map((name, at) => ({ name, type: 'thymio2', pose: { x: 0, y: at, angle: 0 } }));
+  const plain = { width: 100, height: 80, color: [1, 2, 3, 255], ground: undefined, host: '', port: 0 };
+  return { ...plain, bodies: [], robots, ...changes };
+}
+
+export const namesOf = (count) => Array.from({ length: count }, (_, at) => `R${at}`);
+
+/** A source whose every value follows from the time: robots go along x at 1 cm/s. "Real" is physical. */
+export class Stage extends EventEmitter {
+  time = 0;
+  extraState = {};
+
+  constructor(public world = worldOf(['Real', 'Virtual'])) {
+    super();
+  }
+
+  state() {
+    const robots = this.world.robots.map(({ name, type, pose }) => ({
+      name,
+      type,
+      pos: [pose.x + this.time, pose.y],
+      angle: 0,
+      controller: name === 'Real' ? 'a client' : null,
+      free: name !== 'Real',
+      command: [1, 2],
+      speed: [3, -4],
+      limit: null,
+      leds: [],
+      device: name === 'Real' ? DEVICE : null,
+    }));
+    const bodies = this.world.bodies.map(({ index, pose }) => ({ index, pos: [pose.x, pose.y], angle: 0 }));
+    return { time: this.time, stopped: false, robots, bodies, ...this.extraState };
+  }
+
+  readings(name) {
+    const world = { proximity: [Math.round(this.time * 100), 0, 0, 0, 0, 0, 6], ground: [7, 8], bumpers: [] };
+    return { world, real: name === 'Real' ? { proximity: [9], ground: [10, 11] } : null };
+  }
+
+  run(seconds, eachStep = () => undefined) {
+    for (let step = 0; step < Math.round(seconds * 100); step++) {
+      eachStep();
+      this.time = round(this.time + 0.01, 2);
+      this.emit('tick');
+    }
+  }
+
+  tell(event) {
+    this.emit('event', { time: this.time, ...event });
+  }
+
+  load(world) {
+    this.world = world;
+    this.emit('world');
+  }
+}
+
+/** A log that keeps its lines, each with its level in front. */
+export function keptLog() {
+  const lines = [];
+  const keep = (level) => (message) => lines.push(`${level}: ${message}`);
+  return { lines, error: keep('error'), warn: keep('warn'), info: keep('info'), debug: keep('debug') };
+}
+
+export async function begin(stage, { target = join(temporaryFolder(), 'run.mcap'), ...options } = {}) {
+  const settings = { seed: 7, noise: true, version: '1.2.3', log: keptLog(), profiles: () => ({}) };
+  const recording = await startRecording(target, stage, { ...settings, ...options });
+  afterTest(() => recording.close());
+  return recording;
+}
+
+/** Records what `act` does, and gives the closed file's path. */
+export async function record(act, stage = new Stage(), options = {}) {
+  const recording = await begin(stage, options);
+  await act(stage);
+  await recording.close();
+  return recording.path;
+}
+
+export async function replayOf(path, log = keptLog(), clock = new ManualClock()) {
+  const replay = await openReplay(path, clock, log);
+  afterTest(() => replay.close());
+  return replay;
+}
+
+export async function csvOf(path, log = keptLog()) {
+  let text = '';
+  for await (const part of exportCsv(path, log)) text += part;
+  return text;
+}
+
+/** For tables with no quoted cell. */
+export function rowsOf(csv) {
+  const [header, ...lines] = csv.trimEnd().split('\n');
+  const names = header.split(',');
+  return lines.map((line) => Object.fromEntries(line.split(',').map((cell, at) => [names[at], cell])));
+}
+
+export const referenceReader = (path) =>
+  McapIndexedReader.Initialize({ readable: new TempBuffer(readFileSync(path)) });
+
+/** The messages of one topic, as the reference reader finds them through the index. */
+export async function messagesOf(path, topic) {
+  const messages = [];
+  for await (const { data } of (await referenceReader(path)).readMessages({ topics: [topic] })) {
+    messages.push(JSON.parse(Buffer.from(data).toString()));
+  }
+  return messages;
+}
