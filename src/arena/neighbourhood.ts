@@ -1,3 +1,4 @@
+import { clamp } from '../support/numbers.js';
 import type { Body } from './body.js';
 import { Grid } from './grid.js';
 import { ReusableList } from './reusable-list.js';
@@ -7,6 +8,7 @@ const SLACK = 2.5;
 /** Only a heap of bodies on one spot has more, and listing all its pairs would exhaust memory. */
 const MOST_MOVING_NEIGHBOURS = 256;
 const MOST_MOVING_IN_SIGHT = 2048;
+/** No limit, as a small integer. */
 const ALL = 2 ** 30 - 1;
 
 /** Knows what is near what, so that the cost of a step grows only linearly with the number of bodies. */
@@ -31,10 +33,14 @@ export class Neighbourhood {
     this.#movingGrid = new Grid(width, height);
   }
 
+  /** A fixed body that juts out of the arena is first shifted inside, as Enki's walls would shift it. */
   add(body: Body): void {
     this.#stale = true;
     if (body.mobility === 'fixed') {
-      this.#fixedGrid.insert(body, body.extent(1, 0), body.extent(0, 1));
+      const [halfWidth, halfHeight] = [body.extent(1, 0), body.extent(0, 1)];
+      body.x = shiftedInside(body.x, halfWidth, this.width);
+      body.y = shiftedInside(body.y, halfHeight, this.height);
+      this.#fixedGrid.insert(body, halfWidth, halfHeight);
       return;
     }
     this.moving.splice(this.moving.findLastIndex(({ id }) => id < body.id) + 1, 0, body);
@@ -106,4 +112,9 @@ export class Neighbourhood {
     this.#movingGrid.search(body, reach + 2 * SLACK, mostMoving, found);
     this.#fixedGrid.search(body, reach + SLACK, ALL, found);
   }
+}
+
+/** Along one axis. What is too long to fit stays where it is. */
+function shiftedInside(centre: number, halfLength: number, room: number): number {
+  return 2 * halfLength > room ? centre : clamp(centre, halfLength, room - halfLength);
 }
