@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import { clamp, round, toInt16 } from '../../src/support/numbers.js';
+import { Random } from '../../src/support/random.js';
+import { statistics } from '../arena/scenes.js';
+import { assertNear } from './assertions.js';
+
+const draw = (count, next) => Array.from({ length: count }, next);
+
+describe('random numbers', () => {
+  it('spreads uniform draws evenly', () => {
+    const random = new Random(1);
+    const { mean, deviation } = statistics(draw(50_000, () => random.uniform(2, 8)));
+    assertNear([mean, deviation], [5, 6 / Math.sqrt(12)], 0.03);
+  });
+
+  it('gives Gaussian draws the right spread and tails', () => {
+    const random = new Random(1);
+    const values = draw(100_000, () => random.gaussian(1));
+    const { mean, deviation } = statistics(values);
+    const beyond = (limit) => values.filter((value) => Math.abs(value) > limit).length / values.length;
+    assertNear([mean, deviation, beyond(1), beyond(2)], [0, 1, 0.3173, 0.0455], 0.01);
+    assertNear(beyond(3), 0.0027, 0.001);
+  });
+
+  it('jumps to a stream that depends on the seed and the keys alone', () => {
+    const after = (seed, drawsBefore, ...keys) => {
+      const random = new Random(seed);
+      draw(drawsBefore, () => random.uniform());
+      random.jumpTo(...keys);
+      return random.uniform();
+    };
+    assert.equal(after(1, 0, 2, 3), after(1, 9, 2, 3));
+    assert.equal(
+      new Set([after(1, 0, 2, 3), after(2, 0, 2, 3), after(1, 0, 3, 2), after(1, 0, 2, 4)]).size,
+      4,
+    );
+  });
+});
+
+describe('numbers', () => {
+  it('clamps, rounds without minus zero, and wraps to 16 bits', () => {
+    assert.deepEqual(
+      [-1, 0.5, 2].map((value) => clamp(value, 0, 1)),
+      [0, 0.5, 1],
+    );
+    assert.deepEqual(
+      [1.2345, -0.0001, 1e308].map((value) => round(value, 2)),
+      [1.23, 0, 1e308],
+    );
+    assert.deepEqual([32767, 32768, -32769].map(toInt16), [32767, -32768, 32767]);
+  });
+});
