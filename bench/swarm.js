@@ -9,9 +9,9 @@ const CRUISE_SPEED = 12;
 const LEFT_WEIGHTS = [2, 3, 3, -5, -3, 1, 1];
 const RIGHT_WEIGHTS = [-3, -5, -6, 3, 2, 1, 1];
 
-const [count, seconds] = process.argv.slice(2).map(Number);
-if (!(Number.isInteger(count) && count >= 1 && seconds >= CONTROL_PERIOD)) {
-  console.error('usage: npm run --silent bench:swarm -- ROBOTS SECONDS');
+const [count, seconds, seed = 1] = process.argv.slice(2).map(Number);
+if (!(Number.isInteger(count) && count >= 1 && seconds >= CONTROL_PERIOD && Number.isInteger(seed))) {
+  console.error('usage: npm run --silent bench:swarm -- ROBOTS SECONDS [SEED]');
   process.exit(2);
 }
 
@@ -27,7 +27,7 @@ const robots = Array.from({ length: count }, (_, i) => ({
 }));
 const side = PITCH * columns;
 const world = { width: side, height: side, color: [128, 128, 128, 255], bodies: [], robots };
-const arena = new Arena(world, { seed: 1, noise: true });
+const arena = new Arena(world, { seed, noise: true });
 const sensors = new Sensors(arena);
 
 const proximity = [];
