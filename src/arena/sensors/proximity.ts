@@ -1,4 +1,3 @@
-import type { Wall } from '../../geometry/gap.js';
 import { toRadians } from '../../geometry/pose.js';
 import { Ray } from '../../geometry/ray.js';
 import { disc, type Placed } from '../../geometry/shape.js';
@@ -40,8 +39,9 @@ export class ProximitySensors {
   read(robot: Robot, noise: Random | undefined, values: number[]): void {
     const { model } = this;
     const { walls } = this.arena;
-    const reach = robot.shape.radius + this.model.range;
+    const reach = robot.shape.radius + model.range;
     const rays = this.#rays;
+    // Ends the rays at the arena's edges, and then at bodies.
     for (let index = 0; index < walls.length; index++) {
       const wall = walls[index];
       if (wall === undefined) break;
@@ -59,6 +59,7 @@ export class ProximitySensors {
       }
     }
     this.#castAtBodies(robot);
+
     for (let index = 0; index < model.sensors.length; index++) {
       let value = 0;
       for (let side = 0; side < 3; side++) {
