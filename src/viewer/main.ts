@@ -1,3 +1,4 @@
+import type { ArenaState } from '../bridge/state.js';
 import { acceptTokens, command, showRefusal } from './commands.js';
 import { Connection, type Frame } from './connection.js';
 import { byId, onClick, setText } from './dom.js';
@@ -5,12 +6,19 @@ import { Viewer } from './viewer.js';
 
 let viewer: Viewer | undefined;
 
+function describeHalt({ robots }: ArenaState): string {
+  const runaways = robots.filter(({ device }) => device?.mayBeMoving).map(({ name }) => name);
+  if (runaways.length === 0) return 'Every robot is halted.';
+  return `Out of reach and perhaps still moving: ${runaways.join(', ')}.`;
+}
+
 /** With no frame, the connection is lost. */
 function showStatus(frame: Frame | undefined): void {
   const stopped = frame?.state.stopped ?? false;
   const { classList } = document.body;
   byId('lost').hidden = !classList.toggle('lost', !frame);
   byId('stopped').hidden = !classList.toggle('stopped', stopped);
+  if (frame?.state.stopped) setText(byId('halted'), describeHalt(frame.state));
   const status = byId('status');
   if (!frame) setText(status, 'No connection', 'warn');
   else if (classList.toggle('replaying', frame.details.playback !== null))

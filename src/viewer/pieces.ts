@@ -13,6 +13,7 @@ import type { BodyView, ModelView } from '../servers/web/protocol.js';
 
 /** In centimetres. What moves further between two frames was put there, and did not travel. */
 const JUMP = 15;
+const STILL = 1e-4;
 const TRAIL_SPACING = 1;
 const TRAIL_SECONDS = 12;
 
@@ -32,8 +33,12 @@ export class Glider {
     return jumped;
   }
 
-  glide(fraction: number): void {
-    if (this.#from && !this.dragged) this.pose = interpolate(this.#from, this.#to, fraction);
+  /** Says whether it moves. */
+  glide(fraction: number): boolean {
+    if (this.dragged) return true;
+    const { x, y, angle } = this.pose;
+    this.pose = interpolate(this.#from ?? this.#to, this.#to, fraction);
+    return Math.hypot(this.pose.x - x, this.pose.y - y, this.pose.angle - angle) > STILL;
   }
 }
 

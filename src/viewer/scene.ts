@@ -15,13 +15,14 @@ export class Scene {
   selected: Piece | undefined;
   readonly layers = { names: true, rays: true, trails: true };
   readonly #parts = new Map<string, Glider>();
+  /** Kept while nothing moves, so that a still arena is not drawn again and again. */
+  #stillLook: { readonly frame: Frame; readonly text: string } | undefined;
   #arrival = 0;
   #frameInterval = LONGEST_GLIDE_MILLISECONDS;
 
   constructor(public frame: Frame) {
     this.#makePieces();
     this.update(frame);
-    this.glide();
   }
 
   get isLive(): boolean {
@@ -65,11 +66,16 @@ export class Scene {
     this.#arrival = now;
   }
 
-  glide(): void {
+  /** Moves everything on, and says whether the scene may look different since the last call. */
+  advance(): boolean {
     const fraction = clamp((performance.now() - this.#arrival) / this.#frameInterval, 0, 1);
-    for (const gliders of [this.robots, this.bodies.values(), this.#parts.values()]) {
-      for (const glider of gliders) glider.glide(fraction);
-    }
+    const gliders = [...this.robots, ...this.bodies.values(), ...this.#parts.values()];
+    const moves = gliders.filter((glider) => glider.glide(fraction)).length > 0;
+    const before = this.#stillLook;
+    if (moves) this.#stillLook = undefined;
+    else if (this.frame !== before?.frame)
+      this.#stillLook = { frame: this.frame, text: this.#describeLook() };
+    return moves || this.#stillLook?.text !== before?.text;
   }
 
   partGlider(railway: number, train: number, place: number): Glider {
@@ -87,11 +93,24 @@ export class Scene {
     );
   }
 
+  #describeLook(): string {
+    const robots = this.robots.map(({ state: { leds, topColor, device }, rays, trail }) => [
+      leds,
+      topColor,
+      device?.state,
+      device?.mayBeMoving,
+      rays,
+      trail.length,
+    ]);
+    return JSON.stringify([robots, this.frame.state.railways]);
+  }
+
   #makePieces(): void {
     const { world, state } = this.frame;
     this.robots = state.robots.map((robot, index) => new RobotPiece(index, robot, world.models[robot.type]));
     this.bodies = new Map(world.bodies.map((body) => [body.index, new BodyPiece(body)]));
     this.#parts.clear();
+    this.#stillLook = undefined;
     const path = this.selected?.path;
     this.selected = path ? this.pieces.find((piece) => piece.path === path) : undefined;
   }

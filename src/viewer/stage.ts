@@ -18,6 +18,7 @@ export class Stage {
   readonly #canvas = byId('arena', HTMLCanvasElement);
   readonly #brush = new Brush(this.#canvas, this.viewport);
   readonly #projector: Projector;
+  #viewDrawn = '';
 
   constructor(readonly scene: Scene) {
     const { viewport } = this;
@@ -32,19 +33,22 @@ export class Stage {
         byId(`show-${layer}`).ariaPressed = String(scene.layers[layer]);
       });
     }
+    this.#canvas.addEventListener('contextrestored', () => (this.#viewDrawn = ''));
     addEventListener('keydown', (event) => this.#onKey(event));
   }
 
-  /** Draws, and says which sensors the next frame should bring. */
+  /** Draws what has changed, and says which sensors the next frame should bring. */
   draw(): Interest {
     const { scene, viewport } = this;
     const projected = this.#projector.active;
     this.#projector.layOut();
     const { clientWidth: width, clientHeight: height } = this.#canvas;
     viewport.layOut({ width, height }, scene.frame.world, projected);
-    scene.glide();
+    const changed = scene.advance();
     const inView = scene.robots.filter(({ pose }) => viewport.shows(pose, REACH));
-    drawArena(this.#brush, scene, inView, projected);
+    const view = JSON.stringify([viewport, devicePixelRatio, projected, scene.layers, scene.selected?.path]);
+    if (changed || view !== this.#viewDrawn) drawArena(this.#brush, scene, inView, projected);
+    this.#viewDrawn = view;
 
     const { selectedRobot } = scene;
     const withRays = inView.filter((robot) => inView.length <= MOST_RAY_ROBOTS || robot === selectedRobot);

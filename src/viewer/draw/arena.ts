@@ -2,14 +2,16 @@ import type { RobotPiece } from '../pieces.js';
 import { railwaysOf } from '../railways.js';
 import type { Scene } from '../scene.js';
 import type { Brush } from './brush.js';
-import { drawBody, drawFloor, drawGrid, drawScaleBar } from './floor.js';
-import { drawName, drawPlacingMark, drawRays, drawSelection, drawTrail } from './overlays.js';
+import { drawBody, drawFloor, drawGrid, drawScaleBar, withinWalls } from './floor.js';
+import { drawNames } from './names.js';
+import { drawPlacingMark, drawRays, drawSelection, drawTrail } from './overlays.js';
 import { drawRobot } from './robot.js';
 import { drawTrack } from './track.js';
 import { drawTrains } from './trains.js';
 
 /** With more robots than this in view, only physical and selected ones are named. */
 const MOST_NAMES = 40;
+const NARROW_PIXELS = 560;
 
 export function drawArena(
   brush: Brush,
@@ -30,16 +32,18 @@ export function drawArena(
     if (brush.viewport.shows(body.pose, body.radius)) drawBody(brush, body);
   }
   for (const railway of railways) drawTrains(brush, scene, railway);
-  if (layers.rays) for (const robot of robots) drawRays(brush, robot);
+  if (layers.rays) withinWalls(brush, frame, () => robots.forEach((robot) => drawRays(brush, robot)));
   for (const robot of robots) {
     if (projected && robot.state.device) drawPlacingMark(brush, robot);
     else drawRobot(brush, robot);
   }
-  if (selected && !projected) drawSelection(brush, selected, scene.isLive);
 
-  const size = projected ? 16 : brush.viewport.width < 560 ? 10 : 12;
-  for (const robot of layers.names ? robots : []) {
-    if (robots.length <= MOST_NAMES || robot.state.device || robot === selected) drawName(brush, robot, size);
-  }
-  if (!projected) drawScaleBar(brush);
+  const narrow = brush.viewport.width < NARROW_PIXELS;
+  const named = robots.filter(
+    (robot) => robots.length <= MOST_NAMES || robot.state.device || robot === selected,
+  );
+  if (layers.names) drawNames(brush, named, projected ? 16 : narrow ? 10 : 12);
+  if (projected) return;
+  if (selected) drawSelection(brush, selected, scene.isLive);
+  if (!narrow) drawScaleBar(brush);
 }

@@ -104,15 +104,17 @@ export class Brush {
     return this;
   }
 
-  /** Upright text on a rounded plate, centred on a point of the canvas. */
-  label(text: string, centre: Point, background: string, size = 12): void {
-    const { context } = this;
-    this.onScreen(centre);
-    context.font = `600 ${size}px system-ui, sans-serif`;
-    context.textAlign = 'center';
-    context.textBaseline = 'middle';
-    this.box(0, 0, context.measureText(text).width + size * 1.2, size * 1.7, size).fill(background, 0.92);
-    context.fillStyle = COLORS.paper;
-    context.fillText(text, 0, size / 16);
+  /** For the text that follows, which is centred on its line. */
+  font(font: string, align: CanvasTextAlign): void {
+    Object.assign(this.context, {
+      font: `${font} system-ui, sans-serif`,
+      textAlign: align,
+      textBaseline: 'middle',
+    });
+  }
+
+  text(text: string, x: number, color: string): void {
+    this.context.fillStyle = color;
+    this.context.fillText(text, x, 1);
   }
 }

@@ -14,7 +14,7 @@ function roundLength(least: number): number {
 
 /** The side of a grid square in centimetres, which is also the length of the scale bar. */
 function gridStep({ viewport }: Brush): number {
-  return roundLength(40 / viewport.scale);
+  return roundLength(45 / viewport.scale);
 }
 
 export function drawFloor(brush: Brush, { world: { width, height, color }, ground }: Frame): void {
@@ -27,6 +27,14 @@ export function drawFloor(brush: Brush, { world: { width, height, color }, groun
     brush.context.transform(1, 0, 0, -1, 0, height);
     brush.context.drawImage(ground, 0, 0, width, height);
   }
+}
+
+export function withinWalls(brush: Brush, { world: { width, height } }: Frame, draw: () => void): void {
+  brush.context.save();
+  brush.at();
+  brush.box(width / 2, height / 2, width, height).context.clip();
+  draw();
+  brush.context.restore();
 }
 
 /** For a plain floor, where nothing else gives a sense of size. */
@@ -44,22 +52,17 @@ export function drawGrid(brush: Brush, { world: { width, height } }: Frame): voi
     context.fillRect(0, y, width, brush.pixel);
 }
 
+/** Left of the zoom buttons. */
 export function drawScaleBar(brush: Brush): void {
-  const { context, viewport } = brush;
+  const { viewport } = brush;
   const step = gridStep(brush);
   const length = step * viewport.scale;
-  const text = step < 100 ? `${step} cm` : `${step / 100} m`;
-  // Left of the zoom buttons where there is room, and else above them.
-  const [right, up] = viewport.width > 560 ? [150, 30] : [12, 72];
-  brush.onScreen({ x: viewport.width - right - length - 64, y: viewport.height - up });
+  brush.onScreen({ x: viewport.width - length - 214, y: viewport.height - 28 });
   brush.box(length / 2 + 32, 0, length + 64, 24, 8).fill('#0e141d', 0.85);
   const ends = [8, 8, length + 8, length + 8];
-  brush.line(ends.map((x, index) => ({ x, y: index % 3 === 0 ? -3 : 3 }))).stroke('#9dabbe', 1.5);
-  context.font = '12px system-ui, sans-serif';
-  context.textAlign = 'left';
-  context.textBaseline = 'middle';
-  context.fillStyle = '#9dabbe';
-  context.fillText(text, length + 16, 1);
+  brush.line(ends.map((x, index) => ({ x, y: index % 3 === 0 ? -3 : 3 }))).stroke(FAINT, 1.5);
+  brush.font('12px', 'left');
+  brush.text(step < 100 ? `${step} cm` : `${step / 100} m`, length + 16, FAINT);
 }
 
 /** A body that can be pushed has a grip drawn on it. */

@@ -8,7 +8,6 @@ import { chevron, traceHull } from './robot.js';
 
 const RAY = '#f0563a';
 const TRAIL_BANDS = 4;
-const LONGEST_LABEL = 24;
 const RING_PIXELS = 8;
 const KNOB_PIXELS = 30;
 
@@ -19,11 +18,13 @@ export function drawTrail(brush: Brush, { trail, pose, state }: RobotPiece): voi
   const bands = points.length > 4 * TRAIL_BANDS ? TRAIL_BANDS : 1;
   const color = state.device ? COLORS.online : COLORS.accent;
   const cut = (band: number): number => Math.round(((points.length - 1) * band) / bands);
+  brush.context.lineCap = 'butt';
   for (let band = 0; band < bands; band++) {
     const opacity = (0.7 * (band + 1)) / (bands + 1);
     brush.line(points.slice(cut(band), cut(band + 1) + 1));
     brush.stroke(color, brush.viewport.scale > 2 ? 2.5 : 1, { opacity });
   }
+  brush.context.lineCap = 'round';
 }
 
 export function drawRays(brush: Brush, { model: { proximity }, pose, rays }: RobotPiece): void {
@@ -43,28 +44,12 @@ export function drawRays(brush: Brush, { model: { proximity }, pose, rays }: Rob
   });
 }
 
-export function drawName(
-  brush: Brush,
-  { name, pose, model, state: { device } }: RobotPiece,
-  size: number,
-): void {
-  const letters = [...name];
-  const shortName = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL).join('')}…` : name;
-  const link = device && (device.state === 'online' ? 'physical' : device.state);
-  const { x, y } = brush.viewport.toScreen(pose);
-  const offset = model.radius * brush.viewport.scale + RING_PIXELS + size;
-  const centre = { x, y: y - offset < size ? y + offset : y - offset };
-  // The isolate keeps a right-to-left name from turning the state round.
-  const text = link ? `\u2068${shortName}\u2069 · ${link}` : shortName;
-  brush.label(text, centre, device ? COLORS[device.state] : COLORS.ink, size);
-}
-
 /** For the projector: the outline into which a physical robot goes, and which way it faces. */
 export function drawPlacingMark(brush: Brush, { pose, model, state: { device } }: RobotPiece): void {
   const color = COLORS[device?.state ?? 'online'];
   brush.at(pose);
   traceHull(brush, model).stroke(COLORS.paper, 9).stroke(color, 5).fill(color, 0.15);
-  for (const tip of [model.radius / 2, model.radius + 3]) {
+  for (const tip of [model.radius / 2, model.radius + 2]) {
     brush.line(chevron(tip, 1.8)).stroke(COLORS.paper, 9).stroke(color, 5);
   }
 }

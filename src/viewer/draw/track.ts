@@ -77,14 +77,13 @@ function drawRails(brush: Brush, length: number, pixels: number): void {
 
 function drawStation(brush: Brush, { name, type, paint }: NodeLayout, { state }: Railway): void {
   const color = cssColor(paint ?? []);
-  brush.box(0, 0, 2.6, 2.6, 0.5).fill(color, 0.3).stroke(color, 3);
+  brush.disc(0, 0, 2).fill(color, 0.22).stroke(color, 2.5);
   if (type !== 'loaderStation') return;
   const waiting = state.waitingPassengers.includes(name);
-  for (const x of [-0.7, 0, 0.7]) {
-    brush
-      .disc(x, 1.3, 0.28)
-      .fill(waiting ? color : COLORS.paper)
-      .stroke(waiting ? COLORS.ink : color, 1.25);
+  for (let seat = 0.5; seat < 6; seat++) {
+    const bearing = (seat * Math.PI) / 3;
+    brush.disc(2 * Math.cos(bearing), 2 * Math.sin(bearing), 0.36);
+    brush.fill(waiting ? color : COLORS.paper).stroke(waiting ? COLORS.paper : color, 1.5);
   }
 }
 

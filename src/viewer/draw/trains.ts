@@ -38,7 +38,11 @@ function drawPart(brush: Brush, { type, paint, passengers, underground }: PartSt
   }
   brush.box(0, 0, length * 0.84, 0.66, 0.08).fill(COLORS.ink, 0.35);
   for (const x of seats) {
-    if (type === 'coalWagon') brush.disc(x, 0, seatRadius * 1.3).fill('#0b0e13');
+    if (type === 'coalWagon')
+      brush
+        .disc(x, 0, seatRadius * 1.3)
+        .fill('#0b0e13')
+        .stroke('#5b6472', 1);
     else if (passengers) brush.disc(x, 0, seatRadius).fill(COLORS.paper);
   }
 }

@@ -32,6 +32,7 @@ export class Inspector {
     for (const action of ['identify', 'release']) {
       onClick(action, () => this.#shown && command('POST', `${this.#shown.path}/${action}`));
     }
+    onClick('deselect', () => (scene.selected = undefined));
     this.#form.addEventListener('input', () => (this.#edited = true));
     this.#form.addEventListener('submit', (event) => {
       event.preventDefault();
@@ -98,7 +99,7 @@ function warningsAbout({ fault, mayBeMoving, poseUncertain }: DeviceState): stri
     '\n',
     mayBeMoving && 'It may still be moving, and cannot stop by itself. Pick it up.',
     fault,
-    poseUncertain && 'It may have moved unseen. Drag it to where it really is.',
+    poseUncertain && 'It may have moved unseen. Drag it to its true place.',
   );
 }
 

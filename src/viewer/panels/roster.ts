@@ -54,7 +54,9 @@ export class Roster {
 
   #makeRow(piece: Piece): Row {
     const [chip, controller, health] = [create('span', 'chip'), create('small', ''), create('small', '')];
-    const button = create('button', 'row', create('span', 'name', piece.name), chip, controller, health);
+    const kind = create('small', '', piece instanceof RobotPiece ? TYPE_NAMES[piece.state.type] : '');
+    const title = create('span', 'title', create('span', 'name', piece.name), kind);
+    const button = create('button', 'row', title, chip, create('span', 'facts', controller, health));
     button.title = piece.name;
     button.addEventListener('click', () => {
       this.scene.selected = this.scene.selected === piece ? undefined : piece;
@@ -63,8 +65,8 @@ export class Roster {
     const update = (): void => {
       button.ariaPressed = String(this.scene.selected === piece);
       if (!(piece instanceof RobotPiece)) return setText(chip, 'loose body', 'plain');
-      const { device, type, controller: holder } = piece.state;
-      setText(controller, `${TYPE_NAMES[type]} · ${holder ?? 'no controller'}`);
+      const { device, controller: holder } = piece.state;
+      setText(controller, holder ?? 'No controller');
       if (!device) return setText(chip, 'virtual', 'plain');
       const { state, roundTrip, batteryVolts } = device;
       setText(chip, `physical · ${state}`, LINK_TONES[state]);

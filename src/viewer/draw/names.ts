@@ -1,0 +1,51 @@
+import { compose, type Point } from '../../geometry/pose.js';
+import { clamp } from '../../support/numbers.js';
+import type { RobotPiece } from '../pieces.js';
+import { type Brush, COLORS } from './brush.js';
+
+const LONGEST_NAME = 24;
+
+interface Plate extends Point {
+  readonly width: number;
+}
+
+function captionOf({ name, state: { device } }: RobotPiece): string {
+  const letters = [...name];
+  const shortName = letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME).join('')}…` : name;
+  if (!device) return shortName;
+  const link = device.state === 'online' ? 'physical' : device.state;
+  // The isolate keeps a right-to-left name from turning the rest round.
+  return `\u2068${shortName}\u2069 · ${device.mayBeMoving ? 'may be moving' : link}`;
+}
+
+/** Each name goes above its robot, or below where there is no room. `size` is the type's, in pixels. */
+export function drawNames(brush: Brush, robots: readonly RobotPiece[], size: number): void {
+  const { context, viewport } = brush;
+  const height = 1.7 * size;
+  const placed: Plate[] = [];
+  const isFree = ({ x, y, width }: Plate): boolean =>
+    y > height / 2 &&
+    y < viewport.height - height / 2 &&
+    placed.every(
+      (other) => Math.abs(other.y - y) > height || Math.abs(other.x - x) > (other.width + width) / 2,
+    );
+
+  brush.font(`600 ${size}px`, 'center');
+  for (const robot of robots) {
+    const { pose, model, state } = robot;
+    if (!viewport.shows(pose, model.radius)) continue;
+    const caption = captionOf(robot);
+    const width = context.measureText(caption).width + 1.2 * size;
+    const x = clamp(viewport.toScreen(pose).x, width / 2, viewport.width - width / 2);
+    const corners = model.outline.map((corner) => compose(pose, { ...corner, angle: 0 }).y);
+    const levels = corners.length > 0 ? corners : [pose.y - model.radius, pose.y + model.radius];
+    const onScreen = (y: number): number => viewport.toScreen({ x: pose.x, y }).y;
+    const above = { x, y: onScreen(Math.max(...levels)) - height, width };
+    const below = { x, y: onScreen(Math.min(...levels)) + height, width };
+    const plate = [above, below].find(isFree) ?? above;
+    placed.push(plate);
+    brush.onScreen(plate);
+    brush.box(0, 0, width, height, size).fill(state.device ? COLORS[state.device.state] : COLORS.ink, 0.92);
+    brush.text(caption, 0, COLORS.paper);
+  }
+}
