@@ -53,7 +53,9 @@ export class RightOfWay {
     return isClear;
   }
 
-  #surroundings({ body, to }: CartMove): Body[] {
+  #surroundings({ body, to }: CartMove): Iterable<Body> {
+    // Only what is in the arena has a neighbourhood.
+    if (!this.arena.bodies.has(body)) return this.arena.bodies;
     return this.arena.neighbourhood
       .near(body, body.shape.radius + distanceBetween(body, to) + CLEARANCE)
       .toArray();

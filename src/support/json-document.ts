@@ -135,7 +135,7 @@ export class JsonDocument {
           throw this.#syntaxError({ error, offset, length });
         },
       },
-      { allowTrailingComma: true },
+      { allowTrailingComma: true, allowEmptyContent: true },
     );
   }
 

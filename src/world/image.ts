@@ -1,3 +1,4 @@
+import { inflateSync } from 'node:zlib';
 import { decode as decodeBmp } from 'bmp-ts';
 import { decode as decodeJpeg } from 'jpeg-js';
 import { GifReader } from 'omggif';
@@ -54,9 +55,31 @@ function revealTransparent(data: Uint8Array, rgb: ArrayLike<number>): void {
   for (let at = 0; at < data.length; at += 4) if (data[at + 3] === 0) data.set(rgb, at);
 }
 
+/** pngjs trusts every header, inflates an interlaced image without limit, and refuses bytes after the end. */
+function vetPng(bytes: Buffer): Buffer {
+  const packed: Buffer[] = [];
+  let interlacedPixels = 0;
+  for (let at = 8; at + 12 <= bytes.length;) {
+    const type = bytes.toString('latin1', at + 4, at + 8);
+    const content = bytes.subarray(at + 8, at + 8 + bytes.readUInt32BE(at));
+    at += content.length + 12;
+    if (type === 'IHDR') {
+      const [width, height] = [content.readUInt32BE(0), content.readUInt32BE(4)];
+      checkSize(width, height);
+      interlacedPixels = content[12] ? width * height : 0;
+    } else if (type === 'IDAT' && interlacedPixels > 0) {
+      packed.push(content);
+    } else if (type === 'IEND') {
+      // A pixel takes eight bytes at most, and a row one more.
+      if (packed.length > 0) inflateSync(Buffer.concat(packed), { maxOutputLength: 9 * interlacedPixels });
+      return bytes.subarray(0, at);
+    }
+  }
+  throw new Error('it ends before its last pixel');
+}
+
 function readPng(bytes: Buffer): Image {
-  checkSize(bytes.readUInt32BE(16), bytes.readUInt32BE(20));
-  const png: PNG & { depth: number; transColor?: number[] } = PNG.sync.read(bytes);
+  const png: PNG & { depth: number; transColor?: number[] } = PNG.sync.read(vetPng(bytes));
   if (png.transColor) {
     const key = png.transColor.map((sample) => Math.round((sample * 255) / (2 ** png.depth - 1)));
     revealTransparent(png.data, key.length === 1 ? [...key, ...key, ...key] : key);
@@ -70,7 +93,16 @@ function readGif(bytes: Buffer): Image {
   const frame = reader.frameInfo(0);
   checkSize(Math.max(width, frame.width), Math.max(height, frame.height));
   const data = new Uint8Array(width * height * 4);
-  reader.decodeAndBlitFrameRGBA(0, data);
+  // omggif reports damaged pixels only by printing on standard output, and would go on with a wrong floor.
+  const { log } = console;
+  console.log = (): never => {
+    throw new Error('its pixels are damaged');
+  };
+  try {
+    reader.decodeAndBlitFrameRGBA(0, data);
+  } finally {
+    console.log = log;
+  }
   if (frame.transparent_index !== null && frame.palette_offset !== null) {
     const at = frame.palette_offset + 3 * frame.transparent_index;
     revealTransparent(data, bytes.subarray(at, at + 3));

@@ -3,11 +3,11 @@
 <level>
   <nodes>
     <node type="node" name="west">
-      <position x="0" y="0"/>
+      <position x="-4" y="0"/>
       <neighbours><neighbour name="red-halt"/></neighbours>
     </node>
     <node type="station" name="red-halt" color="red">
-      <position x="2" y="0"/>
+      <position x="6" y="0"/>
       <neighbours><neighbour name="west"/><neighbour name="west-points"/></neighbours>
     </node>
     <node type="switch" name="west-points">
@@ -31,11 +31,11 @@
       <neighbours><neighbour name="blue-halt"/><neighbour name="siding-east"/><neighbour name="main"/></neighbours>
     </node>
     <node type="station" name="blue-halt" color="blue">
-      <position x="18" y="0"/>
+      <position x="16" y="0"/>
       <neighbours><neighbour name="east-points"/><neighbour name="east"/></neighbours>
     </node>
     <node type="node" name="east">
-      <position x="22" y="0"/>
+      <position x="26" y="0"/>
       <neighbours><neighbour name="blue-halt"/></neighbours>
     </node>
   </nodes>

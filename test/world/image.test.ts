@@ -1,0 +1,167 @@
+import assert from 'node:assert/strict';
+import { truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { encode as encodeJpeg } from 'jpeg-js';
+import { GifWriter } from 'omggif';
+import { InputError } from '../../src/support/errors.js';
+import { readImage } from '../../src/world/image.js';
+import { assertNear } from '../support/assertions.js';
+import { temporaryFolder } from '../support/processes.js';
+import { bmp, pixelsOf, png } from './images.js';
+
+const COLORS = [
+  [255, 0, 0],
+  [0, 255, 0],
+  [0, 0, 255],
+  [51, 102, 153],
+];
+const [A, B, C, D] = COLORS;
+const GREYS = [0, 85, 170, 255].map((grey) => [grey, grey, grey]);
+const RGB_ROWS = [
+  [...A, ...B],
+  [...C, ...D],
+];
+const doubled = (bytes) => bytes.flatMap((byte) => [byte, byte]);
+const bgr = (...pixels) => [...pixels.flatMap((pixel) => pixel.toReversed()), 0, 0];
+const netpbm = (header, bytes = []) => Buffer.concat([Buffer.from(header), Buffer.from(bytes)]);
+
+function gif(options = {}, side = 2) {
+  const bytes = [];
+  const writer = new GifWriter(bytes, side, side, {
+    palette: COLORS.map(([r, g, b]) => (r << 16) | (g << 8) | b),
+  });
+  writer.addFrame(0, 0, 2, 2, [0, 1, 2, 3], options);
+  return Buffer.from(bytes.slice(0, writer.end()));
+}
+
+const jpeg = () =>
+  encodeJpeg({ width: 8, height: 8, data: Buffer.alloc(256, Buffer.from([...D, 255])) }, 95).data;
+
+const IN_COLOR = {
+  'PNG in RGB': png({ colorType: 2 }, RGB_ROWS),
+  'PNG with 16 bits': png({ colorType: 2, depth: 16 }, RGB_ROWS.map(doubled)),
+  'PNG with alpha': png({ colorType: 6 }, [
+    [...A, 0, ...B, 9],
+    [...C, 128, ...D, 255],
+  ]),
+  'PNG with a transparent colour': png({ colorType: 2, chunks: { tRNS: [0, 51, 0, 102, 0, 153] } }, RGB_ROWS),
+  'PNG with a palette': png({ colorType: 3, depth: 2, chunks: { PLTE: COLORS.flat(), tRNS: [0] } }, [
+    [0x10],
+    [0xb0],
+  ]),
+  'PNG that is interlaced': png({ colorType: 2, interlace: 1 }, [A, B, [...C, ...D]]),
+  'PNG with bytes after its end': Buffer.concat([png({ colorType: 2 }, RGB_ROWS), Buffer.from('\r\n')]),
+  GIF: gif(),
+  'GIF with a transparent colour': gif({ transparent: 3 }),
+  'BMP with 24 bits': bmp({ bits: 24 }, [bgr(C, D), bgr(A, B)]),
+  'BMP from the top down': bmp({ bits: 24, height: -2 }, [bgr(A, B), bgr(C, D)]),
+  'BMP with a palette': bmp({ bits: 8, palette: COLORS }, [
+    [2, 3, 0, 0],
+    [0, 1, 0, 0],
+  ]),
+  'PPM in binary, with a comment': netpbm('P6\n# by hand\n2 2\n255\n', COLORS.flat()),
+  'PPM in binary, with CRLF': netpbm('P6\r\n2 2\r\n255\r\n', COLORS.flat()),
+  'PPM with 16 bits': netpbm('P6 2 2 65535\n', doubled(COLORS.flat())),
+  'PPM in text': netpbm('P3\r\n2 2 # size\r\n5\r\n5 0 0  0 5 0 # top\r\n0 0 5\t1 2 3'),
+};
+const IN_GREY = {
+  'PNG in grey': png({ colorType: 0 }, [
+    [0, 85],
+    [170, 255],
+  ]),
+  'PNG in grey with 2 bits': png({ colorType: 0, depth: 2, chunks: { tRNS: [0, 3] } }, [[0x10], [0xb0]]),
+  'PNG in grey with 16 bits': png(
+    { colorType: 0, depth: 16 },
+    [
+      [0, 85],
+      [170, 255],
+    ].map(doubled),
+  ),
+  'PNG in grey with alpha': png({ colorType: 4 }, [
+    [0, 255, 85, 0],
+    [170, 9, 255, 0],
+  ]),
+  'PGM in binary': netpbm('P5 2 2 255\n', [0, 85, 170, 255]),
+  'PGM in text': netpbm('P2 2 2 3\n0 1\n2 3\n'),
+};
+
+describe('a ground image', () => {
+  let path;
+  beforeEach(() => (path = join(temporaryFolder(), 'floor.dat')));
+  function read(bytes) {
+    writeFileSync(path, bytes);
+    return readImage(path);
+  }
+
+  for (const [files, pixels] of [
+    [IN_COLOR, COLORS],
+    [IN_GREY, GREYS],
+  ]) {
+    for (const [title, bytes] of Object.entries(files)) {
+      it(`can be a ${title}`, () => assert.deepEqual(pixelsOf(read(bytes)), pixels));
+    }
+  }
+
+  it('can be a JPEG', () => assertNear(pixelsOf(read(jpeg())), Array(64).fill(D), 3));
+
+  it('gives back any PGM, though its first pixels look like white space or a comment', () => {
+    const sample = fc.oneof(fc.constantFrom(10, 13, 32, 35), fc.nat(255));
+    const check = (samples, end) => {
+      const image = read(netpbm(`P5 ${samples.length} 1 255${end}`, samples));
+      assert.deepEqual(
+        pixelsOf(image).map(([red]) => red),
+        samples,
+      );
+    };
+    const ends = fc.constantFrom('\n', ' ', '\r', '\r\n');
+    fc.assert(fc.property(fc.array(sample, { minLength: 1 }), ends, check), { seed: 1, numRuns: 100 });
+  });
+
+  it('is refused by its header when it claims too many pixels', () => {
+    const huge = { width: 30_000, height: 30_000 };
+    const hugeJpeg = jpeg();
+    hugeJpeg.writeUInt32BE(0x75307530, hugeJpeg.indexOf(Buffer.of(0xff, 0xc0)) + 5);
+    const files = [
+      png({ ...huge, colorType: 2 }, []),
+      bmp({ ...huge, bits: 24 }, []),
+      gif({}, 30_000),
+      netpbm('P6 30000 30000 255\n'),
+    ];
+    for (const bytes of files) assert.throws(() => read(bytes), /30000 x 30000 pixels.*limit of 25 million/);
+    assert.throws(() => read(hugeJpeg), /maxResolutionInMP/);
+  });
+
+  it('is refused when it unpacks to more than it claims, or when its file is too large', () => {
+    assert.throws(
+      () => read(png({ colorType: 2, interlace: 1 }, [Buffer.alloc(1e6)])),
+      /larger than 36 bytes/,
+    );
+    truncateSync(path, 129 * 2 ** 20);
+    assert.throws(() => readImage(path), /the limit is 128 MB/);
+  });
+
+  it('is refused when it is cut short, empty or of another kind', () => {
+    assert.throws(() => read(IN_COLOR['PNG in RGB'].subarray(0, 50)), /ends before its last pixel/);
+    assert.throws(() => read(netpbm('P6 2 2 255\n', A)), /ends before its last pixel/);
+    assert.throws(() => read(netpbm('P2 0 0 255\n')), InputError);
+    const tallerThanItsPixels = gif({}, 4);
+    tallerThanItsPixels.writeUInt16LE(4, tallerThanItsPixels.indexOf(',') + 7);
+    assert.throws(() => read(tallerThanItsPixels), /its pixels are damaged/);
+    assert.throws(() => read('<svg/>'), /its format is unknown. Save it as PNG/);
+  });
+
+  it('is whole or refused, however it is damaged', () => {
+    const files = fc.constantFrom(...Object.values({ ...IN_COLOR, ...IN_GREY }));
+    const check = (bytes, at, byte) => {
+      let image;
+      try {
+        image = read(Buffer.from(bytes).fill(byte, at % bytes.length, (at % bytes.length) + 1));
+      } catch (error) {
+        return assert.ok(error instanceof InputError, error);
+      }
+      assert.equal(image.data.length, 4 * image.width * image.height);
+    };
+    fc.assert(fc.property(files, fc.nat(200), fc.nat(255), check), { seed: 1, numRuns: 300 });
+  });
+});
