@@ -2,6 +2,7 @@ import type { EventEmitter } from 'node:events';
 import type { Wheels } from '../geometry/wheels.js';
 import type { Clock } from '../support/clock.js';
 import type { Profile } from './profile.js';
+import type { ProgramPort } from './program-port.js';
 
 /** One report from a robot. Reports that fail the driver's checks never become samples. */
 export interface Sample {
@@ -39,6 +40,8 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly hasOdometry: boolean;
   /** Whether the robot stops once the link is gone. */
   readonly stopsByItself: boolean;
+  /** Where the robot can run Aseba programs. */
+  readonly programs?: ProgramPort;
 
   /** In cm/s. Goes to the wire at once; on a busy link it replaces the command that waits. */
   drive(speeds: Wheels): void;

@@ -16,6 +16,9 @@ const BLOCK = {
   sum: 1,
   turn: 1,
   coasting: 1,
+  tapsSeen: 1,
+  heardSeen: 1,
+  commOn: 1,
   // The report begins with what a client's program writes...
   wantedLeft: 1,
   wantedRight: 1,
@@ -30,6 +33,7 @@ const BLOCK = {
   proximity: PROXIMITY_SENSORS,
   ground: GROUND_SENSORS,
   battery: 1,
+  sending: 1,
   check: 1,
   // The orders. The extras that follow them belong to the loaded program.
   age: 1,
@@ -72,6 +76,8 @@ export interface Report {
   readonly ground: readonly number[];
   /** The sum of the two `_vbat` readings, or 0 where there are none. */
   readonly battery: number;
+  /** One more than the value that a program sends by `prox.comm`, or 0 while that is off. */
+  readonly sending: number;
 }
 
 /** Lays named runs of words end to end. */
@@ -96,6 +102,7 @@ export class GuardMemory {
   /** The firmware's own variables. Each pair is left, then right. */
   readonly real: Readonly<Record<'targets' | 'speeds' | 'proximity' | 'ground', number>>;
   readonly battery: number | undefined;
+  readonly commToSend: number | undefined;
   readonly motorEvent: number;
 
   constructor(readonly description: Description) {
@@ -117,6 +124,7 @@ export class GuardMemory {
       ground: addressOf('prox.ground.delta'),
     };
     this.battery = spans.get('_vbat')?.address;
+    this.commToSend = spans.get('prox.comm.tx')?.address;
     this.motorEvent = this.eventId('motor') ?? lacks('motor event');
   }
 
@@ -133,9 +141,10 @@ export class GuardMemory {
     return words;
   }
 
-  /** `words` begin at `reportStart`, here and in `readReport`. */
-  signatureIn(words: readonly number[]): number | undefined {
-    return words[this.at.signature - this.reportStart];
+  /** Two words of a report, unchecked. `words` begin at `reportStart`, here and in `readReport`. */
+  progressIn(words: readonly number[]): Partial<Pick<Report, 'signature' | 'runs'>> {
+    const [signature, runs] = words.slice(this.at.signature - this.reportStart);
+    return { signature, runs };
   }
 
   /** Nothing if the words were garbled on their way, or are not a guard's. */
@@ -161,6 +170,7 @@ export class GuardMemory {
       proximity: run(at.proximity, PROXIMITY_SENSORS),
       ground: run(at.ground, GROUND_SENSORS),
       battery: word(at.battery),
+      sending: word(at.sending),
     };
   }
 }

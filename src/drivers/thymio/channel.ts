@@ -138,6 +138,13 @@ export class Channel extends EventEmitter<ChannelEvents> {
     );
   }
 
+  /** For a message that has no reply and cannot be checked: sends it twice, and waits until the robot is past it. */
+  async sendUnanswered(stage: string, message: MessageBody): Promise<void> {
+    const isMarker = ({ start, values }: MessageOf<'variables'>): boolean =>
+      start === 0 && values.length === 2;
+    await this.request(stage, [message, message, this.read(0, 2)], 'variables', isMarker);
+  }
+
   close(): Promise<void> {
     this.#end('the connection was closed');
     return (this.#closing ??= this.#release());

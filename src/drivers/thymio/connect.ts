@@ -8,7 +8,6 @@ import type { Channel } from './channel.js';
 import { describeNode } from './describe.js';
 import { GuardKeeper } from './keeper.js';
 import { ThymioDriver } from './thymio-driver.js';
-import { timingOf } from './timing.js';
 
 /** Seconds to wait for a first node. */
 const DISCOVERY = 1.5;
@@ -24,11 +23,11 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
   let channel: Channel | undefined;
   try {
     channel = bus.open(nodeId ?? onlyNode(await bus.discover(DISCOVERY)));
-    const memory = await stopRobot(channel, timingOf(profile).isRadio);
+    const memory = await stopRobot(channel);
     const leftBehind = await readLeftBehind(channel, memory);
     const name = await nameOf(channel, memory);
     const driver = new ThymioDriver(new GuardKeeper(channel, memory, profile), name, leftBehind);
-    await driver.loadIdleProgram();
+    await driver.start();
     return driver;
   } catch (error) {
     await channel?.close();
@@ -48,7 +47,7 @@ export async function stopThymios(bus: AsebaBus, nodeId?: number): Promise<void>
   const outcomes = await Promise.allSettled(
     nodeIds.map(async (id) => {
       const channel = bus.open(id);
-      await stopRobot(channel, nodeIds.length > 1).finally(() => channel.close());
+      await stopRobot(channel).finally(() => channel.close());
     }),
   );
   await release();
@@ -70,13 +69,11 @@ function noRobot(): Failure {
 }
 
 /** A stored program starts as the port opens, and may be driving already. */
-async function stopRobot(channel: Channel, isRadio: boolean): Promise<GuardMemory> {
+async function stopRobot(channel: Channel): Promise<GuardMemory> {
   const stage = 'when told to stop';
   const stop = channel.command('stop');
   await channel.request(stage, [stop], 'executionState');
-  const description = await describeNode(channel, isRadio, (targets) =>
-    channel.send(channel.write(targets, [0, 0])),
-  );
+  const description = await describeNode(channel, (targets) => channel.send(channel.write(targets, [0, 0])));
   const memory = new GuardMemory(description);
   await channel.writeSurely(stage, memory.real.targets, [0, 0]);
   return memory;

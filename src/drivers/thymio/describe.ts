@@ -9,6 +9,8 @@ const FIRST_PROTOCOL_WITH_FRAGMENTS = 8;
 /** Seconds of silence after which no more of a description is coming. */
 const END_OF_DESCRIPTION = 0.25;
 const MOST_PASSES = 12;
+/** Fragments get through where a burst does not, but take a round trip each. */
+const PASSES_BEFORE_FRAGMENTS = 5;
 /** What every known firmware leaves to programs. */
 const USUAL_FREE_WORDS = 512;
 
@@ -18,18 +20,28 @@ const USUAL_FREE_WORDS = 512;
  */
 export async function describeNode(
   channel: Channel,
-  isRadio: boolean,
   onTargets: (address: number) => void,
 ): Promise<Description> {
   const protocol = await askProtocol(channel);
-  const read = (): Promise<Description> =>
-    isRadio && protocol >= FIRST_PROTOCOL_WITH_FRAGMENTS
-      ? readFragments(channel, onTargets)
-      : readWhole(channel, protocol, onTargets);
+  const hasFragments = protocol >= FIRST_PROTOCOL_WITH_FRAGMENTS;
+  const read = async (): Promise<Description> => {
+    const whole = await readWhole(
+      channel,
+      protocol,
+      hasFragments ? PASSES_BEFORE_FRAGMENTS : MOST_PASSES,
+      onTargets,
+    );
+    if (!whole && !hasFragments) throw incomplete(channel);
+    return whole ?? readFragments(channel, onTargets);
+  };
   // One garbled size would shift every later address, so an unusual total has to come twice.
-  const description = await read();
-  if (description.variablesSize - firstFreeAddress(description) === USUAL_FREE_WORDS) return description;
-  return read();
+  const freeWords = (description: Description): number =>
+    description.variablesSize - firstFreeAddress(description);
+  const first = await read();
+  if (freeWords(first) === USUAL_FREE_WORDS) return first;
+  const second = await read();
+  if ([USUAL_FREE_WORDS, freeWords(first)].includes(freeWords(second))) return second;
+  throw incomplete(channel);
 }
 
 /** Protocol 4 ignores the question, and so has answered the request behind it first. */
@@ -81,14 +93,15 @@ async function readFragments(channel: Channel, onTargets: (address: number) => v
 async function readWhole(
   channel: Channel,
   protocol: number,
+  passes: number,
   onTargets: (address: number) => void,
-): Promise<Description> {
+): Promise<Description | undefined> {
   const request: MessageBody =
     protocol > 4
       ? { type: 'getNodeDescription', target: channel.nodeId, version: HOST_PROTOCOL }
       : { type: 'getDescription', version: protocol };
   const merger = new DescriptionMerger();
-  for (let pass = 0; pass < MOST_PASSES; pass++) {
+  for (let pass = 0; pass < passes; pass++) {
     let heard = true;
     const take = (message: Message): Description | undefined => {
       if (message.type !== 'description' && !isDescriptionItem(message)) return undefined;
@@ -104,7 +117,7 @@ async function readWhole(
     const targets = merger.addressOf('motor.left.target');
     if (targets !== undefined) onTargets(targets);
   }
-  throw incomplete(channel);
+  return undefined;
 }
 
 function incomplete({ nodeId }: Channel): Failure {

@@ -8,7 +8,7 @@ export function isDescriptionItem(message: Message): message is Item {
 }
 
 /**
- * Before protocol 8 a description comes only whole: a hundred messages, of which the radio nearly always
+ * A whole description is a burst of a hundred messages, of which the radio nearly always
  * loses some. Each pass shows the order of those that arrive, and together the passes leave one possibility.
  */
 export class DescriptionMerger {

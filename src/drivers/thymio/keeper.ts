@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Code } from '../../aseba/guard/assembler.js';
-import type { GuardMemory, Report } from '../../aseba/guard/memory.js';
+import type { GuardMemory } from '../../aseba/guard/memory.js';
 import { type Message, type MessageBody, type MessageOf, STEP_MODE } from '../../aseba/messages.js';
 import { messageOf } from '../../support/errors.js';
 import type { Sample } from '../driver.js';
@@ -20,10 +20,11 @@ const LONGEST_FREEZE = 0.2;
 const LONGEST_TICK = 0.05;
 /** No heartbeat will follow to make good the loss of one. */
 const LAST_BRAKES_BY_RADIO = 3;
+/** On the radio, one read in this many may go to the variables that clients watch. */
+const CLIENTS_RADIO_TURN = 3;
 
 export interface KeeperEvents {
   sample: [sample: Sample];
-  report: [report: Report];
   /** The wheels have been stopped. `needsLoad` says that the guard no longer runs. */
   fault: [reason: string, needsLoad: boolean];
   travelLost: [];
@@ -36,6 +37,8 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   readonly timing: Timing;
   readonly orders: Orders;
   readonly odometer: Odometer;
+  /** Asked for a read whenever the link has room for one. */
+  readForClients: () => MessageBody[] = () => [];
   readonly #reports: Polls;
   readonly #sensors: SensorPolls;
   /** While `suspended`, the VM is stopped or being debugged, and the wheels are held still. */
@@ -44,12 +47,13 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   #signature = randomInt(0x7fff);
   /** When the guard was last known to run. */
   #ranAt = -Infinity;
-  /** The signature in the latest reply, if that reply says that the guard is gone or frozen. */
+  /** The word in the latest reply which suggests that the guard is gone or frozen. */
   #doubt: number | undefined;
   #roundTrip = 0;
   #silence = 0;
   #lastTick: number;
   #nextPoll = -Infinity;
+  #turns = 0;
 
   constructor(
     readonly channel: Channel,
@@ -70,7 +74,9 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
 
   /** Runs a conversation with the robot after those that were asked for earlier. If it fails, all is lost. */
   enqueue(task: () => Promise<void>): void {
-    this.#tasks = this.#tasks.then(task).catch((error: unknown) => this.#lose(messageOf(error)));
+    this.#tasks = this.#tasks
+      .then(() => (this.#state === 'ended' ? undefined : task()))
+      .catch((error: unknown) => this.#lose(messageOf(error)));
   }
 
   /**
@@ -114,6 +120,16 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
     this.#enter('suspended');
   }
 
+  async run(): Promise<void> {
+    const { channel } = this;
+    await channel.request(
+      'when told to run',
+      [channel.command('run')],
+      'executionState',
+      (state) => !isStepping(state),
+    );
+  }
+
   /** The VM has been told to run, so from now on the guard's count has to advance. */
   expectRuns(): void {
     this.#ranAt = this.channel.clock.now();
@@ -135,15 +151,14 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   flush(isTick = false): void {
     if (this.#state === 'loading' || this.#state === 'ended' || this.channel.busy) return;
     const now = this.channel.clock.now();
-    const guardRuns = this.#doubt === undefined && now - this.#ranAt < LONGEST_FREEZE + this.timing.pollPeriod;
+    const guardRuns =
+      this.#doubt === undefined && now - this.#ranAt < LONGEST_FREEZE + this.timing.pollPeriod;
     // A tick that found the link busy still counts once it is free.
     const isTicking = isTick || now - this.#lastTick < LONGEST_TICK;
     const messages = this.orders.due(isTicking, this.#state === 'running' && guardRuns);
     if (isTicking && now + TICK_SLACK >= this.#nextPoll) {
       this.#nextPoll = Math.max(this.#nextPoll, now - TICK_SLACK) + this.timing.pollPeriod;
-      messages.push(
-        ...(this.#state === 'suspended' && this.#sensors.takeTurn() ? this.#sensors : this.#reports).ask(),
-      );
+      messages.push(...this.#nextReads());
     }
     if (messages.length > 0) this.channel.send(...messages);
   }
@@ -153,6 +168,15 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
     this.#state = 'ended';
     for (let left = this.timing.isRadio ? LAST_BRAKES_BY_RADIO : 1; left > 0; left--)
       this.channel.send(...this.orders.brake());
+  }
+
+  #nextReads(): MessageBody[] {
+    const turn = this.#turns++;
+    const isClientsTurn = !this.timing.isRadio || turn % CLIENTS_RADIO_TURN === 0;
+    const forClients = isClientsTurn ? this.readForClients() : [];
+    if (this.timing.isRadio && forClients.length > 0) return forClients;
+    const polls = this.#state === 'suspended' && turn % 2 === 1 ? this.#sensors : this.#reports;
+    return [...polls.ask(), ...forClients];
   }
 
   #enter(state: 'loading' | 'suspended' | 'running'): void {
@@ -175,17 +199,17 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
       this.#ranAt = Math.max(this.#ranAt, askedAt);
       this.#doubt = undefined;
       if (report.trips !== this.orders.key) this.#acknowledgeTrip(report.trips);
-      this.emit('report', report);
       return this.#emitSample(readingsOf(report), askedAt);
     }
     if (!report) this.emit('skipped', 2 * words.length);
-    const signature = this.memory.signatureIn(words);
+    const { signature, runs } = this.memory.progressIn(words);
     const isForeign = signature !== this.#signature;
-    const isFrozen = this.#state === 'running' && askedAt - this.#ranAt > LONGEST_FREEZE + this.#roundTrip;
+    const unseenFor = this.#state === 'running' ? askedAt - this.#ranAt - this.#roundTrip : 0;
+    const earlier = this.#doubt;
+    this.#doubt = isForeign ? signature : unseenFor > LONGEST_FREEZE ? runs : undefined;
+    if (this.#doubt === undefined || earlier === undefined) return;
     // Noise on the wire does not say the same thing twice.
-    const isConfirmed = this.#doubt !== undefined && (isFrozen || this.#doubt === signature);
-    this.#doubt = isForeign || isFrozen ? signature : undefined;
-    if (this.#doubt === undefined || !isConfirmed) return;
+    if (this.#doubt !== earlier && unseenFor < this.timing.longestSilence) return;
 
     this.#doubt = undefined;
     if (isForeign) this.odometer.forgetSpeeds();

@@ -6,6 +6,8 @@ import type { Timing } from './timing.js';
 
 /** Ticks come a little early or late. */
 export const TICK_SLACK = 0.004;
+/** While no guard runs, this many heartbeats repeat a stop, in case it was lost. */
+const BRAKE_REPEATS = 8;
 
 /** What the host tells the guard. Each write holds all of it, so a lost one is made good by the next. */
 export class Orders {
@@ -20,6 +22,7 @@ export class Orders {
   #extras: readonly number[] = [];
   #changed: 'no' | 'extras' | 'wheels' = 'no';
   #nextHeartbeat = -Infinity;
+  #brakesLeft = 0;
 
   constructor(channel: Channel, memory: GuardMemory, timing: Timing) {
     this.#channel = channel;
@@ -35,6 +38,7 @@ export class Orders {
   setTargets(targets: Wheels): void {
     this.setLimits(exactly(targets));
     this.#targets = targets;
+    if (this.#changed === 'wheels') this.#brakesLeft = BRAKE_REPEATS;
   }
 
   setLimits(limits: TargetLimits): void {
@@ -51,6 +55,7 @@ export class Orders {
   /** Stops the wheels whether the guard runs or not. */
   brake(): MessageBody[] {
     this.setTargets(AT_REST);
+    this.#brakesLeft = BRAKE_REPEATS;
     return [this.#write(), this.#writeTargets(AT_REST)];
   }
 
@@ -64,7 +69,9 @@ export class Orders {
 
     // On a cable the real targets are written too, which saves waiting for the guard's next run.
     const targets = this.#targets;
-    const isDirect = guardRuns ? !isRadio && this.#changed === 'wheels' : targets && isAtRest(targets);
+    const isDirect = guardRuns
+      ? !isRadio && this.#changed === 'wheels'
+      : targets && isAtRest(targets) && this.#brakesLeft-- > 0;
     this.#changed = 'no';
     return targets && isDirect ? [this.#write(), this.#writeTargets(targets)] : [this.#write()];
   }

@@ -13,7 +13,7 @@ export class Polls {
   readonly #channel: Channel;
   readonly #start: number;
   readonly #size: number;
-  readonly #askedAt = new Array<number>(TAGS).fill(-Infinity);
+  #askedAt = new Array<number>(TAGS).fill(-Infinity);
 
   constructor(channel: Channel, start: number, size: number) {
     this.#channel = channel;
@@ -36,7 +36,8 @@ export class Polls {
     const tag = values.length - this.#size;
     const askedAt = this.#askedAt[tag];
     if (start !== this.#start || askedAt === undefined || askedAt === -Infinity) return undefined;
-    this.#askedAt[tag] = -Infinity;
+    // Replies keep their order, so the earlier reads will get none.
+    this.#askedAt = this.#askedAt.map((time) => (time <= askedAt ? -Infinity : time));
     return askedAt;
   }
 }

@@ -22,16 +22,10 @@ export function readingsOf({ proximity, ground, battery }: Report): Readings {
 /** Reads the firmware's own sensor variables, for the times when no guard runs to copy them. */
 export class SensorPolls extends Polls {
   readonly #groundOffset: number;
-  #hasTurn = false;
 
   constructor(channel: Channel, { real }: GuardMemory) {
     super(channel, real.proximity, real.ground + GROUND_SENSORS - real.proximity);
     this.#groundOffset = real.ground - real.proximity;
-  }
-
-  /** True every other time. */
-  takeTurn(): boolean {
-    return (this.#hasTurn = !this.#hasTurn);
   }
 
   /** These words carry no check, so only their range can show that they were garbled. */

@@ -1,12 +1,14 @@
 import { EventEmitter } from 'node:events';
-import { idleExtras, idleProgram } from '../../aseba/guard/idle-program.js';
-import type { Report } from '../../aseba/guard/memory.js';
-import { fasterWheel, type Wheels } from '../../geometry/wheels.js';
+import { exactly, type Report } from '../../aseba/guard/memory.js';
+import { fasterWheel, isAtRest, type Wheels } from '../../geometry/wheels.js';
 import type { Driver, DriverEvents } from '../driver.js';
 import type { Profile } from '../profile.js';
 import { toFirmwareUnits } from '../units.js';
-import { type GuardKeeper, isStepping } from './keeper.js';
+import { Gateway } from './gateway.js';
+import { IdleGuard } from './idle-guard.js';
+import type { GuardKeeper } from './keeper.js';
 import { travelBetween } from './odometer.js';
+import { ProgramRunner } from './program-runner.js';
 
 /** Seconds allowed for the wheels to coast, on top of the time for which a robot can drive unheard. */
 const COASTING = 1;
@@ -16,12 +18,11 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
   readonly hasOdometry = true;
   readonly stopsByItself = true;
   readonly profile: Profile;
+  readonly programs: Gateway;
   readonly #keeper: GuardKeeper;
   readonly #leftBehind: Report | undefined;
-  /** The command that came while the idle program was being loaded. */
-  #waiting: Wheels | undefined;
-  #isIdle = false;
-  #leds: readonly number[] | undefined;
+  readonly #idle: IdleGuard;
+  readonly #runner: ProgramRunner;
 
   /** `leftBehind` is the last report of an earlier connection's guard, if the robot still had one. */
   constructor(
@@ -33,53 +34,44 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
     this.profile = keeper.profile;
     this.#keeper = keeper;
     this.#leftBehind = leftBehind;
+    this.#idle = new IdleGuard(keeper);
+    this.#runner = new ProgramRunner(keeper, this.#idle);
+    this.programs = new Gateway(keeper, this.#runner, this.#idle);
     keeper.channel.on('skipped', (bytes) => this.emit('skipped', bytes));
     keeper.on('skipped', (bytes) => this.emit('skipped', bytes));
     keeper.on('sample', (sample) => this.emit('sample', sample));
     keeper.on('travelLost', () => this.emit('travelLost'));
-    keeper.on('lost', (reason) => this.emit('lost', reason));
+    keeper.on('lost', (reason) => {
+      this.programs.end(reason);
+      this.emit('lost', reason);
+    });
     keeper.on('fault', (reason, needsLoad) => {
-      this.#waiting = undefined;
-      if (needsLoad) {
-        this.#isIdle = false;
-        keeper.enqueue(() => this.loadIdleProgram());
-      }
+      this.#idle.dropCommand();
+      if (needsLoad) this.#idle.leave();
+      this.programs.end(reason);
       this.emit('halted', reason);
     });
   }
 
-  async loadIdleProgram(): Promise<void> {
-    const keeper = this.#keeper;
-    const { channel } = keeper;
-    await keeper.load(idleProgram(keeper.memory, keeper.timing.guard), idleExtras(this.#leds));
-    await channel.request(
-      'when told to run',
-      [channel.command('run')],
-      'executionState',
-      (state) => !isStepping(state),
-    );
-    keeper.expectRuns();
-    this.#isIdle = true;
-    if (this.#leds) this.setLeds(this.#leds);
-    if (this.#waiting) this.drive(this.#waiting);
+  start(): Promise<void> {
+    return this.#idle.load();
   }
 
   drive(speeds: Wheels): void {
-    this.#waiting = this.#isIdle ? undefined : speeds;
-    if (!this.#isIdle) return;
-    this.#keeper.orders.setTargets(toFirmwareUnits(this.profile, speeds));
-    this.#keeper.flush();
+    const targets = toFirmwareUnits(this.profile, speeds);
+    if (this.#runner.holdsRobot) return this.#runner.setLimits(exactly(targets));
+    if (!isAtRest(targets)) this.#runner.unload();
+    this.#idle.drive(targets);
   }
 
   setLeds(intensities: readonly number[]): void {
-    this.#leds = [...intensities, ...(this.#leds?.slice(intensities.length) ?? [])];
-    if (!this.#isIdle) return;
-    this.#keeper.orders.setExtras(idleExtras(this.#leds));
-    this.#keeper.flush();
+    if (!this.#runner.holdsRobot) this.#runner.unload();
+    this.#idle.setLeds(intensities);
   }
 
   tick(): void {
     this.#keeper.tick();
+    this.programs.tick();
   }
 
   travelSince(previous: Driver): Wheels | undefined {
@@ -94,6 +86,7 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
   /** The guard is left running: it counts the last centimetres, and holds the wheels once we are gone. */
   close(): Promise<void> {
     this.#keeper.end();
+    this.programs.end('the connection was closed');
     return this.#keeper.channel.close();
   }
 }

@@ -16,13 +16,15 @@ const MARKERS = 32;
  */
 export async function upload(channel: Channel, program: Code, isRadio: boolean): Promise<void> {
   let marker = 0;
-  const exchange = (messages: MessageBody[], isReceipt?: (flags: number) => boolean): Promise<true> =>
+  const exchange = (message: MessageBody, isReceipt: (flags: number) => boolean): Promise<true> =>
     channel.insist(STAGE, async (seconds) => {
       const start = marker++ % MARKERS;
-      let received = !isReceipt;
-      const answer = await channel.ask([...messages, channel.read(start, 1)], seconds, (message) => {
-        if (message.type === 'executionState' && isReceipt?.(message.flags)) received = true;
-        return message.type === 'variables' && message.start === start ? received : undefined;
+      let received = false;
+      const answer = await channel.ask([message, channel.read(start, 1)], seconds, (reply) => {
+        if (reply.type === 'executionState' && isReceipt(reply.flags)) received = true;
+        return reply.type === 'variables' && reply.start === start && reply.values.length === 1
+          ? received
+          : undefined;
       });
       return answer === true ? answer : undefined;
     });
@@ -33,12 +35,12 @@ export async function upload(channel: Channel, program: Code, isRadio: boolean):
     words,
   });
 
-  await exchange([{ type: 'clearAllBreakpoints', target: channel.nodeId }]);
+  await channel.sendUnanswered(STAGE, { type: 'clearAllBreakpoints', target: channel.nodeId });
   const withoutEvents = [...EMPTY_PROGRAM, ...program.slice(1)];
   const size = isRadio ? SHORT_MESSAGE_WORDS : MAX_WORDS_PER_MESSAGE;
   for (let start = 0; start < program.length; start += size) {
     const words = withoutEvents.slice(start, start + size);
-    await exchange([chunk(start, words)], (flags) => (flags & HANDLER_ACTIVE) === 0);
+    await exchange(chunk(start, words), (flags) => (flags & HANDLER_ACTIVE) === 0);
   }
-  await exchange([chunk(0, program.slice(0, 1))], () => true);
+  await exchange(chunk(0, program.slice(0, 1)), () => true);
 }

@@ -52,7 +52,7 @@ describe('an Aseba bus', () => {
 });
 
 describe('Thymios behind a dongle', () => {
-  it('connect and drive although messages are lost, with and without description fragments', async () => {
+  it('connect and drive although messages are lost', async () => {
     for (let seed = 1; seed <= 3; seed++) {
       const { clock, robots, hosts } = await wirelessThymios([11, 13, 14], { seed, loss: 0.08 });
       hosts.forEach(({ driver }, index) => driver.drive(both(3.3 * (index + 1))));
@@ -62,6 +62,18 @@ describe('Thymios behind a dongle', () => {
       await clock.advance(1.5);
       hosts.forEach(({ seen }, index) => assertTravel(seen.travel, robots[index], 0.3));
     }
+  });
+
+  it('are described in fragments if the radio cuts every burst short', async () => {
+    const dongle = dongleWith([9], { loss: 0.05 });
+    const { clock, cable, connect, openBus } = wire(dongle);
+    let burst = 0;
+    clock.every(0.01, () => (burst = 0));
+    cable.tamper = (bytes, direction) => (direction === 'toHost' && ++burst > 10 ? undefined : bytes);
+    const { driver } = await clock.settle(connect(openBus(), RADIO));
+    driver.drive(both(10));
+    await clock.advance(0.5);
+    assert.deepEqual(targetsOf(dongle.robots[0]), [303, 303]);
   });
 
   it('keep within the radio’s rate under a flood of commands', async () => {

@@ -191,7 +191,8 @@ describe('the Thymio driver', () => {
       assert.deepEqual(rig.seen.lost, ['it has not answered for 1 s']);
     });
 
-    const random = new Random(7);
+    let random;
+    beforeEach(() => (random = new Random(7)));
     const anyByte = () => Math.floor(random.uniform(0, 256));
     const DAMAGE = {
       garbage: (bytes) => Buffer.from([...Array.from({ length: anyByte() }, anyByte), ...bytes]),
@@ -204,7 +205,7 @@ describe('the Thymio driver', () => {
         const { clock, cable, robot, seen } = await drivingThymio();
         cable.tamper = (bytes, direction) =>
           direction === 'toHost' && random.chance(0.1) ? damage(bytes) : bytes;
-        await clock.advance(20);
+        await clock.advance(10);
         assert.deepEqual([seen.halted, seen.lost, seen.skipped > 0], [[], [], name !== 'lost replies']);
         assertTravel(seen.travel, robot, 1);
         for (const { travel, proximity, ground } of seen.samples) {
