@@ -1,4 +1,4 @@
-// Records, replays and exports a minute and an hour of a swarm, each in a process of its own, and prints
+// Records, replays and exports 1, 10 and 60 minutes of a swarm, each in a process of its own, and prints
 // what memory and time that took:   node bench/recording-memory.js [ROBOTS [LONG_SECONDS]]
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
@@ -102,7 +102,7 @@ if (Object.hasOwn(JOBS, first)) {
   const folder = mkdtempSync(join(tmpdir(), 'robobridge-'));
   try {
     for (const job of Object.keys(JOBS)) {
-      for (const seconds of new Set(['60', longSeconds])) {
+      for (const seconds of new Set(['60', '600', longSeconds])) {
         const args = ['--expose-gc', import.meta.filename, job, join(folder, seconds), first, seconds];
         execFileSync(process.execPath, args, { stdio: 'inherit' });
       }

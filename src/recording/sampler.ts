@@ -12,6 +12,7 @@ const ROUNDING = 1e-6;
 export interface Entry {
   readonly topic: Topic;
   readonly time: number;
+  /** Or an object whose `toJSON` makes it, outside the control loop. */
   readonly message: object;
   readonly image?: { readonly name: string; readonly pixels: Image };
 }
@@ -21,7 +22,7 @@ function samplePeriod(robots: number): number {
   return robots <= 20 ? 0.05 : robots <= 200 ? 0.1 : 0.5;
 }
 
-/** Real sensors count in whole units, and a simulated reading's 17 digits would be a third of the file. */
+/** Real sensors count in whole units, and a simulated reading's 17 digits only swell the file. */
 function shorten({ world, real }: RobotReadings): RobotReadings {
   const short = (values: readonly number[]): number[] => values.map((value) => round(value, 2));
   return {
@@ -81,11 +82,8 @@ export class Sampler {
     const { robots, ...arena } = this.#source.state();
     for (const robot of robots) {
       const topic = this.#robotTopics.get(robot.name) ?? robotTopic(robot.name);
-      this.#entries.push({
-        topic,
-        time,
-        message: { ...robot, ...shorten(this.#source.readings(robot.name)) },
-      });
+      const readings = this.#source.readings(robot.name);
+      this.#entries.push({ topic, time, message: { toJSON: () => ({ ...robot, ...shorten(readings) }) } });
     }
     this.#entries.push({ topic: TOPICS.arena, time, message: { ...arena, time } });
   }
