@@ -84,6 +84,8 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
    * write as the brake.
    */
   suspend(delay: number, ...then: MessageBody[]): void {
+    // Once we are gone, only a guard that runs holds the wheels.
+    if (this.#state === 'ended') return;
     if (this.#state === 'running') this.#state = 'suspended';
     this.odometer.beginCoast(this.channel.clock.now(), delay);
     this.channel.send(...this.orders.brake(), ...then);

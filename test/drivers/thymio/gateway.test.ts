@@ -121,6 +121,13 @@ describe('the gateway to a physical Thymio', () => {
     assert.match(client.last('nodeError').text, /no heartbeat/);
   });
 
+  it('leaves the guard running when the driver closes', async () => {
+    const { clock, robot, driver, client } = await cruising();
+    await clock.settle(driver.close());
+    await clock.advance(0.05);
+    assert.deepEqual([targetsOf(robot), robot.node.running, client.ended.length], [[0, 0], true, 1]);
+  });
+
   it('loses no travel across uploads and resets', async () => {
     for (const firmware of [7, 14]) {
       const { clock, robot, client, seen } = await cruising(undefined, { firmware });
