@@ -9,8 +9,10 @@ import { roomToYield } from './shoving.js';
 export const LONGEST_MOVE = 0.25;
 /** A free body that would be this deep in a cart is wedged, or stands where the cart is to appear. */
 const DEEPEST_SHOVE = 0.5;
-/** Centimetres kept from a physical robot, and from the carts of another railway. */
-const CLEARANCE = 0.2;
+/** Centimetres kept ahead from a physical robot, so that it has room to drive off, and from other railways. */
+const CLEARANCE = 2;
+/** A real robot that has driven up to a train's side reaches this far in at most. Else each would wait for the other. */
+const GRAZE = 0.3;
 const ROUNDING = 1e-6;
 
 export interface CartMove {
@@ -40,14 +42,9 @@ export class RightOfWay {
       // A cart that is about to appear comes from nowhere. One that stands is a wreck, and holds up no train.
       if (!this.arena.bodies.has(move.body)) move.body.moveTo(move.to);
       else if (distanceBetween(move.body, move.to) === 0) continue;
-      if (stoppingPlaces.some((place) => this.#runsInto(move, place, CLEARANCE))) isClear = false;
+      if (stoppingPlaces.some((place) => this.#comesTooClose(move, place))) isClear = false;
       for (const other of this.#surroundings(move)) {
-        if (this.carts.has(other)) continue;
-        const gives =
-          other.mobility === 'free'
-            ? this.#shove(move, other)
-            : !this.#runsInto(move, other, other.mobility === 'fixed' ? -ROUNDING : CLEARANCE);
-        isClear &&= gives;
+        if (!this.carts.has(other) && !this.#getsPast(move, other)) isClear = false;
       }
     }
     return isClear;
@@ -59,6 +56,22 @@ export class RightOfWay {
     return this.arena.neighbourhood
       .near(body, body.shape.radius + distanceBetween(body, to) + CLEARANCE)
       .toArray();
+  }
+
+  #getsPast(move: CartMove, other: Body): boolean {
+    switch (other.mobility) {
+      case 'free':
+        return this.#shove(move, other);
+      case 'guided':
+        return !this.#comesTooClose(move, other);
+      case 'fixed':
+        return !this.#runsInto(move, other, -ROUNDING);
+    }
+  }
+
+  /** For what moves but cannot be shoved. */
+  #comesTooClose(move: CartMove, obstacle: Figure): boolean {
+    return this.#runsInto(move, obstacle, CLEARANCE) && waysOut(move.to, obstacle)[0].distance > GRAZE;
   }
 
   /** A cart may always draw away from what is too close to it. */
@@ -83,16 +96,27 @@ export class RightOfWay {
   }
 
   /** A flat front would push a body along the track for ever. It goes to the nearer side that has room. */
-  #nudgeAside(cart: Figure, body: Body, distance: number): void {
-    const left = { x: -cart.sin, y: cart.cos };
-    const right = { x: cart.sin, y: -cart.cos };
-    const wayOut = ({ x, y }: Point): number =>
-      cart.extent(x, y) + body.extent(-x, -y) - ((body.x - cart.x) * x + (body.y - cart.y) * y);
-    const side = (wayOut(left) <= wayOut(right) ? [left, right] : [right, left]).find(
-      (direction) =>
-        roomToYield(this.arena, body, direction, wayOut(direction)) >= wayOut(direction) - ROUNDING,
+  #nudgeAside(cart: Figure, body: Body, step: number): void {
+    const way = waysOut(cart, body).find(
+      ({ direction, distance }) => roomToYield(this.arena, body, direction, distance) >= distance - ROUNDING,
     );
-    if (side)
-      this.arena.place(body, { ...body.pose, x: body.x + side.x * distance, y: body.y + side.y * distance });
+    if (!way) return;
+    const { x, y } = way.direction;
+    this.arena.place(body, { x: body.x + x * step, y: body.y + y * step, angle: body.angle });
   }
+}
+
+interface WayOut {
+  readonly direction: Point;
+  readonly distance: number;
+}
+
+/** The moves to either side that would take a figure out of a cart's lane, the shorter first. */
+function waysOut(cart: Figure, figure: Figure): [WayOut, WayOut] {
+  const towards = (x: number, y: number): WayOut => ({
+    direction: { x, y },
+    distance: cart.extent(x, y) + figure.extent(-x, -y) - ((figure.x - cart.x) * x + (figure.y - cart.y) * y),
+  });
+  const [left, right] = [towards(-cart.sin, cart.cos), towards(cart.sin, -cart.cos)];
+  return left.distance <= right.distance ? [left, right] : [right, left];
 }

@@ -9,6 +9,7 @@ import { decodeNetpbm, readNetpbmHeader } from './netpbm.js';
 
 const LARGEST_FILE = 128 * MEGABYTE;
 const MOST_MEGAPIXELS = 25;
+const WINDOWS_BMP_HEADER = 40;
 
 export interface Image {
   readonly width: number;
@@ -111,6 +112,7 @@ function readGif(bytes: Buffer): Image {
 }
 
 function readBmp(bytes: Buffer): Image {
+  if (bytes.readUInt32LE(14) < WINDOWS_BMP_HEADER) throw new Error('it is a BMP of the old OS/2 kind');
   checkSize(bytes.readUInt32LE(18), Math.abs(bytes.readInt32LE(22)));
   return decodeBmp(bytes, { toRGBA: true });
 }

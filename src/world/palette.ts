@@ -2,6 +2,9 @@ import type { JsonDocument } from '../support/json-document.js';
 import { didYouMean, quote } from '../support/text.js';
 import { type Entry, textField } from './read-elements.js';
 
+/** Searching more for every fault would make a refusal slow. */
+const MOST_COLORS_TO_SEARCH = 1000;
+
 export const fold = (name: string): string => name.trim().normalize().toLowerCase();
 
 /**
@@ -30,7 +33,8 @@ export function resolveColors(document: JsonDocument, entries: Entry[]): Map<Ent
     if (definition) {
       resolved.set(entry, definition);
     } else {
-      const cure = didYouMean(name, exact.keys()) || ' Add a "color" element with that name.';
+      const suggestion = exact.size <= MOST_COLORS_TO_SEARCH && didYouMean(name, exact.keys());
+      const cure = suggestion || ' Add a "color" element with that name.';
       const message = `${entry.type}: the colour ${quote(name)} is not defined.${cure}`;
       document.fault(document.locate(entry.node, ['color']), message);
     }

@@ -9,6 +9,7 @@ import { Figure } from '../../src/geometry/shape.js';
 import { levelText, line, node, train } from '../railway/levels.js';
 import { assertNear, assertNearAngle } from '../support/assertions.js';
 import { temporaryFolder } from '../support/processes.js';
+import { startRig } from '../support/rig.js';
 import { box, epuck, thymio, worldOf } from '../support/worlds.js';
 import { drive } from './scenes.js';
 
@@ -197,15 +198,32 @@ describe('a railway in the arena', () => {
         0.21,
       );
     };
-    waitsAt(80 - 3.7 - 5.2);
+    waitsAt(80 - 3.7 - 7);
     twin.stoppingPlace = undefined;
     arena.place(twin, { x: 120, y: 100, angle: 0 });
-    waitsAt(120 - 3.7 - 5.2);
+    waitsAt(120 - 3.7 - 7);
     assert.equal(twin.x, 120);
     arena.place(twin, { x: 120, y: 150, angle: 0 });
     run(arena, 1);
     assert.ok(!stateOf(arena).waiting && engineOf(arena).pos[0] > 130);
   });
+
+  for (const create of [thymio, epuck]) {
+    it(`holds back a real ${create.name} that drives into its side, and runs on past it`, async () => {
+      const trains = [train('n0', ['red', 'red', 'red', 'red'])];
+      const rig = await startRig([railway(STRAIGHT, trains, { period: 1 }), create('R', 50, 86, 90)], {
+        real: { R: {} },
+      });
+      await rig.clock.until(() => engineOf(rig.bridge.arena)?.pos[0] > 55);
+      rig.drive('R', 12);
+      for (let turn = 0; turn < 70; turn++) {
+        await rig.clock.advance(0.1);
+        assert.equal(stateOf(rig.bridge.arena).waiting, false);
+        assert.ok(overlap(rig.twin('R'), cartsOf(rig.bridge.arena)) <= 0.3);
+      }
+      assert.ok(rig.truePose('R').y > 100);
+    });
+  }
 
   it('does not start on top of a physical robot', () => {
     const arena = arenaOf([thymio('twin', 20, 100)]);

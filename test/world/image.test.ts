@@ -148,6 +148,7 @@ describe('a ground image', () => {
     const tallerThanItsPixels = gif({}, 4);
     tallerThanItsPixels.writeUInt16LE(4, tallerThanItsPixels.indexOf(',') + 7);
     assert.throws(() => read(tallerThanItsPixels), /its pixels are damaged/);
+    assert.throws(() => read(bmp({ bits: 24 }, []).fill(12, 14, 15)), /old OS\/2 kind/);
     assert.throws(() => read('<svg/>'), /its format is unknown. Save it as PNG/);
   });
 
