@@ -81,6 +81,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   step(): void {
     const began = this.options.clock.now();
     this.arena.step();
+    this.emit('step');
     const seconds = this.options.clock.now() - began;
     this.#counts.steps++;
     this.#counts.stepSeconds += seconds;

@@ -8,6 +8,8 @@ export interface Controller {
   readonly yields: boolean;
   /** Whether a physical robot stops once this controller has been silent for the command timeout. */
   readonly timesOut: boolean;
+  /** It runs on the robot itself. The bridge can only limit it, so a halt ends it. */
+  readonly isProgram?: boolean;
   /** It gets no physical robot, and loses a robot that becomes one. */
   readonly virtualOnly?: boolean;
   /** A virtual robot keeps its speed when another controller takes it over from this one. */

@@ -1,7 +1,7 @@
 import type { Body } from '../arena/body.js';
 import { toDegrees } from '../geometry/pose.js';
-import type { Wheels } from '../geometry/wheels.js';
-import { clamp, round } from '../support/numbers.js';
+import { limitWheels, type Wheels } from '../geometry/wheels.js';
+import { round } from '../support/numbers.js';
 import type { PhysicalRobot } from './physical.js';
 import type { BridgeRobot } from './robot.js';
 import type { BodyState, DeviceState, Pair, RobotState } from './state.js';
@@ -19,11 +19,7 @@ export function describeBody(index: number, body: Body): BodyState {
 
 export function describeRobot(robot: BridgeRobot, stopped: boolean, now: number): RobotState {
   const { body, command, physical } = robot;
-  const top = robot.model.topSpeed;
-  const speed = physical?.twin.speed ?? {
-    left: clamp(command.left, -top, top),
-    right: clamp(command.right, -top, top),
-  };
+  const speed = physical?.twin.speed ?? limitWheels(command, robot.model.topSpeed);
   return {
     name: robot.name,
     type: robot.model.type,
@@ -35,6 +31,7 @@ export function describeRobot(robot: BridgeRobot, stopped: boolean, now: number)
     speed: pairOf(speed),
     limit: stopped ? 'emergency stop' : (robot.haltReason ?? physical?.contact ?? null),
     leds: body.leds.some((intensity) => intensity > 0) ? [...body.leds] : DARK,
+    ...(robot.topColor && { topColor: robot.topColor }),
     device: physical ? describeDevice(physical, now) : null,
   };
 }

@@ -1,7 +1,8 @@
 import type { DeviceSpec } from '../drivers/address.js';
 import { type Connect, Device, type DeviceType } from '../drivers/device.js';
+import { wantedType } from '../drivers/identification.js';
 import { toDegrees } from '../geometry/pose.js';
-import { InputError } from '../support/errors.js';
+import { InputError, messageOf } from '../support/errors.js';
 import { round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';
 import type { World } from '../world/world.js';
@@ -27,6 +28,11 @@ export function checkDevices(specs: readonly DeviceSpec[], world: World): void {
     if (spec.address.kind !== 'emulated' && earlier.some((other) => isSameRobot(spec, other))) {
       refuse('is given twice. Remove one, or tell robots behind a dongle apart with ?node=ID.');
     }
+    try {
+      wantedType(spec, foreseenType(spec, world));
+    } catch (error) {
+      refuse(`cannot work: ${messageOf(error)}`);
+    }
     if (spec.robot === undefined) return;
     const robot = quote(spec.robot);
     const type = foreseenType(spec, world);
@@ -35,9 +41,6 @@ export function checkDevices(specs: readonly DeviceSpec[], world: World): void {
     if (!type) refuse(`is for ${robot}, but a marXbot can only be virtual. Name a Thymio or an e-puck.`);
     if (earlier.some((other) => other.robot === spec.robot))
       refuse(`is for ${robot}, which has a device already.`);
-    if (spec.profile && spec.profile.robot !== type) {
-      refuse(`has a profile for the type ${spec.profile.robot}, but ${robot} has the type ${type}.`);
-    }
   });
 
   for (const types of [['thymio2'], ['epuck'], ['thymio2', 'epuck', undefined]]) {

@@ -1,7 +1,7 @@
 import type { Arena } from '../arena/arena.js';
 import type { Robot } from '../arena/robot.js';
 import type { Device } from '../drivers/device.js';
-import type { Driver, Sample } from '../drivers/driver.js';
+import type { Sample } from '../drivers/driver.js';
 import type { SensorMode } from '../drivers/sensor-mode.js';
 import type { Pose } from '../geometry/pose.js';
 import {
@@ -11,9 +11,10 @@ import {
   forwardPart,
   isAtRest,
   scaleWheels,
+  turningPart,
   type Wheels,
+  wheelsFrom,
 } from '../geometry/wheels.js';
-import { clamp } from '../support/numbers.js';
 import { Governor } from './governor.js';
 import type { ContactReason, HaltReason } from './reasons.js';
 import type { BridgeOptions } from './settings.js';
@@ -30,7 +31,7 @@ const LEAST_CORRECTION = 0.05;
 export class PhysicalRobot {
   readonly twin: Twin;
   readonly sensorMode: SensorMode;
-  contact: ContactReason | undefined;
+  contact: ContactReason | 'table edge' | undefined;
   /** The newest report, however old. */
   sample: Sample | undefined;
   /** When the last pose fix came, or else when the robot was bound. */
@@ -79,26 +80,40 @@ export class PhysicalRobot {
     return this.twin.leftMoving && this.device.lastDriver?.stopsByItself === false;
   }
 
-  /** Sends as much of a command as the arena allows. If the robot must halt instead, says why. */
-  drive(command: Wheels, isNew: boolean): HaltReason | undefined {
+  /** Why it may not move at all just now. */
+  get hazard(): HaltReason | undefined {
     const { connection } = this.device;
     if (connection.state !== 'online') return 'link lost';
-    const { driver, since } = connection;
     const { clock, fixTimeout } = this.#options;
-    const now = clock.now();
-    if (fixTimeout > 0 && now - Math.max(this.fixedAt, since) > fixTimeout) return 'tracker silent';
+    const unfixed = clock.now() - Math.max(this.fixedAt, connection.since);
+    return fixTimeout > 0 && unfixed > fixTimeout ? 'tracker silent' : undefined;
+  }
 
-    const top = driver.profile.topSpeed * driver.profile.wheelScale;
-    const possible = { left: clamp(command.left, -top, top), right: clamp(command.right, -top, top) };
-    const { speeds, reason } = this.#governor.allow(possible, top, now);
-    if (forwardPart(speeds) > 0 && this.#isAtEdge(driver)) return 'table edge';
+  /** Sends as much of a command as the arena allows. If the robot must halt instead, says why. */
+  drive(command: Wheels, isNew: boolean): HaltReason | undefined {
+    const now = this.#options.clock.now();
+    const { speeds, reason } = this.#governor.allow(command, this.#topSpeed, now);
+    if (forwardPart(speeds) > 0 && this.#isAtEdge) return 'table edge';
 
-    const { current } = this.twin.sent;
-    const change = fasterWheel(addWheels(speeds, scaleWheels(current, -1)));
+    const change = fasterWheel(addWheels(speeds, scaleWheels(this.twin.sent.current, -1)));
     const settles = change > 0 && (isAtRest(speeds) || reason === undefined);
     this.contact = reason;
     if (isNew || settles || change >= LEAST_CORRECTION) this.#send(speeds, now);
     return undefined;
+  }
+
+  /** A round trip is too slow for a program on the robot, so its guard is told which speeds are free. */
+  limitProgram(wanted: Wheels): undefined {
+    const now = this.#options.clock.now();
+    const port = this.device.driver?.programs;
+    const { speeds, reason, limits } = this.#governor.bound(wanted, this.#topSpeed, now);
+    const most = this.#isAtEdge ? 0 : Infinity;
+    const [lowest, highest] = limits.forward;
+    port?.setLimits({ ...limits, forward: [Math.min(lowest, most), Math.min(highest, most)] });
+
+    this.contact = forwardPart(speeds) > most ? 'table edge' : reason;
+    const expected = wheelsFrom(Math.min(forwardPart(speeds), most), turningPart(speeds));
+    this.twin.sent.add(now, port?.state === 'running' ? expected : AT_REST);
   }
 
   stop(): void {
@@ -117,9 +132,15 @@ export class PhysicalRobot {
     this.twin.sent.add(now, speeds);
   }
 
+  get #topSpeed(): number {
+    const profile = this.device.driver?.profile;
+    return profile ? profile.topSpeed * profile.wheelScale : 0;
+  }
+
   /** Goes by the last reading even if it is stale: an edge does not go away. */
-  #isAtEdge({ profile: { edgeBelow = 0 } }: Driver): boolean {
+  get #isAtEdge(): boolean {
     const isWatched = this.device.spec.edgeStop ?? this.#options.edgeStop;
+    const edgeBelow = this.device.driver?.profile.edgeBelow ?? 0;
     return isWatched && this.sample?.ground.some((value) => value < edgeBelow) === true;
   }
 }

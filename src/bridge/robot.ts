@@ -12,7 +12,7 @@ import { PhysicalRobot } from './physical.js';
 import { combineReadings } from './readings.js';
 import type { HaltReason } from './reasons.js';
 import type { BridgeOptions } from './settings.js';
-import type { CameraImage, Readings, RobotReadings } from './state.js';
+import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
 
 /** What a robot needs of the bridge. */
 export interface RobotHost {
@@ -35,6 +35,7 @@ export class BridgeRobot {
   command: Wheels = AT_REST;
   /** Only a new command clears this, and until then not even a push moves the robot. */
   haltReason: HaltReason | undefined;
+  topColor: RobotState['topColor'];
 
   readonly #host: RobotHost;
   #body: Robot;
@@ -65,7 +66,8 @@ export class BridgeRobot {
   /** Refuses while a controller that does not yield holds the robot. */
   checkFree(): void {
     if (!this.controller || this.controller.yields) return;
-    const cure = 'Wait until it lets go, or free the robot with "robobridge release".';
+    const first = this.controller.isProgram ? 'Stop the program' : 'Wait until it lets go';
+    const cure = `${first}, or free the robot with "robobridge release".`;
     throw new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 409);
   }
 
@@ -114,6 +116,8 @@ export class BridgeRobot {
     const wasDriven = !isAtRest(this.command) || !isAtRest(this.physical?.twin.sent.current ?? AT_REST);
     this.haltReason = reason;
     this.#stop();
+    // A reset is how one gives a program on a virtual robot another try.
+    if (this.controller?.isProgram && (this.physical || reason !== 'arena reset')) this.release(reason);
     if (!wasDriven || this.#reportedHalt === reason) return;
     this.#reportedHalt = reason;
     this.#host.noteHalt(this, reason, detail);
@@ -190,7 +194,11 @@ export class BridgeRobot {
   }
 
   #steer(physical: PhysicalRobot, isNew: boolean): void {
-    const hazard = physical.drive(this.command, isNew);
+    const hazard =
+      physical.hazard ??
+      (this.controller?.isProgram
+        ? physical.limitProgram(this.command)
+        : physical.drive(this.command, isNew));
     if (hazard) this.halt(hazard);
     else if (!isAtRest(physical.twin.sent.current)) this.#reportedHalt = undefined;
   }

@@ -8,6 +8,8 @@ export interface SourceEvents {
   /** Another world was loaded. */
   world: [];
   event: [event: ArenaEvent];
+  /** The arena has taken one step. A replay has no such event. */
+  step: [];
   /** The control loop has taken the steps that were due. A replay has no such event. */
   tick: [];
 }

@@ -3,6 +3,7 @@ import { runDemo } from '../bridge/demo.js';
 import { Fleet, foreseenType } from '../bridge/fleet.js';
 import { Connector } from '../drivers/connector.js';
 import { Access, isLoopback } from '../servers/access.js';
+import type { ServerContext } from '../servers/context.js';
 import { formatEndpoint } from '../servers/listen.js';
 import { startRobWorldServer } from '../servers/robworld/server.js';
 import { startWebServer } from '../servers/web/server.js';
@@ -127,6 +128,7 @@ class Daemon {
 
     const robWorld = await startRobWorldServer({ host, port }, context);
     this.#servers.push(robWorld);
+    const aseba = await this.#listenForAseba(host, context);
     const webHost = config['web-host'];
     const web = await startWebServer({
       ...context,
@@ -135,7 +137,7 @@ class Daemon {
       host: webHost,
       port: config['web-port'],
       token: config['web-token'],
-      clientCounts: () => ({ robworld: robWorld.clientCount }),
+      clientCounts: () => ({ robworld: robWorld.clientCount, aseba: aseba?.clientCount ?? 0 }),
     });
     this.#servers.push(web);
     if (!isLoopback(webHost) && config['web-token'] === undefined) {
@@ -145,6 +147,22 @@ class Daemon {
       `RobWorld clients: ${formatEndpoint({ host, port: robWorld.port })}`,
       `Viewer and web API: http://${formatEndpoint({ host: webHost, port: web.port })}/`,
     ];
+  }
+
+  async #listenForAseba(host: string, context: ServerContext): Promise<{ clientCount: number } | undefined> {
+    const { 'aseba-port': port, advertise } = this.#config;
+    if (port === undefined) {
+      if (advertise) throw new InputError('--advertise has nothing to announce. Add --aseba-port 33333.');
+      return undefined;
+    }
+    const { AsebaServer } = await import('../servers/aseba/server.js');
+    const announcer = advertise
+      ? (await import('../servers/aseba/zeroconf.js')).zeroconf(this.#log)
+      : undefined;
+    const server = new AsebaServer({ host, port }, context, announcer);
+    this.#servers.push(server);
+    await server.start();
+    return server;
   }
 
   async #record(target: string): Promise<void> {

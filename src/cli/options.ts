@@ -30,6 +30,8 @@ export const OPTIONS = z.object({
   'web-token': text
     .optional()
     .describe('The secret that changes need, except stop, when --web-host is not loopback'),
+  'aseba-port': port.optional().describe('Make the k-th Thymio (from 0) an Aseba target on this port + k'),
+  advertise: z.boolean().default(false).describe('Announce the Aseba targets by zeroconf, for Thymio Suite'),
   sensors: z.enum(SENSOR_MODES).default(DEFAULT_SETTINGS.sensors).describe('What a physical robot reports'),
   'command-timeout': seconds
     .default(DEFAULT_SETTINGS.commandTimeout)

@@ -1,3 +1,4 @@
+import { clamp } from '../support/numbers.js';
 import { alongArc, type Pose } from './pose.js';
 
 /** A speed (cm/s) or a distance (cm) for each wheel, positive forwards. */
@@ -18,6 +19,11 @@ export function sameWheels(a: Wheels, b: Wheels): boolean {
 
 export function scaleWheels({ left, right }: Wheels, factor: number): Wheels {
   return { left: left * factor, right: right * factor };
+}
+
+/** Each wheel saturates by itself, as motors do. */
+export function limitWheels({ left, right }: Wheels, most: number): Wheels {
+  return { left: clamp(left, -most, most), right: clamp(right, -most, most) };
 }
 
 export function addWheels(a: Wheels, b: Wheels): Wheels {

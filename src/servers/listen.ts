@@ -9,6 +9,9 @@ export interface Endpoint {
   readonly port: number;
 }
 
+/** After 5 s of quiet Node probes ten times, a second apart, so a vanished client frees its robot within 15 s. */
+export const CLIENT_SOCKETS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 5000 };
+
 export function formatEndpoint({ host, port }: Endpoint): string {
   return `${isIPv6(host) ? `[${host}]` : host || '0.0.0.0'}:${port}`;
 }

@@ -144,7 +144,7 @@ describe('devices and robots', () => {
     [['T1=/a', 'T1=/b'], /has a device already/],
     [['/a', 'T1=/a'], /given twice/],
     [['/a?node=5', '/a'], /given twice/],
-    [['E=/a?profile=thymio2'], /profile for the type thymio2, but "E" has the type epuck/],
+    [['E=/a?profile=thymio2'], /is for a Thymio, but the robot is an e-puck/],
     [['emulated', 'emulated', 'emulated'], /more devices than robots: 3 against 2 of the type thymio2/],
     [['/a', '/b', '/c', '/d'], /more devices than robots: 4 against 3/],
   ]) {

@@ -6,8 +6,16 @@ import { Connector } from '../../src/drivers/connector.js';
 import { EmulatedEpuck } from '../../src/emulators/epuck.js';
 import { EmulatedThymio } from '../../src/emulators/thymio.js';
 import { MemoryCable } from '../../src/links/memory-cable.js';
+import { Access } from '../../src/servers/access.js';
 import { ManualClock } from './manual-clock.js';
 import { worldOf } from './worlds.js';
+
+/** Treats this machine as a stranger, since tests talk only to loopback. */
+export class StrangerAccess extends Access {
+  mayMove() {
+    return false;
+  }
+}
 
 export function recordingLog() {
   const lines = [];

@@ -12,7 +12,7 @@ const COS_SPREAD = Math.cos(SPREAD);
 const SIN_SPREAD = Math.sin(SPREAD);
 const TURNS = [0, -SPREAD, SPREAD];
 
-function response({ m, x0, c, range }: ProximityModel, distance: number): number {
+export function response({ m, x0, c, range }: ProximityModel, distance: number): number {
   const d = distance < x0 ? x0 : distance;
   return distance > range ? 0 : (m * (c - x0 * x0)) / (d * d - 2 * x0 * d + c);
 }

@@ -4,7 +4,7 @@ import type { Lease } from '../../bridge/control.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
-import type { RobWorldContext } from './context.js';
+import type { ServerContext } from '../context.js';
 import { refuseCrossSite } from './cross-site.js';
 import { errorReply, sensorsReply, toAsciiJson } from './replies.js';
 import { parseCommand } from './requests.js';
@@ -22,11 +22,11 @@ const USAGE = 'Ask for /NAME?{"cmd":"getSensors"}.';
 
 /** RobWorld's `GET /NAME?JSON`, which Snap! uses: one command a request, and a speed outlives it. */
 export class HttpForm {
-  readonly #context: RobWorldContext;
+  readonly #context: ServerContext;
   /** All HTTP requests for a robot count as one controller. */
   readonly #leases = new WeakMap<BridgeRobot, Lease>();
 
-  constructor(context: RobWorldContext) {
+  constructor(context: ServerContext) {
     this.#context = context;
   }
 

@@ -6,7 +6,7 @@ import { messageOf, Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import { plainAddress } from '../access.js';
 import { formatEndpoint } from '../listen.js';
-import type { RobWorldContext } from './context.js';
+import type { ServerContext } from '../context.js';
 import { LineConnection, type LineHandler } from './line-connection.js';
 import { sensorsReply, toAsciiJson } from './replies.js';
 import { parseCommand, parseConnect } from './requests.js';
@@ -16,7 +16,7 @@ const TRIES_WHILE_BUSY = 10;
 
 /** One client of the line protocol: it connects to a robot, and then drives or only observes it. */
 export class LineSession implements LineHandler {
-  readonly #context: RobWorldContext;
+  readonly #context: ServerContext;
   readonly #connection: LineConnection;
   readonly #address: string;
   readonly #label: string;
@@ -25,7 +25,7 @@ export class LineSession implements LineHandler {
   #lease: Lease | undefined;
   #triesWhileBusy = 0;
 
-  constructor(socket: Socket, context: RobWorldContext, connected: () => void) {
+  constructor(socket: Socket, context: ServerContext, connected: () => void) {
     this.#context = context;
     this.#connected = connected;
     this.#address = plainAddress(socket.remoteAddress);

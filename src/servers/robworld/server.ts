@@ -1,8 +1,8 @@
 import { createServer as createHttpServer } from 'node:http';
 import { createServer, type Socket } from 'node:net';
 import { Refusal } from '../../support/errors.js';
-import { type Endpoint, listen } from '../listen.js';
-import type { RobWorldContext } from './context.js';
+import { CLIENT_SOCKETS, type Endpoint, listen } from '../listen.js';
+import type { ServerContext } from '../context.js';
 import { HttpForm } from './http-form.js';
 import { hangUp } from './line-connection.js';
 import { LineSession } from './line-session.js';
@@ -10,8 +10,6 @@ import { LineSession } from './line-session.js';
 const MOST_CONNECTIONS = 4096;
 /** Seconds from opening a connection to naming a robot. Enough to type it by hand. */
 const TIME_TO_CONNECT = 30;
-/** Node then probes ten times, a second apart, so a vanished client frees its robot within 15 s. */
-const KEEPALIVE_MILLISECONDS = 5000;
 
 export interface RobWorldServer {
   readonly port: number;
@@ -22,7 +20,7 @@ export interface RobWorldServer {
 /** RobWorld's port, on which the first byte picks the line protocol or HTTP. */
 export async function startRobWorldServer(
   endpoint: Endpoint,
-  context: RobWorldContext,
+  context: ServerContext,
 ): Promise<RobWorldServer> {
   const { clock, log } = context;
   const form = new HttpForm(context);
@@ -65,10 +63,7 @@ export async function startRobWorldServer(
     });
   }
 
-  const server = createServer(
-    { allowHalfOpen: true, noDelay: true, keepAlive: true, keepAliveInitialDelay: KEEPALIVE_MILLISECONDS },
-    accept,
-  );
+  const server = createServer({ ...CLIENT_SOCKETS, allowHalfOpen: true }, accept);
   const port = await listen(server, endpoint, '--port');
   server.on('error', (error) => log.warn(`A RobWorld connection could not be accepted: ${error.message}`));
   return {

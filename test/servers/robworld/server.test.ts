@@ -6,7 +6,7 @@ import { startRobWorldServer } from '../../../src/servers/robworld/server.js';
 import { Random } from '../../../src/support/random.js';
 import { assertNear } from '../../support/assertions.js';
 import { afterTest, eventually } from '../../support/processes.js';
-import { startRig } from '../../support/rig.js';
+import { startRig, StrangerAccess } from '../../support/rig.js';
 import { LineClient } from '../../support/robworld-client.js';
 import { epuck, thymio } from '../../support/worlds.js';
 
@@ -18,13 +18,6 @@ const ELEMENTS = [
   thymio('R', 100, 30),
 ];
 const SET_SPEED = '{%22cmd%22:%22setSpeed%22,%22leftSpeed%22:3,%22rightSpeed%22:4}';
-
-/** Treats this machine as a stranger, since tests talk only to loopback. */
-class StrangerAccess extends Access {
-  mayMove() {
-    return false;
-  }
-}
 
 async function serve(access = new Access()) {
   const rig = await startRig(ELEMENTS, { real: { R: {} } });

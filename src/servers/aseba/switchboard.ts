@@ -1,0 +1,132 @@
+import type { Socket } from 'node:net';
+import { Decoder, encode } from '../../aseba/codec.js';
+import type { Message } from '../../aseba/messages.js';
+import type { AsebaClient, AsebaTarget } from '../../bridge/programs/target.js';
+import { messageOf, Refusal } from '../../support/errors.js';
+import { plainAddress } from '../access.js';
+import type { ServerContext } from '../context.js';
+import { formatEndpoint } from '../listen.js';
+
+const MOST_CLIENTS = 32;
+/** Bytes that may wait for a client that does not read. */
+const LONGEST_BACKLOG = 2 ** 20;
+/** A client that floods is served this many messages at a time, so that others get their turn. */
+const MESSAGES_PER_TURN = 16;
+/** Aseba's strings hold at most 255 bytes. */
+const LONGEST_TEXT = 250;
+const QUERIES: Message['type'][] = [
+  'listNodes',
+  'getDescription',
+  'getNodeDescription',
+  'getDescriptionFragment',
+  'getDeviceInfo',
+  'getExecutionState',
+  'getVariables',
+  'getChangedVariables',
+];
+
+interface Client extends AsebaClient {
+  readonly socket: Socket;
+  readonly address: string;
+}
+
+/** The clients of one Aseba target. As on an Aseba switch, all of them hear what the robot has to say. */
+export class Switchboard {
+  readonly clients = new Set<Client>();
+  readonly #context: ServerContext;
+  /** Answers that a query gets at once go to its sender alone, so that no client can flood another. */
+  #asker: Client | undefined;
+
+  constructor(
+    readonly target: AsebaTarget,
+    context: ServerContext,
+  ) {
+    this.#context = context;
+    target.on('message', (message) => this.#send(message, this.#asker ? [this.#asker] : this.clients));
+    target.on('replaced', () => this.dropAll());
+  }
+
+  accept(socket: Socket): void {
+    const address = plainAddress(socket.remoteAddress);
+    const label = `Aseba client ${formatEndpoint({ host: address, port: socket.remotePort ?? 0 })}`;
+    const client = { socket, address, label };
+    socket.on('error', () => socket.destroy());
+    if (this.clients.size >= MOST_CLIENTS)
+      return this.#drop(client, `the robot has ${MOST_CLIENTS} clients already.`);
+    this.clients.add(client);
+
+    const decoder = new Decoder();
+    let waiting: ReturnType<Decoder['push']> = [];
+    let hasLeft = false;
+    // A loader may hang up straight after its last message, which must still arrive.
+    const takeTurn = (): void => {
+      for (const message of waiting.splice(0, MESSAGES_PER_TURN)) {
+        if (!this.clients.has(client)) return;
+        if (message.type === 'malformed') return this.#drop(client, `${message.reason}.`);
+        this.#pass(message, client);
+      }
+      if (waiting.length > 0) this.#context.clock.after(0, takeTurn);
+      else if (hasLeft) this.#remove(client);
+      else socket.resume();
+    };
+    socket.on('data', (bytes) => {
+      socket.pause();
+      waiting = decoder.push(bytes);
+      takeTurn();
+    });
+    socket.on('close', () => {
+      hasLeft = true;
+      if (waiting.length === 0) this.#remove(client);
+    });
+  }
+
+  dropAll(): void {
+    for (const client of this.clients) this.#remove(client);
+  }
+
+  #pass(message: Message, client: Client): void {
+    const { target } = this;
+    const isQuery = QUERIES.includes(message.type);
+    try {
+      if (!isQuery && target.robot.physical)
+        this.#context.access.checkMayMove(client.address, target.robot.name);
+      if (message.type === 'userEvent')
+        this.#send(
+          message,
+          [...this.clients].filter((other) => other !== client),
+        );
+      this.#asker = isQuery ? client : undefined;
+      target.receive(message, client);
+    } catch (error) {
+      if (!(error instanceof Refusal))
+        return this.#drop(client, `its ${message.type} failed: ${messageOf(error)}`);
+      this.#context.log.info(`Refused an Aseba client at ${client.address}: ${error.message}`);
+      const text = Buffer.from(error.message).toString('utf8', 0, LONGEST_TEXT);
+      this.#send({ type: 'nodeError', source: target.nodeId, pc: 0, text }, [client]);
+    } finally {
+      this.#asker = undefined;
+    }
+  }
+
+  #send(message: Message, clients: Iterable<Client>): void {
+    let bytes: Buffer | undefined;
+    for (const client of clients) {
+      if (client.socket.writableLength > LONGEST_BACKLOG)
+        this.#drop(client, 'it does not read what it is sent.');
+      else if (client.socket.writable) client.socket.write((bytes ??= encode(message)));
+    }
+  }
+
+  #drop(client: Client, reason: string): void {
+    this.#context.log.info(
+      `Dropped an Aseba client of ${this.target.robot.name} at ${client.address}: ${reason}`,
+    );
+    this.#remove(client);
+  }
+
+  #remove(client: Client): void {
+    this.clients.delete(client);
+    client.socket.destroy();
+    this.target.forget(client);
+  }
+}
