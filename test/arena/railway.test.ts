@@ -205,7 +205,8 @@ describe('a railway in the arena', () => {
     assert.equal(twin.x, 120);
     arena.place(twin, { x: 120, y: 150, angle: 0 });
     run(arena, 1);
-    assert.ok(!stateOf(arena).waiting && engineOf(arena).pos[0] > 130);
+    assert.equal(stateOf(arena).waiting, false);
+    assertNear(engineOf(arena).pos[0], 120 - 3.7 - 7 + 20, 0.21);
   });
 
   for (const create of [thymio, epuck]) {
