@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { CONFIG_FILE_SCHEMA } from '../src/cli/config.js';
+import { CONFIG_FILE_SCHEMA } from '../src/cli/config-file.js';
 import { PROFILE_FILE_SCHEMA } from '../src/drivers/profile.js';
 import { packagePath } from '../src/support/files.js';
 import { ELEMENT_SCHEMAS, LEGACY_BOX_SCHEMA } from '../src/world/elements.js';

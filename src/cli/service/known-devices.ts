@@ -4,7 +4,7 @@ import { type DeviceSpec, parseDeviceSpec } from '../../drivers/address.js';
 import { messageOf } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import { loadWorld } from '../../world/load.js';
-import { salvageSettings } from '../config.js';
+import { salvageConfigFile } from '../config-file.js';
 import { type KnownDevice, readDeviceNote } from './device-note.js';
 
 export interface KnownDevices {
@@ -31,24 +31,24 @@ export function findKnownDevices(
     }
   }
 
-  const settings = attempt(() => salvageSettings(configPath));
-  const folder = stateFolder ?? settings?.['state-dir'] ?? process.env.STATE_DIRECTORY;
-  const reached = (folder ? attempt(() => readDeviceNote(folder)) : undefined) ?? [];
-  const configured = (settings?.device ?? []).map(
-    (text) =>
-      attempt(() => parseDeviceSpec(text, settings?.folder)) ?? withoutBadSettings(text, settings?.folder),
-  );
-  const specs = configured.filter(
-    (spec): spec is DeviceSpec =>
-      spec !== undefined && !reached.some((known) => isSameDevice(known.spec, spec)),
-  );
+  const file = attempt(() => salvageConfigFile(configPath));
+  const { device, world: worldPath, 'state-dir': storedFolder } = file?.stored ?? {};
+  const folder = stateFolder ?? storedFolder ?? process.env.STATE_DIRECTORY;
+  const reached = (typeof folder === 'string' ? attempt(() => readDeviceNote(folder)) : undefined) ?? [];
+  const configured = [device ?? []].flat().map((text: unknown) => {
+    if (typeof text !== 'string') return undefined;
+    return attempt(() => parseDeviceSpec(text, file?.folder)) ?? withoutBadSettings(text, file?.folder);
+  });
+  const specs = configured
+    .filter((spec) => spec !== undefined)
+    .filter((spec) => !reached.some((known) => isSameDevice(known.spec, spec)));
 
-  const worldPath = specs.some(({ robot }) => robot !== undefined) ? settings?.world : undefined;
-  const world = worldPath === undefined ? undefined : attempt(() => loadWorld(worldPath).world);
+  const needsWorld = typeof worldPath === 'string' && specs.some(({ robot }) => robot !== undefined);
+  const world = needsWorld ? attempt(() => loadWorld(worldPath).world) : undefined;
   return {
     reached,
     others: specs.map((spec) => ({ spec, type: world && foreseenType(spec, world) })),
-    complete: reached.length > 0 || (settings?.complete === true && !configured.includes(undefined)),
+    complete: reached.length > 0 || (file?.isWhole === true && !configured.includes(undefined)),
   };
 }
 
