@@ -3,6 +3,7 @@ import { hideBin } from 'yargs/helpers';
 import { InputError } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
 import { runCommand } from './commands/run.js';
+import { addCompletion } from './completion.js';
 import { printFailure } from './output.js';
 import { version } from './version.js';
 
@@ -38,9 +39,9 @@ async function main(args: string[]): Promise<void> {
         .filter(isCommand),
     );
   }
+  addCompletion(parser, args, NAMES);
   await parser
     .parserConfiguration({ 'greedy-arrays': false, 'dot-notation': false, 'parse-positional-numbers': false })
-    .completion('completion', 'Print a script that gives bash or zsh tab completion')
     .version(version)
     .alias('help', 'h')
     .strict()
