@@ -1,0 +1,130 @@
+import assert from 'node:assert/strict';
+import { EventEmitter } from 'node:events';
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { feedWatchdog } from '../../src/cli/systemd.js';
+import { AT_REST } from '../../src/geometry/wheels.js';
+import { assertNear } from '../support/assertions.js';
+import { startDaemon, worldFile } from '../support/daemon.js';
+import { serveEpuck } from '../support/epuck-server.js';
+import {
+  afterTest,
+  eventually,
+  runRobobridge,
+  startRobobridge,
+  temporaryFolder,
+} from '../support/processes.js';
+import { epuck, thymio, worldText } from '../support/worlds.js';
+
+describe('the daemon as a service', () => {
+  it('reloads a good world, keeping links, poses and the stop, and survives a bad one', async () => {
+    const { robot, address } = await serveEpuck();
+    const world = worldFile([epuck('E', 30, 100)]);
+    const config = join(dirname(world), 'config.json');
+    const settings = { world: 'world.json', device: `E=${address}`, 'command-timeout': 0 };
+    writeFileSync(config, JSON.stringify(settings));
+    const daemon = await startDaemon(['--config', config]);
+    const reload = (path, text, pattern) => {
+      writeFileSync(path, text);
+      daemon.child.kill('SIGHUP');
+      return daemon.printed(pattern);
+    };
+    await daemon.linkIs('E', 'online');
+    await (await daemon.client('E')).setSpeed(3, 3);
+    await eventually(() => robot.chassis.pose.x > 1);
+
+    await reload(
+      world,
+      '[{"type": "wrold"}]',
+      /reload failed.*\n[^]*world.json:1:11: .*Did you mean "world"/,
+    );
+    await reload(world, worldText([]), /lacks the physical epuck "E"/);
+    await reload(config, '{"prot": 1}', /config.json:1:2: .*unknown field "prot"/);
+    assert.ok((await daemon.robot('E')).pos[0] > 30);
+
+    writeFileSync(config, JSON.stringify(settings));
+    await reload(world, worldText([epuck('E', 150, 20), thymio('T', 100, 30)]), /Reloaded/);
+    await eventually(() => robot.chassis.speeds.left === 0);
+    assert.deepEqual(robot.board.speeds, AT_REST);
+    const { pos, device } = await daemon.robot('E');
+    assertNear(pos, [30 + robot.chassis.pose.x, 100], 0.5);
+    assert.deepEqual([device.state, device.reconnects], ['online', 0]);
+    assert.deepEqual((await daemon.robot('T')).pos, [100, 30]);
+
+    writeFileSync(config, `{"colour": red, "webPort": ${daemon.webPort}, "seed": "x"`);
+    assert.equal((await runRobobridge(['stop', '--config', config])).status, 0, 'a typo kept back the stop');
+    await reload(config, JSON.stringify({ ...settings, seed: 9 }), /Changes to seed need a restart/);
+    assert.equal((await daemon.state()).stopped, true);
+  });
+
+  it('keeps the emergency stop through a kill, until it is lifted', async () => {
+    const args = ['--world', 'sumo.json'];
+    const env = { ...process.env, STATE_DIRECTORY: join(temporaryFolder(), 'state') };
+    for (const [stopped, next] of [
+      [false, 'stop'],
+      [true, 'resume'],
+      [false, 'stop'],
+    ]) {
+      const daemon = await startDaemon(args, { env });
+      assert.equal((await daemon.state()).stopped, stopped);
+      await daemon.api('POST', `/api/${next}`);
+      await daemon.stop('SIGKILL');
+    }
+  });
+
+  it('refuses a state folder that it cannot use', async () => {
+    const { status, stderr } = await runRobobridge(['--world', 'sumo.json', '--state-dir', worldFile([])]);
+    assert.equal(status, 2);
+    assert.match(stderr, /^The state folder cannot be used .*--state-dir.\n$/);
+  });
+
+  it('gives the journal priorities, and starts with its robot unplugged', async () => {
+    const folder = temporaryFolder();
+    const journal = openSync(join(folder, 'journal'), 'w');
+    afterTest(() => closeSync(journal));
+    const { dev, ino } = fstatSync(journal);
+    const env = { ...process.env, JOURNAL_STREAM: `${dev}:${ino}` };
+    const args = ['--world', 'sumo.json', '--device', join(folder, 'tty')];
+    const run = (...flags) =>
+      startRobobridge([...args, ...flags], { env, stdio: ['ignore', 'pipe', journal] }).ended;
+    const read = () => readFileSync(join(folder, 'journal'), 'utf8');
+
+    const running = run('--port', '0', '--web-port', '0');
+    await eventually(
+      () => /^<6>Viewer and web API/m.test(read()) && /^<4>.*no such device/m.test(read()),
+      read,
+    );
+    assert.equal(await Promise.race([running, run('--port', 'x')]), 2);
+    assert.match(read(), /^(<[46]>.*\n)+<3>"--port" is "x"/);
+
+    // The variable alone, inherited by a terminal, changes nothing.
+    assert.match((await runRobobridge(['--port', 'x'], { env })).stderr, /^"--port"/);
+  });
+
+  it('feeds the watchdog only while arena time passes', async () => {
+    const folder = temporaryFolder();
+    const calls = join(folder, 'calls');
+    writeFileSync(join(folder, 'systemd-notify'), `#!/bin/sh\necho "$FEED $*" >>'${calls}'\n`, {
+      mode: 0o755,
+    });
+    const { env } = process;
+    afterTest(() => (process.env = env));
+    process.env = { PATH: folder, NOTIFY_SOCKET: join(folder, 'socket'), WATCHDOG_USEC: '4000000' };
+
+    const source = Object.assign(new EventEmitter(), { time: 0 });
+    let now = 0;
+    feedWatchdog(source, { warn: assert.fail }, { now: () => now });
+    for (const [feed, seconds, arenaTime] of [
+      ['early', 0.9, 0.9],
+      ['due', 1, 1],
+      ['stuck', 3, 1],
+      ['slow', 4, 1.01],
+    ]) {
+      [process.env.FEED, now, source.time] = [feed, seconds, arenaTime];
+      source.emit('tick');
+    }
+    const fed = () => (existsSync(calls) ? readFileSync(calls, 'utf8').trim().split('\n') : []);
+    await eventually(() => fed().length >= 2);
+    assert.deepEqual(fed().sort(), ['due WATCHDOG=1', 'slow WATCHDOG=1']);
+  });
+});
