@@ -1,0 +1,129 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually, projectPath, start, temporaryFolder } from '../support/processes.js';
+
+/** Without what "npm run" adds, which would lend this checkout's compiler and settings to the install. */
+const env = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_.*prefix)/.test(name)),
+  ),
+  PATH: process.env.PATH.split(':')
+    .filter((folder) => !folder.includes('node_modules'))
+    .join(':'),
+};
+const run = (cwd, program, ...args) =>
+  execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+
+/** The checkout as it is now, without what git ignores. */
+function copyCheckout() {
+  const copy = temporaryFolder();
+  const files = run(projectPath('.'), 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of files.split('\0')) {
+    if (file && existsSync(projectPath(file))) cpSync(projectPath(file), join(copy, file));
+  }
+  return copy;
+}
+
+function install(source) {
+  const prefix = temporaryFolder();
+  run(prefix, 'npm', 'install', '--global', '--install-links', '--prefix', prefix, '--no-audit', source);
+  return { command: join(prefix, 'bin/robobridge'), folder: join(prefix, 'lib/node_modules/robobridge') };
+}
+
+function checkContents(folder) {
+  const top = [
+    'LICENSE',
+    'bin',
+    'devices',
+    'dist',
+    'node_modules',
+    'package.json',
+    'schemas',
+    'systemd',
+    'worlds',
+  ];
+  assert.deepEqual(
+    readdirSync(folder)
+      .filter((name) => name !== 'README.md')
+      .sort(),
+    top,
+  );
+  const filesIn = (path) =>
+    readdirSync(path, { recursive: true })
+      .filter((name) => name.includes('.'))
+      .sort();
+  for (const part of ['devices', 'schemas', 'systemd', 'worlds']) {
+    const expected = filesIn(projectPath(part)).filter((name) => !name.endsWith('.js'));
+    assert.deepEqual(filesIn(join(folder, part)), expected);
+  }
+  const hasSource = (name) =>
+    [name.replace(/\.js$/, '.ts'), name.replace('viewer/', 'viewer/static/')].some((source) =>
+      existsSync(projectPath(`src/${source}`)),
+    );
+  assert.deepEqual(
+    filesIn(join(folder, 'dist')).filter((name) => !hasSource(name)),
+    [],
+  );
+  assert.ok(!existsSync(join(folder, 'node_modules/typescript')));
+}
+
+/** Fetches a page or a module, and all that it names. Gives their addresses. */
+async function fetchAll(url, seen = new Set()) {
+  if (seen.has(url)) return seen;
+  seen.add(url);
+  const response = await fetch(url);
+  assert.equal(response.status, 200, url);
+  const links = (await response.text()).matchAll(
+    /(?:from |import |src=|href=)["']([\w./-]+\.(?:js|css|svg))["']/g,
+  );
+  for (const [, link] of links) await fetchAll(new URL(link, url).href, seen);
+  return seen;
+}
+
+async function checkRuns({ command, folder }) {
+  const cwd = temporaryFolder();
+  const args = ['--world', 'sumo.json', '--device', 'emulated', '--port', '0', '--web-port', '0'];
+  const daemon = start(command, args, { cwd, env });
+  const [url] = await daemon.printed(/http:\S+\//);
+  await eventually(
+    async () => (await (await fetch(`${url}api/state`)).json()).robots[0].device?.state === 'online',
+  );
+  assert.ok((await fetchAll(url)).has(`${url}viewer/draw/robot.js`));
+  assert.equal(await daemon.stop(), 0);
+
+  // The help loads every command, and the serial ports need their native part.
+  assert.match(run(cwd, command, '--help'), /Examples:/);
+  run(folder, process.execPath, '-e', 'require("serialport")');
+  run(cwd, command, 'install-service', '--root', '.');
+  const unit = readFileSync(join(cwd, 'etc/systemd/system/robobridge.service'), 'utf8');
+  assert.ok(unit.includes(realpathSync(command)));
+}
+
+describe('the package, installed outside the checkout', function () {
+  this.timeout(900_000);
+
+  it('runs from the tarball, which holds nothing stale', async () => {
+    const copy = copyCheckout();
+    symlinkSync(projectPath('node_modules'), join(copy, 'node_modules'));
+    mkdirSync(join(copy, 'dist'));
+    writeFileSync(join(copy, 'dist/stale.js'), '');
+    const installed = install(join(copy, run(copy, 'npm', 'pack', '--silent').trim()));
+    rmSync(copy, { recursive: true });
+    checkContents(installed.folder);
+    await checkRuns(installed);
+  });
+
+  it('runs from a git URL', async () => {
+    const copy = copyCheckout();
+    run(copy, 'git', 'init');
+    run(copy, 'git', 'add', '.');
+    run(copy, 'git', '-c', 'user.name=test', '-c', 'user.email=test@localhost', 'commit', '-m', 'Test');
+    const installed = install(`git+file://${copy}`);
+    rmSync(copy, { recursive: true });
+    checkContents(installed.folder);
+    await checkRuns(installed);
+  });
+});
