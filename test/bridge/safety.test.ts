@@ -195,6 +195,15 @@ describe('a real Thymio at a table’s edge', () => {
     assertNear(rig.targets('R'), [-5, -5], 0.05);
   });
 
+  it('sees none in the zeros that the firmware shows after a reset', async () => {
+    const rig = await startRig([thymio('R', 50, 100)], { real: { R: { unplugged: true } } });
+    const readings = new Set();
+    rig.fleet.devices[0].on('sample', ({ ground }) => readings.add(ground.join()));
+    rig.cables.R.plugIn();
+    await rig.clock.advance(3);
+    assert.deepEqual([...readings], ['900,900']);
+  });
+
   it('does not drive off when it is put back on the table', async () => {
     const rig = await atEdge();
     rig.emulators.R.ground[1] = 900;

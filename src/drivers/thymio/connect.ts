@@ -1,12 +1,13 @@
 import { variableSpans } from '../../aseba/description.js';
 import { ROLLING_SPEED } from '../../aseba/guard/guard.js';
 import { GuardMemory, type Report } from '../../aseba/guard/memory.js';
+import { sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
 import type { Driver, DriverOptions } from '../driver.js';
 import type { AsebaBus } from './bus.js';
 import type { Channel } from './channel.js';
 import { describeNode } from './describe.js';
-import { GuardKeeper } from './keeper.js';
+import { GuardKeeper, SENSORS_BLIND } from './keeper.js';
 import { ThymioDriver } from './thymio-driver.js';
 
 /** Seconds to wait for a first node. */
@@ -28,6 +29,7 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
     const name = await nameOf(channel, memory);
     const driver = new ThymioDriver(new GuardKeeper(channel, memory, profile), name, leftBehind);
     await driver.start();
+    await sleep(channel.clock, SENSORS_BLIND);
     return driver;
   } catch (error) {
     await channel?.close();

@@ -23,6 +23,9 @@ const LAST_BRAKES_BY_RADIO = 3;
 /** On the radio, one read in this many may go to the variables that clients watch. */
 const CLIENTS_RADIO_TURN = 3;
 
+/** Seconds. A reset zeroes the sensors' variables, which then read as a table's edge until their next 10 Hz turn. */
+export const SENSORS_BLIND = 0.13;
+
 export interface KeeperEvents {
   sample: [sample: Sample];
   /** The wheels have been stopped. `needsLoad` says that the guard no longer runs. */
@@ -50,6 +53,7 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   /** The word in the latest reply which suggests that the guard is gone or frozen. */
   #doubt: number | undefined;
   #roundTrip = 0;
+  #resetAt = -Infinity;
   #silence = 0;
   #lastTick: number;
   #nextPoll = -Infinity;
@@ -110,6 +114,7 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
     }
     if (program) await upload(channel, program, this.timing.isRadio);
     else await channel.request(stage, [channel.command('reset')], 'executionState', isStepping);
+    this.#resetAt = channel.clock.now();
 
     // Only some firmware clears the variables at a reset.
     this.#signature = (this.#signature % 0x7fff) + 1;
@@ -230,7 +235,7 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   #emitSample(readings: Readings | undefined, askedAt: number): void {
     const now = this.channel.clock.now();
     this.#roundTrip = now - askedAt;
-    if (readings)
+    if (readings && askedAt - this.#resetAt >= SENSORS_BLIND)
       this.emit('sample', { ...readings, roundTrip: this.#roundTrip, travel: this.odometer.collect(now) });
   }
 
