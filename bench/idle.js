@@ -1,0 +1,12 @@
+// What the daemon costs while 36 robots stand still.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { startDaemon, verdict, watch } from './daemon.js';
+
+const daemon = await startDaemon(36);
+await sleep(5000);
+const { core, megabytes } = await watch(daemon, 30);
+await daemon.stop();
+console.log(`36 idle robots: ${(100 * core).toFixed(1)}% of a core (under 3%: ${verdict(core < 0.03)})`);
+console.log(
+  `                ${megabytes.toFixed(0)} MB resident (under 120 MB: ${verdict(megabytes < 120)})`,
+);

@@ -1,0 +1,119 @@
+// From setSpeed on the socket to bytes on a pseudo-terminal, beside a bare relay; then a crowded arena.
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { writeSync } from 'node:fs';
+import { createConnection } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ReadStream } from 'node:tty';
+import { fileURLToPath } from 'node:url';
+import { runEmulators } from '../dist/cli/emulated.js';
+import { EmulatedThymio } from '../dist/emulators/thymio.js';
+import { systemClock } from '../dist/support/clock.js';
+import { connect } from '../examples/client.js';
+import { startDaemon, startNode, verdict, watch } from './daemon.js';
+
+const WARM_UP = 1000;
+const ROUNDS = 5000;
+
+// Node cannot make a pseudo-terminal, and a program in between would flatter the ratio. Python hands us two.
+const OPEN_TERMINALS = `
+import os, sys, tty
+arguments = []
+for master, slave in os.openpty(), os.openpty():
+    tty.setraw(slave)
+    os.set_inheritable(master, True)
+    os.set_inheritable(slave, True)
+    arguments += [str(master), os.ttyname(slave)]
+os.execv(sys.argv[1], sys.argv[1:] + arguments)`;
+if (process.argv.length === 2) {
+  process.exit(spawnSync('python3', ['-c', OPEN_TERMINALS, ...process.argv], { stdio: 'inherit' }).status);
+}
+const [robotEnd, robotPath, relayEnd, relayPath] = process.argv.slice(2);
+
+const setSpeed = (leftSpeed, rightSpeed) => ({ cmd: 'setSpeed', leftSpeed, rightSpeed });
+
+/** Sets robots from this one on going round in circles that are wide enough to meet. */
+async function setMoving(daemon, first, count) {
+  for (let name = first; name < first + count; name++) {
+    const request = await connect(String(name), daemon.address);
+    await request(setSpeed(8 + (name % 5), 16));
+  }
+}
+
+async function openSocket(port) {
+  const socket = createConnection({ host: '127.0.0.1', port, noDelay: true });
+  await once(socket, 'connect');
+  return socket.on('error', () => undefined).resume();
+}
+
+async function measureLatency() {
+  let arrived = () => undefined;
+  const robot = new EmulatedThymio();
+  runEmulators(systemClock, [robot]);
+  robot.connect((bytes) => writeSync(Number(robotEnd), bytes));
+  let leftTarget = 0;
+  new ReadStream(Number(robotEnd)).on('data', (bytes) => {
+    const now = performance.now();
+    robot.receive(bytes);
+    if (robot.variable('motor.left.target')[0] === leftTarget) return;
+    [leftTarget] = robot.variable('motor.left.target');
+    arrived(now);
+  });
+  new ReadStream(Number(relayEnd)).on('data', () => arrived(performance.now()));
+
+  const daemon = await startDaemon(101, ['--device', `0=${robotPath}`]);
+  await setMoving(daemon, 1, 100);
+  const relay = await startNode([fileURLToPath(new URL('relay.js', import.meta.url)), relayPath], /port/);
+  const routes = [
+    { name: 'robobridge', socket: await openSocket(Number(daemon.address.split(':')[1])), times: [] },
+    { name: 'bare relay', socket: await openSocket(Number(/\d+/.exec(relay.log))), times: [] },
+  ];
+  routes[0].socket.write('{"connect":"0"}\n');
+
+  for (let round = -WARM_UP; round < ROUNDS; round++) {
+    const speed = round % 2 === 0 ? 5 : -5;
+    const line = `${JSON.stringify(setSpeed(speed, -speed))}\n`;
+    for (const { socket, times } of routes) {
+      // Uneven pauses let commands meet every phase of the arena's step.
+      await sleep(1 + Math.random() * 3);
+      const arrival = new Promise((resolve) => (arrived = resolve));
+      const sent = performance.now();
+      socket.write(line);
+      const time = (await arrival) - sent;
+      if (round >= 0) times.push(time);
+    }
+  }
+  await daemon.stop();
+
+  const [ours, peers] = routes.map(({ name, times }) => {
+    times.sort((a, b) => a - b);
+    const [median, p99] = [0.5, 0.99].map((share) => times[Math.floor(share * times.length)]);
+    console.log(`${name}: median ${median.toFixed(3)} ms, 99th percentile ${p99.toFixed(3)} ms`);
+    return { median, p99 };
+  });
+  const [median, p99] = [ours.median / peers.median, ours.p99 / peers.p99];
+  console.log(
+    `With 100 robots moving, the median is ${median.toFixed(2)}x the relay's (within 2x: ${verdict(median <= 2)})`,
+  );
+  console.log(`and the 99th percentile ${p99.toFixed(2)}x (within 5x: ${verdict(p99 <= 5)})`);
+}
+
+async function measureCrowd() {
+  const devices = Array.from({ length: 20 }, (_, name) => ['--device', `${name}=emulated`]).flat();
+  const daemon = await startDaemon(1020, [...devices, '--command-timeout', '0']);
+  await setMoving(daemon, 0, 1020);
+  const { core, megabytes, pace } = await watch(daemon, 20);
+  const reconnects = (await daemon.state()).robots.reduce(
+    (sum, { device }) => sum + (device?.reconnects ?? 0),
+    0,
+  );
+  await daemon.stop();
+  console.log(
+    `20 emulated devices and 1,000 virtual robots, all moving: ${pace.toFixed(3)}x real time (${verdict(pace > 0.995)}), ` +
+      `${(100 * core).toFixed(0)}% of a core, ${megabytes.toFixed(0)} MB, ${reconnects} reconnects`,
+  );
+}
+
+await measureLatency();
+await measureCrowd();
+process.exit();
