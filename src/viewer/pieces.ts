@@ -14,7 +14,8 @@ import type { BodyView, ModelView } from '../servers/web/protocol.js';
 /** In centimetres. What moves further between two frames was put there, and did not travel. */
 const JUMP = 15;
 const STILL = 1e-4;
-const TRAIL_SPACING = 1;
+/** In centimetres. A trail with few points spaces them out to reach this length. */
+const SHORTEST_TRAIL = 24;
 const TRAIL_SECONDS = 12;
 
 /** Something that moves. It glides from where it is drawn to where the newest frame has it. */
@@ -77,7 +78,7 @@ export class RobotPiece extends Glider {
     const last = this.trail.at(-1);
     if (this.aimAt(state) || (last && time < last.time)) {
       this.trail = [];
-    } else if (!last || distanceBetween(last, this.pose) > TRAIL_SPACING) {
+    } else if (!last || distanceBetween(last, this.pose) > Math.max(1, SHORTEST_TRAIL / mostTrailPoints)) {
       this.trail.push({ x: this.pose.x, y: this.pose.y, time });
     }
     const isStale = (): boolean => (this.trail[0]?.time ?? time) < time - TRAIL_SECONDS;

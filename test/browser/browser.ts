@@ -69,7 +69,9 @@ export async function showsColor(page, [x, y], expected) {
   let found;
   await eventually(
     async () => {
-      const shot = await page.screenshot({ clip: { x: Math.floor(x), y: Math.floor(y), width: 1, height: 1 } });
+      const shot = await page.screenshot({
+        clip: { x: Math.floor(x), y: Math.floor(y), width: 1, height: 1 },
+      });
       found = [...PNG.sync.read(shot).data.subarray(0, 3)];
       return found.every((channel, index) => Math.abs(channel - expected[index]) < 12);
     },

@@ -93,6 +93,13 @@ describe('changing the arena in the viewer', () => {
     await eventually(() => arena.calls.length > 0);
   });
 
+  it('stops even with a token that cannot be sent', async () => {
+    const { page, arena } = await stage({ address: '#token=a%0Ab' });
+    await page.keyboard.press('Space');
+    await eventually(() => arena.calls.length > 0);
+    assert.deepEqual(arena.calls, [['stop']]);
+  });
+
   it('draws a railway, and activates a switch or a mouth on a click', async () => {
     const arena = new StagedArena();
     const node = (name, type, pos) => ({ name, type, pos, color: null, paint: null });

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../../support/errors.js';
@@ -42,8 +43,9 @@ export function checkToken({ host, token }: WebOptions, offered: string | undefi
 
 export function bearerToken({ headers }: IncomingMessage): string | undefined {
   const token = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
-  // Node reads headers as Latin-1, and clients write them as UTF-8.
-  return token && Buffer.from(token, 'latin1').toString();
+  // Node reads headers as Latin-1, which is how it and Python write them. curl writes UTF-8.
+  const bytes = Buffer.from(token ?? '', 'latin1');
+  return token && isUtf8(bytes) ? bytes.toString() : token;
 }
 
 export function pathOf(url = ''): string {

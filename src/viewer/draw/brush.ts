@@ -92,6 +92,11 @@ export class Brush {
     return this;
   }
 
+  /** At most one of the screen's pixels wide, which browsers draw many times faster than any wider line. */
+  hairline(color: string, opacity = 1): this {
+    return this.stroke(color, 0.95 / this.#density, { opacity });
+  }
+
   stroke(color: string, pixels: number, { opacity = 1, dash = 0 } = {}): this {
     const { context } = this;
     context.strokeStyle = color;

@@ -1,6 +1,6 @@
 import { compose, type Point } from '../../geometry/pose.js';
 import { clamp } from '../../support/numbers.js';
-import type { RobotPiece } from '../pieces.js';
+import type { Piece, RobotPiece } from '../pieces.js';
 import { type Brush, COLORS } from './brush.js';
 
 const LONGEST_NAME = 24;
@@ -19,7 +19,12 @@ function captionOf({ name, state: { device } }: RobotPiece): string {
 }
 
 /** Each name goes above its robot, or below where there is no room. `size` is the type's, in pixels. */
-export function drawNames(brush: Brush, robots: readonly RobotPiece[], size: number): void {
+export function drawNames(
+  brush: Brush,
+  robots: readonly RobotPiece[],
+  selected: Piece | undefined,
+  size: number,
+): void {
   const { context, viewport } = brush;
   const height = 1.7 * size;
   const placed: Plate[] = [];
@@ -42,7 +47,8 @@ export function drawNames(brush: Brush, robots: readonly RobotPiece[], size: num
     const onScreen = (y: number): number => viewport.toScreen({ x: pose.x, y }).y;
     const above = { x, y: onScreen(Math.max(...levels)) - height, width };
     const below = { x, y: onScreen(Math.min(...levels)) + height, width };
-    const plate = [above, below].find(isFree) ?? above;
+    const knobIsAbove = robot === selected && Math.sin(pose.angle) > 0.3;
+    const plate = (knobIsAbove ? [below, above] : [above, below]).find(isFree) ?? above;
     placed.push(plate);
     brush.onScreen(plate);
     brush.box(0, 0, width, height, size).fill(state.device ? COLORS[state.device.state] : COLORS.ink, 0.92);

@@ -12,7 +12,7 @@ const RING_PIXELS = 8;
 const KNOB_PIXELS = 30;
 
 /** Fades towards its old end, in a few bands. A short one needs only one. */
-export function drawTrail(brush: Brush, { trail, pose, state }: RobotPiece): void {
+export function drawTrail(brush: Brush, { trail, pose, state }: RobotPiece, thin: boolean): void {
   if (trail.length === 0) return;
   const points = [...trail, pose];
   const bands = points.length > 4 * TRAIL_BANDS ? TRAIL_BANDS : 1;
@@ -22,7 +22,8 @@ export function drawTrail(brush: Brush, { trail, pose, state }: RobotPiece): voi
   for (let band = 0; band < bands; band++) {
     const opacity = (0.7 * (band + 1)) / (bands + 1);
     brush.line(points.slice(cut(band), cut(band + 1) + 1));
-    brush.stroke(color, brush.viewport.scale > 2 ? 2.5 : 1, { opacity });
+    if (thin) brush.hairline(color, opacity);
+    else brush.stroke(color, 2.5, { opacity });
   }
   brush.context.lineCap = 'round';
 }

@@ -1,12 +1,11 @@
 import type { RobotState } from '../../bridge/state.js';
-import { type Point, toRadians } from '../../geometry/pose.js';
+import { ORIGIN, type Point, toRadians } from '../../geometry/pose.js';
 import type { ModelView } from '../../servers/web/protocol.js';
 import type { RobotPiece } from '../pieces.js';
 import { type Brush, COLORS, cssColor } from './brush.js';
 
-/** A robot with a smaller radius, in pixels, is drawn without its parts. */
-const DETAILED = 11;
 const GHOST = '#aab3c0';
+const SLATE = '#64748b';
 const RED = '#ff2a2a';
 const CYAN = '#00c8e6';
 const ORANGE = '#ff8a00';
@@ -49,6 +48,21 @@ export function chevron(tip: number, size: number): Point[] {
   ];
 }
 
+/** With no outline, which would take most of the time that a swarm needs. So white becomes grey. */
+export function drawPlainRobot(brush: Brush, { state: { leds, topColor }, model, pose }: RobotPiece): void {
+  brush.at(pose);
+  const plain = Math.min(...model.color) > 200 ? SLATE : cssColor(model.color);
+  traceHull(brush, model).fill(leds.some(Boolean) ? RED : plain);
+  paintTop(brush, topColor);
+  brush.line([ORIGIN, { x: model.radius, y: 0 }]).hairline(COLORS.paper);
+}
+
+function paintTop(brush: Brush, color: RobotState['topColor']): void {
+  if (!color) return;
+  const brightest = Math.max(...color, 0.001);
+  brush.fill(cssColor(color.map((share) => (255 * share) / brightest)), 0.85 * brightest);
+}
+
 export function drawRobot(brush: Brush, { state, model, pose }: RobotPiece): void {
   brush.at(pose);
   const link = state.device?.state;
@@ -56,24 +70,9 @@ export function drawRobot(brush: Brush, { state, model, pose }: RobotPiece): voi
   traceHull(brush, model);
   if (link) brush.stroke(COLORS[link], 16, { opacity: 0.22 });
   brush.fill(absent ? GHOST : cssColor(model.color), absent ? 0.6 : 1);
-  if (state.topColor) {
-    const brightest = Math.max(...state.topColor, 0.001);
-    brush.fill(cssColor(state.topColor.map((share) => (255 * share) / brightest)), 0.85 * brightest);
-  }
+  paintTop(brush, state.topColor);
   if (link) brush.stroke(COLORS[link], 3, { dash: absent ? 5 : 0 });
-
-  const pixels = model.radius / brush.pixel;
-  if (pixels < DETAILED) {
-    if (!link) brush.stroke(state.leds.some(Boolean) ? RED : COLORS.ink, 1);
-    brush
-      .line([
-        { x: 0, y: 0 },
-        { x: model.radius, y: 0 },
-      ])
-      .stroke(COLORS.ink, 1);
-    return;
-  }
-  if (!link) brush.stroke(COLORS.ink, 1.5);
+  else brush.stroke(COLORS.ink, 1.5);
   drawWheels(brush, model, absent);
   if (state.type === 'thymio2') drawThymioTop(brush, state);
   else drawRoundTop(brush, state, model);

@@ -70,7 +70,7 @@ export class Roster {
       if (!device) return setText(chip, 'virtual', 'plain');
       const { state, roundTrip, batteryVolts } = device;
       setText(chip, `physical · ${state}`, LINK_TONES[state]);
-      const delay = roundTrip !== null && `${(roundTrip * 1000).toFixed(0)} ms`;
+      const delay = roundTrip !== null && `${(roundTrip * 1000).toFixed(roundTrip < 0.01 ? 1 : 0)} ms`;
       setText(health, joined(' · ', delay, batteryVolts !== null && `${batteryVolts.toFixed(1)} V`));
     };
     return { piece, element: create('li', '', button), update };

@@ -76,7 +76,8 @@ describe("the web server's guards", () => {
     await ask('POST', '/api/resume', {
       headers: { Authorization: `bearer ${Buffer.from('sésame').toString('latin1')}` },
     });
-    assert.deepEqual(arena.calls, [['stop'], ['resume']]);
+    await ask('POST', '/api/reset', { headers: { Authorization: 'Bearer sésame' } });
+    assert.deepEqual(arena.calls, [['stop'], ['resume'], ['reset']]);
   });
 
   it('refuse changes off loopback when no token is set, and name the option', () => {

@@ -22,9 +22,11 @@ describe('the stream', () => {
     const { socket } = await connect();
     socket.close();
     await eventually(async () => (await ask('GET', '/metrics')).body.includes('{protocol="web"} 0'));
-    clock.after = () => assert.fail('a timer was set');
+    let timers = 0;
+    clock.after = () => void timers++;
     await clock.advance(10);
     await serve({ clock });
+    assert.equal(timers, 0);
   });
 
   it('sends one frame for each request, with the details asked for', async () => {
