@@ -25,7 +25,7 @@ function itSucceeds(title, worldName, { createController }, check, { seeds = [1,
 }
 
 describe('the shipped worlds', () => {
-  for (const name of ['sumo', 'line', 'maze', 'swarm', 'classroom', 'pen']) {
+  for (const name of ['sumo', 'line', 'maze', 'swarm', 'classroom', 'pen', 'mixed']) {
     it(`${name} loads without warnings, listens on loopback, and starts with nothing overlapping`, () => {
       const { world, warnings } = loadWorld(name);
       assert.deepEqual(warnings, []);
