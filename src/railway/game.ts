@@ -2,7 +2,7 @@ import { Gap, measureGap } from '../geometry/gap.js';
 import { Figure, rectangle, type Shape } from '../geometry/shape.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
-import { type CartSize, type Level, type LevelNode, topSpeed } from './level.js';
+import { canBeActivated, type CartSize, type Level, type LevelNode, topSpeed } from './level.js';
 import type { Outcome } from './snapshot.js';
 import { Track } from './track.js';
 import { type PassengerEvent, Train } from './train.js';
@@ -118,8 +118,4 @@ export class Game {
       );
     });
   }
-}
-
-export function canBeActivated({ type }: LevelNode): boolean {
-  return type === 'switch' || type === 'specialPlace';
 }

@@ -1,6 +1,8 @@
 import { InputError } from '../support/errors.js';
 import { printable } from '../support/text.js';
 
+const MOST_FAULTS = 100;
+
 export interface Place {
   readonly file: string;
   readonly line: number;
@@ -8,11 +10,8 @@ export interface Place {
 }
 
 export class LevelError extends InputError {
-  constructor(
-    readonly place: Place,
-    reason: string,
-  ) {
-    super(printable(`${place.file}:${place.line}:${place.column}: ${reason}`));
+  constructor({ file, line, column }: Place, reason: string) {
+    super(printable(`${file}:${line}:${column}: ${reason}`));
   }
 }
 
@@ -25,4 +24,22 @@ export class MissingAttributeError extends LevelError {
   ) {
     super(place, `<${element}>: the attribute "${attribute}" is missing or empty. Give it a value.`);
   }
+}
+
+/** Reads on past a fault. The first one is then thrown, with a line in its message for each of the others. */
+export function readEach<Item, Result>(items: readonly Item[], read: (item: Item) => Result): Result[] {
+  const results: Result[] = [];
+  const faults: LevelError[] = [];
+  for (const item of items) {
+    try {
+      results.push(read(item));
+    } catch (error) {
+      if (!(error instanceof LevelError)) throw error;
+      if (faults.push(error) === MOST_FAULTS) break;
+    }
+  }
+  const [first] = faults;
+  if (!first) return results;
+  first.message = faults.map(({ message }) => message).join('\n');
+  throw first;
 }

@@ -44,3 +44,7 @@ export const UNIT_CART: CartSize = { length: 1, width: 0.5 };
 export function topSpeed({ trains }: Level): number {
   return Math.max(0, ...trains.map(({ speed }) => speed));
 }
+
+export const isMouth = ({ type }: LevelNode): boolean => type === 'specialPlace';
+
+export const canBeActivated = (node: LevelNode): boolean => node.type === 'switch' || isMouth(node);

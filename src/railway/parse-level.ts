@@ -1,5 +1,6 @@
 import { didYouMean, quote } from '../support/text.js';
 import { LevelElement } from './level-element.js';
+import { readEach } from './level-errors.js';
 import type { Level, LevelNode, LevelPart, LevelTrain } from './level.js';
 import type { NodeType, PartType } from './snapshot.js';
 
@@ -15,27 +16,33 @@ const [SLOWEST, FASTEST] = [0.001, 10_000];
 const NODE_TYPES: NodeType[] = ['node', 'switch', 'station', 'loaderStation', 'specialPlace'];
 const PART_TYPES: PartType[] = ['engine', 'cart', 'coalWagon'];
 
-/** Reads the XML of a level, or throws a `LevelError` for its first fault. `file` goes into messages. */
+/** Reads the XML of a level, or throws a `LevelError` that lists its faults. `file` goes into messages. */
 export function parseLevel(text: string, file: string): Level {
   const [nodeList, trainList] = LevelElement.parse(text, file).pair('nodes', 'trains');
   const nodeElements = nodeList.list('node', MOST_NODES);
   const names = readNames(nodeElements);
-  const nodes = nodeElements.map((element) => readNode(element, names));
-  const trains = trainList.list('train', MOST_PARTS).map((element) => readTrain(element, names));
+  let nodes: LevelNode[] = [];
+  let trains: LevelTrain[] = [];
+  const sections = [
+    () => (nodes = readEach(nodeElements, (element) => readNode(element, names))),
+    () => (trains = readEach(trainList.list('train', MOST_PARTS), (element) => readTrain(element, names))),
+  ];
+  readEach(sections, (read) => read());
   const parts = trains.reduce((sum, train) => sum + train.parts.length, 0);
   if (parts > MOST_PARTS) throw trainList.fault(`${parts} parts are more than the limit of ${MOST_PARTS}.`);
   return { nodes, trains };
 }
 
+/** These come first and alone, since a wrong name would make a fault of each reference to it. */
 function readNames(nodes: LevelElement[]): Set<string> {
   const names = new Set<string>();
-  for (const node of nodes) {
+  readEach(nodes, (node) => {
     const name = node.text('name');
     if (names.has(name)) {
       throw node.fault(`the name ${quote(name)} is repeated. Give each node a name of its own.`);
     }
     names.add(name);
-  }
+  });
   return names;
 }
 

@@ -1,7 +1,7 @@
 import { type Point, type Pose, toDegrees } from '../geometry/pose.js';
 import { round } from '../support/numbers.js';
 import { Game } from './game.js';
-import type { Level } from './level.js';
+import { isMouth, type Level } from './level.js';
 import type { Paint, RailwayLayout, RailwayState, TrainState } from './snapshot.js';
 import type { Train } from './train.js';
 
@@ -72,7 +72,7 @@ export function stateOf(railway: RailwayDescription, game: Game, waiting: boolea
       return active ? { name: node.name, active: active.name, locked: game.isLocked(node) } : [];
     }),
     mouths: track.nodes
-      .filter(({ type }) => type === 'specialPlace')
+      .filter(isMouth)
       .map((node) => ({ name: node.name, built: track.isBuilt(node), locked: game.isLocked(node) })),
     tunnel: entrance && exit ? [entrance.name, exit.name] : null,
     waitingPassengers: track.nodes.filter((node) => track.hasPassengers(node)).map(({ name }) => name),

@@ -19,6 +19,8 @@ const run = z.object({
   full: z.array(z.boolean()),
   exploded: z.boolean(),
   halted: z.boolean(),
+  /** The switches and mouths that it was the last to reach. */
+  visited: z.array(z.string()),
 });
 
 const SAVE = z.object({
@@ -50,15 +52,25 @@ export function formatSave({ game, levelText }: SavedGame): string {
     thrown: [...thrown].map(([node, active]) => ({ switch: node.name, active: active.name })),
     built: built.map(({ name }) => name),
     boarded: [...boarded].map(({ name }) => name),
-    trains: game.trains.map((train) => (train.run ? describeRun(train.run) : null)),
+    trains: game.trains.map((train) => describeRun(train, game.track)),
     level: levelText,
   };
   return `${JSON.stringify(save, null, 2)}\n`;
 }
 
-function describeRun({ route, distance, full, exploded, halted }: Run): z.output<typeof run> {
+function describeRun(train: Train, track: Track): z.output<typeof run> | null {
+  if (!train.run) return null;
+  const { route, distance, full, exploded, halted } = train.run;
   const stops = route.stops.map(({ node, underground }) => ({ node: node.name, underground }));
-  return { route: stops, distance, full: [...full], exploded, halted };
+  const visited = track.nodes.filter((node) => track.settings.visitors.get(node) === train.plan);
+  return {
+    route: stops,
+    distance,
+    full: [...full],
+    exploded,
+    halted,
+    visited: visited.map(({ name }) => name),
+  };
 }
 
 /** `file` goes into messages. */
@@ -99,6 +111,7 @@ function restore(game: Game, save: z.output<typeof SAVE>): void {
     return [node, track.node(active)] as const;
   });
   track.settings = {
+    ...track.settings,
     thrown: new Map(thrown),
     built: [...new Set(save.built)].map((name) => nodeOfType(name, 'specialPlace')),
     boarded: new Set(save.boarded.map((name) => nodeOfType(name, 'loaderStation'))),
@@ -111,7 +124,7 @@ function restore(game: Game, save: z.output<typeof SAVE>): void {
   });
 }
 
-function restoreRun(train: Train, track: Track, saved: z.output<typeof run>): Run {
+function restoreRun(train: Train, track: Track, { visited, ...saved }: z.output<typeof run>): Run {
   const { parts, speed } = train.plan;
   const [first, ...rest] = saved.route.map(({ node, underground }) => ({
     node: track.node(node),
@@ -124,5 +137,6 @@ function restoreRun(train: Train, track: Track, saved: z.output<typeof run>): Ru
   if (saved.full.length !== parts.length || parts.some(({ type }, at) => saved.full[at] && type !== 'cart')) {
     throw new Refusal("A train's passengers do not fit its parts.");
   }
+  for (const name of visited) track.noteVisit(track.node(name), train.plan);
   return { ...saved, route };
 }

@@ -1,6 +1,6 @@
 import { Refusal } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
-import type { LevelNode } from './level.js';
+import { canBeActivated, isMouth, type LevelNode, type LevelTrain } from './level.js';
 
 /** What play has changed. It is replaced and never altered, so that a move can be taken back. */
 export interface Settings {
@@ -10,6 +10,8 @@ export interface Settings {
   readonly built: readonly LevelNode[];
   /** The loader stations whose passengers have gone. */
   readonly boarded: ReadonlySet<LevelNode>;
+  /** The last train to reach each switch and mouth. */
+  readonly visitors: ReadonlyMap<LevelNode, LevelTrain>;
 }
 
 /** A node, and how a train gets there. */
@@ -20,7 +22,7 @@ export interface Leg {
 
 /** The nodes of a level, and where each leads. It knows nothing of trains. */
 export class Track {
-  settings: Settings = { thrown: new Map(), built: [], boarded: new Set() };
+  settings: Settings = { thrown: new Map(), built: [], boarded: new Set(), visitors: new Map() };
   readonly #byName: Map<string, LevelNode>;
 
   constructor(readonly nodes: readonly LevelNode[]) {
@@ -54,15 +56,13 @@ export class Track {
 
   /** Where a train goes on from the end of a leg that began at `from`. Undefined if it can go nowhere. */
   onwardFrom({ node, underground }: Leg, from: LevelNode | undefined): Leg | undefined {
-    if (node.type === 'specialPlace' && !underground) {
-      const exit = this.isBuilt(node) ? this.settings.built.find((mouth) => mouth !== node) : undefined;
-      return exit && { node: exit, underground: true };
-    }
-    const first = this.neighbour(node, 0);
-    if (underground || from !== first) return first && { node: first, underground: false };
-    if (node.neighbours.length < 2) return undefined;
-    const onward = node.type === 'switch' ? this.activeBranch(node) : this.neighbour(node, 1);
-    return onward && { node: onward, underground: false };
+    const dives = isMouth(node) && !underground;
+    const onward = dives
+      ? this.#partnerOf(node)
+      : underground
+        ? this.#exitFrom(node)
+        : this.#beyond(node, from);
+    return onward && { node: onward, underground: dives };
   }
 
   throwSwitch(node: LevelNode): void {
@@ -91,5 +91,27 @@ export class Track {
 
   board(station: LevelNode): void {
     this.settings = { ...this.settings, boarded: new Set(this.settings.boarded).add(station) };
+  }
+
+  noteVisit(node: LevelNode, train: LevelTrain): void {
+    if (!canBeActivated(node)) return;
+    this.settings = { ...this.settings, visitors: new Map(this.settings.visitors).set(node, train) };
+  }
+
+  #partnerOf(mouth: LevelNode): LevelNode | undefined {
+    return this.isBuilt(mouth) ? this.settings.built.find((other) => other !== mouth) : undefined;
+  }
+
+  /** Levels also list mouths as each other's neighbours, and to go there would be to dive again. */
+  #exitFrom(mouth: LevelNode): LevelNode | undefined {
+    const neighbours = mouth.neighbours.map((name) => this.node(name));
+    return neighbours.find((node) => !isMouth(node)) ?? neighbours[0];
+  }
+
+  /** A switch with one neighbour is set to its root, so it sends a train back. */
+  #beyond(node: LevelNode, from: LevelNode | undefined): LevelNode | undefined {
+    const first = this.neighbour(node, 0);
+    if (from !== first) return first;
+    return node.type === 'switch' ? this.activeBranch(node) : this.neighbour(node, 1);
   }
 }

@@ -1,5 +1,5 @@
 import { distanceBetween, type Pose } from '../geometry/pose.js';
-import type { CartSize, LevelNode, LevelPart, LevelTrain } from './level.js';
+import { type CartSize, isMouth, type LevelNode, type LevelPart, type LevelTrain } from './level.js';
 import { Route } from './route.js';
 import type { Leg, Track } from './track.js';
 
@@ -76,6 +76,7 @@ export class Train {
     let distance = run.distance + this.plan.speed * fraction;
     let halted = false;
     while (!halted && route.endsBy(distance)) {
+      this.track.noteVisit(route.last.node, this.plan);
       const onward = this.track.onwardFrom(route.last, route.stops.at(-2)?.node);
       if (onward) route = route.extendedBy(onward);
       else [distance, halted] = [route.last.at, true];
@@ -95,13 +96,19 @@ export class Train {
     this.run &&= { ...this.run, exploded: true, halted: this.run.halted || halts };
   }
 
-  /** Whether activating the node now would split the train or trap it. A wreck locks nothing. */
+  /**
+   * Whether it is on the node, or heads for it again after it was the last to pass. A wreck would hold
+   * the switches under it for ever, so it locks only the node that wrecked it.
+   */
   locks(node: LevelNode): boolean {
-    if (!this.run || this.run.halted) return false;
-    const { route, distance } = this.run;
+    if (!this.run) return false;
+    const { route, distance, halted } = this.run;
+    if (route.last.node === node && this.track.settings.visitors.get(node) === this.plan) return true;
+    if (halted) return false;
     const tail = this.#distanceOf(this.plan.parts.length - 1, distance);
-    if (node.type === 'specialPlace' && route.dipsBetween(tail, distance)) return true;
-    return route.between(tail, distance).includes(node);
+    return (
+      (isMouth(node) && route.dipsBetween(tail, distance)) || route.between(tail, distance).includes(node)
+    );
   }
 
   #place({ route, distance: engineDistance, full }: Run): PlacedPart[] {

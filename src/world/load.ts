@@ -31,7 +31,7 @@ export function loadWorld(pathOrName: string): LoadedWorld {
 
 /** `path` goes into messages, and its folder is where the files that the world names are looked for. */
 export function parseWorld(text: string, path: string): LoadedWorld {
-  const document = new JsonDocument(path, doubleLoneBackslashes(text));
+  const document = new JsonDocument(path, turnLoneBackslashes(text));
   const entries = readElements(document);
   const colors = resolveColors(document, entries);
   const colorOf = (entry: Entry): Rgba => {
@@ -78,10 +78,11 @@ export function parseWorld(text: string, path: string): LoadedWorld {
 /**
  * People paste Windows paths as they are, and JSON would read `images\floor.png` as holding a form feed.
  * No path has a control character, so in a path only \\, \/, \" and \uXXXX are taken as escapes.
+ * The text keeps its length, and so the columns in messages stay true.
  */
-function doubleLoneBackslashes(text: string): string {
+function turnLoneBackslashes(text: string): string {
   return text.replace(/"(?:ground|level)"\s{0,99}:\s{0,99}"[^"\r\n]{0,4096}"/g, (field) =>
-    field.replace(/\\([\\/"]|u[\da-fA-F]{4})?/g, (escape) => (escape === '\\' ? '\\\\' : escape)),
+    field.replace(/\\([\\/"]|u[\da-fA-F]{4})?/g, (escape) => (escape === '\\' ? '/' : escape)),
   );
 }
 

@@ -86,7 +86,8 @@ function readLevel(
     return parseLevel(readText(path, LARGEST_LEVEL_FILE), path);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    document.fault(document.locate(node, ['level']), `railway: level ${error.message}`);
+    const field = document.locate(node, ['level']);
+    for (const line of error.message.split('\n')) document.fault(field, `railway: level ${line}`);
     return undefined;
   }
 }

@@ -224,6 +224,29 @@ describe('a railway in the arena', () => {
       }
       assert.ok(rig.truePose('R').y > 100);
     });
+
+    it(`waits for a real ${create.name} that drives at it head-on, until that has left the track`, async () => {
+      const rig = await startRig([railway(STRAIGHT, [train('n0', ['red'])]), create('R', 120, 100, 180)], {
+        real: { R: { delay: 0.03 } },
+      });
+      const { arena } = rig.bridge;
+      const steer = async (left, right, seconds) => {
+        rig.drive('R', left, right);
+        for (let turn = 0; turn < seconds * 10; turn++) {
+          await rig.clock.advance(0.1);
+          const real = new Figure(rig.twin('R').shape, rig.truePose('R'));
+          assert.ok(overlap(real, cartsOf(arena)) <= 0.5);
+        }
+      };
+      await steer(12, 12, 5);
+      assert.equal(stateOf(arena).waiting, true);
+      assertNear(rig.targets('R'), [0, 0], 0.1);
+      const waitedAt = engineOf(arena).pos[0];
+      await steer(-12, -7, 2);
+      await steer(-12, -12, 3);
+      assert.equal(stateOf(arena).waiting, false);
+      assert.ok(engineOf(arena).pos[0] > waitedAt + 30);
+    });
   }
 
   it('does not start on top of a physical robot', () => {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { canBeActivated, Game } from '../../src/railway/game.js';
+import { Game } from '../../src/railway/game.js';
+import { canBeActivated } from '../../src/railway/level.js';
 import { parseLevel } from '../../src/railway/parse-level.js';
 import { Refusal } from '../../src/support/errors.js';
 import { Random } from '../../src/support/random.js';

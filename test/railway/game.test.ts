@@ -121,6 +121,27 @@ describe('a switch', () => {
     assert.throws(() => activate(busy, 's'), { status: 409, message: /"s" is locked by a train/ });
   });
 
+  it('is locked again when the train that last passed it comes round', () => {
+    const ring = [node('a', 0, 0, 's b'), node('s', 8, 0, 'a spur b', 'switch'), node('b', 4, 3, 's a')];
+    const game = gameOf([...ring, node('spur', 20, 0, 's')], [train('a')]);
+    const locked = [];
+    play(game, 29, () => locked.push(Number(game.isLocked(game.track.node('s')))));
+    assert.equal(locked.join(''), `${'0'.repeat(19)}${'1'.repeat(8)}00`);
+  });
+
+  it('is not locked by a wreck that lies across it', () => {
+    const game = gameOf(FORK.with(3, node('right', 4, 0, 's')), [train('root', ['red', 'red'])]);
+    play(game, 9);
+    activate(game, 's');
+    assert.deepEqual([game.outcome, targets(game)], ['lost', ['right', 's', 's']]);
+  });
+
+  it('sends a train back if it has only its root', () => {
+    const game = gameOf([node('a', 0, 0, 's'), node('s', 5, 0, 'a', 'switch')], [train('a')]);
+    play(game, 9);
+    assert.deepEqual([game.outcome, targets(game), positions(game)], ['playing', ['a'], [[3, 0]]]);
+  });
+
   it('says why it cannot be thrown, as other nodes do', () => {
     const game = gameOf(straight('switch'), []);
     assert.throws(() => activate(game, 'n1'), /no second branch/);
@@ -226,6 +247,12 @@ describe('a tunnel', () => {
     assert.deepEqual([game.outcome, game.track.settings.built.length], ['playing', 1]);
   });
 
+  it('lets a train out on to the track where the mouths list each other first', () => {
+    const game = built(gameOf(straight('specialPlace', 'specialPlace'), [train('n0')]), ['n1', 'n2']);
+    play(game, 32);
+    assertNear(positions(game), [[30, 0]], 1e-9);
+  });
+
   it('has two mouths at most', () => {
     const game = built(gameOf(HILL, []));
     assert.throws(() => activate(game, 'spare'), /Only two mouths/);
@@ -240,6 +267,7 @@ describe('a tunnel', () => {
       const game = built(gameOf(HILL, [train('a0')]), names);
       play(game, 9);
       assert.deepEqual([game.outcome, positions(game)], ['lost', [[3, 0]]]);
+      assert.throws(() => activate(game, 'a1'), /locked/);
     }
   });
 

@@ -112,6 +112,15 @@ describe('a level file', () => {
     });
   }
 
+  it('is refused with a line for each faulty node and train, up to a limit', () => {
+    const text = CLEAN.replace(' y="-1"', '').replace('"station"', '"halt"').replace('"1.5"', '"fast"');
+    assert.throws(() => parse(text), {
+      attribute: 'y',
+      message: /^level.xml:4:.*"y".*\nlevel.xml:5:.*"halt".*\nlevel.xml:10:.*"fast".*$/,
+    });
+    assert.throws(() => parse(levelText(Array(500).fill('<node/>'))), { message: /^(.+\n){99}.+$/ });
+  });
+
   it('never has an entity read or expanded', () => {
     const path = join(temporaryFolder(), 'colour.txt');
     writeFileSync(path, 'red');
@@ -141,7 +150,7 @@ describe('a level file', () => {
     assert.deepEqual(
       game.trains.map(({ parts: [{ pose }] }) => [pose.x, pose.y]),
       [
-        [1, 0],
+        [0, 0],
         [9, 9],
         [20, 20],
       ],
@@ -155,7 +164,7 @@ describe('a level file', () => {
         assert.equal(parse(CLEAN.slice(0, at) + insert + CLEAN.slice(at + length)).trains.length, 1);
       } catch (error) {
         assert.ok(error instanceof LevelError, error);
-        assert.match(error.message, /^level\.xml:\d+:\d+: [^\n]+$/);
+        for (const fault of error.message.split('\n')) assert.match(fault, /^level\.xml:\d+:\d+: ./);
       }
     };
     fc.assert(fc.property(edit, check), { seed: 1, numRuns: 500 });

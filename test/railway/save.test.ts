@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { canBeActivated, Game } from '../../src/railway/game.js';
+import { Game } from '../../src/railway/game.js';
+import { canBeActivated } from '../../src/railway/level.js';
 import { parseLevel } from '../../src/railway/parse-level.js';
 import { formatSave, parseSave } from '../../src/railway/save.js';
 import { InputError, Refusal } from '../../src/support/errors.js';

@@ -181,6 +181,12 @@ describe('a world file', () => {
     it(`is refused with ${message}`, () => refuses(() => parse(text), message));
   }
 
+  it('is refused with the true column after a path with backslashes', () => {
+    const line = '{"type":"world","ground":"a\\b\\c.png","width":0,"height":1,"color":"white"}';
+    const text = `[${JSON.stringify(WHITE)},\n${line}]`;
+    refuses(() => parse(text), new RegExp(`:2:${line.indexOf('0') + 1}: world: "width"`));
+  });
+
   it('is refused when it or its image cannot be read', () => {
     const path = write({ 'w.json': Buffer.from(CLEAN, 'utf16le') });
     refuses(() => loadWorld(path), /not UTF-8/);
@@ -311,6 +317,9 @@ describe('a railway element', () => {
       () => load({}, LEVEL.replace(' x="5"', '')),
       /w.json:5:\d+: railway: level .*ring.xml:4:\d+: <position>: the attribute "x"/,
     );
+    assert.throws(() => load({}, LEVEL.replaceAll(' y="0"', '')), {
+      message: /^.*w.json:5:.*ring.xml:3:.*\n.*w.json:5:.*ring.xml:4:.*$/,
+    });
     refuses(() => load({}, ' '.repeat(2 ** 21 + 1)), /the limit is 2 MB/);
     refuses(() => load({ scale: 20, period: 0.01 }), /would run at 2000 cm\/s/);
   });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { distanceBetween } from '../../geometry/pose.js';
-import { canBeActivated, Game } from '../../railway/game.js';
-import { CART_SIDES, type CartSize, UNIT_CART } from '../../railway/level.js';
+import { Game } from '../../railway/game.js';
+import { canBeActivated, CART_SIDES, type CartSize, UNIT_CART } from '../../railway/level.js';
 import { LARGEST_LEVEL_FILE, parseLevel } from '../../railway/parse-level.js';
 import { formatSave, parseSave, type SavedGame } from '../../railway/save.js';
 import { Failure, InputError, Refusal } from '../../support/errors.js';
