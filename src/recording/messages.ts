@@ -1,9 +1,19 @@
 import { z } from 'zod';
-import type { DeviceState } from '../bridge/state.js';
-import type { RailwayState } from '../railway/snapshot.js';
+import type {
+  ArenaState,
+  BodyState,
+  DeviceState,
+  Readings,
+  RobotReadings,
+  RobotState,
+} from '../bridge/state.js';
+import type { PartState, RailwayState, TrainState } from '../railway/snapshot.js';
 import { ROBOT_TYPES } from '../world/world.js';
 
 // The messages of a recording. These schemas go into the file, and check what is read from it.
+
+/** A replay drops what a schema lacks, so even an optional field of the state must have its line here. */
+type Fields<State> = { [Name in keyof Required<State>]: z.ZodType<State[Name]> };
 
 /** Foxglove takes no schema with a choice of types, so a null is written by leaving the field out. */
 function orNull<Value>(schema: z.ZodType<Value>): z.ZodType<Value | null> {
@@ -42,7 +52,17 @@ export const worldMessage = z.object({
   railways: z.array(z.looseObject({ layout: z.looseObject({ index }) })).optional(),
 });
 
-const railway: z.ZodType<RailwayState> = z.object({
+const part = z.object({
+  type: z.enum(['engine', 'cart', 'coalWagon']),
+  color: orNull(z.string()),
+  paint: rgba,
+  pos,
+  angle,
+  passengers: z.boolean(),
+  underground: z.boolean(),
+} satisfies Fields<PartState>);
+
+const railway = z.object({
   index,
   outcome: z.enum(['playing', 'won', 'lost']),
   waiting: z.boolean(),
@@ -50,32 +70,17 @@ const railway: z.ZodType<RailwayState> = z.object({
   mouths: z.array(z.object({ name: z.string(), built: z.boolean(), locked: z.boolean() })),
   tunnel: orNull(z.tuple([z.string(), z.string()])),
   waitingPassengers: z.array(z.string()),
-  trains: z.array(
-    z.object({
-      exploded: z.boolean(),
-      parts: z.array(
-        z.object({
-          type: z.enum(['engine', 'cart', 'coalWagon']),
-          color: orNull(z.string()),
-          paint: rgba,
-          pos,
-          angle,
-          passengers: z.boolean(),
-          underground: z.boolean(),
-        }),
-      ),
-    }),
-  ),
-});
+  trains: z.array(z.object({ exploded: z.boolean(), parts: z.array(part) } satisfies Fields<TrainState>)),
+} satisfies Fields<RailwayState>);
 
 export const arenaMessage = z.object({
   time,
   stopped: z.boolean().describe('The emergency stop is on'),
-  bodies: z.array(z.object({ index, pos, angle })),
+  bodies: z.array(z.object({ index, pos, angle } satisfies Fields<BodyState>)),
   railways: z.array(railway).optional(),
-});
+} satisfies Fields<Omit<ArenaState, 'robots'>>);
 
-const device: z.ZodType<DeviceState> = z.object({
+const device = z.object({
   address: z.string(),
   state: linkState,
   fault: orNull(z.string()),
@@ -89,9 +94,9 @@ const device: z.ZodType<DeviceState> = z.object({
   sinceFix: z.object({ distance: number.describe('cm'), seconds: number }),
   reconnects: number,
   droppedBytes: number,
-});
+} satisfies Fields<DeviceState>);
 
-const readings = z.object({ proximity: numbers, ground: numbers });
+const readings = z.object({ proximity: numbers, ground: numbers } satisfies Fields<Readings>);
 
 export const robotMessage = z.object({
   name: z.string(),
@@ -108,7 +113,7 @@ export const robotMessage = z.object({
   device: orNull(device),
   world: readings.extend({ bumpers: numbers }).describe('What the arena shows it, in firmware units'),
   real: orNull(readings.describe("What the real robot's sensors read, in firmware units")),
-});
+} satisfies Fields<RobotState & RobotReadings>);
 
 export const commandMessage = z.object({
   time,

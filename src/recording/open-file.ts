@@ -1,7 +1,8 @@
-import { type FileHandle, open, stat } from 'node:fs/promises';
+import { type FileHandle, open } from 'node:fs/promises';
 import { Opcode } from '@mcap/core';
 import { z } from 'zod';
-import { codeOf, InputError, messageOf } from '../support/errors.js';
+import { InputError } from '../support/errors.js';
+import { sizeOfFile, unreadable } from '../support/files.js';
 import { quote } from '../support/text.js';
 import { FORMAT_VERSION, RUN_METADATA, Timeline } from './format.js';
 import { MAGIC, parseRecord, readRecords } from './mcap-reader.js';
@@ -22,9 +23,7 @@ export interface OpenFile {
 export async function openFile(path: string): Promise<OpenFile> {
   let file: FileHandle | undefined;
   try {
-    const stats = await stat(path);
-    if (!stats.isFile()) throw new Error('it is a folder or a device. Name one .mcap file');
-    const { size } = stats;
+    const size = sizeOfFile(path);
     file = await open(path);
     if (!(await hasMagicAt(file, 0))) {
       throw new InputError(`${path}: this is not an MCAP file. Name a file that --record wrote.`);
@@ -33,9 +32,7 @@ export async function openFile(path: string): Promise<OpenFile> {
     return { path, file, size, complete: await hasMagicAt(file, size - MAGIC.length), timeline };
   } catch (error) {
     await file?.close();
-    if (error instanceof InputError) throw error;
-    const reason = codeOf(error) === 'ENOENT' ? 'there is no such file. Check the path' : messageOf(error);
-    throw new InputError(`${path}: cannot be read: ${reason}.`);
+    throw error instanceof InputError ? error : unreadable(path, error);
   }
 }
 

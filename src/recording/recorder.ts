@@ -4,13 +4,13 @@ import type { ArenaEvent } from '../bridge/state.js';
 import { type Clock, systemClock, within } from '../support/clock.js';
 import { codeOf, messageOf } from '../support/errors.js';
 import type { Log } from '../support/log.js';
+import { encodePng } from '../world/encode-png.js';
 import { createFile, type NewFile } from './create-file.js';
 import { FORMAT_VERSION, RUN_METADATA, Timeline, TOPICS } from './format.js';
 import { McapWriter } from './mcap-writer.js';
 import { type Entry, Sampler } from './sampler.js';
-import { encodePng } from './stored-world.js';
 
-/** Seconds between chunks. With the time that a write takes, a crash loses less than a second. */
+/** Seconds between chunks. Each ends on a sample, so a crash loses this and the time that a write takes. */
 const CHUNK_PERIOD = 0.5;
 /** A disk that falls further behind than either of these is given up. */
 const LONGEST_BACKLOG = 60;
@@ -97,7 +97,7 @@ class Recorder implements Recording {
   readonly #onTick = (): void =>
     this.#guarded(() => {
       this.#sampler.tick();
-      if (this.#source.time - this.#queuedUntil >= CHUNK_PERIOD) this.#flush();
+      if (this.#sampler.hasBegun(CHUNK_PERIOD, this.#queuedUntil)) this.#flush();
     });
 
   #guarded(action: () => void): void {

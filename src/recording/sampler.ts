@@ -69,8 +69,8 @@ export class Sampler {
   }
 
   tick(): void {
-    if (this.#hasBegun(this.#period, this.#sampledAt)) this.sample();
-    else if (this.#hasBegun(this.#period / COMMANDS_PER_SAMPLE, this.#eventsTakenAt)) this.#takeEvents();
+    if (this.hasBegun(this.#period, this.#sampledAt)) this.sample();
+    else if (this.hasBegun(this.#period / COMMANDS_PER_SAMPLE, this.#eventsTakenAt)) this.#takeEvents();
   }
 
   /** The robots' messages, and then the arena's, which completes a sample. No moment is sampled twice. */
@@ -103,13 +103,13 @@ export class Sampler {
     return entries;
   }
 
-  get #time(): number {
-    return round(this.#source.time, 6);
+  /** Whether a new period has begun since then. Periods count from 0, so a late tick shifts no others. */
+  hasBegun(period: number, since: number): boolean {
+    return Math.floor(this.#time / period + ROUNDING) > Math.floor(since / period + ROUNDING);
   }
 
-  /** Whether a new period has begun since then. Periods count from 0, so a late tick shifts no others. */
-  #hasBegun(period: number, since: number): boolean {
-    return Math.floor(this.#time / period + ROUNDING) > Math.floor(since / period + ROUNDING);
+  get #time(): number {
+    return round(this.#source.time, 6);
   }
 
   #takeEvents(): void {

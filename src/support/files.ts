@@ -16,18 +16,27 @@ export function firstFile(candidates: string[]): string | undefined {
   return candidates.find((path) => existsSync(path) && statSync(path).isFile());
 }
 
+/** The size of a user's file. A pipe or a device is refused, since opening one can wait for ever. */
+export function sizeOfFile(path: string): number {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error(NOT_A_FILE);
+  return stats.size;
+}
+
+export function unreadable(path: string, cause: unknown): InputError {
+  const reason = codeOf(cause) === 'ENOENT' ? 'there is no such file. Check the path' : messageOf(cause);
+  return new InputError(`${path}: cannot be read: ${reason}.`);
+}
+
 /** Reads a user's file, or refuses it by its size before any of it is in memory. */
 export function readBytes(path: string, mostBytes: number): Buffer {
   try {
-    const stats = statSync(path);
-    if (!stats.isFile()) throw new Error(NOT_A_FILE);
-    if (stats.size > mostBytes) {
-      throw new Error(`it has ${stats.size} bytes, and the limit is ${mostBytes / MEGABYTE} MB`);
-    }
+    const size = sizeOfFile(path);
+    if (size > mostBytes)
+      throw new Error(`it has ${size} bytes, and the limit is ${mostBytes / MEGABYTE} MB`);
     return readFileSync(path);
   } catch (error) {
-    const reason = codeOf(error) === 'ENOENT' ? 'there is no such file. Check the path' : messageOf(error);
-    throw new InputError(`${path}: cannot be read: ${reason}.`);
+    throw unreadable(path, error);
   }
 }
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { systemClock } from '../../src/support/clock.js';
-import { robotState, serve, StagedArena, stagedPlayback } from '../servers/web/stage.js';
+import { serve, StagedArena, stagedPlayback } from '../servers/web/stage.js';
+import { robotState } from '../support/states.js';
 import { eventually } from '../support/processes.js';
 import { drag, select, showsColor, showsText, useChromium } from './browser.js';
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { deviceState, robotState, StagedArena } from '../servers/web/stage.js';
+import { StagedArena } from '../servers/web/stage.js';
+import { deviceState, robotState } from '../support/states.js';
 import { eventually } from '../support/processes.js';
 import { drag, select, showsColor, showsText, useChromium } from './browser.js';
 

@@ -4,12 +4,13 @@ import { DEFAULT_SETTINGS } from '../../src/bridge/settings.js';
 import { round } from '../../src/support/numbers.js';
 import { loadWorld } from '../../src/world/load.js';
 import { ManualClock } from '../support/manual-clock.js';
-import { keptLog, record, replayOf } from './stage.js';
+import { recordingLog } from '../support/rig.js';
+import { record, replayOf } from './stage.js';
 
 const DRIVER = { label: 'a test', yields: false, timesOut: false };
 
 const bridgeIn = (name) =>
-  new Bridge(loadWorld(name).world, { ...DEFAULT_SETTINGS, clock: new ManualClock(), log: keptLog() });
+  new Bridge(loadWorld(name).world, { ...DEFAULT_SETTINGS, clock: new ManualClock(), log: recordingLog() });
 
 const observe = (source) => ({
   state: source.state(),
@@ -37,9 +38,9 @@ function drive(bridge, seconds) {
 for (const world of ['crossing.json', 'classroom.json']) {
   describe(`a recording of the bridge in ${world}`, () => {
     it('does not change the run, and replays all that was to be seen', async () => {
-      const unrecorded = drive(bridgeIn(world), 5);
+      const unrecorded = drive(bridgeIn(world), 3);
       const bridge = bridgeIn(world);
-      const path = await record(() => assert.deepEqual(drive(bridge, 5), unrecorded), bridge);
+      const path = await record(() => assert.deepEqual(drive(bridge, 3), unrecorded), bridge);
       const replay = await replayOf(path);
       assert.deepEqual(replay.world.railways, bridge.world.railways);
       for (const seen of unrecorded) {

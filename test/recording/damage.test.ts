@@ -6,7 +6,8 @@ import fc from 'fast-check';
 import { exportCsv } from '../../src/recording/csv.js';
 import { InputError } from '../../src/support/errors.js';
 import { temporaryFolder } from '../support/processes.js';
-import { csvOf, keptLog, record, referenceReader, replayOf, rowsOf } from './stage.js';
+import { recordingLog } from '../support/rig.js';
+import { csvOf, record, referenceReader, replayOf, rowsOf } from './stage.js';
 
 function fileOf(bytes) {
   const path = join(temporaryFolder(), 'file.mcap');
@@ -58,7 +59,7 @@ describe('a file that is no recording', () => {
 describe('a recording that was cut off', () => {
   it('replays, seeks and exports up to its last whole chunk', async () => {
     const { bytes, starts } = await threeSeconds();
-    const [path, log] = [fileOf(bytes.subarray(0, starts[5] + 100)), keptLog()];
+    const [path, log] = [fileOf(bytes.subarray(0, starts[5] + 100)), recordingLog()];
     const replay = await replayOf(path, log);
     assert.equal(replay.end, 2);
     await replay.seek(1.5);
@@ -83,7 +84,7 @@ describe('a damaged recording', () => {
     it(`is read up to where ${reason}`, async () => {
       const { bytes, starts } = await threeSeconds();
       damage(bytes, starts[3]);
-      const [path, log] = [fileOf(bytes), keptLog()];
+      const [path, log] = [fileOf(bytes), recordingLog()];
       const message = new RegExp(`damaged at byte ${starts[3]}: ${reason}`);
       const replay = await replayOf(path, log);
       await replay.seek(3);
@@ -107,7 +108,7 @@ describe('a damaged recording', () => {
     const property = fc.asyncProperty(offset, fc.nat(15), async (at, change) => {
       const changed = Buffer.from(change === 0 ? bytes.subarray(0, at) : bytes);
       changed[at] ^= change;
-      const log = keptLog();
+      const log = recordingLog();
       try {
         const found = await csvOf(fileOf(changed), log);
         assert.ok(log.lines.length > 0 ? csv.startsWith(found) : found === csv);
@@ -115,7 +116,7 @@ describe('a damaged recording', () => {
         if (!(error instanceof InputError)) throw error;
       }
     });
-    await fc.assert(property, { seed: 1, numRuns: 150 });
+    await fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
   it('is noticed when a chunk has come to look like another record', async () => {

@@ -7,7 +7,8 @@ import { createFile } from '../../src/recording/create-file.js';
 import { InputError } from '../../src/support/errors.js';
 import { ManualClock } from '../support/manual-clock.js';
 import { afterTest, eventually, temporaryFolder } from '../support/processes.js';
-import { begin, keptLog, messagesOf, namesOf, record, replayOf, Stage, worldOf } from './stage.js';
+import { recordingLog } from '../support/rig.js';
+import { begin, messagesOf, namesOf, record, replayOf, Stage, worldOf } from './stage.js';
 
 const timesOf = async (path, topic) => (await messagesOf(path, topic)).map(({ time }) => time);
 
@@ -124,6 +125,13 @@ describe('the recorder', () => {
     ]);
   });
 
+  it('writes each sample of a swarm at once, also after a late tick', async () => {
+    const stage = new Stage(worldOf(namesOf(201)));
+    const { path } = await begin(stage);
+    for (const time of [0.9, 1]) Object.assign(stage, { time }).emit('tick');
+    await eventually(async () => (await replayOf(path)).end === 1);
+  });
+
   it('leaves the source when it is closed', async () => {
     const stage = new Stage();
     await record(() => stage.run(0.1), stage);
@@ -133,7 +141,7 @@ describe('the recorder', () => {
 
 describe('a recording in trouble', () => {
   it('ends with one error when the disk is full, and what it had can be replayed', async () => {
-    const [stage, log] = [new Stage(), keptLog()];
+    const [stage, log] = [new Stage(), recordingLog()];
     const recording = await begin(stage, { log });
     stage.run(1);
     await eventually(async () => (await replayOf(recording.path)).end === 1);
@@ -152,7 +160,7 @@ describe('a recording in trouble', () => {
     [1000, 52],
   ]) {
     it(`gives up a stalled disk within ${seconds} s with ${robots} robots`, async () => {
-      const [stage, log] = [new Stage(worldOf(namesOf(robots))), keptLog()];
+      const [stage, log] = [new Stage(worldOf(namesOf(robots))), recordingLog()];
       const recording = await begin(stage, { log });
       await replaceWrites(() => new Promise(() => undefined));
       stage.run(10);
@@ -165,7 +173,7 @@ describe('a recording in trouble', () => {
   }
 
   it('does not keep the daemon from ending when the disk hangs', async () => {
-    const [stage, log, clock] = [new Stage(), keptLog(), new ManualClock()];
+    const [stage, log, clock] = [new Stage(), recordingLog(), new ManualClock()];
     const recording = await begin(stage, { log, clock });
     const hang = new Promise((resolve) => afterTest(resolve));
     await replaceWrites(() => hang);
@@ -174,7 +182,7 @@ describe('a recording in trouble', () => {
   });
 
   it('throws nothing into the control loop', async () => {
-    const [stage, log] = [new Stage(), keptLog()];
+    const [stage, log] = [new Stage(), recordingLog()];
     await begin(stage, { log });
     stage.readings = () => assert.fail('no readings today');
     stage.run(1);

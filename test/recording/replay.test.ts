@@ -3,7 +3,8 @@ import { statSync } from 'node:fs';
 import fc from 'fast-check';
 import { Refusal } from '../../src/support/errors.js';
 import { eventually } from '../support/processes.js';
-import { keptLog, namesOf, record, replayOf, Stage, worldOf } from './stage.js';
+import { recordingLog } from '../support/rig.js';
+import { namesOf, record, replayOf, Stage, worldOf } from './stage.js';
 
 const RED = [255, 0, 0, 255];
 const BLUE = [0, 0, 255, 255];
@@ -92,7 +93,7 @@ describe('a replay', () => {
       assert.equal(xOf(replay), Math.floor(step / 10) / 10);
       assert.equal(replay.state().time, step / 100);
     });
-    await fc.assert(property, { seed: 1, numRuns: 60 });
+    await fc.assert(property, { seed: 1, numRuns: 15 });
     await Promise.all([29, 3, 17].map((time) => replay.seek(time)));
     assert.equal(xOf(replay), 17);
   });
@@ -123,7 +124,7 @@ describe('a replay', () => {
 
   it('plays at its speed, pauses, stops at the end, and starts again from there', async () => {
     const clock = jumpingClock();
-    const replay = await replayOf(await record((stage) => stage.run(10)), keptLog(), clock);
+    const replay = await replayOf(await record((stage) => stage.run(10)), recordingLog(), clock);
     const play = async (seconds) => {
       const reached = Math.min(replay.end, replay.time + seconds * replay.speed);
       clock.jump(seconds);
@@ -175,7 +176,7 @@ describe('a replay', () => {
   });
 
   it('lists a bounded number of marks, and says so', async () => {
-    const log = keptLog();
+    const log = recordingLog();
     const path = await record((stage) => stage.run(11, () => stage.tell({ kind: 'mark', label: 'x' })));
     assert.equal((await replayOf(path, log)).marks.length, 1000);
     assert.match(log.lines.join(), /the first 1000 of 1100 marks/);

@@ -8,22 +8,10 @@ import { openReplay } from '../../src/recording/replay.js';
 import { round } from '../../src/support/numbers.js';
 import { ManualClock } from '../support/manual-clock.js';
 import { afterTest, temporaryFolder } from '../support/processes.js';
+import { recordingLog } from '../support/rig.js';
+import { deviceState, robotState } from '../support/states.js';
 
-export const DEVICE = {
-  address: '/dev/ttyACM0',
-  state: 'online',
-  fault: null,
-  sensors: 'world',
-  odometry: 'measured',
-  roundTrip: 0.012,
-  batteryVolts: null,
-  sent: [1, 2],
-  poseUncertain: false,
-  mayBeMoving: false,
-  sinceFix: { distance: 3, seconds: 4 },
-  reconnects: 0,
-  droppedBytes: 0,
-};
+const DEVICE = deviceState({ batteryVolts: null, sent: [1, 2], sinceFix: { distance: 3, seconds: 4 } });
 
 export function worldOf(names, changes = {}) {
   const robots = names.map((name, at) => ({ name, type: 'thymio2', pose: { x: 0, y: at, angle: 0 } }));
@@ -43,19 +31,15 @@ export class Stage extends EventEmitter {
   }
 
   state() {
-    const robots = this.world.robots.map(({ name, type, pose }) => ({
-      name,
-      type,
-      pos: [pose.x + this.time, pose.y],
-      angle: 0,
-      controller: name === 'Real' ? 'a client' : null,
-      free: name !== 'Real',
-      command: [1, 2],
-      speed: [3, -4],
-      limit: null,
-      leds: [],
-      device: name === 'Real' ? DEVICE : null,
-    }));
+    const robots = this.world.robots.map(({ name, type, pose }) =>
+      robotState(name, {
+        type,
+        pos: [pose.x + this.time, pose.y],
+        command: [1, 2],
+        speed: [3, -4],
+        ...(name === 'Real' && { controller: 'a client', free: false, device: DEVICE }),
+      }),
+    );
     const bodies = this.world.bodies.map(({ index, pose }) => ({ index, pos: [pose.x, pose.y], angle: 0 }));
     return { time: this.time, stopped: false, robots, bodies, ...this.extraState };
   }
@@ -83,15 +67,8 @@ export class Stage extends EventEmitter {
   }
 }
 
-/** A log that keeps its lines, each with its level in front. */
-export function keptLog() {
-  const lines = [];
-  const keep = (level) => (message) => lines.push(`${level}: ${message}`);
-  return { lines, error: keep('error'), warn: keep('warn'), info: keep('info'), debug: keep('debug') };
-}
-
 export async function begin(stage, { target = join(temporaryFolder(), 'run.mcap'), ...options } = {}) {
-  const settings = { seed: 7, noise: true, version: '1.2.3', log: keptLog(), profiles: () => ({}) };
+  const settings = { seed: 7, noise: true, version: '1.2.3', log: recordingLog(), profiles: () => ({}) };
   const recording = await startRecording(target, stage, { ...settings, ...options });
   afterTest(() => recording.close());
   return recording;
@@ -105,13 +82,13 @@ export async function record(act, stage = new Stage(), options = {}) {
   return recording.path;
 }
 
-export async function replayOf(path, log = keptLog(), clock = new ManualClock()) {
+export async function replayOf(path, log = recordingLog(), clock = new ManualClock()) {
   const replay = await openReplay(path, clock, log);
   afterTest(() => replay.close());
   return replay;
 }
 
-export async function csvOf(path, log = keptLog()) {
+export async function csvOf(path, log = recordingLog()) {
   let text = '';
   for await (const part of exportCsv(path, log)) text += part;
   return text;

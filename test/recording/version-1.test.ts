@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { projectPath } from '../support/processes.js';
-import { csvOf, keptLog, replayOf, rowsOf } from './stage.js';
+import { recordingLog } from '../support/rig.js';
+import { csvOf, replayOf, rowsOf } from './stage.js';
 
 // Release 0.1.0 wrote this file, with an emulated Thymio, a train, an emergency stop and a reload. Users
 // have files like it, so it is never written again: a new format gets a new file beside it.
@@ -8,7 +9,7 @@ const PATH = projectPath('test/recording/fixtures/version-1.mcap');
 
 describe('a recording in format 1', () => {
   it('replays from end to end', async () => {
-    const log = keptLog();
+    const log = recordingLog();
     const replay = await replayOf(PATH, log);
     assert.deepEqual([replay.start, replay.end, log.lines], [0, 1.95, []]);
     assert.deepEqual(replay.marks, [

@@ -3,7 +3,6 @@ import { z } from 'zod';
 import type { Pair } from '../../bridge/state.js';
 import { type Pose, toRadians } from '../../geometry/pose.js';
 import { Refusal } from '../../support/errors.js';
-import { clamp } from '../../support/numbers.js';
 import { parseRequest } from '../../support/schema.js';
 import { groundPng } from './ground.js';
 import { formatMetrics } from './metrics.js';
@@ -103,7 +102,7 @@ export function changingRoutes(options: WebOptions): Route[] {
       const playback = playbackOf(options);
       const { time, paused, speed } = await bodyOf(request, PLAYBACK);
       if (speed !== undefined) playback.setSpeed(speed);
-      if (time !== undefined) await playback.seek(clamp(time, playback.start, playback.end));
+      if (time !== undefined) await playback.seek(time);
       if (paused !== undefined) playback.setPaused(paused);
     }),
   ];

@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { PNG } from 'pngjs';
 import { afterTest, eventually } from '../../support/processes.js';
-import { deviceState, robotState, serve, StagedArena, stagedPlayback } from './stage.js';
+import { deviceState, robotState } from '../../support/states.js';
+import { serve, StagedArena, stagedPlayback } from './stage.js';
 
 describe('the web API', () => {
   it('gives the state, and one robot with its readings', async () => {
@@ -139,9 +140,9 @@ describe('the web API', () => {
   it('plays a replay, and refuses to change it', async () => {
     const arena = new StagedArena();
     const { ask } = await serve({ arena, controls: undefined, playback: stagedPlayback(arena) });
-    await ask('PUT', '/api/playback', { body: { time: 99, paused: true, speed: 4 } });
+    await ask('PUT', '/api/playback', { body: { time: 45, paused: true, speed: 4 } });
     assert.deepEqual((await ask('GET', '/api/playback')).body, {
-      time: 60,
+      time: 45,
       start: 0,
       end: 60,
       paused: true,

@@ -7,38 +7,7 @@ import { startWebServer } from '../../../src/servers/web/server.js';
 import { Refusal } from '../../../src/support/errors.js';
 import { ManualClock } from '../../support/manual-clock.js';
 import { afterTest, eventually } from '../../support/processes.js';
-
-export const deviceState = (changes = {}) => ({
-  address: '/dev/ttyACM0',
-  state: 'online',
-  fault: null,
-  sensors: 'world',
-  odometry: 'measured',
-  roundTrip: 0.012,
-  batteryVolts: 3.9,
-  sent: [0, 0],
-  poseUncertain: false,
-  mayBeMoving: false,
-  sinceFix: { distance: 0, seconds: 0 },
-  reconnects: 2,
-  droppedBytes: 7,
-  ...changes,
-});
-
-export const robotState = (name, changes = {}) => ({
-  name,
-  type: 'thymio2',
-  pos: [20, 20],
-  angle: 0,
-  controller: null,
-  free: true,
-  command: [0, 0],
-  speed: [0, 0],
-  limit: null,
-  leds: [],
-  device: null,
-  ...changes,
-});
+import { deviceState, robotState } from '../../support/states.js';
 
 /** A source and its controls that stand still, show what a test puts in them, and note what is asked. */
 export class StagedArena extends EventEmitter {

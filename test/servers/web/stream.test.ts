@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { Access } from '../../../src/servers/access.js';
 import { ManualClock } from '../../support/manual-clock.js';
 import { eventually } from '../../support/processes.js';
-import { robotState, serve } from './stage.js';
+import { robotState } from '../../support/states.js';
+import { serve } from './stage.js';
 
 const DRIVE = { type: 'drive', robot: 'real', speed: [5, 6] };
 
