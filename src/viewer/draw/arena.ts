@@ -3,7 +3,7 @@ import { railwaysOf } from '../railways.js';
 import type { Scene } from '../scene.js';
 import type { Brush } from './brush.js';
 import { drawBody, drawFloor, drawGrid, drawScaleBar, withinWalls } from './floor.js';
-import { drawNames } from './names.js';
+import { drawNames, standsOut } from './names.js';
 import { drawPlacingMark, drawRays, drawSelection, drawTrail } from './overlays.js';
 import { drawPlainRobot, drawRobot } from './robot.js';
 import { drawTrack } from './track.js';
@@ -47,9 +47,7 @@ export function drawArena(
   if (selected && !projected) drawSelection(brush, selected, scene.isLive);
 
   const narrow = brush.viewport.width < NARROW_PIXELS;
-  const named = robots.filter(
-    (robot) => robots.length <= MOST_NAMES || robot.state.device || robot === selected,
-  );
+  const named = robots.filter((robot) => robots.length <= MOST_NAMES || standsOut(robot, selected));
   if (layers.names) drawNames(brush, named, selected, projected ? 16 : narrow ? 10 : 12);
   if (!projected && !narrow) drawScaleBar(brush);
 }

@@ -18,7 +18,15 @@ function captionOf({ name, state: { device } }: RobotPiece): string {
   return `\u2068${shortName}\u2069 · ${device.mayBeMoving ? 'may be moving' : link}`;
 }
 
-/** Each name goes above its robot, or below where there is no room. `size` is the type's, in pixels. */
+/** Physical robots and the selected one are always named. */
+export function standsOut(robot: RobotPiece, selected: Piece | undefined): boolean {
+  return robot.state.device !== null || robot === selected;
+}
+
+/**
+ * Each name goes above its robot, or else below, or is left out where it would hide another name.
+ * `size` is the type's, in pixels.
+ */
 export function drawNames(
   brush: Brush,
   robots: readonly RobotPiece[],
@@ -36,7 +44,8 @@ export function drawNames(
     );
 
   brush.font(`600 ${size}px`, 'center');
-  for (const robot of robots) {
+  const outstanding = new Set(robots.filter((robot) => standsOut(robot, selected)));
+  for (const robot of new Set([...outstanding, ...robots])) {
     const { pose, model, state } = robot;
     if (!viewport.shows(pose, model.radius)) continue;
     const caption = captionOf(robot);
@@ -48,7 +57,9 @@ export function drawNames(
     const above = { x, y: onScreen(Math.max(...levels)) - height, width };
     const below = { x, y: onScreen(Math.min(...levels)) + height, width };
     const knobIsAbove = robot === selected && Math.sin(pose.angle) > 0.3;
-    const plate = (knobIsAbove ? [below, above] : [above, below]).find(isFree) ?? above;
+    const free = (knobIsAbove ? [below, above] : [above, below]).find(isFree);
+    if (!free && !outstanding.has(robot)) continue;
+    const plate = free ?? above;
     placed.push(plate);
     brush.onScreen(plate);
     brush.box(0, 0, width, height, size).fill(state.device ? COLORS[state.device.state] : COLORS.ink, 0.92);

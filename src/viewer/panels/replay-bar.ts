@@ -22,11 +22,8 @@ export class ReplayBar {
   }
 
   togglePause(): void {
-    const { details, state } = this.scene.frame;
-    if (!details.playback) return;
-    const { paused, start, end } = details.playback;
-    const fromTheStart = paused && state.time >= end;
-    void command('PUT', 'playback', { paused: !paused, ...(fromTheStart && { time: start }) });
+    const { playback } = this.scene.frame.details;
+    if (playback) void command('PUT', 'playback', { paused: !playback.paused });
   }
 
   update(): void {
