@@ -60,13 +60,7 @@ export function parseRequest<Schema extends z.ZodType>(schema: Schema, request: 
   throw new Refusal(issue ? explainIssue(issue) : result.error.message);
 }
 
-const DEEPEST_REQUEST = 64;
-
 export function parseJsonRequest(text: string): unknown {
-  // Quoting a deeply nested value in a message would overflow the stack.
-  if (text.split(/[[{]/, DEEPEST_REQUEST + 2).length > DEEPEST_REQUEST + 1) {
-    throw new Refusal(`The request opens more than ${DEEPEST_REQUEST} brackets. Send one plain JSON object.`);
-  }
   try {
     return JSON.parse(text);
   } catch {

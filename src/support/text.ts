@@ -4,7 +4,11 @@ const LONGEST_QUOTE = 80;
 
 /** Shows a user's value inside a message: delimited, on one line and of bounded length. */
 export function quote(value: unknown): string {
-  const text = typeof value === 'number' || value === undefined ? String(value) : JSON.stringify(value);
+  // What cannot show is not visited, or a deeply nested value would overflow the stack.
+  let items = 0;
+  const shown = (_: string, item: unknown): unknown => (items++ > LONGEST_QUOTE ? null : item);
+  const text =
+    typeof value === 'number' || value === undefined ? String(value) : JSON.stringify(value, shown);
   return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
 }
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { unescape } from 'node:querystring';
 import type { Lease } from '../../bridge/control.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
@@ -19,6 +20,18 @@ const HEADERS = {
   Connection: 'close',
 };
 const USAGE = 'Ask for /NAME?{"cmd":"getSensors"}.';
+
+/** The whole response to what is no HTTP request, which Node would answer with an empty body. */
+export function refuseMalformed(socket: Socket): void {
+  if (!socket.writable || socket.bytesWritten > 0) return void socket.destroySoon();
+  const found = 'This is no valid HTTP request, or a very long one.';
+  const cure = 'Percent-encode spaces and accented letters, and end lines with CR LF.';
+  const body = toAsciiJson([errorReply(`${found} ${USAGE} ${cure}`)]);
+  const headers = Object.entries({ ...HEADERS, 'Content-Length': body.length }).map((pair) =>
+    pair.join(': '),
+  );
+  socket.end(['HTTP/1.1 400 Bad Request', ...headers, '', body].join('\r\n'));
+}
 
 /** RobWorld's `GET /NAME?JSON`, which Snap! uses: one command a request, and a speed outlives it. */
 export class HttpForm {

@@ -11,6 +11,8 @@ const LINES_PER_TURN = 64;
 const LONGEST_NOT_READING = 3;
 /** Seconds. Closing at once would reset the connection, and the client could lose its last reply. */
 const LINGER = 2;
+/** Seconds until a line that got no answer is offered again. */
+const RETRY_AFTER = 0.02;
 const NEWLINE = 0x0a;
 
 export interface LineHandler {
@@ -19,8 +21,6 @@ export interface LineHandler {
   /** Comes once, however the connection ends. */
   ended(error: unknown): void;
 }
-
-const RETRY_AFTER = 0.02;
 
 /** One reply to each line of a socket, in order, with bounded memory and a fair share of the loop. */
 export class LineConnection {

@@ -14,20 +14,25 @@ const COMMAND = z.object({
 });
 const SET_SPEED = z.object({ leftSpeed: speed, rightSpeed: speed });
 const SET_LED_RING = z.object({ estado: intensity });
-const SET_LEDS = z.object({ leds: z.array(intensity).default([]) });
+const SET_LEDS = z.object({ leds: z.array(intensity).nullish() });
 
 export type Command =
   { readonly kind: 'getSensors' | 'getCameraImage' } | { readonly kind: 'change'; apply(lease: Lease): void };
 
-export function parseConnect(text: string): z.output<typeof CONNECT> {
+function parseObject(text: string): object {
   const request = parseJsonRequest(text);
-  if (typeof request === 'object' && request !== null && 'connect' in request)
-    return parseRequest(CONNECT, request);
+  if (typeof request === 'object' && request !== null && !Array.isArray(request)) return request;
+  throw new Refusal(`The request is ${quote(request)}. Send one JSON object, in { }.`);
+}
+
+export function parseConnect(text: string): z.output<typeof CONNECT> {
+  const request = parseObject(text);
+  if ('connect' in request) return parseRequest(CONNECT, request);
   throw new Refusal(`The first request is ${quote(request)}. Begin with {"connect": NAME}.`);
 }
 
 export function parseCommand(text: string): Command {
-  const request = parseJsonRequest(text);
+  const request = parseObject(text);
   const { cmd } = parseRequest(COMMAND, request);
   switch (cmd) {
     case 'getSensors':
@@ -43,7 +48,7 @@ export function parseCommand(text: string): Command {
     }
     case 'setLedsIntensity': {
       const { leds } = parseRequest(SET_LEDS, request);
-      return { kind: 'change', apply: (lease) => lease.setLeds(leds) };
+      return { kind: 'change', apply: (lease) => lease.setLeds(leds ?? []) };
     }
   }
 }

@@ -3,7 +3,7 @@ import { createServer, type Socket } from 'node:net';
 import { Refusal } from '../../support/errors.js';
 import { CLIENT_SOCKETS, type Endpoint, listen } from '../listen.js';
 import type { ServerContext } from '../context.js';
-import { HttpForm } from './http-form.js';
+import { HttpForm, refuseMalformed } from './http-form.js';
 import { hangUp } from './line-connection.js';
 import { LineSession } from './line-session.js';
 
@@ -27,6 +27,7 @@ export async function startRobWorldServer(
   const http = createHttpServer({ requireHostHeader: false }, (request, response) =>
     form.serve(request, response),
   );
+  http.on('clientError', (_, socket) => refuseMalformed(socket as Socket));
   const sockets = new Set<Socket>();
 
   function accept(socket: Socket): void {

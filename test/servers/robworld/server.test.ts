@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { Access } from '../../../src/servers/access.js';
 import { startRobWorldServer } from '../../../src/servers/robworld/server.js';
 import { Random } from '../../../src/support/random.js';
@@ -79,7 +80,8 @@ describe('the RobWorld line protocol', () => {
     const { speed, pos } = await client.getSensors();
     assert.deepEqual(speed, [1000, 1e308]);
     assertNear(pos, [112.8, 100], 0.2);
-    await client.ask({ cmd: 'setSpeed', leftSpeed: null, colour: 'red' });
+    assert.deepEqual(await client.ask({ cmd: 'setLedsIntensity', leds: null }), {});
+    await client.ask({ cmd: 'setSpeed', leftSpeed: null, note: '[{'.repeat(100) });
     assert.deepEqual((await client.getSensors()).speed, [0, 0]);
   });
 
@@ -185,7 +187,12 @@ describe('the RobWorld line protocol', () => {
       /"leftSpeed" is "5", but it must be a finite number/,
     ],
     ['an infinite speed', `${CONNECT}{"cmd":"setSpeed","leftSpeed":1e999}\n`, /finite number/],
-    ['deep nesting', `${CONNECT}${'['.repeat(4000)}\n`, /brackets/],
+    [
+      'deep nesting',
+      `${CONNECT}{"cmd":${'['.repeat(4000)}${']'.repeat(4000)}}\n`,
+      /"cmd" is \[{80}\.{3}, but/,
+    ],
+    ['a list', `${CONNECT}[]\n`, /one JSON object/],
     ['an endless line', `${CONNECT}{${' '.repeat(300_000)}`, /longer than 8192 bytes/],
     ['silence', '', /within 30 s/],
   ]) {
@@ -257,6 +264,24 @@ describe('the RobWorld HTTP form', () => {
     }
     assert.equal((await get(`/T?${SET_SPEED}`, {}, 'POST')).status, 405);
   });
+
+  for (const [what, sent, status, body] of [
+    ['bare newlines', `GET /T?${SET_SPEED} HTTP/1.1\n\n`, 400, /^\[\{"error":".*CR LF/],
+    ['bytes after the request', 'GET /T? HTTP/1.1\r\n\r\nmore', 200, /^\[\{"type":"thymio2"\}\]$/],
+    ['a raw space', 'GET /T?{"cmd": "getSensors"} HTTP/1.1\r\n\r\n', 400, /^\[\{"error":".*Percent-encode/],
+    ['an endless address', `GET /T?${'x'.repeat(20_000)}`, 400, /^\[\{"error":".*very long/],
+    ['what is no HTTP', 'HELLO\n', 400, /^\[\{"error":".*no valid HTTP/],
+  ]) {
+    it(`answers ${what} with status ${status} and a list`, async () => {
+      const socket = connect((await serve()).port, '127.0.0.1');
+      socket.write(sent);
+      const [head, text] = Buffer.concat(await socket.toArray())
+        .toString()
+        .split('\r\n\r\n');
+      assert.ok(head.startsWith(`HTTP/1.1 ${status}`), head);
+      assert.match(text, body);
+    });
+  }
 
   it('moves a physical robot only until the command timeout', async () => {
     const { get, clock, targets } = await serve();
