@@ -77,6 +77,11 @@ function unknownProfile(name: string, names: string[]): string {
   return `There is no profile ${quote(name)} among ${names.join(', ')}.${didYouMean(name, names)}`;
 }
 
+/** Whether a file with these figures could be loaded. */
+export function isPlausible(profile: Profile): boolean {
+  return PROFILE_SCHEMA.safeParse(profile).success;
+}
+
 /** What a file must hold to give this profile: the calibrated figures, and whatever else its family lacks. */
 export function profileFile({ family, ...profile }: Profile): object {
   const inherited: Record<string, unknown> = family === undefined ? {} : loadProfile(family);

@@ -6,13 +6,14 @@ import { Mover } from '../../src/cli/calibration/moves.js';
 import { parseDeviceSpec } from '../../src/drivers/address.js';
 import { calibrate } from '../../src/drivers/calibration.js';
 import { Connector } from '../../src/drivers/connector.js';
+import { isPlausible, loadProfile } from '../../src/drivers/profile.js';
 import { EmulatedThymio } from '../../src/emulators/thymio.js';
 import { ORIGIN } from '../../src/geometry/pose.js';
 import { fasterWheel, roll } from '../../src/geometry/wheels.js';
 import { MemoryCable } from '../../src/links/memory-cable.js';
 import { assertNear } from '../support/assertions.js';
 import { ManualClock } from '../support/manual-clock.js';
-import { runRobobridge, temporaryFolder } from '../support/processes.js';
+import { runRobobridge, startRobobridge, temporaryFolder } from '../support/processes.js';
 
 /** Interviews a user who answers by this generator, which can look at the true robot. */
 async function session(options, user) {
@@ -82,6 +83,32 @@ describe('calibration', () => {
       assertNear(robot.chassis.pose.x, 4.5, 1.5);
     });
   }
+
+  it('goes on after a halt that came while the robot stood', async () => {
+    const { measuring } = await session({}, async function* ({ robot, clock }) {
+      robot.reboot();
+      await new Promise((resolve) => clock.after(3, resolve));
+      yield* ['', '20', '', '', '360'];
+    });
+    assertNear((await measuring).line.travel.left, 20, 1);
+  });
+
+  it('finds that no robot fits measurements that contradict each other', () => {
+    const profile = loadProfile('thymio2');
+    const fits = (ahead, toTheLeft, angle) => {
+      const line = { travel: { left: 20, right: 20 }, ahead, toTheLeft };
+      const spin = { travel: { left: -29.5, right: 29.5 }, angle };
+      return isPlausible({ ...profile, ...calibrate(profile, { line, spin }) });
+    };
+    assert.deepEqual([fits(21, 1, 6), fits(10, 5, Math.PI)], [true, false]);
+  });
+
+  it('fails if it is interrupted', async () => {
+    const running = startRobobridge(['calibrate', 'emulated'], { cwd: temporaryFolder() });
+    await running.printed(/Press Enter/);
+    assert.equal(await running.stop('SIGINT'), 1);
+    assert.match(running.stderr, /interrupted. Nothing was written/);
+  });
 
   it('writes nothing if the input ends, and never over a file', async () => {
     const cwd = temporaryFolder();

@@ -16,24 +16,26 @@ export class Mover {
   readonly #driver: Driver;
   readonly #clock: Clock;
   readonly #edgeBelow: number;
-  readonly stopTicking: () => void;
   #travel = AT_REST;
   #seesEdge = false;
-  #fault: string | undefined;
+  #lostBecause: string | undefined;
+  #haltedBecause: string | undefined;
 
   constructor(driver: Driver, clock: Clock, edgeStop: boolean) {
     this.#driver = driver;
     this.#clock = clock;
     this.#edgeBelow = (edgeStop && driver.profile.edgeBelow) || 0;
-    this.stopTicking = pace(clock, { period: TICK, step: () => undefined, caughtUp: () => driver.tick() });
+    pace(clock, { period: TICK, step: () => undefined, caughtUp: () => driver.tick() });
     driver.on('sample', (sample) => this.#note(sample));
-    driver.on('lost', (reason) => (this.#fault = reason));
-    driver.on('halted', (reason) => (this.#fault = reason));
+    driver.on('lost', (reason) => (this.#lostBecause = reason));
+    driver.on('halted', (reason) => (this.#haltedBecause = reason));
   }
 
   /** Keeps these speeds for this distance, by the clock so that bad odometry cannot prolong it. Gives the travel. */
   async roll(speeds: Wheels, distance: number): Promise<Wheels> {
     this.#travel = AT_REST;
+    // A halt while it stood and the user measured has spoilt nothing.
+    this.#haltedBecause = undefined;
     const end = this.#clock.now() + distance / fasterWheel(speeds);
     try {
       this.#check(speeds);
@@ -62,7 +64,8 @@ export class Mover {
   }
 
   #check(speeds: Wheels): void {
-    if (this.#fault) throw new Failure(`The calibration ends here: ${this.#fault}. Start it again.`);
+    const fault = this.#lostBecause ?? this.#haltedBecause;
+    if (fault) throw new Failure(`The calibration ends here: ${fault.replace(/\.$/, '')}. Start it again.`);
     if (this.#seesEdge && forwardPart(speeds) > 0) {
       throw new Failure(
         'The ground sensors see a table’s edge. Use a light floor, or add ?edge=off to the address.',

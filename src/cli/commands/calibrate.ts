@@ -3,10 +3,10 @@ import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { CommandModule } from 'yargs';
 import { parseDeviceSpec } from '../../drivers/address.js';
-import { type Calibration, calibrate } from '../../drivers/calibration.js';
+import { calibrate } from '../../drivers/calibration.js';
 import { Connector } from '../../drivers/connector.js';
 import type { Driver } from '../../drivers/driver.js';
-import { type Profile, profileFile } from '../../drivers/profile.js';
+import { isPlausible, type Profile, profileFile } from '../../drivers/profile.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
@@ -35,10 +35,13 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
       openEmulated: emulatedLinks(clock, 1, () => spec.profile?.robot),
     });
     let driver: Driver | undefined;
+    let isOver = false;
     const end = guardEndings({
       async stopRobots() {
+        const wasInterrupted = !isOver;
         await driver?.close();
         await connector.close();
+        if (wasInterrupted) throw new Failure('The calibration was interrupted. Nothing was written.');
       },
     });
 
@@ -54,11 +57,13 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
         mover,
         profile.axle,
       );
-      save(output, profile, calibrate(profile, measured));
+      save(output, { ...profile, ...calibrate(profile, measured) });
       const device = `${spec.label}${spec.label.includes('?') ? '&' : '?'}profile=${resolve(output)}`;
       console.log(printable(`Wrote ${output}. Use it with --device '${device.replaceAll("'", "'\\''")}'`));
     }
-    await measure().then(() => end(), end);
+    await measure()
+      .finally(() => (isOver = true))
+      .then(() => end(), end);
   },
 };
 
@@ -79,11 +84,13 @@ function checkCanCreate(path: string): void {
   }
 }
 
-function save(path: string, profile: Profile, figures: Calibration): void {
-  console.log(
-    `\nWheel scale ${figures.wheelScale} cm/s per unit, trim ${figures.trim}, axle ${figures.axle} cm.`,
-  );
-  writeFileSync(path, `${JSON.stringify(profileFile({ ...profile, ...figures }), null, 2)}\n`, {
+function save(path: string, profile: Profile): void {
+  const figures = `Wheel scale ${profile.wheelScale} cm/s per unit, trim ${profile.trim}, axle ${profile.axle} cm.`;
+  if (!isPlausible(profile)) {
+    throw new Failure(`${figures} No robot is like that, so nothing was written. Measure again.`);
+  }
+  console.log(`\n${figures}`);
+  writeFileSync(path, `${JSON.stringify(profileFile(profile), null, 2)}\n`, {
     flag: 'wx',
   });
 }
