@@ -11,8 +11,12 @@ const BISECTIONS = 7;
 const ROUNDING = 1e-6;
 /** A Thymio alongside a wall cannot turn away without its tail swinging 0.76 cm into it. */
 const TAIL_SWING = 0.8;
+/** A Thymio's round nose is a polygon here, whose corners stand out 0.02 cm. They must not catch on a wall. */
+const NOSE_SWING = 0.05;
+/** Centimetres. Only a pose fix puts a twin this deep into an obstacle. */
+const EMBEDDED = 2;
 
-export interface Lookahead {
+interface Lookahead {
   /** Where the real robot would come to rest if it were told to stop now. */
   readonly start: Figure;
   /** The speeds must be free for this long. Gaps then close smoothly, with this time constant. */
@@ -40,6 +44,7 @@ export function freeMotion(arena: Arena, twin: Robot, wanted: Wheels, lookahead:
   const samples = Math.ceil(travel / SPACING);
   const moments = Array.from({ length: samples }, (_, index) => (seconds * (index + 1)) / samples);
   const [probe, tail] = [new Figure(twin.shape), new Figure(disc(twin.model.tailRadius))];
+  const rim = new Figure(disc(twin.shape.radius), start);
   const after = (speeds: Wheels, time: number): Pose => roll(start, scaleWheels(speeds, time), axle);
   const staysWithin = (speeds: Wheels, allowed: (obstacle: Obstacle, time: number) => number): boolean =>
     obstacles.every((obstacle) =>
@@ -51,15 +56,22 @@ export function freeMotion(arena: Arena, twin: Robot, wanted: Wheels, lookahead:
 
   const tailSwing = (obstacle: Obstacle, pose: Pose): number => obstacle.trespass(tail.moveTo(pose));
   const allowedWhenTurning = (obstacle: Obstacle): number => {
-    const [now, swung] = [obstacle.trespass(start), tailSwing(obstacle, start)];
-    return swung <= now + TAIL_SWING ? Math.max(now, swung) : now;
+    const now = obstacle.trespass(start);
+    const upTo = (swung: number, most: number): number =>
+      swung <= now + Math.min(most, obstacle.leeway) ? swung : 0;
+    return Math.max(
+      now,
+      upTo(tailSwing(obstacle, start), TAIL_SWING),
+      upTo(obstacle.trespass(rim), NOSE_SWING),
+    );
   };
   // Driving must add nothing to what turning alone does, nor to what it could do next. Otherwise wriggling
-  // would work a robot through a wall, or its side through a corner.
+  // would work a robot through a wall, or its side through a corner. What is embedded may take any way out.
   const drivesFreely = (speeds: Wheels): boolean =>
     staysWithin(speeds, (obstacle, time) => {
       const swing = Math.max(TAIL_SWING, tailSwing(obstacle, start));
-      if (tailSwing(obstacle, after(speeds, time)) > swing + ROUNDING) return 0;
+      const isEmbedded = obstacle.trespass(start) > EMBEDDED;
+      if (!isEmbedded && tailSwing(obstacle, after(speeds, time)) > swing + ROUNDING) return 0;
       const turned = obstacle.trespass(probe.moveTo(after(wheelsFrom(0, turningPart(speeds)), time)));
       return Math.min(turned, allowedWhenTurning(obstacle));
     });

@@ -14,9 +14,11 @@ const WEDGED = -2;
 export interface Obstacle {
   /** Centimetres by which a figure goes further than it may; 0 if it keeps clear. */
   trespass(figure: Figure): number;
+  /** The most that a turn may add to that. Only another real shell sets a limit. */
+  readonly leeway: number;
 }
 
-export interface ObstacleSearch {
+interface ObstacleSearch {
   /** Where the twin sets out from, and how far any part of it may go from there. */
   readonly start: Figure;
   readonly travel: number;
@@ -31,16 +33,20 @@ export function findObstacles(arena: Arena, twin: Robot, search: ObstacleSearch)
   const { start, travel, speed, margin } = search;
   const gap = new Gap();
   const obstacles: Obstacle[] = [];
-  const keepFrom = (other: Figure, distance: number): void => {
+  const keepFrom = (other: Figure, distance: number, leeway = Infinity): void => {
     if (!measureGap(start, other, distance + travel, gap)) return;
     obstacles.push({
+      leeway,
       trespass: (figure) => (measureGap(figure, other, distance, gap) ? distance - gap.size : 0),
     });
   };
 
   for (const wall of arena.walls) {
     if (!measureGapToWall(start, wall, travel, gap)) continue;
-    obstacles.push({ trespass: (figure) => (measureGapToWall(figure, wall, 0, gap) ? -gap.size : 0) });
+    obstacles.push({
+      leeway: Infinity,
+      trespass: (figure) => (measureGapToWall(figure, wall, 0, gap) ? -gap.size : 0),
+    });
   }
 
   const reach = distanceBetween(twin, start) + travel;
@@ -57,8 +63,9 @@ export function findObstacles(arena: Arena, twin: Robot, search: ObstacleSearch)
   // Twice the reach, since another real robot may be rolling this way.
   for (const body of arena.neighbourhood.near(twin, twin.shape.radius + 2 * reach + margin).toArray()) {
     if (body instanceof Robot && body.stoppingPlace) {
-      keepFrom(body, margin);
-      keepFrom(body.stoppingPlace, margin);
+      // Both may turn at once, so each has half the margin for it.
+      keepFrom(body, margin, margin / 2);
+      keepFrom(body.stoppingPlace, margin, margin / 2);
     } else if (!measureGap(middle, body, 0, gap)) {
       const depth = body.mobility === 'free' ? give(body) : 0;
       if (depth < Infinity) keepFrom(body, -depth);

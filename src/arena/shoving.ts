@@ -9,6 +9,8 @@ import { Robot } from './robot.js';
 const TOUCHING = 0.5;
 /** At a smaller cosine than this, a shoved body glances off what it meets. */
 const GLANCING = 0.3;
+/** At a smaller cosine between their headings than this, a robot pushes a real one from the side. */
+const SIDEWAYS = 0.35;
 /** In cm/s, the speed that a passive body loses each step, over the share of a bump that it gains. */
 const SLIP_PER_MASS_RATIO = (FRICTION * STEP) / (1 + PAIR_ELASTICITY);
 
@@ -20,7 +22,7 @@ interface Encounter {
 }
 
 /** All that is no more than `reach` from a body. */
-export function surroundings(arena: Arena, body: Body, reach: number): Encounter[] {
+function surroundings(arena: Arena, body: Body, reach: number): Encounter[] {
   const gap = new Gap();
   const found: Encounter[] = [];
   const note = (other: Body | undefined): void => {
@@ -64,11 +66,14 @@ export function speedUnderLoad(speed: number, robotMass: number, loadMass: numbe
   return speed - (Math.sign(speed) * slip * loadMass) / total;
 }
 
-/** The forward speed that a virtual robot in the twin's place would reach among the free bodies it touches. */
-export function speedAmongBodies(arena: Arena, twin: Robot, wanted: number): number {
+/**
+ * The forward speed that a virtual robot in the twin's place would reach among the free bodies it touches,
+ * or is no more than `slack` from touching.
+ */
+export function speedAmongBodies(arena: Arena, twin: Robot, wanted: number, slack: number): number {
   const heading = { x: twin.cos, y: twin.sin };
   let speed = wanted;
-  for (const { body, normal } of surroundings(arena, twin, TOUCHING)) {
+  for (const { body, normal } of surroundings(arena, twin, TOUCHING + slack)) {
     if (body?.mobility !== 'free') continue;
     const squareness = dot(heading, normal);
     const ownSpeed = speed * squareness;
@@ -77,8 +82,11 @@ export function speedAmongBodies(arena: Arena, twin: Robot, wanted: number): num
     let loadMass = 0;
     for (const member of rowBehind(arena, body, normal)) {
       if (member instanceof Robot) {
+        const course = { x: member.cos, y: member.sin };
         robotMass += member.mass;
-        momentum += member.mass * member.driveSpeed * dot({ x: member.cos, y: member.sin }, normal);
+        // A round shell would turn some of such a push along the wheels, which would squeeze the robot out.
+        if (Math.abs(dot(course, heading)) < SIDEWAYS) continue;
+        momentum += member.mass * member.driveSpeed * dot(course, normal);
       } else {
         loadMass += member.mass;
       }

@@ -11,10 +11,11 @@ import { pace } from '../support/pacer.js';
 import { didYouMean, quote } from '../support/text.js';
 import type { World } from '../world/world.js';
 import type { Controller, Lease } from './control.js';
-import { describeBody, describeRobot, pairOf } from './describe.js';
+import { describeBody, describeRobot } from './describe.js';
+import { Journal } from './journal.js';
 import type { PhysicalRobot } from './physical.js';
 import { OLDEST_FIX } from './pose-track.js';
-import { explainHalt, type HaltReason } from './reasons.js';
+import type { HaltReason } from './reasons.js';
 import { BridgeRobot, type RobotHost } from './robot.js';
 import type { BridgeOptions } from './settings.js';
 import type { ArenaControls, SourceEvents, StateSource, Statistics } from './source.js';
@@ -24,22 +25,18 @@ import type { ArenaState, CameraImage, RobotReadings } from './state.js';
 export class Bridge extends EventEmitter<SourceEvents> implements StateSource, ArenaControls, RobotHost {
   robots: readonly BridgeRobot[] = [];
   stopped = false;
+  readonly journal: Journal;
 
   #sensors: Sensors;
   #robotsByName = new Map<string, BridgeRobot>();
-  readonly #counts = {
-    steps: 0,
-    stepSeconds: 0,
-    overruns: 0,
-    lostSeconds: 0,
-    safetyStops: new Map<string, number>(),
-  };
+  readonly #counts = { steps: 0, stepSeconds: 0, overruns: 0, lostSeconds: 0 };
 
   constructor(
     world: World,
     readonly options: BridgeOptions,
   ) {
     super();
+    this.journal = new Journal(options, (event) => this.emit('event', { time: this.time, ...event }));
     this.#sensors = new Sensors(new Arena(world, options));
     this.#populate();
   }
@@ -81,6 +78,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   step(): void {
     const began = this.options.clock.now();
     this.arena.step();
+    for (const robot of this.robots) robot.speedometer.follow(robot.body, this.arena.steps);
     this.emit('step');
     const seconds = this.options.clock.now() - began;
     this.#counts.steps++;
@@ -106,18 +104,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     // A robot that the world starts on its edge must be shifted in before it is nailed down.
     this.arena.settle();
     const physical = robot.bind(device);
-    const noteLink = (detail: string): void => {
-      this.emit('event', {
-        time: this.time,
-        kind: 'link',
-        robot: robot.name,
-        state: device.connection.state,
-        detail,
-      });
-    };
-    noteLink(device.spec.label);
-    device.on('online', (driver) => noteLink(driver.description));
-    device.on('offline', noteLink);
+    this.journal.followLink(robot.name, device);
     return physical;
   }
 
@@ -150,26 +137,24 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     const wasStopped = this.stopped;
     this.stopped = true;
     this.haltAll('emergency stop');
-    if (wasStopped) return;
-    this.options.log.warn('Emergency stop: every robot is halted until "robobridge resume".');
-    this.#noteSafetyStop(null, 'emergency stop');
+    if (!wasStopped) this.journal.noteEmergencyStop();
   }
 
   resume(): void {
     if (!this.stopped) return;
     this.stopped = false;
     this.options.log.info('Resumed. Each robot waits for a new command.');
-    this.emit('event', { time: this.time, kind: 'resume' });
+    this.journal.note({ kind: 'resume' });
   }
 
   reset(): void {
     this.haltAll('arena reset');
     this.arena.reset();
-    this.emit('event', { time: this.time, kind: 'reset' });
+    this.journal.note({ kind: 'reset' });
   }
 
   mark(label: string): void {
-    this.emit('event', { time: this.time, kind: 'mark', label });
+    this.journal.note({ kind: 'mark', label });
   }
 
   take(robotName: string, controller: Controller): Lease {
@@ -214,7 +199,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     return {
       time: this.time,
       stopped: this.stopped,
-      robots: this.robots.map((robot) => describeRobot(robot, this.stopped, now)),
+      robots: this.robots.map((robot) => describeRobot(robot, now)),
       bodies: Array.from(this.arena.passiveBodies, ([index, body]) => describeBody(index, body)),
       ...(railways.length > 0 && { railways }),
     };
@@ -229,25 +214,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   statistics(): Statistics {
-    return this.#counts;
-  }
-
-  noteCommand({ name, command }: BridgeRobot): void {
-    this.emit('event', { time: this.time, kind: 'command', robot: name, speed: pairOf(command) });
-  }
-
-  noteHalt({ name, physical }: BridgeRobot, reason: HaltReason, detail: string | undefined): void {
-    // The emergency stop is reported once for all, and a virtual robot endangers nothing.
-    if (!physical || reason === 'emergency stop') return;
-    const explanation = detail ?? explainHalt(reason, this.options);
-    if (explanation) this.options.log.warn(`${name} was stopped: ${explanation.replace(/\.$/, '')}.`);
-    this.#noteSafetyStop(name, reason);
-  }
-
-  #noteSafetyStop(robot: string | null, reason: HaltReason): void {
-    const { safetyStops } = this.#counts;
-    safetyStops.set(reason, (safetyStops.get(reason) ?? 0) + 1);
-    this.emit('event', { time: this.time, kind: 'safety', robot, reason });
+    return { ...this.#counts, safetyStops: this.journal.safetyStops };
   }
 
   #putDown(body: Body, pose: Pose): void {

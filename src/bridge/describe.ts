@@ -1,6 +1,6 @@
 import type { Body } from '../arena/body.js';
 import { toDegrees } from '../geometry/pose.js';
-import { limitWheels, type Wheels } from '../geometry/wheels.js';
+import type { Wheels } from '../geometry/wheels.js';
 import { round } from '../support/numbers.js';
 import type { PhysicalRobot } from './physical.js';
 import type { BridgeRobot } from './robot.js';
@@ -17,9 +17,9 @@ export function describeBody(index: number, body: Body): BodyState {
   return { index, pos: positionOf(body), angle: toDegrees(body.angle) };
 }
 
-export function describeRobot(robot: BridgeRobot, stopped: boolean, now: number): RobotState {
+export function describeRobot(robot: BridgeRobot, now: number): RobotState {
   const { body, command, physical } = robot;
-  const speed = physical?.twin.speed ?? limitWheels(command, robot.model.topSpeed);
+  const speed = physical?.twin.speed ?? robot.speedometer.read(body);
   return {
     name: robot.name,
     type: robot.model.type,
@@ -29,7 +29,7 @@ export function describeRobot(robot: BridgeRobot, stopped: boolean, now: number)
     free: robot.isFree,
     command: pairOf(command),
     speed: pairOf(speed),
-    limit: stopped ? 'emergency stop' : (robot.haltReason ?? physical?.contact ?? null),
+    limit: robot.limit ?? null,
     leds: body.leds.some((intensity) => intensity > 0) ? [...body.leds] : DARK,
     ...(robot.topColor && { topColor: robot.topColor }),
     device: physical ? describeDevice(physical, now) : null,

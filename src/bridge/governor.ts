@@ -3,6 +3,7 @@ import { speedAmongBodies } from '../arena/shoving.js';
 import type { Range, SpeedLimits } from '../drivers/program-port.js';
 import type { Figure } from '../geometry/shape.js';
 import {
+  AT_REST,
   fasterWheel,
   forwardPart,
   isAtRest,
@@ -24,7 +25,7 @@ const STOPS_BELOW = 0.3;
 const STARTS_ABOVE = 1.5;
 const NO_PUSH = 0.02;
 
-export interface Verdict {
+interface Verdict {
   readonly speeds: Wheels;
   readonly reason: ContactReason | undefined;
 }
@@ -69,6 +70,11 @@ export class Governor {
     return { ...verdict, limits: { forward, turning: range(turningPart, (speed) => wheelsFrom(0, speed)) } };
   }
 
+  /** The robot has stopped, and no push carries over. */
+  forget(): void {
+    this.#push = this.#forward = 0;
+  }
+
   /** As much of these speeds as runs into nothing. The same object comes back if that is all of them. */
   #free(wanted: Wheels, effort: number, start: Figure): Wheels {
     if (isAtRest(wanted)) return wanted;
@@ -86,16 +92,13 @@ export class Governor {
       return Math.abs(part(free)) >= Math.min(least, Math.abs(part(wanted)) - NO_PUSH) ? part(free) : 0;
     };
     const speeds = wheelsFrom(steadied(forwardPart), steadied(turningPart));
-    return fasterWheel(speeds) < NO_PUSH ? wheelsFrom(0, 0) : speeds;
-  }
-
-  /** The robot has stopped, and no push carries over. */
-  forget(): void {
-    this.#push = this.#forward = 0;
+    return fasterWheel(speeds) < NO_PUSH ? AT_REST : speeds;
   }
 
   #pushed(commanded: number, now: number): number {
-    const target = speedAmongBodies(this.twin.arena, this.twin.body, commanded);
+    const { arena, body, stride } = this.twin;
+    // On a slow link a twin jumps clear of what is pushing it, and that does not end the push.
+    const target = speedAmongBodies(arena, body, commanded, this.#push === 0 ? 0 : stride);
     const elapsed = Math.min(now - this.#decidedAt, PUSH_SMOOTHING);
     this.#decidedAt = now;
     const smoothed =

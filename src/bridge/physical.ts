@@ -32,7 +32,7 @@ export class PhysicalRobot {
   readonly twin: Twin;
   readonly sensorMode: SensorMode;
   contact: ContactReason | 'table edge' | undefined;
-  /** The newest report, however old. */
+  /** The newest report of the newest connection, however old. */
   sample: Sample | undefined;
   /** When the last pose fix came, or else when the robot was bound. */
   fixedAt: number;
@@ -55,9 +55,10 @@ export class PhysicalRobot {
     this.#governor = new Governor(this.twin, options.margin);
 
     if (device.driver) this.twin.regainLink(device.driver.profile, undefined, clock.now());
-    device.on('online', ({ profile }, missedTravel) =>
-      this.twin.regainLink(profile, missedTravel, clock.now()),
-    );
+    device.on('online', ({ profile }, missedTravel) => {
+      this.sample = undefined;
+      this.twin.regainLink(profile, missedTravel, clock.now());
+    });
     device.on('offline', () => this.twin.loseLink(clock.now()));
     device.on('travelLost', () => this.twin.loseTravel(clock.now()));
     device.on('sample', (sample) => {
@@ -93,7 +94,12 @@ export class PhysicalRobot {
   drive(command: Wheels, isNew: boolean): HaltReason | undefined {
     const now = this.#options.clock.now();
     const { speeds, reason } = this.#governor.allow(command, this.#topSpeed, now);
-    if (forwardPart(speeds) > 0 && this.#isAtEdge) return 'table edge';
+    if (forwardPart(speeds) > 0 && this.#mayBeAtEdge) {
+      if (this.sample) return 'table edge';
+      // The command waits for the first look at the floor, which is a poll away.
+      this.#send(AT_REST, now);
+      return undefined;
+    }
 
     const change = fasterWheel(addWheels(speeds, scaleWheels(this.twin.sent.current, -1)));
     const settles = change > 0 && (isAtRest(speeds) || reason === undefined);
@@ -107,7 +113,7 @@ export class PhysicalRobot {
     const now = this.#options.clock.now();
     const port = this.device.driver?.programs;
     const { speeds, reason, limits } = this.#governor.bound(wanted, this.#topSpeed, now);
-    const most = this.#isAtEdge ? 0 : Infinity;
+    const most = this.#mayBeAtEdge ? 0 : Infinity;
     const [lowest, highest] = limits.forward;
     port?.setLimits({ ...limits, forward: [Math.min(lowest, most), Math.min(highest, most)] });
 
@@ -138,9 +144,10 @@ export class PhysicalRobot {
   }
 
   /** Goes by the last reading even if it is stale: an edge does not go away. */
-  get #isAtEdge(): boolean {
+  get #mayBeAtEdge(): boolean {
     const isWatched = this.device.spec.edgeStop ?? this.#options.edgeStop;
-    const edgeBelow = this.device.driver?.profile.edgeBelow ?? 0;
-    return isWatched && this.sample?.ground.some((value) => value < edgeBelow) === true;
+    const edgeBelow = this.device.driver?.profile.edgeBelow;
+    if (!isWatched || !edgeBelow) return false;
+    return this.sample?.ground.some((value) => value < edgeBelow) ?? true;
   }
 }

@@ -29,9 +29,13 @@ export class PoseTrack {
     return compose(this.#fix.pose, relativeTo(this.#odometryAtFix, this.#newest.pose));
   }
 
-  /** Whether the fix was taken after the newest odometry. */
+  /** Seconds by which the fix was taken after the newest odometry, or else 0. */
+  get fixLead(): number {
+    return Math.max(0, this.#fix.time - this.#newest.time);
+  }
+
   get fixIsNewer(): boolean {
-    return this.#fix.time > this.#newest.time;
+    return this.fixLead > 0;
   }
 
   /** Adds arcs of wheel travel that ended at this time. */

@@ -7,11 +7,13 @@ import { AT_REST, isAtRest, type Wheels } from '../geometry/wheels.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Controller, Lease } from './control.js';
+import type { Journal } from './journal.js';
 import { Lights } from './lights.js';
 import { PhysicalRobot } from './physical.js';
 import { combineReadings } from './readings.js';
-import type { HaltReason } from './reasons.js';
+import type { ContactReason, HaltReason } from './reasons.js';
 import type { BridgeOptions } from './settings.js';
+import { Speedometer } from './speedometer.js';
 import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
 
 /** What a robot needs of the bridge. */
@@ -20,8 +22,7 @@ export interface RobotHost {
   readonly arena: Arena;
   readonly sensors: Sensors;
   readonly stopped: boolean;
-  noteCommand(robot: BridgeRobot): void;
-  noteHalt(robot: BridgeRobot, reason: HaltReason, detail: string | undefined): void;
+  readonly journal: Journal;
 }
 
 /** A robot as controllers know it, virtual or physical: who holds it, what it was told, and why it stands. */
@@ -29,6 +30,7 @@ export class BridgeRobot {
   readonly name: string;
   readonly model: RobotModel;
   readonly lights: Lights;
+  readonly speedometer = new Speedometer();
   physical: PhysicalRobot | undefined;
   controller: Controller | undefined;
   /** The last command in cm/s, neither clamped nor measured. A halt clears it. */
@@ -41,8 +43,8 @@ export class BridgeRobot {
   #body: Robot;
   #lease: Lease | undefined;
   #heardAt = 0;
-  /** So that a controller that keeps driving at an edge is reported once. */
-  #reportedHalt: HaltReason | undefined;
+  /** Whether the halt met a controller. If not, there is nobody to whom it explains anything. */
+  #wasInterrupted = false;
 
   constructor(body: Robot, host: RobotHost) {
     this.name = body.name;
@@ -61,6 +63,12 @@ export class BridgeRobot {
 
   get isFree(): boolean {
     return this.controller?.yields ?? true;
+  }
+
+  /** Why the wheels do not do as commanded. */
+  get limit(): HaltReason | ContactReason | undefined {
+    if (this.#host.stopped) return 'emergency stop';
+    return this.#wasInterrupted ? this.haltReason : this.physical?.contact;
   }
 
   /** Refuses while a controller that does not yield holds the robot. */
@@ -113,14 +121,17 @@ export class BridgeRobot {
 
   /** A stop for safety. */
   halt(reason: HaltReason, detail?: string): void {
-    const wasDriven = !isAtRest(this.command) || !isAtRest(this.physical?.twin.sent.current ?? AT_REST);
+    const wasDriven = this.#isDriven;
+    const isNews = this.controller !== undefined && reason !== this.haltReason;
     this.haltReason = reason;
+    this.#wasInterrupted ||= this.controller !== undefined;
     this.#stop();
     // A reset is how one gives a program on a virtual robot another try.
     if (this.controller?.isProgram && (this.physical || reason !== 'arena reset')) this.release(reason);
-    if (!wasDriven || this.#reportedHalt === reason) return;
-    this.#reportedHalt = reason;
-    this.#host.noteHalt(this, reason, detail);
+    // A virtual robot endangers nothing.
+    if (!this.physical) return;
+    if (wasDriven) this.#host.journal.noteHalt(this.name, reason, detail);
+    else if (isNews) this.#host.journal.noteHindrance(this.name, reason);
   }
 
   /** Makes it physical, for good. */
@@ -149,9 +160,9 @@ export class BridgeRobot {
     if (!physical) return;
     const { commandTimeout } = this.#host.options;
     const isSilent = controller?.timesOut && commandTimeout > 0 && now - this.#heardAt > commandTimeout;
-    if (controller && !isSilent && !this.haltReason && !this.#host.stopped) this.#steer(physical, false);
-    else if (isSilent && !(isAtRest(this.command) && isAtRest(physical.twin.sent.current)))
-      this.halt('command timeout');
+    if (controller && !isSilent && !this.haltReason && !this.#host.stopped)
+      this.#steer(physical, this.command, false);
+    else if (isSilent && this.#isDriven) this.halt('command timeout');
     else physical.twin.foresee(now);
   }
 
@@ -179,28 +190,30 @@ export class BridgeRobot {
     return this.#host.sensors.camera(this.#body);
   }
 
-  #obey(speeds: Wheels): void {
-    if (this.#host.stopped) return;
-    this.command = speeds;
-    this.haltReason = undefined;
-    if (this.physical) {
-      this.#steer(this.physical, true);
-    } else {
-      this.#body.leftSpeed = speeds.left;
-      this.#body.rightSpeed = speeds.right;
-      this.#reportedHalt = undefined;
-    }
-    this.#host.noteCommand(this);
+  get #isDriven(): boolean {
+    return !isAtRest(this.command) || !isAtRest(this.physical?.twin.sent.current ?? AT_REST);
   }
 
-  #steer(physical: PhysicalRobot, isNew: boolean): void {
+  #obey(speeds: Wheels): void {
+    if (this.#host.stopped || (this.physical && !this.#steer(this.physical, speeds, true))) return;
+    this.haltReason = undefined;
+    this.#wasInterrupted = false;
+    this.#keep(speeds);
+  }
+
+  /** False if the robot had to halt instead. */
+  #steer(physical: PhysicalRobot, command: Wheels, isNew: boolean): boolean {
     const hazard =
       physical.hazard ??
-      (this.controller?.isProgram
-        ? physical.limitProgram(this.command)
-        : physical.drive(this.command, isNew));
+      (this.controller?.isProgram ? physical.limitProgram(command) : physical.drive(command, isNew));
     if (hazard) this.halt(hazard);
-    else if (!isAtRest(physical.twin.sent.current)) this.#reportedHalt = undefined;
+    return !hazard;
+  }
+
+  #keep(command: Wheels): void {
+    this.command = command;
+    if (!this.physical) [this.#body.leftSpeed, this.#body.rightSpeed] = [command.left, command.right];
+    this.#host.journal.noteCommand(this.name, command);
   }
 
   #letGo(): void {
@@ -209,10 +222,7 @@ export class BridgeRobot {
   }
 
   #stop(): void {
-    const hadCommand = !isAtRest(this.command);
-    this.command = AT_REST;
-    this.#body.leftSpeed = this.#body.rightSpeed = 0;
     this.physical?.stop();
-    if (hadCommand) this.#host.noteCommand(this);
+    if (!isAtRest(this.command)) this.#keep(AT_REST);
   }
 }

@@ -1,4 +1,4 @@
-import { addWheels, AT_REST, fasterWheel, scaleWheels, type Wheels } from '../geometry/wheels.js';
+import { addWheels, AT_REST, fasterWheel, sameWheels, scaleWheels, type Wheels } from '../geometry/wheels.js';
 
 /** Seconds. A link that is silent for longer is lost anyway. */
 const MEMORY = 3;
@@ -28,6 +28,7 @@ export class SentSpeeds {
   }
 
   add(time: number, speeds: Wheels): void {
+    if (sameWheels(speeds, this.current)) return;
     this.#newest = { ...this.#at(time), speeds };
     this.#entries.push(this.#newest);
     while ((this.#entries[1]?.time ?? time) < time - MEMORY) this.#entries.shift();

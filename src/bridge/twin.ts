@@ -28,6 +28,8 @@ export class Twin {
   readonly track: PoseTrack;
   /** Measured, in cm/s. */
   speed: Wheels = AT_REST;
+  /** Centimetres that the newest sample moved it in one jump. */
+  stride = 0;
   /** Whether it was moving when the link went, until the link is back. */
   leftMoving = false;
   #lostTrack = false;
@@ -78,6 +80,7 @@ export class Twin {
     const arcs = isAtRest(travel) ? [] : this.sent.split(travel, this.#sampledAt, sampledAt);
     this.#sampledAt = sampledAt;
     this.track.roll(arcs, this.#axle, now - roundTrip / 2);
+    this.stride = Math.abs(forwardPart(travel));
     if (arcs.length > 0) this.#place();
 
     const recent = addWheels(scaleWheels(this.speed, SPEED_SMOOTHING), travel);
@@ -95,7 +98,6 @@ export class Twin {
     this.leftMoving ||= this.#isMoving(now);
     this.sent.add(now, AT_REST);
     this.#setSpeed(AT_REST);
-    this.#body.stoppingPlace?.moveTo(this.#body);
   }
 
   regainLink({ axle, motorLag }: Profile, missedTravel: Wheels | undefined, now: number): void {
@@ -117,7 +119,9 @@ export class Twin {
   /** Where the real robot would come to rest if it were told to stop now: past its link's delay and its lag. */
   foresee(now: number): Figure {
     const body = this.#body;
-    const place = roll(body, this.sent.travelToRest(this.#sampledAt, now), this.#axle);
+    // A fix already holds the travel up to its own time.
+    const travel = this.sent.travelToRest(this.#sampledAt + this.track.fixLead, now);
+    const place = roll(body, travel, this.#axle);
     return (body.stoppingPlace ??= new Figure(body.shape)).moveTo(place);
   }
 
@@ -130,7 +134,6 @@ export class Twin {
   #place(): void {
     this.#arena.place(this.#body, this.track.pose);
     this.#body.stoppingPlace ??= new Figure(this.#body.shape, this.#body);
-    if (isAtRest(this.sent.current)) this.#body.stoppingPlace.moveTo(this.#body);
   }
 
   /** What the twin bumps takes its speed from this, so the jump of a fix launches nothing. */

@@ -7,6 +7,7 @@ import { startRig } from '../support/rig.js';
 import { box, epuck, thymio } from '../support/worlds.js';
 
 const SLOW_LINK = { delay: 0.03, motorLag: 0.06 };
+const RADIO = { delay: 0.02, query: '?profile=thymio2-wireless' };
 const KINDS = [
   { kind: 'Thymio', robot: thymio, nose: 8 },
   { kind: 'e-puck', robot: epuck, nose: 3.7 },
@@ -80,6 +81,25 @@ describe('virtual things and real wheels', () => {
         rig.drive('R', 12);
         await rig.clock.advance(2);
         assert.ok(rig.truePose('R').x < 180);
+      });
+
+      it('turns on the spot at any slant once it has overshot into a wall', async () => {
+        const rig = await startRig([robot('R', 100, 100)], { real: { R: {} } });
+        for (let degrees = 0; degrees < 40; degrees++) {
+          const angle = toRadians(degrees);
+          const x = 200.3 - new Figure(rig.twin('R').shape, { x: 0, y: 0, angle }).extent(1, 0);
+          rig.bridge.placeRobot('R', { x, y: 100, angle }, 0);
+          rig.drive('R', -5, 5);
+          assert.deepEqual(rig.state('R').device.sent, [-5, 5], `at ${degrees}°`);
+        }
+      });
+
+      it('stands firm while a virtual robot pushes off-centre from the side', async () => {
+        const rig = await startRig([robot('R', 100, 100), thymio('V', 100.5, 80, 90)], { real: { R: {} } });
+        rig.drive('R', 0);
+        rig.drive('V', 12);
+        await rig.clock.advance(4);
+        assert.deepEqual(rig.truePose('R'), { x: 100, y: 100, angle: 0 });
       });
 
       it('stops at a slant, where a virtual robot slides', async () => {
@@ -182,6 +202,27 @@ describe('virtual things and real wheels', () => {
     });
   }
 
+  it('is pushed back steadily over the radio, where its twin moves in jumps', async () => {
+    const elements = [thymio('R', 150, 100), { type: 'marxbot', name: 'V', x: 167, y: 100, angle: 180 }];
+    const rig = await startRig(elements, { real: { R: { ...RADIO, speedNoise: 0 } } });
+    rig.drive('R', 10);
+    rig.drive('V', 10);
+    await rig.clock.advance(2);
+    assert.equal(await changesOfTargets(rig, 'R', 2), 0);
+    assertNear(rig.targets('R'), [-6.67, -6.67], 0.1);
+  });
+
+  it('reports the speed that a virtual robot really has at a wall, and when it pushes', async () => {
+    const rig = await startRig([thymio('V', 190, 50), thymio('A', 50, 100), thymio('B', 61, 100)]);
+    rig.drive('V', 1000);
+    rig.drive('A', 10);
+    await rig.clock.advance(0.05);
+    assert.deepEqual(rig.state('V').speed, [16.6, 16.6]);
+    await rig.clock.advance(1);
+    assertNear(rig.state('V').speed, [0, 0], 1e-6);
+    assertNear([...rig.state('A').speed, ...rig.state('B').speed], [5, 5, 5, 5], 0.1);
+  });
+
   it('lets either side win a sumo bout', async () => {
     const isOut = ({ x, y }) => Math.hypot(x - 100, y - 100) > 40;
     const loserOf = async (own, theirs) => {
@@ -267,6 +308,29 @@ describe('virtual things and real wheels', () => {
       assertNear(least, margin, 0.7);
     });
   }
+
+  it('swings no tail into another real robot when the margin is small', async () => {
+    const real = { A: { speedNoise: 0 }, B: { unplugged: true } };
+    const rig = await startRig([thymio('A', 100, 100), thymio('B', 98, 88.5)], { real, margin: 0.5 });
+    let least = Infinity;
+    rig.clock.every(0.01, () => (least = Math.min(least, gapBetween(trueFigure(rig, 'A'), rig.twin('B')))));
+    rig.drive('A', -5, 5);
+    await rig.clock.advance(2);
+    assert.ok(least > 0.2, `the gap was ${least} cm`);
+  });
+
+  it('leaves no unseen obstacle ahead of an offline robot that was put somewhere else', async () => {
+    const rig = await startRig([thymio('R', 50, 50)], { real: { R: {} } });
+    rig.drive('R', 16);
+    await rig.clock.advance(1);
+    rig.cables.R.tamper = () => undefined;
+    await rig.clock.until(() => rig.state('R').device.state === 'offline');
+    await rig.clock.advance(1);
+    assert.ok(rig.twin('R').stoppingPlace.x > rig.twin('R').x + 5);
+    rig.bridge.placeRobot('R', { x: 100, y: 150, angle: 0 }, 0);
+    await rig.clock.advance(0.02);
+    assertNear(rig.twin('R').stoppingPlace.x, 100, 0.01);
+  });
 
   it('stops a real robot at the twin of an offline one', async () => {
     const real = { A: SLOW_LINK, B: { unplugged: true } };

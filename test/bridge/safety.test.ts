@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { assertNear } from '../support/assertions.js';
+import { ManualClock } from '../support/manual-clock.js';
 import { startRig } from '../support/rig.js';
 import { box, epuck, thymio, worldOf } from '../support/worlds.js';
 
@@ -146,6 +147,46 @@ for (const [kind, robot] of [
       await assertObeys(rig, lease);
     });
 
+    it('count as stopped once when the link goes, and never for commands that are dropped', async () => {
+      const { rig, lease } = await rolling();
+      const stops = () => Object.fromEntries(rig.bridge.statistics().safetyStops);
+      lease.setSpeed({ left: 0, right: 0 });
+      rig.cables.R.unplug();
+      lease.setSpeed({ left: 9, right: 9 });
+      assert.deepEqual([stops(), rig.state('R').limit], [{}, 'link lost']);
+      rig.cables.R.plugIn();
+      await rig.untilOnline('R');
+      await assertObeys(rig, lease);
+      rig.cables.R.unplug();
+      lease.setSpeed({ left: 9, right: 9 });
+      assert.deepEqual(stops(), { 'link lost': 1 });
+    });
+
+    it('stop when the control loop wakes over a second late, while virtual robots go on', async () => {
+      const { rig, lease } = await rolling();
+      rig.drive('V', 5);
+      rig.stopLoop();
+      const { clock } = rig;
+      clock.after = (seconds, action) => ManualClock.prototype.after.call(clock, seconds + 1.5, action);
+      rig.bridge.run();
+      delete clock.after;
+      await clock.advance(1.51);
+      await assertStopsAndStays(rig);
+      assert.deepEqual([...rig.bridge.statistics().safetyStops], [['control loop stalled', 1]]);
+      assertNear(rig.bridge.statistics().lostSeconds, 1.5, 0.02);
+      assert.deepEqual(rig.state('V').command, [5, 5]);
+      await assertObeys(rig, lease);
+    });
+
+    it('are said to wait for a command after a resume only if a controller holds them', async () => {
+      const { rig } = await rolling();
+      const limits = () => [rig.state('R').limit, rig.state('V').limit];
+      rig.bridge.stop();
+      assert.deepEqual(limits(), ['emergency stop', 'emergency stop']);
+      rig.bridge.resume();
+      assert.deepEqual(limits(), ['emergency stop', null]);
+    });
+
     it('stop when the tracker falls silent, until there is a fix and a new command', async () => {
       const { rig, lease } = await rolling({ fixTimeout: 2 });
       rig.bridge.placeRobot('R', rig.truePose('R'), 0);
@@ -194,6 +235,35 @@ describe('a real Thymio at a table’s edge', () => {
     await rig.clock.advance(0.05);
     assertNear(rig.targets('R'), [-5, -5], 0.05);
   });
+
+  it('is not counted as stopped if it never set out, but the log says once why it stands', async () => {
+    const rig = await startRig([thymio('R', 50, 100)], { real: { R: {} } });
+    rig.emulators.R.ground[0] = 3;
+    await rig.clock.advance(0.2);
+    rig.drive('R', 10);
+    rig.drive('R', 10);
+    assert.deepEqual([rig.bridge.statistics().safetyStops.size, rig.state('R').limit], [0, 'table edge']);
+    assert.equal(rig.log.lines.filter((line) => /R may not move.*--no-edge-stop/.test(line)).length, 1);
+  });
+
+  for (const [from, to, ground, speed] of [
+    ['the table', 'its edge', [900, 3], 0],
+    ['its edge', 'the table', [3, 900], 10],
+  ]) {
+    it(`goes by the floor it has now, if it was moved from ${from} to ${to} while unplugged`, async () => {
+      const rig = await startRig([thymio('R', 50, 100)], { real: { R: {} } });
+      rig.emulators.R.ground[0] = ground[0];
+      await rig.clock.advance(0.3);
+      rig.cables.R.unplug();
+      rig.emulators.R.ground[0] = ground[1];
+      rig.fleet.devices[0].once('online', () => rig.drive('R', 10));
+      rig.cables.R.plugIn();
+      await rig.untilOnline('R');
+      await rig.clock.advance(0.5);
+      assertNear(rig.targets('R'), [speed, speed], 0.05);
+      assert.equal(rig.truePose('R').x > 50, speed > 0);
+    });
+  }
 
   it('sees none in the zeros that the firmware shows after a reset', async () => {
     const rig = await startRig([thymio('R', 50, 100)], { real: { R: { unplugged: true } } });

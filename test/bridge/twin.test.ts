@@ -150,6 +150,28 @@ describe('a twin', () => {
       assertNear(rig.state('V').pos, [50, 50], 10);
     });
 
+    it('leaves a straight way out when it lands deep in a post, a thin wall or another twin', async () => {
+      const post = { type: 'cylinder', x: 100, y: 100, radius: 1, height: 5, mass: -1, color: 'white' };
+      for (const [obstacle, pose, real] of [
+        [post, { x: 99.168, y: 101.355, angle: 5.226 }],
+        [box(99, 50, 2, 100), { x: 101.299, y: 99.181, angle: 3.172 }],
+        [thymio('B', 100, 100), { x: 101.147, y: 100.125, angle: 5.218 }, { B: { unplugged: true } }],
+      ]) {
+        const rig = await startRig([thymio('R', 20, 20), obstacle], {
+          real: { R: { speedNoise: 0 }, ...real },
+        });
+        let farthest = 0;
+        for (const speed of [10, -10]) {
+          rig.bridge.placeRobot('R', pose, 0);
+          rig.drive('R', speed);
+          await rig.clock.advance(2);
+          await driftAtRest(rig);
+          farthest = Math.max(farthest, distanceBetween(rig.twin('R'), pose));
+        }
+        assert.ok(farthest > 15, `it got ${farthest} cm out of the ${obstacle.type}`);
+      }
+    });
+
     for (const [where, x, elements] of [
       ['inside a fixed box', 95, [box(80, 80, 40, 40)]],
       ['across a thin wall', 99, [box(100, 0, 2, 200)]],

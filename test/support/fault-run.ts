@@ -25,7 +25,8 @@ export async function runWithFaults(seed) {
   const elements = [
     (isThymio ? thymio : epuck)('R', 30, 30, random.uniform(0, 360)),
     box(50, 0, 2, 45),
-    thymio('B', 500, 30),
+    // An emulated e-puck runs no VM, and so takes far less time.
+    (seed % 8 < 2 ? thymio : epuck)('B', 500, 30),
   ];
   const real = { R: { delay, speedNoise: 0, firmware: pick([7, 11, 14]), model: pick([1, 2]) }, B: {} };
   const rig = await startRig(elements, { real, arena: { width: 600, height: 60 } });

@@ -1,0 +1,57 @@
+import type { Device } from '../drivers/device.js';
+import type { Wheels } from '../geometry/wheels.js';
+import { pairOf } from './describe.js';
+import { explainHalt, type HaltReason } from './reasons.js';
+import type { BridgeOptions } from './settings.js';
+import type { ArenaEvent } from './state.js';
+
+type Untimed<Event> = Event extends unknown ? Omit<Event, 'time'> : never;
+
+/** Tells the log, the counters and whoever follows the arena's events what happens to robots. */
+export class Journal {
+  readonly safetyStops = new Map<string, number>();
+  readonly #options: BridgeOptions;
+
+  constructor(
+    options: BridgeOptions,
+    readonly note: (event: Untimed<ArenaEvent>) => void,
+  ) {
+    this.#options = options;
+  }
+
+  followLink(robot: string, device: Device): void {
+    const noteLink = (detail: string): void =>
+      this.note({ kind: 'link', robot, state: device.connection.state, detail });
+    noteLink(device.spec.label);
+    device.on('online', (driver) => noteLink(driver.description));
+    device.on('offline', noteLink);
+  }
+
+  noteCommand(robot: string, command: Wheels): void {
+    this.note({ kind: 'command', robot, speed: pairOf(command) });
+  }
+
+  noteEmergencyStop(): void {
+    this.#options.log.warn('Emergency stop: every robot is halted until "robobridge resume".');
+    this.#count(null, 'emergency stop');
+  }
+
+  /** A real robot that was being driven has been stopped. */
+  noteHalt(robot: string, reason: HaltReason, detail = explainHalt(reason, this.#options)): void {
+    // That is reported once for all robots.
+    if (reason === 'emergency stop') return;
+    if (detail) this.#options.log.warn(`${robot} was stopped: ${detail.replace(/\.$/, '')}.`);
+    this.#count(robot, reason);
+  }
+
+  /** A real robot that stands may not set out. Nothing was stopped, so nothing is counted. */
+  noteHindrance(robot: string, reason: HaltReason): void {
+    const explanation = explainHalt(reason, this.#options);
+    if (explanation) this.#options.log.warn(`${robot} may not move: ${explanation}.`);
+  }
+
+  #count(robot: string | null, reason: HaltReason): void {
+    this.safetyStops.set(reason, (this.safetyStops.get(reason) ?? 0) + 1);
+    this.note({ kind: 'safety', robot, reason });
+  }
+}
