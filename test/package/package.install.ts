@@ -33,7 +33,7 @@ function install(source) {
   return { command: join(prefix, 'bin/robobridge'), folder: join(prefix, 'lib/node_modules/robobridge') };
 }
 
-function checkContents(folder) {
+function checkContents(folder, checkout) {
   const top = [
     'LICENSE',
     'bin',
@@ -56,12 +56,12 @@ function checkContents(folder) {
       .filter((name) => name.includes('.'))
       .sort();
   for (const part of ['devices', 'schemas', 'systemd', 'worlds']) {
-    const expected = filesIn(projectPath(part)).filter((name) => !name.endsWith('.js'));
+    const expected = filesIn(join(checkout, part)).filter((name) => !name.endsWith('.js'));
     assert.deepEqual(filesIn(join(folder, part)), expected);
   }
   const hasSource = (name) =>
     [name.replace(/\.js$/, '.ts'), name.replace('viewer/', 'viewer/static/')].some((source) =>
-      existsSync(projectPath(`src/${source}`)),
+      existsSync(join(checkout, 'src', source)),
     );
   assert.deepEqual(
     filesIn(join(folder, 'dist')).filter((name) => !hasSource(name)),
@@ -111,8 +111,8 @@ describe('the package, installed outside the checkout', function () {
     mkdirSync(join(copy, 'dist'));
     writeFileSync(join(copy, 'dist/stale.js'), '');
     const installed = install(join(copy, run(copy, 'npm', 'pack', '--silent').trim()));
+    checkContents(installed.folder, copy);
     rmSync(copy, { recursive: true });
-    checkContents(installed.folder);
     await checkRuns(installed);
   });
 
@@ -122,8 +122,8 @@ describe('the package, installed outside the checkout', function () {
     run(copy, 'git', 'add', '.');
     run(copy, 'git', '-c', 'user.name=test', '-c', 'user.email=test@localhost', 'commit', '-m', 'Test');
     const installed = install(`git+file://${copy}`);
+    checkContents(installed.folder, copy);
     rmSync(copy, { recursive: true });
-    checkContents(installed.folder);
     await checkRuns(installed);
   });
 });
