@@ -36,7 +36,7 @@ describe("the viewer's connection", () => {
     arena.world = { ...arena.world, color: [0, 0, 255, 255] };
     arena.emit('world');
     await showsColor(page, spot(5, 75), [0, 0, 255]);
-    assert.equal(await page.isVisible('#inspector'), true);
+    await page.locator('#inspector').waitFor();
   });
 
   it('pauses, seeks and speeds up a replay, and changes nothing else', async () => {
