@@ -47,6 +47,7 @@ export const WAS_TRUE_BIT = 1 << 9;
 
 /** Ids in a program's event table. A user event's id is its message type. */
 export const INIT_EVENT = 0xffff;
+export const LAST_USER_EVENT = 0x7fff;
 
 export function localEventId(index: number): number {
   return INIT_EVENT - 1 - index;
@@ -54,6 +55,14 @@ export function localEventId(index: number): number {
 
 /** An event table that holds nothing but its own length. */
 export const EMPTY_PROGRAM: readonly number[] = [1];
+
+/** Where the handler of an event begins, or 0 if the program has none. */
+export function handlerOf(bytecode: ArrayLike<number>, event: number): number {
+  const tableEnd = Math.min(bytecode[0] ?? 0, bytecode.length);
+  for (let entry = 1; entry < tableEnd; entry += 2)
+    if (bytecode[entry] === event) return bytecode[entry + 1] ?? 0;
+  return 0;
+}
 
 export function instruction(opcode: number, operand = 0): number {
   return (opcode << 12) | (operand & 0xfff);

@@ -14,7 +14,7 @@ import { connectEpuck } from './epuck/connect.js';
 import { checkType, identify, typeByPort, wantedType } from './identification.js';
 import { loadProfile, type Profile } from './profile.js';
 import { isBluetoothSerial, profileByUsbId } from './recognition.js';
-import { AsebaBus } from './thymio/bus.js';
+import { AsebaBus, CABLED_NODE } from './thymio/bus.js';
 import { connectThymio, stopThymios } from './thymio/connect.js';
 
 /** Seconds. /dev/rfcomm opens at once, and only then does the system start to call the robot. */
@@ -61,11 +61,9 @@ export class Connector {
   async connect(spec: DeviceSpec, expected: DeviceType | undefined): Promise<Driver> {
     const reached = await this.#reach(spec, expected);
     if ('driver' in reached) return reached.driver;
+    const suggestsRadio = (spec.node ?? CABLED_NODE) !== CABLED_NODE;
     const profile =
-      spec.profile ??
-      (spec.node === undefined
-        ? (reached.profile ?? loadProfile('thymio2'))
-        : loadProfile('thymio2-wireless'));
+      spec.profile ?? reached.profile ?? loadProfile(suggestsRadio ? 'thymio2-wireless' : 'thymio2');
     try {
       return await connectThymio(reached.bus, { profile, clock: this.#options.clock, nodeId: spec.node });
     } finally {

@@ -8,6 +8,8 @@ import { EMULATOR_STEP, type EmulatedRobot } from './emulator.js';
 
 /** What the ground sensors read on a light table. */
 const LIGHT_TABLE = 900;
+/** What each of the two `_vbat` readings gives for a battery at 3.9 V. */
+const BATTERY = 776;
 
 export interface ThymioOptions {
   readonly firmware?: number;
@@ -99,6 +101,7 @@ export class EmulatedThymio implements EmulatedRobot {
 
   step(): void {
     this.chassis.advance(EMULATOR_STEP);
+    this.node.variable('_vbat').fill(BATTERY);
     this.node.step();
   }
 

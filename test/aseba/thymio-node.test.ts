@@ -156,6 +156,15 @@ describe('Thymio node', () => {
     assert.deepEqual([...bench.node.variable('prox.comm.rx._payloads')], [0, 0, 7, 0, 0, 0, 0]);
   });
 
+  it('sends no negative prox.comm value, and none above the firmware’s highest', () => {
+    bench.run({ init: callWith('prox.comm.enable', 1) });
+    for (const value of [-1, 2048, 30_000]) {
+      write('prox.comm.tx', [value]);
+      bench.advance(0.1);
+    }
+    assert.deepEqual(bench.transmitted, [2048, 2056]);
+  });
+
   it('finishes a tone after its length, and has no SD card', () => {
     bench.run({ init: callWith('sound.freq', 440, 30), 'sound.finished': increment(X) });
     bench.advance(0.49);

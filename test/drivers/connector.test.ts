@@ -150,6 +150,11 @@ describe('the connector', () => {
     assert.equal(await profileOf(`${PORT}?node=7&profile=thymio2`), 'thymio2');
   });
 
+  it('takes the cable’s profile for a node id on the robot’s own USB port, and for node 1', async () => {
+    assert.equal((await plugIn(dongle(7), '0617:000a').connect(`${PORT}?node=7`)).profile.name, 'thymio2');
+    assert.equal((await plugIn(dongle(1)).connect(`${PORT}?node=1`)).profile.name, 'thymio2');
+  });
+
   it('opens a dongle once for all its robots, though one is absent, and closes it with the last', async () => {
     const rig = plugIn(dongle(7, 8));
     const results = await rig.connectAll(...[9, 7, 8].map((node) => `${PORT}?node=${node}`));

@@ -9,7 +9,7 @@ import {
   load,
 } from '../../src/aseba/guard/assembler.js';
 import { clientOf, NO_LIMITS } from '../drivers/thymio/client.js';
-import { runSixPrograms } from '../drivers/thymio/six-programs.js';
+import { runSixPrograms } from '../bridge/programs/six-programs.js';
 import { startPlayground } from '../support/playground.js';
 import { eventually } from '../support/processes.js';
 import { describeWithPeers } from '../support/shared.js';
@@ -69,6 +69,14 @@ describeWithPeers('woven programs on the playground’s VM', () => {
     port.receive({ type: 'userEvent', source: 0, id: 0, args: [] });
     assert.equal((await eventually(() => client.last('divisionByZero'))).pc, words[6] + 2);
     await reaches(0, 0);
+  });
+
+  it('are refused if they would overflow its stack, which it does not survive', async () => {
+    const { client, reaches } = await gateway();
+    client.run({ init: [ONE, jump(-1)] });
+    await eventually(() => client.heard.some(({ text }) => /on the stack/.test(text)));
+    client.run({ init: [client.wheels(-50, -50)] });
+    await reaches(-50, -50);
   });
 
   it('send and hear prox.comm, and feel a tap', async () => {

@@ -18,10 +18,10 @@ const BLOCK = {
   coasting: 1,
   tapsSeen: 1,
   heardSeen: 1,
-  commOn: 1,
   // The report begins with what a client's program writes...
   wantedLeft: 1,
   wantedRight: 1,
+  commOn: 1,
   // ...and goes on with what the check word covers.
   signature: 1,
   runs: 1,
@@ -33,7 +33,7 @@ const BLOCK = {
   proximity: PROXIMITY_SENSORS,
   ground: GROUND_SENSORS,
   battery: 1,
-  sending: 1,
+  commToSend: 1,
   check: 1,
   // The orders. The extras that follow them belong to the loaded program.
   age: 1,
@@ -76,8 +76,8 @@ export interface Report {
   readonly ground: readonly number[];
   /** The sum of the two `_vbat` readings, or 0 where there are none. */
   readonly battery: number;
-  /** One more than the value that a program sends by `prox.comm`, or 0 while that is off. */
-  readonly sending: number;
+  /** The program's `prox.comm.tx`, while it has `prox.comm` on. */
+  readonly commToSend: number | undefined;
 }
 
 /** Lays named runs of words end to end. */
@@ -103,6 +103,7 @@ export class GuardMemory {
   readonly real: Readonly<Record<'targets' | 'speeds' | 'proximity' | 'ground', number>>;
   readonly battery: number | undefined;
   readonly commToSend: number | undefined;
+  readonly commReceived: number | undefined;
   readonly motorEvent: number;
 
   constructor(readonly description: Description) {
@@ -125,6 +126,7 @@ export class GuardMemory {
     };
     this.battery = spans.get('_vbat')?.address;
     this.commToSend = spans.get('prox.comm.tx')?.address;
+    this.commReceived = spans.get('prox.comm.rx')?.address;
     this.motorEvent = this.eventId('motor') ?? lacks('motor event');
   }
 
@@ -170,7 +172,7 @@ export class GuardMemory {
       proximity: run(at.proximity, PROXIMITY_SENSORS),
       ground: run(at.ground, GROUND_SENSORS),
       battery: word(at.battery),
-      sending: word(at.sending),
+      commToSend: word(at.commOn) === 0 ? undefined : word(at.commToSend),
     };
   }
 }

@@ -1,4 +1,5 @@
 import type { Description, Variable } from '../description.js';
+import { payloadsBySensor } from '../prox-comm.js';
 import { GROUND_SENSORS, type GuardMemory, layOut, PROXIMITY_SENSORS } from './memory.js';
 
 /** The newest protocol that Aseba 1.6 accepts. */
@@ -6,18 +7,18 @@ const CLIENT_PROTOCOL = 5;
 
 /** The extras in the orders of a woven program. A change in either count raises its event. */
 const SHADOWS = {
+  '_guard.taps': 1,
+  '_guard.heard': 1,
+  '_guard.message': 1,
+  'prox.comm.rx._payloads': PROXIMITY_SENSORS,
+  'prox.comm.rx._intensities': PROXIMITY_SENSORS,
   'prox.horizontal': PROXIMITY_SENSORS,
   'prox.ground.reflected': GROUND_SENSORS,
   'prox.ground.delta': GROUND_SENSORS,
-  'prox.comm.rx._payloads': PROXIMITY_SENSORS,
-  'prox.comm.rx._intensities': PROXIMITY_SENSORS,
-  'prox.comm.rx': 1,
-  '_guard.heard': 1,
-  '_guard.taps': 1,
 };
 type ShadowName = keyof typeof SHADOWS;
 
-export const SHADOW_WORDS = Object.values(SHADOWS).reduce((sum, size) => sum + size);
+const SHADOW_WORDS = Object.values(SHADOWS).reduce((sum, size) => sum + size);
 const OFFSETS = layOut(SHADOWS, 0);
 
 export function shadowAddress({ at }: GuardMemory, name: ShadowName): number {
@@ -39,12 +40,9 @@ export class Shadows {
   }
 
   hear(value: number, intensities: readonly number[]): void {
-    this.#set('prox.comm.rx', [value]);
+    this.#set('_guard.message', [value]);
     this.#set('prox.comm.rx._intensities', intensities);
-    this.#set(
-      'prox.comm.rx._payloads',
-      intensities.map((intensity) => (intensity > 0 ? value : 0)),
-    );
+    this.#set('prox.comm.rx._payloads', payloadsBySensor(value, intensities));
     this.#count('_guard.heard');
   }
 
@@ -54,7 +52,7 @@ export class Shadows {
 
   /** A guard that was just loaded has seen no events. */
   forgetEvents(): void {
-    this.#words.fill(0, OFFSETS['prox.comm.rx._payloads']);
+    this.#words.fill(0, 0, OFFSETS['prox.horizontal']);
   }
 
   #count(name: ShadowName): void {
@@ -76,7 +74,7 @@ export function clientDescription(memory: GuardMemory, bytecodeSize: number): De
     { name: '_guard.scratch', size: at.wantedLeft - memory.start },
     { name: 'motor.left.target', size: 1 },
     { name: 'motor.right.target', size: 1 },
-    { name: '_guard.state', size: at.extras - at.signature },
+    { name: '_guard.state', size: at.extras - at.commOn },
     ...Object.entries(SHADOWS).map(([name, size]) => ({ name, size })),
   ];
   const renamed = description.variables.map(({ name, size }) => ({
@@ -86,12 +84,23 @@ export function clientDescription(memory: GuardMemory, bytecodeSize: number): De
   return { ...description, protocol: CLIENT_PROTOCOL, bytecodeSize, variables: [...renamed, ...added] };
 }
 
-/** Whether a run of words touches any that only the bridge and the guard may write. */
-export function isReserved({ at, real, start }: GuardMemory, address: number, size: number): boolean {
-  const overlaps = (from: number, to: number): boolean => address < to && address + size > from;
+/**
+ * Whether a run of words touches any on which the guard relies. The sensors are not among them: a program may
+ * overwrite those until their next reading, as on any robot.
+ */
+export function belongsToGuard(memory: GuardMemory, address: number, size: number): boolean {
+  const { at, real, start } = memory;
   return (
-    overlaps(real.targets, real.targets + 2) ||
-    overlaps(start, at.wantedLeft) ||
-    overlaps(at.signature, at.extras + SHADOW_WORDS)
+    overlaps(address, size, real.targets, real.targets + 2) ||
+    overlaps(address, size, start, at.wantedLeft) ||
+    overlaps(address, size, at.commOn, shadowAddress(memory, '_guard.message') + 1)
   );
+}
+
+export function isShadowed({ at }: GuardMemory, address: number, size: number): boolean {
+  return overlaps(address, size, at.extras, at.extras + SHADOW_WORDS);
+}
+
+function overlaps(address: number, size: number, from: number, to: number): boolean {
+  return address < to && address + size > from;
 }

@@ -1,5 +1,5 @@
 import { indexByName } from '../description.js';
-import { EMPTY_PROGRAM, instruction, Opcode, opcodeOf, operandOf } from '../opcodes.js';
+import { EMPTY_PROGRAM, instruction, LAST_USER_EVENT, Opcode, opcodeOf, operandOf } from '../opcodes.js';
 import { assign, branch, type Code, compute, constant, END, eventTable, jump, load } from './assembler.js';
 import { checkProgram } from './check-program.js';
 import { guardCode, type GuardSettings } from './guard.js';
@@ -8,8 +8,6 @@ import { shadowAddress } from './shadows.js';
 
 /** Two entries go at the head of the event table, where they hide the program's own for the same events. */
 const SHIFT = 4;
-/** `prox.comm` carries eleven bits. */
-const COMM_MASK = 0x7ff;
 
 export const toRobotAddress = (pc: number): number => pc + SHIFT;
 
@@ -30,10 +28,16 @@ export function roomForPrograms(memory: GuardMemory, settings: GuardSettings): n
   return memory.description.bytecodeSize - added;
 }
 
-/** Always adds the same number of words. Throws a `Refusal` for bytecode that is not safe to run. */
-export function weave(program: Code, memory: GuardMemory, settings: GuardSettings): Woven {
+/**
+ * Always adds the same number of words, and flips the bits of `eventMask` in the id of every user event.
+ * Throws a `Refusal` for bytecode that is not safe to run.
+ */
+export function weave(program: Code, memory: GuardMemory, settings: GuardSettings, eventMask = 0): Woven {
   const { handlers, starts } = checkProgram(program, memory);
-  const moved = handlers.map(({ event, address }) => ({ event, address: toRobotAddress(address) }));
+  const moved = handlers.map(({ event, address }) => ({
+    event: event <= LAST_USER_EVENT ? event ^ eventMask : event,
+    address: toRobotAddress(address),
+  }));
   const programEnd = toRobotAddress(program.length);
   const subroutine = programEnd + END.length;
   const enableComm = instruction(
@@ -43,6 +47,7 @@ export function weave(program: Code, memory: GuardMemory, settings: GuardSetting
   const body = program.map((word, pc) => {
     if (!starts.has(pc)) return word;
     if (word === enableComm) return instruction(Opcode.subroutineCall, subroutine);
+    if (opcodeOf(word) === Opcode.emit) return word ^ eventMask;
     const isCall = opcodeOf(word) === Opcode.subroutineCall;
     return isCall ? instruction(Opcode.subroutineCall, toRobotAddress(operandOf(word))) : word;
   });
@@ -63,7 +68,10 @@ export function weave(program: Code, memory: GuardMemory, settings: GuardSetting
   const relay = { event: memory.eventId('buttons') ?? memory.motorEvent, address: here() };
   const { tapsSeen, heardSeen } = memory.at;
   appendLeadingTo('tap', onChange(shadowAddress(memory, '_guard.taps'), tapsSeen));
-  appendLeadingTo('prox.comm', onChange(shadowAddress(memory, '_guard.heard'), heardSeen));
+  appendLeadingTo(
+    'prox.comm',
+    onChange(shadowAddress(memory, '_guard.heard'), heardSeen, deliverMessage(memory)),
+  );
   appendLeadingTo('buttons', END);
 
   return {
@@ -74,8 +82,16 @@ export function weave(program: Code, memory: GuardMemory, settings: GuardSetting
   };
 }
 
-function onChange(count: number, seen: number): Code {
-  return branch([load(count), 'notEqual', load(seen)], [assign(seen, load(count)), END]);
+function onChange(count: number, seen: number, action: Code = []): Code {
+  return branch([load(count), 'notEqual', load(seen)], [assign(seen, load(count)), action, END]);
+}
+
+/** Programs clear `prox.comm.rx` to notice silence, so it is written once a message and not with every order. */
+function deliverMessage(memory: GuardMemory): Code {
+  const { commReceived } = memory;
+  return commReceived === undefined
+    ? []
+    : assign(commReceived, load(shadowAddress(memory, '_guard.message')));
 }
 
 /**
@@ -93,7 +109,5 @@ function noteCommSwitch({ at, description }: GuardMemory): Code {
 }
 
 function noteSending({ at, commToSend }: GuardMemory): Code {
-  if (commToSend === undefined) return [];
-  const value = compute('bitAnd', load(commToSend), constant(COMM_MASK));
-  return assign(at.sending, compute('multiply', compute('add', value, constant(1)), load(at.commOn)));
+  return commToSend === undefined ? [] : assign(at.commToSend, load(commToSend));
 }

@@ -2,6 +2,7 @@ import { AT_REST, type Wheels } from '../../geometry/wheels.js';
 import { clamp } from '../../support/numbers.js';
 import { variableSpans, type Description } from '../description.js';
 import { LED_VARIABLES, type LedNative } from '../leds.js';
+import { payloadOf } from '../prox-comm.js';
 import { valueOf } from '../vm/native.js';
 import type { Peripherals } from './peripherals.js';
 import type { Scheduler } from './scheduler.js';
@@ -9,7 +10,6 @@ import type { Scheduler } from './scheduler.js';
 const STEP_MILLISECONDS = 10;
 
 const MAX_TARGET = 1000;
-const PROX_COMM_MASK = 0x7ff;
 /** A level robot (1 g reads 23) at 22 degrees Celsius. */
 const LEVEL = [0, 0, 23];
 const ROOM_TEMPERATURE = 220;
@@ -79,8 +79,8 @@ export class Board {
     if (this.#isDue(10)) {
       this.readSensors();
       scheduler.raise('prox');
-      if (peripherals.proxCommEnabled)
-        peripherals.hardware.transmit?.(valueOf(this.view('prox.comm.tx')) & PROX_COMM_MASK);
+      const payload = peripherals.proxCommEnabled ? payloadOf(valueOf(this.view('prox.comm.tx'))) : undefined;
+      if (payload !== undefined) peripherals.hardware.transmit?.(payload);
     }
     peripherals.soundMilliseconds -= STEP_MILLISECONDS;
     if (peripherals.soundMilliseconds <= 0) {

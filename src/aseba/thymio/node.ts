@@ -2,6 +2,7 @@ import type { Description } from '../description.js';
 import type { Leds } from '../leds.js';
 import type { Command, Message, MessageOf } from '../messages.js';
 import { INIT_EVENT } from '../opcodes.js';
+import { payloadsBySensor } from '../prox-comm.js';
 import { nodeError } from '../vm/fault.js';
 import { MAX_EVENT_WORDS, type Machine } from '../vm/processor.js';
 import { Vm } from '../vm/vm.js';
@@ -121,7 +122,7 @@ export class ThymioNode {
     if (!this.#peripherals.proxCommEnabled) return;
     this.variable('prox.comm.rx').fill(value);
     this.variable('prox.comm.rx._intensities').set(intensities);
-    this.variable('prox.comm.rx._payloads').set(intensities.map((intensity) => (intensity > 0 ? value : 0)));
+    this.variable('prox.comm.rx._payloads').set(payloadsBySensor(value, intensities));
     this.#scheduler.raise('prox.comm');
     this.#settle();
   }

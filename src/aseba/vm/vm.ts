@@ -1,5 +1,5 @@
 import { HANDLER_ACTIVE, STEP_MODE, type Command, type MessageBody } from '../messages.js';
-import { INIT_EVENT, instructionLength, Opcode, opcodeOf, WAS_TRUE_BIT } from '../opcodes.js';
+import { handlerOf, INIT_EVENT, instructionLength, Opcode, opcodeOf, WAS_TRUE_BIT } from '../opcodes.js';
 import { Fault, within } from './fault.js';
 import { Processor, type Machine } from './processor.js';
 
@@ -40,7 +40,7 @@ export class Vm<Context> {
 
   /** Arms the event's handler in place of any active one. Says whether there is one. */
   startEvent(id: number): boolean {
-    const address = this.#handlerOf(id);
+    const address = handlerOf(this.bytecode, id);
     if (address === 0) return false;
     if (this.active) this.send({ type: 'eventKilled', pc: this.#processor.pc });
     this.#processor.begin(address);
@@ -109,14 +109,6 @@ export class Vm<Context> {
         return within(this.variables, command.start, command.values.length).set(command.values);
       default:
     }
-  }
-
-  #handlerOf(id: number): number {
-    const { bytecode } = this;
-    const tableEnd = Math.min(bytecode[0] ?? 0, bytecode.length);
-    for (let entry = 1; entry < tableEnd; entry += 2)
-      if (bytecode[entry] === id) return bytecode[entry + 1] ?? 0;
-    return 0;
   }
 
   #reset(): void {

@@ -59,11 +59,11 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     if ('target' in message && message.target !== this.nodeId) return;
     this.#isAwake = true;
     const port = this.#followRobot();
+    const starts = STARTERS.includes(message.type);
+    if (starts) this.#takeForProgram();
     if (message.type === 'setBytecode' && message.start === 0) {
       this.#programIsEmpty = EMPTY_PROGRAMS.includes(String(message.words));
     }
-    const starts = STARTERS.includes(message.type);
-    if (starts) this.#takeForProgram();
     if (message.type === 'stop') this.#driver?.lease.release();
     if (!port) return;
 

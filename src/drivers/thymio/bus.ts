@@ -1,5 +1,6 @@
 import { Decoder, encode, type Header } from '../../aseba/codec.js';
 import { HOST_ID, type MessageBody } from '../../aseba/messages.js';
+import { MAX_EVENT_WORDS } from '../../aseba/vm/processor.js';
 import type { Link } from '../../links/link.js';
 import { type Clock, sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
@@ -10,11 +11,15 @@ const ROLL_CALL = 0.08;
 /** The radio loses messages, so the list is complete only after this many calls without a new answer. */
 const QUIET_CALLS = 4;
 /** The id of every robot that has no radio, and so is alone on its link. */
-const CABLED_NODE = 1;
+export const CABLED_NODE = 1;
 /** Protocol 4 answers only with its whole description, so it is called once in this many times. */
 const OLD_PROTOCOL_EVERY = 6;
-/** A Thymio emits 32 words at most. */
-const LONGEST_EVENT_BYTES = 64;
+const LONGEST_EVENT_BYTES = 2 * MAX_EVENT_WORDS;
+/**
+ * Every robot behind a dongle hears every user event, so each gets its own range of ids. An `emit` has twelve
+ * bits for its id, which makes sixteen ranges of 256.
+ */
+const EVENT_MASKS = Array.from({ length: 16 }, (_, range) => range << 8);
 
 /** One link to Aseba nodes: a robot on its cable, or all those behind a dongle. */
 export class AsebaBus {
@@ -84,7 +89,7 @@ export class AsebaBus {
     if (this.#channels.has(nodeId))
       throw new Failure(`node ${nodeId} is already in use. Give each device its own ?node=ID.`);
     const release = this.hold();
-    const channel = new Channel(nodeId, this, () => {
+    const channel = new Channel(nodeId, this.#freeEventMask(), this, () => {
       this.#channels.delete(nodeId);
       return release();
     });
@@ -103,6 +108,11 @@ export class AsebaBus {
     this.#closing ??= this.#link.close();
     this.#end('the link was closed');
     return this.#closing;
+  }
+
+  #freeEventMask(): number {
+    const taken = [...this.#channels.values()].map(({ eventMask }) => eventMask);
+    return EVENT_MASKS.find((mask) => !taken.includes(mask)) ?? 0;
   }
 
   /** The framing has no sync marker. The fewer headers pass, the sooner garbage is behind us. */

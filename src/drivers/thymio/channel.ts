@@ -35,8 +35,10 @@ export class Channel extends EventEmitter<ChannelEvents> {
   #endedBecause: string | undefined;
   #closing: Promise<void> | undefined;
 
+  /** On the wire, the ids of this node's user events have the bits of `eventMask` flipped. */
   constructor(
     readonly nodeId: number,
+    readonly eventMask: number,
     bus: Carrier,
     release: () => Promise<void>,
   ) {

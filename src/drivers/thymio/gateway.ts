@@ -1,8 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { variableSpans } from '../../aseba/description.js';
-import { clientDescription, isReserved } from '../../aseba/guard/shadows.js';
+import { belongsToGuard, clientDescription, isShadowed } from '../../aseba/guard/shadows.js';
 import { roomForPrograms } from '../../aseba/guard/weave.js';
 import { type Command, MAX_WORDS_PER_MESSAGE, type Message, type MessageBody } from '../../aseba/messages.js';
+import { payloadOf } from '../../aseba/prox-comm.js';
 import { isKnownTo, Queries } from '../../aseba/thymio/queries.js';
 import { MAX_EVENT_WORDS } from '../../aseba/vm/processor.js';
 import { AT_REST, type Wheels } from '../../geometry/wheels.js';
@@ -51,7 +52,7 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
     keeper.readForClients = () => this.#cache.nextRead();
     runner.on('message', (message) => this.#show(message));
     runner.on('ended', (reason) => this.emit('ended', reason));
-    runner.on('loaded', () => this.#cache.forget());
+    runner.on('advanced', () => this.#cache.forget());
   }
 
   get state(): ProgramState {
@@ -75,7 +76,7 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
       if (!(error instanceof Refusal)) throw error;
       this.#show({ type: 'nodeError', pc: 0, text: error.message });
       // Clients take an error to mean that the VM has halted.
-      if (this.#runner.holdsRobot) this.#runner.showState();
+      if (this.#runner.holdsRobot) this.#runner.shown.show();
     }
   }
 
@@ -92,7 +93,7 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
   }
 
   hear(value: number, intensities: readonly number[]): void {
-    if (this.#sending === 0) return;
+    if (this.#commToSend === undefined) return;
     this.#runner.shadows.hear(value, intensities);
     this.#runner.publishShadows();
   }
@@ -109,13 +110,14 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
 
   tick(): void {
     const now = this.#keeper.channel.clock.now();
-    if (this.#sending === 0 || now + TICK_SLACK < this.#nextTransmission) return;
+    const payload = payloadOf(this.#commToSend ?? -1);
+    if (payload === undefined || now + TICK_SLACK < this.#nextTransmission) return;
     this.#nextTransmission = now + COMM_PERIOD;
-    this.emit('transmit', this.#sending - 1);
+    this.emit('transmit', payload);
   }
 
-  get #sending(): number {
-    return this.state === 'running' ? (this.#keeper.odometer.latest?.sending ?? 0) : 0;
+  get #commToSend(): number | undefined {
+    return this.state === 'running' ? this.#keeper.odometer.latest?.commToSend : undefined;
   }
 
   #obey(command: Command): void {
@@ -136,7 +138,7 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
       case 'stop':
         return runner[command.type]();
       case 'getExecutionState':
-        return runner.showState();
+        return runner.shown.show();
       case 'setBreakpoint':
         return runner.setBreakpoint(command.pc);
       case 'clearBreakpoint':
@@ -175,7 +177,7 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
   #writeVariables(start: number, values: readonly number[]): void {
     const { channel, memory } = this.#keeper;
     this.#checkVariables(start, values.length);
-    if (isReserved(memory, start, values.length))
+    if (belongsToGuard(memory, start, values.length) || isShadowed(memory, start, values.length))
       throw new Refusal('Only robobridge may write the sensors and its own hidden variables.');
     const [left, right] = [values[memory.at.wantedLeft - start], values[memory.at.wantedRight - start]];
     if (!this.#runner.holdsRobot && (left ?? right) !== undefined) {
@@ -195,8 +197,9 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
 
   #passEvent(id: number, args: readonly number[]): void {
     if (!this.#runner.holdsRobot) return;
+    const { channel } = this.#keeper;
     this.#runner.whenLoaded(() =>
-      this.#keeper.channel.send({ type: 'userEvent', id, args: args.slice(0, MAX_EVENT_WORDS) }),
+      channel.send({ type: 'userEvent', id: id ^ channel.eventMask, args: args.slice(0, MAX_EVENT_WORDS) }),
     );
   }
 

@@ -1,4 +1,3 @@
-import { randomInt } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import type { Code } from '../../aseba/guard/assembler.js';
 import type { GuardMemory } from '../../aseba/guard/memory.js';
@@ -10,12 +9,11 @@ import type { Channel } from './channel.js';
 import { Odometer } from './odometer.js';
 import { Orders, TICK_SLACK } from './orders.js';
 import { Polls } from './polls.js';
+import { LONGEST_FREEZE, Pulse } from './pulse.js';
 import { type Readings, readingsOf, SensorPolls } from './readings.js';
 import { type Timing, timingOf } from './timing.js';
 import { upload } from './upload.js';
 
-/** Seconds for which the guard's count may stand still, as it does during a program's long handler. */
-const LONGEST_FREEZE = 0.2;
 /** A longer gap between ticks is our own stall, and says nothing about the robot. */
 const LONGEST_TICK = 0.05;
 /** No heartbeat will follow to make good the loss of one. */
@@ -25,6 +23,11 @@ const CLIENTS_RADIO_TURN = 3;
 
 /** Seconds. A reset zeroes the sensors' variables, which then read as a table's edge until their next 10 Hz turn. */
 export const SENSORS_BLIND = 0.13;
+
+const FAULTS = {
+  gone: 'it restarted',
+  frozen: `its dead-man’s switch stopped running, as it does when a handler takes over ${LONGEST_FREEZE} s`,
+};
 
 export interface KeeperEvents {
   sample: [sample: Sample];
@@ -42,16 +45,12 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   readonly odometer: Odometer;
   /** Asked for a read whenever the link has room for one. */
   readForClients: () => MessageBody[] = () => [];
+  readonly #pulse: Pulse;
   readonly #reports: Polls;
   readonly #sensors: SensorPolls;
   /** While `suspended`, the VM is stopped or being debugged, and the wheels are held still. */
   #state: 'loading' | 'suspended' | 'running' | 'ended' = 'suspended';
   #tasks = Promise.resolve();
-  #signature = randomInt(0x7fff);
-  /** When the guard was last known to run. */
-  #ranAt = -Infinity;
-  /** The word in the latest reply which suggests that the guard is gone or frozen. */
-  #doubt: number | undefined;
   #roundTrip = 0;
   #resetAt = -Infinity;
   #silence = 0;
@@ -68,6 +67,7 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
     this.timing = timingOf(profile);
     this.orders = new Orders(channel, memory, this.timing);
     this.odometer = new Odometer(profile);
+    this.#pulse = new Pulse(this.timing);
     this.#reports = new Polls(channel, memory.reportStart, memory.reportSize);
     this.#sensors = new SensorPolls(channel, memory);
     this.#lastTick = channel.clock.now();
@@ -117,8 +117,7 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
     this.#resetAt = channel.clock.now();
 
     // Only some firmware clears the variables at a reset.
-    this.#signature = (this.#signature % 0x7fff) + 1;
-    const block = memory.freshBlock(this.#signature);
+    const block = memory.freshBlock(this.#pulse.newSignature());
     this.orders.key = 0;
     this.orders.setExtras(extras);
     await channel.writeSurely(stage, memory.start, block);
@@ -139,9 +138,9 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
 
   /** The VM has been told to run, so from now on the guard's count has to advance. */
   expectRuns(): void {
-    this.#ranAt = this.channel.clock.now();
-    this.#doubt = undefined;
-    this.odometer.endCoast(this.#ranAt);
+    const now = this.channel.clock.now();
+    this.#pulse.noteRun(now);
+    this.odometer.endCoast(now);
     this.#enter('running');
   }
 
@@ -158,11 +157,9 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   flush(isTick = false): void {
     if (this.#state === 'loading' || this.#state === 'ended' || this.channel.busy) return;
     const now = this.channel.clock.now();
-    const guardRuns =
-      this.#doubt === undefined && now - this.#ranAt < LONGEST_FREEZE + this.timing.pollPeriod;
     // A tick that found the link busy still counts once it is free.
     const isTicking = isTick || now - this.#lastTick < LONGEST_TICK;
-    const messages = this.orders.due(isTicking, this.#state === 'running' && guardRuns);
+    const messages = this.orders.due(isTicking, this.#state === 'running' && this.#pulse.isSteady(now));
     if (isTicking && now + TICK_SLACK >= this.#nextPoll) {
       this.#nextPoll = Math.max(this.#nextPoll, now - TICK_SLACK) + this.timing.pollPeriod;
       messages.push(...this.#nextReads());
@@ -203,27 +200,21 @@ export class GuardKeeper extends EventEmitter<KeeperEvents> {
   #takeReport(words: readonly number[], askedAt: number): void {
     const report = this.memory.readReport(words);
     if (report && this.odometer.accept(report)) {
-      this.#ranAt = Math.max(this.#ranAt, askedAt);
-      this.#doubt = undefined;
+      this.#pulse.noteRun(askedAt);
       if (report.trips !== this.orders.key) this.#acknowledgeTrip(report.trips);
       return this.#emitSample(readingsOf(report), askedAt);
     }
     if (!report) this.emit('skipped', 2 * words.length);
-    const { signature, runs } = this.memory.progressIn(words);
-    const isForeign = signature !== this.#signature;
-    const unseenFor = this.#state === 'running' ? askedAt - this.#ranAt - this.#roundTrip : 0;
-    const earlier = this.#doubt;
-    this.#doubt = isForeign ? signature : unseenFor > LONGEST_FREEZE ? runs : undefined;
-    if (this.#doubt === undefined || earlier === undefined) return;
-    // Noise on the wire does not say the same thing twice.
-    if (this.#doubt !== earlier && unseenFor < this.timing.longestSilence) return;
+    const { ranAt } = this.#pulse;
+    const overdue = this.#state === 'running' ? askedAt - ranAt - this.#roundTrip : 0;
+    const verdict = this.#pulse.diagnose(this.memory.progressIn(words), overdue);
+    if (!verdict) return;
 
-    this.#doubt = undefined;
-    if (isForeign) this.odometer.forgetSpeeds();
-    this.suspend(this.channel.clock.now() - this.#ranAt, this.channel.command('stop'));
+    if (verdict === 'gone') this.odometer.forgetSpeeds();
+    this.suspend(this.channel.clock.now() - ranAt, this.channel.command('stop'));
     this.#enter('loading');
-    if (isForeign) this.emit('travelLost');
-    this.emit('fault', isForeign ? 'it restarted' : 'its dead-man’s switch stopped running', true);
+    if (verdict === 'gone') this.emit('travelLost');
+    this.emit('fault', FAULTS[verdict], true);
   }
 
   #acknowledgeTrip(trips: number): void {

@@ -3,13 +3,7 @@ import type { Code } from '../../aseba/guard/assembler.js';
 import { exactly, type TargetLimits } from '../../aseba/guard/memory.js';
 import { Shadows } from '../../aseba/guard/shadows.js';
 import { weave, type Woven } from '../../aseba/guard/weave.js';
-import {
-  HANDLER_ACTIVE,
-  type Message,
-  type MessageBody,
-  type MessageOf,
-  STEP_MODE,
-} from '../../aseba/messages.js';
+import { HANDLER_ACTIVE, type Message, type MessageBody, type MessageOf } from '../../aseba/messages.js';
 import { AT_REST } from '../../geometry/wheels.js';
 import { Refusal } from '../../support/errors.js';
 import type { ProgramState } from '../program-port.js';
@@ -17,19 +11,21 @@ import { Breakpoints } from './breakpoints.js';
 import { CommandQueue, type Task } from './command-queue.js';
 import type { IdleGuard } from './idle-guard.js';
 import { type GuardKeeper, isStepping } from './keeper.js';
+import { ShownState } from './shown-state.js';
 
 type State = MessageOf<'executionState'>;
 
 export interface RunnerEvents {
   message: [message: MessageBody];
   ended: [reason: string];
-  /** The robot's variables have changed wholesale. */
-  loaded: [];
+  /** A load, a step or a halt: what was read of the variables before it is out of date. */
+  advanced: [];
 }
 
 /** Runs a client's program on the robot, and makes the debugger behave as if there were no guard in it. */
 export class ProgramRunner extends EventEmitter<RunnerEvents> {
   readonly shadows = new Shadows();
+  readonly shown = new ShownState((message) => this.emit('message', message));
   readonly commands: CommandQueue;
   readonly #keeper: GuardKeeper;
   readonly #idle: IdleGuard;
@@ -44,7 +40,6 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
   #awaitsRun = false;
   /** The VM is held at this address in the guard. */
   #parkedAt: number | undefined;
-  #shown = { pc: 0, flags: STEP_MODE };
 
   constructor(keeper: GuardKeeper, idle: IdleGuard) {
     super();
@@ -85,14 +80,17 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
     this.#source = source;
     this.#resident = undefined;
     this.#take();
-    this.#show(0, STEP_MODE);
+    this.shown.showUpload(source);
   }
 
   reset(): void {
-    if (!this.#source) return this.showState();
+    if (!this.#source) return this.shown.show();
     this.#interrupt();
     this.#take();
-    this.commands.add((isWanted) => this.#load(this.#resident, isWanted));
+    this.commands.add((isWanted) => {
+      this.shown.oweAnswer();
+      return this.#load(this.#resident, isWanted);
+    });
   }
 
   run(): void {
@@ -100,6 +98,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
       await this.#breakpoints.apply([]);
       if (!isWanted()) return;
       this.#awaitsRun = true;
+      this.shown.oweAnswer();
       await this.#keeper.run();
     });
   }
@@ -109,7 +108,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
   }
 
   pause(): void {
-    if (!this.holdsRobot) return this.showState();
+    if (!this.holdsRobot) return this.shown.show();
     const brake = (): void => {
       if (this.#state === 'running') this.#keeper.suspend(0, this.#keeper.channel.command('pause'));
       this.#state = 'paused';
@@ -118,6 +117,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
     brake();
     this.whenLoaded(() => {
       brake();
+      this.shown.oweAnswer();
       return this.#insistOn('pause');
     });
   }
@@ -125,7 +125,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
   stop(): void {
     this.#interrupt();
     this.#finish('it was stopped');
-    this.showState();
+    this.shown.show();
   }
 
   setBreakpoint(pc: number): void {
@@ -140,10 +140,6 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
       this.#breakpoints.remove(pc);
       if (this.#state === 'running') await this.#breakpoints.apply([]);
     });
-  }
-
-  showState(): void {
-    this.emit('message', { type: 'executionState', ...this.#shown });
   }
 
   /** Talks to the robot after the commands that came earlier, with any fresh upload in place by then. */
@@ -164,7 +160,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
       this.emit('message', { type: 'nodeError', pc: 0, text: `The program was ended: ${reason}.` });
     this.#finish(reason);
     this.#state = 'none';
-    if (wasHolding) this.showState();
+    if (wasHolding) this.shown.show();
   }
 
   discard(): void {
@@ -178,7 +174,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
   }
 
   #withProgram(task: Task): void {
-    if (!this.#source) return this.showState();
+    if (!this.#source) return this.shown.show();
     if (!this.holdsRobot) this.#take();
     this.whenLoaded(task);
   }
@@ -209,7 +205,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
 
   /** The speeds that it wanted go too, so that running it again does not bring them back. */
   #finish(reason: string): void {
-    this.#shown = { pc: this.#shown.pc, flags: STEP_MODE };
+    this.shown.halt();
     if (!this.holdsRobot) return;
     const { channel, memory } = this.#keeper;
     this.#state = 'stopped';
@@ -224,7 +220,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
     const keeper = this.#keeper;
     let woven: Woven;
     try {
-      woven = resident ?? weave(this.source, keeper.memory, keeper.timing.guard);
+      woven = resident ?? weave(this.source, keeper.memory, keeper.timing.guard, keeper.channel.eventMask);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.emit('message', { type: 'nodeError', pc: 0, text: error.message });
@@ -235,7 +231,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
     this.shadows.forgetEvents();
     await keeper.load(resident ? undefined : woven.words, this.shadows.words);
     if (!resident) this.#breakpoints.noteUpload();
-    this.emit('loaded');
+    this.emit('advanced');
     if (!isWanted()) return;
     this.#resident = woven;
     this.publishShadows();
@@ -245,7 +241,8 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
   #hear(message: Message): void {
     const woven = this.#resident;
     if (!woven) return;
-    if (message.type === 'userEvent') this.emit('message', message);
+    if (message.type === 'userEvent')
+      this.emit('message', { ...message, id: message.id ^ this.#keeper.channel.eventMask });
     if (message.type === 'executionState') return this.#follow(message, woven);
     if (!('pc' in message) || message.type === 'breakpointResult' || 'target' in message) return;
     const pc = woven.toClientAddress(message.pc);
@@ -253,6 +250,7 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
       return void (pc !== undefined && this.emit('message', { ...message, pc }));
     this.#keeper.noteHalt();
     this.commands.cancelAll();
+    this.emit('advanced');
     this.emit('message', { ...message, pc: pc ?? 0 });
     this.#finish('it failed');
   }
@@ -276,9 +274,8 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
     if (!this.holdsRobot) return;
     if (this.#parkedAt !== undefined) this.#getPastGuard(woven);
     if (this.#parkedAt !== undefined && woven.isInSubroutine(state.pc)) return;
-    const mode = state.flags & STEP_MODE;
-    if (pc !== undefined) this.#show(pc, mode | (state.flags & HANDLER_ACTIVE));
-    else if (this.#shown.flags !== mode) this.#show(this.#shown.pc, mode);
+    this.emit('advanced');
+    this.shown.follow(pc, state.flags);
   }
 
   /** Lets the VM run, with the wheels still, until it enters one of the program's own handlers. */
@@ -292,10 +289,5 @@ export class ProgramRunner extends EventEmitter<RunnerEvents> {
       await this.#breakpoints.apply(woven.entries);
       if (isDue()) await keeper.run();
     });
-  }
-
-  #show(pc: number, flags: number): void {
-    this.#shown = { pc, flags };
-    this.showState();
   }
 }

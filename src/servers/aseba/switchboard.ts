@@ -12,8 +12,8 @@ const MOST_CLIENTS = 32;
 const LONGEST_BACKLOG = 2 ** 20;
 /** A client that floods is served this many messages at a time, so that others get their turn. */
 const MESSAGES_PER_TURN = 16;
-/** Aseba's strings hold at most 255 bytes. */
-const LONGEST_TEXT = 250;
+/** With more messages than this still to be served, a client is not read. */
+const MOST_WAITING = 256;
 const QUERIES: Message['type'][] = [
   'listNodes',
   'getDescription',
@@ -28,6 +28,16 @@ const QUERIES: Message['type'][] = [
 interface Client extends AsebaClient {
   readonly socket: Socket;
   readonly address: string;
+}
+
+/**
+ * A reply to a client that has just hung up fails, and Node would then throw away all that it had yet to
+ * read, such as a last RUN or STOP. Reading finds the end of the connection soon enough.
+ */
+function ignoreWriteErrors(socket: Socket): void {
+  const write = socket._write.bind(socket);
+  socket._write = (bytes, encoding, done) => write(bytes, encoding, () => done());
+  socket._writev = undefined;
 }
 
 /** The clients of one Aseba target. As on an Aseba switch, all of them hear what the robot has to say. */
@@ -55,6 +65,7 @@ export class Switchboard {
       return this.#drop(client, `the robot has ${MOST_CLIENTS} clients already.`);
     this.clients.add(client);
 
+    ignoreWriteErrors(socket);
     const decoder = new Decoder();
     let waiting: ReturnType<Decoder['push']> = [];
     let hasLeft = false;
@@ -70,9 +81,10 @@ export class Switchboard {
       else socket.resume();
     };
     socket.on('data', (bytes) => {
-      socket.pause();
-      waiting = decoder.push(bytes);
-      takeTurn();
+      const isServed = waiting.length > 0;
+      waiting = waiting.concat(decoder.push(bytes));
+      if (waiting.length > MOST_WAITING) socket.pause();
+      if (!isServed) takeTurn();
     });
     socket.on('close', () => {
       hasLeft = true;
@@ -101,8 +113,7 @@ export class Switchboard {
       if (!(error instanceof Refusal))
         return this.#drop(client, `its ${message.type} failed: ${messageOf(error)}`);
       this.#context.log.info(`Refused an Aseba client at ${client.address}: ${error.message}`);
-      const text = Buffer.from(error.message).toString('utf8', 0, LONGEST_TEXT);
-      this.#send({ type: 'nodeError', source: target.nodeId, pc: 0, text }, [client]);
+      this.#send({ type: 'nodeError', source: target.nodeId, pc: 0, text: error.message }, [client]);
     } finally {
       this.#asker = undefined;
     }

@@ -1,17 +1,32 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { assign, constant, END, eventTable, jump } from '../../../src/aseba/guard/assembler.js';
+import { indexByName } from '../../../src/aseba/description.js';
+import {
+  assign,
+  branch,
+  callNative,
+  constant,
+  END,
+  eventTable,
+  jump,
+} from '../../../src/aseba/guard/assembler.js';
 import { GuardMemory, odometerGain } from '../../../src/aseba/guard/memory.js';
 import { clientDescription } from '../../../src/aseba/guard/shadows.js';
 import { roomForPrograms, weave } from '../../../src/aseba/guard/weave.js';
 import { INIT_EVENT, instruction, Opcode } from '../../../src/aseba/opcodes.js';
 import { EmulatedThymio } from '../../../src/emulators/thymio.js';
 import { Refusal } from '../../../src/support/errors.js';
+import { ThymioBench } from '../../support/thymio-bench.js';
 
 const SETTINGS = { timeout: 0.5, motorLag: 0.06, topSpeed: 500 };
 const { description } = new EmulatedThymio().node;
 const memory = new GuardMemory(description);
 const atStart = (...code) => [...eventTable([{ event: INIT_EVENT, address: 3 }]), ...code.flat()];
+const ONE = constant(1);
+const fill = (address, length) => [
+  ...constant(length),
+  ...callNative(indexByName(description.natives, 'math.fill'), [address, 500]),
+];
 
 describe('weaving', () => {
   it('moves subroutine calls, but not data that looks like one', () => {
@@ -25,19 +40,31 @@ describe('weaving', () => {
     assert.deepEqual(values, [call]);
   });
 
-  const REFUSED = {
-    'event table': [4, 0, 0, 0],
-    'handler outside': [3, INIT_EVENT, 9, 0],
-    'jumps outside': atStart(jump(2), END),
-    'cut short': atStart(instruction(Opcode.largeImmediate)),
-    'past the last variable': atStart(assign(640, constant(0))),
-    'only robobridge may write': atStart(assign(memory.at.age, constant(0))),
-    'this robot lacks': atStart(instruction(Opcode.nativeCall, 200)),
-    'no instruction': atStart(0xf000),
-  };
-  for (const [words, program] of Object.entries(REFUSED)) {
-    it(`refuses bytecode with "${words}"`, () => {
-      assert.throws(() => weave(program, memory, SETTINGS), new RegExp(words));
+  const REFUSED = [
+    ['an even table', /event table/, [4, 0, 0, 0]],
+    ['a handler beyond its end', /handler outside/, [3, INIT_EVENT, 9, 0]],
+    ['a jump beyond its end', /jumps outside/, atStart(jump(3), END)],
+    ['half an instruction', /cut short/, atStart(instruction(Opcode.largeImmediate))],
+    ['a store beyond the variables', /past the last variable/, atStart(assign(640, ONE))],
+    ['a native aimed beyond the variables', /past the last variable/, atStart(fill(600, 41))],
+    ['a store into the guard', /only robobridge may write/, atStart(assign(memory.at.age, ONE))],
+    ['a native aimed at the guard', /only robobridge may write/, atStart(fill(memory.start - 1, 2))],
+    ['a native aimed at the real motors', /only robobridge may write/, atStart(fill(memory.real.targets, 2))],
+    ['an unknown native', /this robot lacks/, atStart(instruction(Opcode.nativeCall, 200))],
+    ['an unknown opcode', /no instruction/, atStart(0xf000)],
+    ['an unknown operator', /no instruction/, atStart(ONE, ONE, instruction(Opcode.binary, 0xff))],
+    ['a long event', /emits more/, atStart(instruction(Opcode.emit, 0), 300, 33)],
+    ['a pop too many', /empty stack/, atStart(assign(600, []))],
+    ['a native without arguments', /empty stack/, atStart(fill(600, 1).slice(1))],
+    ['33 pushes', /overflows the stack/, atStart(...Array(33).fill(ONE))],
+    ['a loop that pushes', /more on the stack/, atStart(ONE, jump(-1))],
+    ['a branch that pushes', /more on the stack/, atStart(branch([ONE, 'equal', ONE], [ONE]), END)],
+    ['recursion', /overflows the stack/, atStart(instruction(Opcode.subroutineCall, 3))],
+    ['a return without a call', /no call came from/, atStart(ONE, instruction(Opcode.subroutineReturn))],
+  ];
+  for (const [what, reason, program] of REFUSED) {
+    it(`refuses bytecode with ${what}`, () => {
+      assert.throws(() => weave(program, memory, SETTINGS), reason);
     });
   }
 
@@ -58,6 +85,33 @@ describe('weaving', () => {
       { seed: 1, numRuns: 300 },
     );
     assert.ok(woven > 20);
+  });
+
+  it('lets through no program that our VM finds malformed, but for a native’s computed addresses', () => {
+    const word = fc.oneof(
+      fc
+        .tuple(
+          fc.nat(14).filter((opcode) => opcode !== Opcode.nativeCall),
+          fc.nat(8),
+        )
+        .map(([opcode, operand]) => instruction(opcode, operand)),
+      fc.constant(ONE[0]),
+    );
+    let run = 0;
+    fc.assert(
+      fc.property(fc.array(word, { minLength: 2, maxLength: 7 }), (code) => {
+        const bench = new ThymioBench();
+        try {
+          bench.node.boot(weave(atStart(code), memory, SETTINGS).words);
+        } catch (error) {
+          return error instanceof Refusal;
+        }
+        run++;
+        return bench.sent.every(({ type }) => type !== 'nodeError');
+      }),
+      { seed: 1, numRuns: 500 },
+    );
+    assert.ok(run > 50);
   });
 
   it('gives clients each name once', () => {

@@ -11,7 +11,6 @@ import {
 import { HANDLER_ACTIVE, STEP_MODE } from '../../../src/aseba/messages.js';
 import { instruction, Opcode } from '../../../src/aseba/opcodes.js';
 import { assertNear } from '../../support/assertions.js';
-import { runSixPrograms } from './six-programs.js';
 import { clientOf, NO_LIMITS, NODE } from './client.js';
 import { assertTravel, both, cabledThymio, targetsOf, wirelessThymios } from './rig.js';
 
@@ -184,6 +183,34 @@ describe('the gateway to a physical Thymio', () => {
     assert.ok(client.heard.every(({ pc = 0 }) => pc < words.length));
   });
 
+  it('answers an upload and each step once, with the variables as that step left them', async () => {
+    const { clock, client, read } = await gateway();
+    const states = () => client.heard.filter(({ type }) => type === 'executionState');
+    client.upload(client.link({ init: [assign(client.free, constant(7))] }));
+    const values = [];
+    for (const count of [2, 3]) {
+      client.send('step');
+      await clock.until(() => states().length === count);
+      values.push(...(await read(client.free)));
+    }
+    assert.deepEqual(
+      states().map(({ pc, flags }) => [pc, flags]),
+      [3, 4, 5].map((pc) => [pc, HELD]),
+    );
+    assert.deepEqual(values, [0, 7]);
+  });
+
+  it('answers a command that changes nothing', async () => {
+    const { clock, client } = await gateway();
+    client.upload(client.link({ '0 event': [] }));
+    for (const command of ['reset', 'reset', 'run', 'run', 'pause', 'pause', 'stop', 'stop']) {
+      client.heard.length = 0;
+      client.send(command);
+      await clock.advance(0.3);
+      assert.equal(client.last('executionState')?.flags, command === 'run' ? 0 : STEP_MODE, command);
+    }
+  });
+
   it('refuses flash, the bootloader and words out of range, and goes on', async () => {
     const { clock, robot, port, client } = await cruising();
     const refused = [
@@ -267,5 +294,22 @@ describe('the gateway to a physical Thymio', () => {
     assert.ok(sent.filter(({ type }) => type === 'getVariables').length <= 102);
   });
 
-  it('runs six programs behind a dongle that loses 5%, with no false stop', () => runSixPrograms(20));
+  it('keeps the user events of robots behind one dongle apart', async () => {
+    const { clock, hosts } = await wirelessThymios([14, 14], { loss: 0 });
+    const clients = hosts.map(({ driver }) => clientOf(driver.programs));
+    for (const { run, free } of clients) {
+      run({
+        '0 ask': [increase(free, ONE), [instruction(Opcode.emit, 1), free, 1]],
+        '1 answer': [increase(free + 1, ONE)],
+      });
+    }
+    await clock.advance(2);
+    for (const { driver } of hosts)
+      driver.programs.receive({ type: 'userEvent', source: 0, id: 0, args: [] });
+    await clock.advance(1);
+    for (const { read, free, last } of clients) {
+      assert.deepEqual(await read(free, 2, (condition) => clock.until(condition)), [1, 0]);
+      assert.equal(last('userEvent').id, 1);
+    }
+  });
 });

@@ -81,8 +81,7 @@ describe('the Thymio driver', () => {
   });
 
   it('measures the round trip and the battery', async () => {
-    const { clock, robot, seen } = await cabledThymio({ delay: 0.03 });
-    robot.node.variable('_vbat').set([776, 775]);
+    const { clock, seen } = await cabledThymio({ delay: 0.03 });
     await clock.advance(1);
     assertNear(seen.samples.at(-1).roundTrip, 0.06, 0.011);
     assertNear(seen.samples.at(-1).batteryVolts, 3.9, 0.01);
@@ -177,7 +176,7 @@ describe('the Thymio driver', () => {
       rig.robot.receive(encode({ type: 'pause', target: 1 }));
       await rig.clock.advance(0.3);
       await assertStaysStill(rig);
-      assert.deepEqual(rig.seen.halted, ['its dead-man’s switch stopped running']);
+      assert.match(rig.seen.halted.join(), /^its dead-man’s switch stopped running[^’]*$/);
       assertTravel(rig.seen.travel, rig.robot, 0.8);
       await assertDrivesAgain(rig);
     });

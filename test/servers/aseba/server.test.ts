@@ -119,6 +119,13 @@ for (const kind of ['virtual', 'physical']) {
       assertNear(await aseba.read(FREE, 2), [3350, 938], 20);
     });
 
+    it('lets a program overwrite a sensor until its next reading', async () => {
+      const { aseba } = await lab();
+      const ground = aseba.at('prox.ground.delta');
+      await aseba.run({ init: [push(5), store(ground), load(ground), store(FREE)] });
+      assertNear([...(await aseba.read(FREE)), ...(await aseba.read(ground))], [5, 938], 20);
+    });
+
     it('is held by a virtual wall, feels a tap, and can back away', async () => {
       const { aseba, clock, twin, wheels } = await lab([box(80, 50, 2, 100)]);
       await aseba.run({ init: aseba.drive(500), tap: increment(FREE), 7: aseba.drive(-500) });
@@ -224,6 +231,7 @@ for (const kind of ['virtual', 'physical']) {
         await robot.run({
           init: [enable, push(value), store(robot.at('prox.comm.tx'))],
           'prox.comm': listen,
+          0: [push(0), store(robot.at('prox.comm.rx'))],
         });
       }
       assert.deepEqual([await aseba.read(FREE), await other.read(FREE)], [[222], [111]]);
@@ -233,6 +241,9 @@ for (const kind of ['virtual', 'physical']) {
       const before = await counts();
       await clock.advance(1);
       assert.deepEqual(await counts(), before);
+      aseba.send('userEvent', { id: 0, args: [] });
+      await aseba.settle();
+      assert.deepEqual(await aseba.read(aseba.at('prox.comm.rx')), [0]);
     });
 
     it('drops a client for a malformed message, and nothing more', async () => {
@@ -264,6 +275,22 @@ describe('Aseba targets', () => {
     });
     assert.equal(server.ports.length, 2);
     assert.deepEqual([(await client(0)).heard[0].source, (await client(1)).heard[0].source], [1, 2]);
+  });
+
+  it('obey the last message of a client that hangs up before it is answered', async () => {
+    const { client, bridge, server, until, clock } = await serve([thymio('V', 50, 50)]);
+    const aseba = await client();
+    await aseba.run({ init: aseba.drive(100) });
+    // The client's last words and its reset arrive while the server is busy with what came before.
+    bridge.once('event', () => {
+      aseba.send('stop');
+      aseba.socket.resetAndDestroy();
+    });
+    aseba.send('pause');
+    aseba.send('getExecutionState');
+    await until(() => server.clientCount === 0);
+    await clock.advance(0.1);
+    assert.equal(bridge.robot('V').controller, undefined);
   });
 
   it('let an endless loop slow no other robot', async () => {
