@@ -46,7 +46,9 @@ export class SentSpeeds {
   split(measured: Wheels, from: number, to: number): Wheels[] {
     const count = Math.min(Math.ceil((to - from) / LONGEST_ARC), MOST_ARCS);
     if (count <= 1) return [measured];
-    const rolledAfter = (arcs: number): Wheels => this.#rolledAt(from + ((to - from) * arcs) / count);
+    const heardUntil = this.#lastHeard(measured, from, to);
+    const rolledAfter = (arcs: number): Wheels =>
+      this.#rolledAt(from + ((to - from) * arcs) / count, heardUntil);
     const expected = Array.from({ length: count }, (_, arc) => minus(rolledAfter(arc + 1), rolledAfter(arc)));
     const length = expected.reduce((sum, arc) => sum + fasterWheel(arc), 0);
     const error = minus(measured, expected.reduce(addWheels));
@@ -55,15 +57,24 @@ export class SentSpeeds {
     return expected.map((arc) => addWheels(arc, scaleWheels(error, fasterWheel(arc) / length)));
   }
 
+  /** What held back the replies may have held back commands too. The travel tells which was the last to arrive. */
+  #lastHeard(measured: Wheels, from: number, to: number): number {
+    const end = addWheels(this.#rolledAt(from), measured);
+    const miss = (heardUntil: number): number => fasterWheel(minus(end, this.#rolledAt(to, heardUntil)));
+    const times = this.#entries.map(({ time }) => time).filter((time) => time > from && time < to);
+    return times.reduce((best, time) => (miss(time) <= miss(best) ? time : best), from);
+  }
+
   /** A first-order lag trails its orders by its time constant times its speed. */
-  #rolledAt(time: number): Wheels {
-    const { ordered, reached } = this.#at(time);
+  #rolledAt(time: number, heardUntil = time): Wheels {
+    const { ordered, reached } = this.#at(time, heardUntil);
     return minus(ordered, scaleWheels(reached, this.motorLag));
   }
 
-  #at(time: number): Entry {
+  #at(time: number, heardUntil = time): Entry {
+    const latest = Math.min(time, heardUntil);
     const entry =
-      this.#entries.findLast((earlier) => earlier.time <= time) ?? this.#entries[0] ?? this.#newest;
+      this.#entries.findLast((earlier) => earlier.time <= latest) ?? this.#entries[0] ?? this.#newest;
     const elapsed = Math.max(0, time - entry.time);
     const remaining = this.motorLag > 0 ? Math.exp(-elapsed / this.motorLag) : 0;
     return {

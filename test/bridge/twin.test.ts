@@ -56,6 +56,17 @@ describe('a twin', () => {
     ['Thymio', thymio],
     ['e-puck', epuck],
   ]) {
+    it(`of a ${kind} takes no turn that a stalled link held back`, async () => {
+      const rig = await startRig([robot('R', 50, 100)], { real: { R: { speedNoise: 0 } } });
+      rig.drive('R', 12);
+      await rig.clock.advance(1);
+      rig.cables.R.stall(0.45);
+      await rig.clock.advance(0.3);
+      rig.drive('R', 12, -6);
+      await rig.clock.advance(0.5);
+      assertNear(await driftAtRest(rig), 0, 0.2);
+    });
+
     describe(`of an unplugged ${kind}`, () => {
       async function unpluggedAt(speed) {
         const rig = await startRig([robot('R', 50, 100)], { real: { R: {} } });
