@@ -96,7 +96,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   robot(name: string): BridgeRobot {
     const robot = this.#robotsByName.get(name);
     if (robot) return robot;
-    const hint = didYouMean(name, this.#robotsByName.keys()) || ' "robobridge status" lists the robots.';
+    const hint = didYouMean(name, this.#robotsByName.keys()) || ' Use a name from the world file.';
     throw new Refusal(`There is no robot ${quote(name)}.${hint}`, 404);
   }
 

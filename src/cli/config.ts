@@ -1,12 +1,16 @@
+import { checkDevices } from '../bridge/fleet.js';
 import { type DeviceSpec, parseDeviceSpec } from '../drivers/address.js';
 import { Access } from '../servers/access.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { explainIssue } from '../support/schema.js';
+import type { World } from '../world/world.js';
 import { ConfigFile, salvageConfigFile, type Stored } from './config-file.js';
 import { OPTION_NAMES, OPTIONS, type Settings } from './options.js';
 
 export interface Configuration extends Settings {
   readonly devices: readonly DeviceSpec[];
+  /** Refuses devices that cannot get a robot of this world, each with its place in the file. */
+  readonly checkDevicesFit: (world: World) => void;
 }
 
 type Flags = Readonly<Record<string, unknown>>;
@@ -44,7 +48,16 @@ export function readConfiguration(flags: Flags): Configuration {
   readEach('allow-origin', (site) => new Access({ allowOrigin: [site] }));
   if (flags.world === undefined) file?.checkWorldExists();
   file?.throwIfFaulty();
-  return { ...settings, devices };
+  const checkDevicesFit = (world: World): void => {
+    const fitting: DeviceSpec[] = [];
+    readEach('device', (text, folder) => {
+      const device = parseDeviceSpec(text, folder);
+      checkDevices([...fitting, device], world);
+      fitting.push(device);
+    });
+    file?.throwIfFaulty();
+  };
+  return { ...settings, devices, checkDevicesFit };
 }
 
 function merge(flags: Flags, stored: Stored): Settings {

@@ -17,6 +17,7 @@ import { emulatedLinks } from './emulated.js';
 import { guardEndings } from './endings.js';
 import type { Settings } from './options.js';
 import { linesOf, openLog } from './output.js';
+import { keepDeviceNote } from './service/device-note.js';
 import { keepStopLatch } from './stop-latch.js';
 import { feedWatchdog, notify } from './systemd.js';
 import { version } from './version.js';
@@ -49,6 +50,7 @@ class Daemon {
   constructor(config: Configuration) {
     const log = openLog(config['log-level']);
     const world = readWorld(config, log);
+    config.checkDevicesFit(world);
     const { seed, noise, sensors, margin } = config;
     const timeouts = { commandTimeout: config['command-timeout'], fixTimeout: config['fix-timeout'] };
     this.#config = config;
@@ -75,7 +77,10 @@ class Daemon {
   async start(finish: () => void): Promise<void> {
     const [bridge, log] = [this.#bridge, this.#log];
     const { duration, demo, record, 'state-dir': stateFolder = process.env.STATE_DIRECTORY } = this.#config;
-    if (stateFolder) keepStopLatch(bridge, stateFolder);
+    if (stateFolder) {
+      keepStopLatch(bridge, stateFolder);
+      keepDeviceNote(bridge, stateFolder);
+    }
     // Ports come before devices, so that a second daemon started by mistake touches no robot.
     const announcements = await this.#listen();
     if (record !== undefined) await this.#record(record);

@@ -8,6 +8,8 @@ import { typedNumber } from '../support/schema.js';
 const ONE_YEAR = 365 * 24 * 3600;
 
 const text = z.string().min(1);
+/** Clients disagree on how to put anything else into a header. */
+const token = text.regex(/^[!-~]*$/, 'must have only ASCII letters, digits and punctuation, with no space');
 const port = typedNumber(z.number().int().min(0).max(65535));
 const seconds = typedNumber(z.number().min(0).max(ONE_YEAR));
 const list = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(text));
@@ -27,9 +29,9 @@ export const OPTIONS = z.object({
   port: port.optional().describe('The RobWorld port, in place of the world’s; 0 picks a free one'),
   'web-host': text.default('127.0.0.1').describe('The address of the viewer and the API'),
   'web-port': port.default(44480).describe('The port of the viewer and the API'),
-  'web-token': text
+  'web-token': token
     .optional()
-    .describe('The secret that changes need, except stop, when --web-host is not loopback'),
+    .describe('A secret that every change but stop needs. Off loopback, nothing can be changed without one'),
   'aseba-port': port.optional().describe('Make the k-th Thymio (from 0) an Aseba target on this port + k'),
   advertise: z.boolean().default(false).describe('Announce the Aseba targets by zeroconf, for Thymio Suite'),
   sensors: z.enum(SENSOR_MODES).default(DEFAULT_SETTINGS.sensors).describe('What a physical robot reports'),

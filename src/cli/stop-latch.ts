@@ -2,7 +2,6 @@ import { accessSync, close, constants, existsSync, fsync, mkdirSync, openSync, r
 import { join } from 'node:path';
 import type { Bridge } from '../bridge/bridge.js';
 import { InputError, messageOf } from '../support/errors.js';
-import { keepDeviceNote } from './service/device-note.js';
 
 /** Keeps the emergency stop through a restart. The file says so by being there, so no crash can garble it. */
 export function keepStopLatch(bridge: Bridge, folder: string): void {
@@ -17,7 +16,6 @@ export function keepStopLatch(bridge: Bridge, folder: string): void {
     );
   }
   if (existsSync(path)) bridge.stop();
-  keepDeviceNote(bridge, folder);
 
   bridge.on('event', (event) => {
     try {

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { readConfiguration, readSettings } from '../../src/cli/config.js';
 import { OPTION_NAMES } from '../../src/cli/options.js';
 import { InputError } from '../../src/support/errors.js';
+import { loadWorld } from '../../src/world/load.js';
 import { projectPath, temporaryFolder } from '../support/processes.js';
 
 function configFile(content, neighbours = {}) {
@@ -16,7 +17,7 @@ function configFile(content, neighbours = {}) {
 
 describe('the configuration', () => {
   it('opens a version 1 file and its profile whole', () => {
-    const folder = projectPath('test/input/version-1');
+    const folder = projectPath('test/cli/fixtures/version-1');
     const expected = {
       world: projectPath('worlds/classroom.json'),
       host: '0.0.0.0',
@@ -117,6 +118,7 @@ describe('the configuration', () => {
     ['"port": 70000', /:3:9: .*70000, but it must be at most 65535/],
     ['"margin": "1,5"', /:3:11: .*must be a finite number, such as 12.5/],
     ['"noise": "no"', /:3:10: .*must be true or false/],
+    ['"web-token": "sésame"', /:3:14: .*only ASCII/],
     ['"version": 2', /:3:12: .*must be 1/],
     ['"seed": 1, "seed": 2', /:3:12: .*"seed" is given twice/],
     ['"web-port": 1, "webPort": 2', /:3:27: .*"web-port" is given twice/],
@@ -144,6 +146,15 @@ describe('the configuration', () => {
     assert.throws(read('{}'), /config.json:1:1: .*"world" is missing/);
     assert.throws(read('{\n"world": "room12.json"}'), /config.json:2:10: .*Did you mean "room-12.json"\?/);
     assert.throws(read('{"world": "summo.json"}'), /Did you mean "sumo.json"\?/);
+  });
+
+  it('points at a device that the world has no robot for', () => {
+    const config = configFile('{"world": "sumo.json", "device": [\n"emulated",\n"Thymio-2=emulated"]}');
+    const { world, checkDevicesFit } = readConfiguration({ config });
+    assert.throws(
+      () => checkDevicesFit(loadWorld(world).world),
+      /config.json:3:1: .*Did you mean "Thymio-02"/,
+    );
   });
 
   it('names a bad flag as a flag', () => {

@@ -23,6 +23,6 @@ export function zeroconf(log: Log): Advertise {
     };
     // The port keeps the names of two daemons apart.
     const service = bonjour.publish({ name: `${label} (${port})`, type: 'aseba', port, txt, probe: false });
-    return () => void service.stop();
+    return service.stop as () => void;
   };
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../../support/errors.js';
@@ -42,10 +41,7 @@ export function checkToken({ host, token }: WebOptions, offered: string | undefi
 }
 
 export function bearerToken({ headers }: IncomingMessage): string | undefined {
-  const token = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
-  // Node reads headers as Latin-1, which is how it and Python write them. curl writes UTF-8.
-  const bytes = Buffer.from(token ?? '', 'latin1');
-  return token && isUtf8(bytes) ? bytes.toString() : token;
+  return /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1];
 }
 
 export function pathOf(url = ''): string {

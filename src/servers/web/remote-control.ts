@@ -48,13 +48,13 @@ export class RemoteControl {
 
   #take(robot: string): Lease {
     const controls = controlsOf(this.options);
-    if (controls.isPhysical(robot) && !this.options.access.mayMove(this.address)) {
-      throw new Refusal(`${this.address} may not move physical robots. Add it with --allow.`, 403);
-    }
+    const { access } = this.options;
+    if (controls.isPhysical(robot)) access.checkMayMove(this.address, robot);
     return controls.take(robot, {
       label: `viewer ${this.address}`,
       yields: false,
       timesOut: true,
+      virtualOnly: !access.mayMove(this.address),
       onLost: (reason) => this.#lose(robot, reason),
     });
   }

@@ -55,7 +55,7 @@ describe("the web server's guards", () => {
   });
 
   it('ask for the token on every change but stop', async () => {
-    const { ask, arena } = await serve({ token: 'sésame' });
+    const { ask, arena } = await serve({ token: 'sesame' });
     const changes = ['resume', 'reset', 'mark', 'robots/real/release', 'robots/real/identify'].map((path) => [
       'POST',
       path,
@@ -73,10 +73,8 @@ describe("the web server's guards", () => {
     }
     assert.equal((await ask('GET', '/api/state')).status, 200);
     await ask('POST', '/api/stop');
-    await ask('POST', '/api/resume', {
-      headers: { Authorization: `bearer ${Buffer.from('sésame').toString('latin1')}` },
-    });
-    await ask('POST', '/api/reset', { headers: { Authorization: 'Bearer sésame' } });
+    await ask('POST', '/api/resume', { headers: { Authorization: 'bearer sesame' } });
+    await ask('POST', '/api/reset', { headers: { Authorization: 'Bearer sesame' } });
     assert.deepEqual(arena.calls, [['stop'], ['resume'], ['reset']]);
   });
 

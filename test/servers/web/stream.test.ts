@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { Access } from '../../../src/servers/access.js';
+import { parseDeviceSpec } from '../../../src/drivers/address.js';
+import { Device } from '../../../src/drivers/device.js';
 import { ManualClock } from '../../support/manual-clock.js';
 import { eventually } from '../../support/processes.js';
+import { startRig, StrangerAccess } from '../../support/rig.js';
 import { robotState } from '../../support/states.js';
+import { thymio } from '../../support/worlds.js';
 import { serve } from './stage.js';
 
 const DRIVE = { type: 'drive', robot: 'real', speed: [5, 6] };
@@ -151,12 +154,23 @@ describe('driving through the stream', () => {
   });
 
   it('needs --allow for a physical robot, but not for a virtual one', async () => {
-    const { connect, arena } = await serve({ access: Object.assign(new Access(), { mayMove: () => false }) });
+    const { connect, arena } = await serve({ access: new StrangerAccess() });
     const { say, refusal } = await connect();
     await say(DRIVE);
     assert.match((await refusal()).error, /--allow/);
     assert.equal(arena.robot('real').free, true);
     await say({ ...DRIVE, robot: 'virtual' });
     assert.deepEqual(arena.robot('virtual').command, [5, 6]);
+  });
+
+  it('takes from a stranger the robot that becomes physical', async () => {
+    const { bridge, clock } = await startRig([thymio('R', 50, 50)]);
+    const { connect } = await serve({ arena: bridge, clock, access: new StrangerAccess() });
+    const { say, refusal } = await connect();
+    await say({ ...DRIVE, robot: 'R' });
+    bridge.bind(bridge.robot('R'), new Device(parseDeviceSpec('emulated'), bridge.options));
+    assert.match((await refusal()).error, /it is a physical robot now/);
+    await say({ ...DRIVE, robot: 'R' });
+    assert.equal(bridge.robot('R').controller, undefined);
   });
 });
