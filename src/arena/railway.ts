@@ -19,6 +19,8 @@ export class Railway {
   #game: Game;
   #waiting = false;
   #stepsSinceDecided = 0;
+  /** Trains with no passengers have won before they set off, which decides nothing. */
+  #wasOpen = false;
   /** For each part of each train. */
   readonly #bodies: Body[][];
   readonly #rightOfWay: RightOfWay;
@@ -51,16 +53,14 @@ export class Railway {
       this.#move(STEP / this.description.period / this.#movesPerStep);
       if (this.#waiting) break;
     }
-    const isDecided =
-      this.#stepsSinceDecided > 0 || (this.#game.clock > 0 && this.#game.outcome !== 'playing');
-    if (this.description.restart && isDecided && ++this.#stepsSinceDecided > STEPS_BEFORE_RESTART)
-      this.restart();
+    if (this.description.restart) this.#restartIfDecided();
   }
 
   restart(): void {
     this.#game = startGame(this.description);
     this.#waiting = false;
     this.#stepsSinceDecided = 0;
+    this.#wasOpen = false;
     this.#carryOut([]);
   }
 
@@ -70,6 +70,14 @@ export class Railway {
 
   state(): RailwayState {
     return stateOf(this.description, this.#game, this.#waiting);
+  }
+
+  #restartIfDecided(): void {
+    const { outcome } = this.#game;
+    this.#wasOpen ||= outcome === 'playing';
+    const isDecided =
+      this.#stepsSinceDecided > 0 || outcome === 'lost' || (outcome === 'won' && this.#wasOpen);
+    if (isDecided && ++this.#stepsSinceDecided > STEPS_BEFORE_RESTART) this.restart();
   }
 
   #move(fractionOfStep: number): void {

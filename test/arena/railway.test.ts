@@ -324,6 +324,13 @@ describe('a railway in the arena', () => {
     }
   });
 
+  it('does not restart for a win that took no passenger anywhere', () => {
+    const arena = arenaOf([], { trains: [train('n0', ['coal'])], restart: true });
+    run(arena, 4);
+    assert.equal(stateOf(arena).outcome, 'won');
+    assertNear(engineOf(arena).pos[0], 100, 0.3);
+  });
+
   it('has switches that can be thrown, and starts afresh when the arena is reset', () => {
     const nodes = [
       node('n0', 4, 10, 's'),
