@@ -33,6 +33,7 @@ export async function runDaemon(flags: Flags): Promise<void> {
   const end = guardEndings({
     stopRobots: () => daemon.stopRobots(),
     tidyUp: () => daemon.tidyUp(),
+    beforeSuspension: () => daemon.holdRobots(),
     reload: flags.config === undefined ? undefined : () => daemon.reload(flags),
   });
   await daemon.start(() => void end()).catch(end);
@@ -110,6 +111,11 @@ class Daemon {
     } catch (error) {
       ['The reload failed, and the running world stays as it was:', ...linesOf(error)].forEach(log.error);
     }
+  }
+
+  /** Only the emergency stop keeps a client from sending the next speed. */
+  holdRobots(): void {
+    if (this.#fleet.devices.length > 0) this.#bridge.stop();
   }
 
   async stopRobots(): Promise<void> {

@@ -4,6 +4,8 @@ import { printFailure } from './output.js';
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** Seconds. A link that hangs must not keep the process from ending. */
 const LONGEST_STOP = 3;
+/** Seconds for which Ctrl-Z is put off, so that a stop can cross a radio link. */
+const TIME_TO_HALT = 0.5;
 
 export interface Ending {
   /** Comes first, and gets a few seconds. */
@@ -11,6 +13,8 @@ export interface Ending {
   tidyUp?(): Promise<void>;
   /** With this, SIGHUP ends nothing. */
   reload?: () => void;
+  /** Comes before Ctrl-Z takes effect. An e-puck would roll on for as long as we are suspended. */
+  beforeSuspension?: () => void;
 }
 
 /**
@@ -40,6 +44,13 @@ export function guardEndings(ending: Ending): (error?: unknown) => Promise<never
     process.on(signal, () =>
       signal === 'SIGHUP' && ending.reload && !underWay ? ending.reload() : void end(),
     );
+  }
+  if (ending.beforeSuspension) {
+    process.on('SIGTSTP', () => {
+      ending.beforeSuspension?.();
+      const suspend = (): void => void (underWay ?? process.kill(process.pid, 'SIGSTOP'));
+      process.once('SIGCONT', systemClock.after(TIME_TO_HALT, suspend));
+    });
   }
   process.on('uncaughtException', (error) => void end(error));
   return end;

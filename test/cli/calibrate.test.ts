@@ -103,12 +103,15 @@ describe('calibration', () => {
     assert.deepEqual([fits(21, 1, 6), fits(10, 5, Math.PI)], [true, false]);
   });
 
-  it('fails if it is interrupted', async () => {
-    const running = startRobobridge(['calibrate', 'emulated'], { cwd: temporaryFolder() });
-    await running.printed(/Press Enter/);
-    assert.equal(await running.stop('SIGINT'), 1);
-    assert.match(running.stderr, /interrupted. Nothing was written/);
-  });
+  for (const signal of ['SIGINT', 'SIGTSTP']) {
+    it(`fails if it is interrupted by ${signal}`, async () => {
+      const running = startRobobridge(['calibrate', 'emulated'], { cwd: temporaryFolder() });
+      await running.printed(/Press Enter/);
+      running.child.kill(signal);
+      assert.equal(await running.ended, 1);
+      assert.match(running.stderr, /interrupted. Nothing was written/);
+    });
+  }
 
   it('writes nothing if the input ends, and never over a file', async () => {
     const cwd = temporaryFolder();

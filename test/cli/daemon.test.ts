@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { EmulatedEpuck } from '../../src/emulators/epuck.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
@@ -33,6 +34,17 @@ describe('the daemon', () => {
       await eventually(isAtRest);
     });
   }
+
+  it('stops the wheels before Ctrl-Z suspends it, and keeps them stopped', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const { daemon, isAtRest } = await rollingEpuck();
+    const { pid } = daemon.child;
+    process.kill(pid, 'SIGTSTP');
+    await eventually(() => readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') T '));
+    await eventually(isAtRest);
+    process.kill(pid, 'SIGCONT');
+    assert.equal((await daemon.state()).stopped, true);
+  });
 
   for (const fault of ['throw new Error("planted")', 'Promise.reject(new Error("planted"))']) {
     it(`stops the wheels before it ends on ${fault}`, async () => {

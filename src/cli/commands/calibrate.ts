@@ -37,6 +37,7 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
     let driver: Driver | undefined;
     let isOver = false;
     const end = guardEndings({
+      beforeSuspension: () => void end(),
       async stopRobots() {
         const wasInterrupted = !isOver;
         await driver?.close();
