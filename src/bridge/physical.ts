@@ -5,12 +5,11 @@ import type { Sample } from '../drivers/driver.js';
 import type { SensorMode } from '../drivers/sensor-mode.js';
 import type { Pose } from '../geometry/pose.js';
 import {
-  addWheels,
   AT_REST,
   fasterWheel,
   forwardPart,
   isAtRest,
-  scaleWheels,
+  subtractWheels,
   turningPart,
   type Wheels,
   wheelsFrom,
@@ -101,7 +100,7 @@ export class PhysicalRobot {
       return undefined;
     }
 
-    const change = fasterWheel(addWheels(speeds, scaleWheels(this.twin.sent.current, -1)));
+    const change = fasterWheel(subtractWheels(speeds, this.twin.sent.current));
     const settles = change > 0 && (isAtRest(speeds) || reason === undefined);
     this.contact = reason;
     if (isNew || settles || change >= LEAST_CORRECTION) this.#send(speeds, now);

@@ -1,4 +1,12 @@
-import { addWheels, AT_REST, fasterWheel, sameWheels, scaleWheels, type Wheels } from '../geometry/wheels.js';
+import {
+  addWheels,
+  AT_REST,
+  fasterWheel,
+  sameWheels,
+  scaleWheels,
+  subtractWheels,
+  type Wheels,
+} from '../geometry/wheels.js';
 
 /** Seconds. A link that is silent for longer is lost anyway. */
 const MEMORY = 3;
@@ -13,8 +21,6 @@ interface Entry {
   readonly ordered: Wheels;
   readonly reached: Wheels;
 }
-
-const minus = (a: Wheels, b: Wheels): Wheels => addWheels(a, scaleWheels(b, -1));
 
 /** What a real robot was sent, and from that what its motors should have done. Times are those of sending. */
 export class SentSpeeds {
@@ -36,7 +42,7 @@ export class SentSpeeds {
 
   /** How far the wheels roll from the moment `since` on, if they are told to stop at `now`. */
   travelToRest(since: number, now: number): Wheels {
-    return minus(this.#at(now).ordered, this.#rolledAt(since));
+    return subtractWheels(this.#at(now).ordered, this.#rolledAt(since));
   }
 
   /**
@@ -49,9 +55,11 @@ export class SentSpeeds {
     const heardUntil = this.#lastHeard(measured, from, to);
     const rolledAfter = (arcs: number): Wheels =>
       this.#rolledAt(from + ((to - from) * arcs) / count, heardUntil);
-    const expected = Array.from({ length: count }, (_, arc) => minus(rolledAfter(arc + 1), rolledAfter(arc)));
+    const expected = Array.from({ length: count }, (_, arc) =>
+      subtractWheels(rolledAfter(arc + 1), rolledAfter(arc)),
+    );
     const length = expected.reduce((sum, arc) => sum + fasterWheel(arc), 0);
-    const error = minus(measured, expected.reduce(addWheels));
+    const error = subtractWheels(measured, expected.reduce(addWheels));
     // A robot that did something quite else, because it was held or had halted, says nothing of the order.
     if (fasterWheel(error) >= length / 2) return [measured];
     return expected.map((arc) => addWheels(arc, scaleWheels(error, fasterWheel(arc) / length)));
@@ -60,7 +68,8 @@ export class SentSpeeds {
   /** What held back the replies may have held back commands too. The travel tells which was the last to arrive. */
   #lastHeard(measured: Wheels, from: number, to: number): number {
     const end = addWheels(this.#rolledAt(from), measured);
-    const miss = (heardUntil: number): number => fasterWheel(minus(end, this.#rolledAt(to, heardUntil)));
+    const miss = (heardUntil: number): number =>
+      fasterWheel(subtractWheels(end, this.#rolledAt(to, heardUntil)));
     const times = this.#entries.map(({ time }) => time).filter((time) => time > from && time < to);
     return times.reduce((best, time) => (miss(time) <= miss(best) ? time : best), from);
   }
@@ -68,7 +77,7 @@ export class SentSpeeds {
   /** A first-order lag trails its orders by its time constant times its speed. */
   #rolledAt(time: number, heardUntil = time): Wheels {
     const { ordered, reached } = this.#at(time, heardUntil);
-    return minus(ordered, scaleWheels(reached, this.motorLag));
+    return subtractWheels(ordered, scaleWheels(reached, this.motorLag));
   }
 
   #at(time: number, heardUntil = time): Entry {
@@ -81,7 +90,7 @@ export class SentSpeeds {
       time,
       speeds: entry.speeds,
       ordered: addWheels(entry.ordered, scaleWheels(entry.speeds, elapsed)),
-      reached: addWheels(entry.speeds, scaleWheels(minus(entry.reached, entry.speeds), remaining)),
+      reached: addWheels(entry.speeds, scaleWheels(subtractWheels(entry.reached, entry.speeds), remaining)),
     };
   }
 }

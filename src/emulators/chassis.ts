@@ -1,5 +1,13 @@
 import { ORIGIN, type Pose } from '../geometry/pose.js';
-import { addWheels, AT_REST, fasterWheel, roll, scaleWheels, type Wheels } from '../geometry/wheels.js';
+import {
+  addWheels,
+  AT_REST,
+  fasterWheel,
+  roll,
+  scaleWheels,
+  subtractWheels,
+  type Wheels,
+} from '../geometry/wheels.js';
 
 /** In cm/s. Friction holds a wheel that is slower than this and not driven. */
 const STANDSTILL = 0.01;
@@ -20,7 +28,7 @@ export class Chassis {
   ) {}
 
   advance(seconds: number): void {
-    const excess = addWheels(this.speeds, scaleWheels(this.targets, -1));
+    const excess = subtractWheels(this.speeds, this.targets);
     const remaining = Math.exp(-seconds / this.motorLag);
     const rolled = addWheels(
       scaleWheels(this.targets, seconds),

@@ -30,6 +30,10 @@ export function addWheels(a: Wheels, b: Wheels): Wheels {
   return { left: a.left + b.left, right: a.right + b.right };
 }
 
+export function subtractWheels(a: Wheels, b: Wheels): Wheels {
+  return { left: a.left - b.left, right: a.right - b.right };
+}
+
 /** The larger of the two, whatever its direction. */
 export function fasterWheel({ left, right }: Wheels): number {
   return Math.max(Math.abs(left), Math.abs(right));

@@ -19,10 +19,11 @@ export async function connectToPlayground(path) {
       decoder.push(bytes).findLast(({ start, values }) => start === TARGETS && values.length === 2) ?? reply;
   });
   const bus = new AsebaBus(link, clock);
-  const driver = await connectThymio(bus, { profile: CABLE, clock });
+  const [nodeId] = await bus.discover(30);
+  const driver = await connectThymio(bus, { profile: CABLE, clock, nodeId });
   async function targets() {
     reply = undefined;
-    bus.send({ type: 'getVariables', target: bus.nodesInUse[0], start: TARGETS, count: 2 });
+    bus.send({ type: 'getVariables', target: nodeId, start: TARGETS, count: 2 });
     return (await eventually(() => reply)).values;
   }
   const host = { driver, seen: watch(driver), frozen: false, targets };

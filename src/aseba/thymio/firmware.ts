@@ -3,7 +3,7 @@ import { MAX_EVENT_WORDS, type Machine } from '../vm/processor.js';
 import { thymioNatives } from './natives.js';
 import type { Peripherals } from './peripherals.js';
 
-export const OLDEST_FIRMWARE = 3;
+const OLDEST_FIRMWARE = 3;
 export const NEWEST_FIRMWARE = 14;
 
 const FREE_WORDS = 512;

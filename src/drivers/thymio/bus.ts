@@ -39,17 +39,13 @@ export class AsebaBus {
     link.on('data', this.#receive).on('idle', this.#announceIdle).on('lost', this.#end);
   }
 
-  /** True once it is closed, detached or lost. */
+  /** True once it is closed or lost. */
   get closed(): boolean {
     return this.#closed;
   }
 
   get busy(): boolean {
     return this.#link.busy;
-  }
-
-  get nodesInUse(): number[] {
-    return [...this.#channels.keys()];
   }
 
   send(...messages: MessageBody[]): void {
@@ -95,13 +91,6 @@ export class AsebaBus {
     });
     this.#channels.set(nodeId, channel);
     return channel;
-  }
-
-  /** Gives the link back, still open, so that another protocol can be tried on it. */
-  detach(): Link {
-    this.#closing = Promise.resolve();
-    this.#end('the link was handed on');
-    return this.#link;
   }
 
   close(): Promise<void> {

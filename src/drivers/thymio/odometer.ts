@@ -1,6 +1,13 @@
 import { GUARD_PERIOD } from '../../aseba/guard/guard.js';
 import { odometerGain, type Report } from '../../aseba/guard/memory.js';
-import { addWheels, AT_REST, fasterWheel, scaleWheels, type Wheels } from '../../geometry/wheels.js';
+import {
+  addWheels,
+  AT_REST,
+  fasterWheel,
+  scaleWheels,
+  subtractWheels,
+  type Wheels,
+} from '../../geometry/wheels.js';
 import { toInt16 } from '../../support/numbers.js';
 import type { Profile } from '../profile.js';
 import { fromFirmwareUnits } from '../units.js';
@@ -88,7 +95,7 @@ export class Odometer {
     const elapsed = now - coast.brakedAt;
     const remaining = elapsed >= 10 * motorLag ? 0 : Math.exp(-elapsed / motorLag);
     const counted = scaleWheels(this.#speeds, coast.delay + motorLag * (1 - remaining));
-    this.#uncollected = addWheels(this.#uncollected, addWheels(counted, scaleWheels(coast.counted, -1)));
+    this.#uncollected = addWheels(this.#uncollected, subtractWheels(counted, coast.counted));
     this.#coast = { ...coast, counted };
     return remaining;
   }

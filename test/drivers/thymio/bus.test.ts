@@ -25,15 +25,6 @@ describe('an Aseba bus', () => {
     }
   });
 
-  it('gives its link back open', async () => {
-    const { cable, openBus } = wire(new EmulatedThymio());
-    const bus = openBus();
-    const link = bus.detach();
-    await bus.close();
-    assert.equal(link.listenerCount('data'), 0);
-    assert.throws(() => cable.open(), /busy/);
-  });
-
   it('names the ids when there are several and none was chosen', async () => {
     const { clock, connect, openBus, sent } = wire(dongleWith([7, 9]));
     await assert.rejects(clock.settle(connect(openBus(), RADIO)), /node ids 7, 9\. .*\?node=ID/);
@@ -45,7 +36,7 @@ describe('an Aseba bus', () => {
     await assert.rejects(clock.settle(connect(bus, RADIO, 40_001)), /already in use/);
     await assert.rejects(clock.settle(connect(bus, RADIO, 5)), /node 5 did not answer/);
     await clock.settle(hosts[0].driver.close());
-    assert.deepEqual([bus.closed, bus.nodesInUse], [false, [40_002]]);
+    assert.ok(!bus.closed);
     await clock.settle(hosts[1].driver.close());
     assert.ok(bus.closed);
   });
