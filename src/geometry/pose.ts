@@ -20,6 +20,11 @@ export function toDegrees(radians: number): number {
   return Math.round((((degrees % 360) + 360) % 360) * 1e6) / 1e6;
 }
 
+/** From the form that the API and recordings use, whose angle is in degrees. */
+export function toPose({ pos: [x, y], angle }: { pos: readonly [number, number]; angle: number }): Pose {
+  return { x, y, angle: toRadians(angle) };
+}
+
 /** The same direction, between -pi and pi. */
 export function wrapAngle(radians: number): number {
   return radians - 2 * Math.PI * Math.round(radians / (2 * Math.PI));

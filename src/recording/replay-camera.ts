@@ -3,9 +3,9 @@ import { Body } from '../arena/body.js';
 import { MODELS } from '../arena/models.js';
 import { readCamera } from '../arena/sensors/camera.js';
 import type { ArenaState, CameraImage } from '../bridge/state.js';
+import { toPose } from '../geometry/pose.js';
 import { rectangle } from '../geometry/shape.js';
 import type { World } from '../world/world.js';
-import { toPose } from './stored-world.js';
 
 /** Camera images are not recorded. They have no noise, so the scene is rebuilt and looked at again. */
 export function cameraImage(world: World, state: ArenaState, robotName: string): CameraImage {

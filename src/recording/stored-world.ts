@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type Pose, toDegrees, toRadians } from '../geometry/pose.js';
+import { type Pose, toDegrees, toPose } from '../geometry/pose.js';
 import type { Image } from '../world/image.js';
 import type { BodyDescription, World } from '../world/world.js';
 import type { worldMessage } from './messages.js';
@@ -8,10 +8,6 @@ type StoredWorld = z.output<typeof worldMessage>;
 type Placement = { pos: [number, number]; angle: number };
 
 const toPlacement = ({ x, y, angle }: Pose): Placement => ({ pos: [x, y], angle: toDegrees(angle) });
-
-export function toPose({ pos: [x, y], angle }: { pos: readonly [number, number]; angle: number }): Pose {
-  return { x, y, angle: toRadians(angle) };
-}
 
 /** `ground` is the name of the attachment that holds its image. */
 export function storeWorld(world: World, time: number, ground: string | undefined): object {

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
-import type { Pair } from '../../bridge/state.js';
-import { type Pose, toRadians } from '../../geometry/pose.js';
+import { toPose } from '../../geometry/pose.js';
 import { Refusal } from '../../support/errors.js';
 import { parseRequest } from '../../support/schema.js';
 import { groundPng } from './ground.js';
@@ -26,10 +25,6 @@ async function bodyOf<Schema extends z.ZodType>(
   schema: Schema,
 ): Promise<z.output<Schema>> {
   return parseRequest(schema, await readJsonBody(request));
-}
-
-function toPose({ pos: [x, y], angle }: { pos: Pair; angle: number }): Pose {
-  return { x, y, angle: toRadians(angle) };
 }
 
 function get(path: RegExp, handle: Route['handle']): Route {
