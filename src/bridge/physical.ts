@@ -84,8 +84,10 @@ export class PhysicalRobot {
   get hazard(): HaltReason | undefined {
     const { connection } = this.device;
     if (connection.state !== 'online') return 'link lost';
+    if (connection.driver.isSilent) return 'robot halted';
     const { clock, fixTimeout } = this.#options;
-    const unfixed = clock.now() - Math.max(this.fixedAt, connection.since);
+    // From when the fix was taken, since a tracker whose camera has frozen may keep sending its last one.
+    const unfixed = clock.now() - Math.max(this.twin.track.fixTime, connection.since);
     return fixTimeout > 0 && unfixed > fixTimeout ? 'tracker silent' : undefined;
   }
 
@@ -128,8 +130,8 @@ export class PhysicalRobot {
   }
 
   fix(pose: Pose, age: number): void {
-    this.fixedAt = this.#options.clock.now();
-    this.twin.fix(pose, this.fixedAt - age);
+    const now = this.#options.clock.now();
+    if (this.twin.fix(pose, now - age)) this.fixedAt = now;
   }
 
   #send(speeds: Wheels, now: number): void {

@@ -29,6 +29,11 @@ export class PoseTrack {
     return compose(this.#fix.pose, relativeTo(this.#odometryAtFix, this.#newest.pose));
   }
 
+  /** When the fix in use was taken. */
+  get fixTime(): number {
+    return this.#fix.time;
+  }
+
   /** Seconds by which the fix was taken after the newest odometry, or else 0. */
   get fixLead(): number {
     return Math.max(0, this.#fix.time - this.#newest.time);
@@ -53,12 +58,13 @@ export class PoseTrack {
     if (fixWasNewer) this.#odometryAtFix = this.#odometryAt(this.#fix.time);
   }
 
-  /** The robot was at this pose at this time. A fix that is older than the one in use is ignored. */
-  fix(pose: Pose, time: number): void {
-    if (time < this.#fix.time) return;
+  /** The robot was at this pose at this time. A fix that is older than the one in use is ignored, and gives false. */
+  fix(pose: Pose, time: number): boolean {
+    if (time < this.#fix.time) return false;
     this.#fix = { time, pose };
     this.#odometryAtFix = this.#odometryAt(time);
     this.distanceSinceFix = 0;
+    return true;
   }
 
   #odometryAt(time: number): Pose {

@@ -32,7 +32,8 @@ export class Twin {
   stride = 0;
   /** Whether it was moving when the link went, until the link is back. */
   leftMoving = false;
-  #lostTrack = false;
+  /** When it last moved by an unknown amount. */
+  #lostTrackAt = -Infinity;
   #axle: number;
   #arena: Arena;
   #body: Robot;
@@ -61,7 +62,7 @@ export class Twin {
   }
 
   get poseUncertain(): boolean {
-    return this.#lostTrack || (this.leftMoving && !this.track.fixIsNewer);
+    return this.#lostTrackAt > this.track.fixTime || (this.leftMoving && !this.track.fixIsNewer);
   }
 
   /** Takes over this body, and brings it to the real robot's pose. */
@@ -88,10 +89,11 @@ export class Twin {
     this.#setSpeed(standing ? AT_REST : scaleWheels(recent, 1 / (SPEED_SMOOTHING + elapsed)));
   }
 
-  fix(pose: Pose, time: number): void {
-    this.track.fix(pose, time);
-    this.#lostTrack = false;
+  /** Says whether the fix was taken. */
+  fix(pose: Pose, time: number): boolean {
+    if (!this.track.fix(pose, time)) return false;
     this.#place();
+    return true;
   }
 
   loseLink(now: number): void {
@@ -105,7 +107,7 @@ export class Twin {
     this.sent.motorLag = motorLag;
     // Someone who has put the robot somewhere in the meantime knows better than its wheels.
     const wasPlaced = this.track.fixIsNewer;
-    if (this.leftMoving && !missedTravel && !wasPlaced) this.#lostTrack = true;
+    if (this.leftMoving && !missedTravel && !wasPlaced) this.#lostTrackAt = now;
     this.leftMoving = false;
     this.#sampledAt = now;
     this.track.roll(missedTravel && !wasPlaced ? [missedTravel] : [], axle, now);
@@ -113,7 +115,7 @@ export class Twin {
   }
 
   loseTravel(now: number): void {
-    this.#lostTrack ||= this.#isMoving(now);
+    if (this.#isMoving(now)) this.#lostTrackAt = now;
   }
 
   /** Where the real robot would come to rest if it were told to stop now: past its link's delay and its lag. */

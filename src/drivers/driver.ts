@@ -40,6 +40,8 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly hasOdometry: boolean;
   /** Whether the robot stops once the link is gone. */
   readonly stopsByItself: boolean;
+  /** While this is true the robot has been halted for not answering, and any command would be dropped too. */
+  readonly isSilent?: boolean;
   /** Where the robot can run Aseba programs. */
   readonly programs?: ProgramPort;
 

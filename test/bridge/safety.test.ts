@@ -187,6 +187,14 @@ for (const [kind, robot] of [
       assert.deepEqual(limits(), ['emergency stop', null]);
     });
 
+    it('stop when the tracker keeps sending the same frame', async () => {
+      const { rig } = await rolling({ fixTimeout: 2 });
+      const [pose, seenAt] = [rig.truePose('R'), rig.clock.now()];
+      rig.clock.every(0.1, () => rig.bridge.placeRobot('R', pose, rig.clock.now() - seenAt));
+      await assertStopsAndStays(rig, 2.05);
+      assert.equal(rig.state('R').limit, 'tracker silent');
+    });
+
     it('stop when the tracker falls silent, until there is a fix and a new command', async () => {
       const { rig, lease } = await rolling({ fixTimeout: 2 });
       rig.bridge.placeRobot('R', rig.truePose('R'), 0);
@@ -300,4 +308,16 @@ describe('a control loop that stands still', () => {
       await assertObeys(rig);
     });
   }
+});
+
+describe('an e-puck that does not answer', () => {
+  it('is stopped once, however often its controller repeats the command', async () => {
+    const rig = await startRig([epuck('R', 50, 100)], { real: { R: {} } });
+    rig.clock.every(0.1, () => rig.drive('R', 5));
+    await rig.clock.advance(0.5);
+    rig.cables.R.stall(2.5);
+    await rig.clock.advance(4);
+    assert.deepEqual([...rig.bridge.statistics().safetyStops], [['robot halted', 1]]);
+    assertNear(rig.targets('R'), [5, 5], 0.05);
+  });
 });

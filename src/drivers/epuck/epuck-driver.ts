@@ -59,6 +59,10 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
   /** Writes zero speeds and nothing else. */
   protected abstract writeStop(): void;
 
+  get isSilent(): boolean {
+    return this.#silence > HALT_AFTER;
+  }
+
   drive(speeds: Wheels): void {
     const next = toFirmwareUnits(this.profile, speeds);
     if (!this.isOpen || sameWheels(next, this.speeds)) return;
@@ -87,7 +91,7 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     this.sinceRequest += seconds;
     this.#silence += seconds;
     if (this.#silence > LOST_AFTER) return this.lose('it stopped answering. Check its battery and its range');
-    if (this.#silence > HALT_AFTER && !isAtRest(this.speeds)) this.halt('it does not answer');
+    if (this.isSilent && !isAtRest(this.speeds)) this.halt('it does not answer');
     this.flush();
   }
 
