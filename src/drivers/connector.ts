@@ -11,6 +11,7 @@ import type { DeviceType } from './device.js';
 import type { Driver } from './driver.js';
 import { BleRobots } from './epuck/ble-robots.js';
 import { connectEpuck } from './epuck/connect.js';
+import { Dialogue } from './epuck/dialogue.js';
 import { checkType, identify, typeByPort, wantedType } from './identification.js';
 import { loadProfile, type Profile } from './profile.js';
 import { isBluetoothSerial, profileByUsbId } from './recognition.js';
@@ -132,13 +133,16 @@ export class Connector {
     const usb =
       path === undefined || overBluetooth ? undefined : await (this.#options.usbIdOf ?? usbIdOf)(path);
     const known = typeByPort(spec.profile, usb, overBluetooth);
-    if (known) checkType(known, wanted);
+    // Opening a Thymio's port starts its stored program.
+    if (known === 'thymio2') checkType(known, wanted);
 
     const link = await this.#openLink(spec, address);
     try {
-      if ((known ?? (await identify(link, clock, wanted))) === 'thymio2') {
-        return { bus: new AsebaBus(link, clock), profile: usb && profileByUsbId(usb) };
-      }
+      const found = known ?? (await identify(link, clock, wanted));
+      // An e-puck that comes back on a Thymio's port may still be rolling.
+      if (found === 'epuck' && wanted === 'thymio2') await new Dialogue(link, clock).stop();
+      checkType(found, wanted);
+      if (found === 'thymio2') return { bus: new AsebaBus(link, clock), profile: usb && profileByUsbId(usb) };
       const profile = spec.profile ?? loadProfile('epuck');
       return {
         driver: await connectEpuck(link, {

@@ -80,8 +80,7 @@ export async function identify(
   wanted: DeviceType | undefined,
 ): Promise<DeviceType> {
   const found = await probe(link, clock);
-  if (found) checkType(found, wanted);
-  else if (wanted === 'thymio2') {
+  if (!found && wanted === 'thymio2') {
     throw new Failure(
       'no Thymio answers. Switch it on, and check that this is its port with "robobridge devices".',
     );

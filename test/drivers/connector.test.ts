@@ -124,13 +124,18 @@ describe('the connector', () => {
     });
   }
 
-  it('says that a port named as a Thymio is an e-puck, and leaves it still and its parser idle', async () => {
-    const robot = new EmulatedEpuck();
-    await assert.rejects(plugIn(robot).connect(PORT, 'thymio2'), /this is an e-puck, not a Thymio/);
-    assert.deepEqual(robot.chassis.travel, AT_REST);
-    robot.receive(ROLL);
-    assert.equal(robot.board.speeds.left, 512);
-  });
+  for (const usb of [undefined, '0483:5740']) {
+    it(`stops an e-puck on a Thymio's port, found by ${usb ?? 'a probe'}, and leaves its parser idle`, async () => {
+      const robot = new EmulatedEpuck();
+      robot.receive(ROLL);
+      const rig = plugIn(robot, usb);
+      await assert.rejects(rig.connect(PORT, 'thymio2'), /this is an e-puck, not a Thymio/);
+      rig.assertLetGo();
+      assert.deepEqual(robot.board.speeds, AT_REST);
+      robot.receive(ROLL);
+      assert.equal(robot.board.speeds.left, 512);
+    });
+  }
 
   it('opens no port for settings that contradict each other, or for a programmer', async () => {
     const rig = plugIn(new EmulatedEpuck(), '1d50:6018');
