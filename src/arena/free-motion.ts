@@ -2,7 +2,7 @@ import type { Pose } from '../geometry/pose.js';
 import { disc, Figure } from '../geometry/shape.js';
 import { forwardPart, roll, scaleWheels, turningPart, type Wheels, wheelsFrom } from '../geometry/wheels.js';
 import type { Arena } from './arena.js';
-import { findObstacles, type Obstacle } from './obstacles.js';
+import { EMBEDDED, findObstacles, type Obstacle } from './obstacles.js';
 import type { Robot } from './robot.js';
 
 /** Centimetres between the poses that are tried along a path. */
@@ -13,8 +13,6 @@ const ROUNDING = 1e-6;
 const TAIL_SWING = 0.8;
 /** A Thymio's round nose is a polygon here, whose corners stand out 0.02 cm. They must not catch on a wall. */
 const NOSE_SWING = 0.05;
-/** Centimetres. Only a pose fix puts a twin this deep into an obstacle. */
-const EMBEDDED = 2;
 
 interface Lookahead {
   /** Where the real robot would come to rest if it were told to stop now. */

@@ -10,6 +10,8 @@ import { roomToYield, speedUnderLoad } from './shoving.js';
 const STALLED = 0.3;
 /** Contacts shove a free body out of a twin at once, so one that stays this deep in it is wedged. */
 const WEDGED = -2;
+/** Centimetres. Only a pose fix puts a twin this deep into an obstacle. */
+export const EMBEDDED = 2;
 
 export interface Obstacle {
   /** Centimetres by which a figure goes further than it may; 0 if it keeps clear. */
@@ -68,8 +70,20 @@ export function findObstacles(arena: Arena, twin: Robot, search: ObstacleSearch)
       keepFrom(body.stoppingPlace, margin, margin / 2);
     } else if (!measureGap(middle, body, 0, gap)) {
       const depth = body.mobility === 'free' ? give(body) : 0;
-      if (depth < Infinity) keepFrom(body, -depth);
+      if (depth === 0 && measureGap(twin, body, -EMBEDDED, gap)) obstacles.push(awayFrom(body, middle));
+      else if (depth < Infinity) keepFrom(body, -depth);
     }
   }
   return obstacles;
+}
+
+/** Across a thin wall, the depth of an overlap can grow on the way out. So there only the robot's middle counts. */
+function awayFrom(body: Body, middle: Figure): Obstacle {
+  const [gap, point] = [new Gap(), new Figure(middle.shape)];
+  const distanceOf = (figure: Figure): number => {
+    measureGap(point.moveTo(figure), body, Infinity, gap);
+    return gap.size;
+  };
+  const distance = distanceOf(middle);
+  return { leeway: Infinity, trespass: (figure) => Math.max(0, distance - distanceOf(figure)) };
 }

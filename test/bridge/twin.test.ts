@@ -104,6 +104,8 @@ describe('a twin', () => {
         assertNear(distanceBetween(rig.twin('R'), pose), 0, 0.01);
         assert.equal(rig.state('R').device.poseUncertain, true);
         assert.ok(rig.log.lines.some((line) => line.includes('may have moved unseen')));
+        rig.bridge.placeRobot('R', pose, 9);
+        assert.equal(rig.state('R').device.poseUncertain, true, 'after a fix from before the outage');
         rig.bridge.placeRobot('R', rig.truePose('R'), 0);
         assert.equal(rig.state('R').device.poseUncertain, false);
       });
@@ -186,6 +188,7 @@ describe('a twin', () => {
     for (const [where, x, elements] of [
       ['inside a fixed box', 95, [box(80, 80, 40, 40)]],
       ['across a thin wall', 99, [box(100, 0, 2, 200)]],
+      ['the middle of a thin wall', 101, [box(100, 0, 2, 200)]],
       ['where two fixed boxes meet', 98, [box(60, 80, 40, 40), box(100, 80, 40, 40)]],
       ['beyond the arena’s edge', 205, []],
     ]) {
