@@ -10,6 +10,10 @@ import { decodeNetpbm, readNetpbmHeader } from './netpbm.js';
 const LARGEST_FILE = 128 * MEGABYTE;
 const MOST_MEGAPIXELS = 25;
 const WINDOWS_BMP_HEADER = 40;
+/** The marker of a JPEG that holds RGB, which jpeg-js would convert like any other. */
+const ADOBE_UNTRANSFORMED = Buffer.from('\xff\xee\0\x0eAdobe\0d\0\0\0\0\0', 'latin1');
+/** EXIF's tag 0x0112 with a value from 2 to 8, in either byte order and in hexadecimal. */
+const EXIF_TURNED = /12010300010000000[2-8]00|0112000300000001000[2-8]/;
 
 export interface Image {
   readonly width: number;
@@ -18,25 +22,24 @@ export interface Image {
   readonly data: Uint8Array;
 }
 
-const DECODERS: [signature: RegExp, decode: (bytes: Buffer) => Image][] = [
+type Warn = (message: string) => void;
+
+const DECODERS: [signature: RegExp, decode: (bytes: Buffer, warn: Warn) => Image][] = [
   [/^\x89PNG/, readPng],
-  [
-    /^\xff\xd8/,
-    (bytes) => decodeJpeg(bytes, { maxResolutionInMP: MOST_MEGAPIXELS, maxMemoryUsageInMB: 1024 }),
-  ],
+  [/^\xff\xd8/, readJpeg],
   [/^GIF8/, readGif],
   [/^BM/, readBmp],
   [/^P[2356]/, readNetpbm],
 ];
 
 /** Reads an image by its content, whatever its extension. */
-export function readImage(path: string): Image {
+export function readImage(path: string, warn: Warn): Image {
   const bytes = readBytes(path, LARGEST_FILE);
   const start = bytes.toString('latin1', 0, 4);
   try {
     const decoder = DECODERS.find(([signature]) => signature.test(start));
     if (!decoder) throw new Error('its format is unknown');
-    const { width, height, data } = decoder[1](bytes);
+    const { width, height, data } = decoder[1](bytes, warn);
     checkSize(width, height);
     return { width, height, data };
   } catch (error) {
@@ -86,6 +89,20 @@ function readPng(bytes: Buffer): Image {
     revealTransparent(png.data, key.length === 1 ? [...key, ...key, ...key] : key);
   }
   return png;
+}
+
+function readJpeg(bytes: Buffer, warn: Warn): Image {
+  const jpeg: Image & { exifBuffer?: Uint8Array } = decodeJpeg(bytes, {
+    maxResolutionInMP: MOST_MEGAPIXELS,
+    maxMemoryUsageInMB: 1024,
+    ...(bytes.includes(ADOBE_UNTRANSFORMED) && { colorTransform: false }),
+  });
+  if (EXIF_TURNED.test(Buffer.from(jpeg.exifBuffer ?? []).toString('hex'))) {
+    warn(
+      'is used as it is stored, though its EXIF tag has viewers turn it. If the floor lies wrong, save it as PNG.',
+    );
+  }
+  return jpeg;
 }
 
 function readGif(bytes: Buffer): Image {

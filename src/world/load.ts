@@ -110,7 +110,7 @@ function loadGround(document: JsonDocument, entry: Entry, { ground }: ElementOf<
     return undefined;
   }
   try {
-    return readImage(path);
+    return readImage(path, (remark) => document.warn(node, `world: the ground image ${path} ${remark}`));
   } catch (error) {
     document.fault(node, `world: ground image ${messageOf(error)}`);
     return undefined;

@@ -38,6 +38,9 @@ function gif(options = {}, side = 2) {
 const jpeg = () =>
   encodeJpeg({ width: 8, height: 8, data: Buffer.alloc(256, Buffer.from([...D, 255])) }, 95).data;
 
+const withSegment = (file, segment) =>
+  Buffer.concat([file.subarray(0, 2), Buffer.from(segment, 'latin1'), file.subarray(2)]);
+
 const IN_COLOR = {
   'PNG in RGB': png({ colorType: 2 }, RGB_ROWS),
   'PNG with 16 bits': png({ colorType: 2, depth: 16 }, RGB_ROWS.map(doubled)),
@@ -91,7 +94,7 @@ describe('a ground image', () => {
   beforeEach(() => (path = join(temporaryFolder(), 'floor.dat')));
   function read(bytes) {
     writeFileSync(path, bytes);
-    return readImage(path);
+    return readImage(path, assert.fail);
   }
 
   for (const [files, pixels] of [
@@ -104,6 +107,26 @@ describe('a ground image', () => {
   }
 
   it('can be a JPEG', () => assertNear(pixelsOf(read(jpeg())), Array(64).fill(D), 3));
+
+  it('takes the channels of a JPEG as they are if it is marked as RGB', () => {
+    const black = encodeJpeg({ width: 8, height: 8, data: Buffer.alloc(256) }, 95).data;
+    const marked = withSegment(black, '\xff\xee\0\x0eAdobe\0d\0\0\0\0\0');
+    assertNear(pixelsOf(read(marked))[0], [0, 128, 128], 2);
+  });
+
+  it('warns of a JPEG that viewers would turn', () => {
+    const tags = {
+      'II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0': 1,
+      'MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x03\0\0': 1,
+      'MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x01\0\0': 0,
+    };
+    for (const [tag, expected] of Object.entries(tags)) {
+      const warnings = [];
+      writeFileSync(path, withSegment(jpeg(), `\xff\xe1\0\x1eExif\0\0${tag}`));
+      readImage(path, (warning) => warnings.push(warning));
+      assert.equal(warnings.length, expected);
+    }
+  });
 
   it('gives back any PGM, though its first pixels look like white space or a comment', () => {
     const sample = fc.oneof(fc.constantFrom(10, 13, 32, 35), fc.nat(255));
