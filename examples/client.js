@@ -8,7 +8,7 @@ import { fileURLToPath } from 'node:url';
 
 const PAUSE_MS = 20;
 
-/** Takes control of a robot, and returns a function that sends a request and awaits its reply. */
+/** Takes control of a Thymio, and returns a function that sends a request and awaits its reply. */
 export async function connect(name, address) {
   const { hostname, port } = new URL(`tcp://${address}`);
   const socket = createConnection({ host: hostname, port: Number(port || 44444), noDelay: true });
@@ -24,7 +24,8 @@ export async function connect(name, address) {
     return reply;
   }
 
-  await request({ connect: name });
+  const { type } = await request({ connect: name });
+  if (type !== 'thymio2') throw new Error(`its type is ${type}, and the examples are written for a Thymio`);
   return request;
 }
 

@@ -21,7 +21,7 @@ class Robot:
     def __init__(self, name, address):
         host, _, port = address.partition(":")
         self.stream = socket.create_connection((host, int(port or 44444))).makefile("rw")
-        self.request(connect=name)
+        self.type = self.request(connect=name)["type"]
 
     def request(self, **message):
         print(json.dumps(message), file=self.stream, flush=True)
@@ -50,6 +50,8 @@ def turn_back(robot, sensors):
 
 
 def wrestle(robot):
+    if robot.type != "thymio2":
+        sys.exit(f"This robot's type is {robot.type}, and the example is written for a Thymio.")
     sensors = robot.request(cmd="getSensors")
     while True:
         if min(sensors["groundSensorValues"]) < DARK:

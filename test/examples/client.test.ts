@@ -40,6 +40,12 @@ describe('the example client', () => {
     assert.match(stderr, /^Thymio-02 at .*: the server closed the connection\n$/);
   });
 
+  it('leaves a robot of another type alone', async () => {
+    const { requests, stderr } = await runAgainst([{ type: 'epuck' }]);
+    assert.equal(requests.length, 1);
+    assert.match(stderr, /its type is epuck/);
+  });
+
   it("prints the server's refusal in one line", async () => {
     const { status, stderr } = await runAgainst([{ error: 'it is busy' }]);
     assert.equal(status, 1);
