@@ -123,4 +123,12 @@ describe('what the viewer shows', () => {
     await page.touchscreen.tap(180, 605);
     await eventually(() => arena.calls.some(([call]) => call === 'stop'));
   });
+
+  it('keeps room for the arena and the panel on a phone that lies on its side', async () => {
+    const { page } = await stage({ context: { viewport: { width: 667, height: 375 }, isMobile: true } });
+    for (const selector of ['#arena', 'aside']) {
+      assert.ok((await page.locator(selector).boundingBox()).height > 300, selector);
+    }
+    assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 667);
+  });
 });
