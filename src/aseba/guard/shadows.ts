@@ -15,6 +15,7 @@ const SHADOWS = {
   'prox.horizontal': PROXIMITY_SENSORS,
   'prox.ground.reflected': GROUND_SENSORS,
   'prox.ground.delta': GROUND_SENSORS,
+  _id: 1,
 };
 type ShadowName = keyof typeof SHADOWS;
 
@@ -37,6 +38,11 @@ export class Shadows {
     this.#set('prox.horizontal', proximity);
     this.#set('prox.ground.reflected', ground);
     this.#set('prox.ground.delta', ground);
+  }
+
+  /** Every cabled robot is node 1 to its own firmware. */
+  setNodeId(id: number): void {
+    this.#set('_id', [id]);
   }
 
   hear(value: number, intensities: readonly number[]): void {

@@ -1,5 +1,4 @@
 import { EventEmitter } from 'node:events';
-import { variableSpans } from '../../aseba/description.js';
 import { belongsToGuard, clientDescription, isShadowed } from '../../aseba/guard/shadows.js';
 import { roomForPrograms } from '../../aseba/guard/weave.js';
 import { type Command, MAX_WORDS_PER_MESSAGE, type Message, type MessageBody } from '../../aseba/messages.js';
@@ -25,7 +24,7 @@ const LONGEST_AGE = { cable: 0.05, radio: 1 };
 
 /** The robot's side of the Aseba gateway. Nothing that a client sends reaches the robot unchecked. */
 export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramPort {
-  nodeId = 1;
+  #nodeId = 1;
   readonly #keeper: GuardKeeper;
   readonly #runner: ProgramRunner;
   readonly #idle: IdleGuard;
@@ -39,6 +38,7 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
     this.#keeper = keeper;
     this.#runner = runner;
     this.#idle = idle;
+    runner.shadows.setNodeId(this.#nodeId);
     this.#queries = new Queries(
       clientDescription(memory, roomForPrograms(memory, timing.guard)),
       channel.nodeId,
@@ -53,6 +53,15 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
     runner.on('message', (message) => this.#show(message));
     runner.on('ended', (reason) => this.emit('ended', reason));
     runner.on('advanced', () => this.#cache.forget());
+  }
+
+  get nodeId(): number {
+    return this.#nodeId;
+  }
+
+  set nodeId(id: number) {
+    this.#nodeId = id;
+    this.#runner.shadows.setNodeId(id);
   }
 
   get state(): ProgramState {
@@ -204,13 +213,12 @@ export class Gateway extends EventEmitter<ProgramPortEvents> implements ProgramP
   }
 
   #showVariables(start: number, words: Int16Array): void {
-    const { at, description } = this.#keeper.memory;
+    const { at } = this.#keeper.memory;
     const values = Array.from(words);
     const overlay = (address: number, newer: readonly number[]): void =>
       newer.forEach((value, index) => {
         if (address + index - start in values) values[address + index - start] = value;
       });
-    overlay(variableSpans(description).get('_id')?.address ?? -1, [this.nodeId]);
     overlay(at.extras, this.#runner.shadows.words);
     if (!this.#runner.holdsRobot) overlay(at.wantedLeft, [this.#idle.targets.left, this.#idle.targets.right]);
     for (let done = 0; done < values.length; done += MAX_WORDS_PER_MESSAGE)
