@@ -19,10 +19,19 @@ const spellingsOf = (name: string): string[] => [
   ...new Set([name, name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())]),
 ];
 
+/** The manual names these by their flags, such as --no-noise. */
+const SWITCHED_OFF = ['noise', 'edge-stop'].map((name): [string, z.ZodType] => [
+  `no-${name}`,
+  z.custom(() => false, `must be written "${name}": false`).optional(),
+]);
+
 const EITHER_SPELLING = CONFIG_FILE_SCHEMA.extend(
-  Object.fromEntries(
-    OPTION_NAMES.flatMap((name) => spellingsOf(name).map((key) => [key, OPTIONS.shape[name]])),
-  ),
+  Object.fromEntries([
+    ...OPTION_NAMES.flatMap((name) =>
+      spellingsOf(name).map((key): [string, z.ZodType] => [key, OPTIONS.shape[name]]),
+    ),
+    ...SWITCHED_OFF,
+  ]),
 );
 
 /** The options that a file gives, with its paths made absolute. */
@@ -61,8 +70,10 @@ export class ConfigFile {
       this.fault('world', 'configuration: "world" is missing. Add one, such as "world": "sumo.json".');
     } else if (!existsSync(path)) {
       const [name, folder] = [basename(path), dirname(path)];
+      const files = [folder, packagePath('worlds')].flatMap(namesIn);
       const cure =
-        didYouMean(name, [folder, packagePath('worlds')].flatMap(namesIn)) ||
+        didYouMean(name, files) ||
+        didYouMean(`${name}.json`, files) ||
         ' Paths count from this file’s folder, and the service sees no home folder.';
       this.fault(
         'world',

@@ -3,7 +3,7 @@ import { printable } from '../support/text.js';
 
 const HEADINGS = ['ROBOT', 'TYPE', 'DEVICE', 'LINK', 'ROUND TRIP', 'CONTROLLER', 'NOTES'];
 
-export function formatStatus({ time, stopped, robots }: ArenaState): string {
+export function formatStatus({ time, stopped, robots }: ArenaState, isReplay: boolean): string {
   const rows = [HEADINGS, ...robots.map((robot) => cellsOf(robot).map(printable))];
   const widths = HEADINGS.map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
@@ -14,9 +14,10 @@ export function formatStatus({ time, stopped, robots }: ArenaState): string {
       .join('  ')
       .trimEnd(),
   );
-  const headline = stopped
+  const live = stopped
     ? 'EMERGENCY STOP: every robot is halted until "robobridge resume".'
     : `Running for ${Math.floor(time)} s.`;
+  const headline = isReplay ? `This is a replay, at ${Math.floor(time)} s. No robot is connected.` : live;
   return [headline, ...table].join('\n');
 }
 

@@ -119,6 +119,7 @@ describe('the configuration', () => {
     ['"margin": "1,5"', /:3:11: .*must be a finite number, such as 12.5/],
     ['"noise": "no"', /:3:10: .*must be true or false/],
     ['"web-token": "sésame"', /:3:14: .*only ASCII/],
+    ['"no-noise": true', /:3:13: .*must be written "noise": false/],
     ['"version": 2', /:3:12: .*must be 1/],
     ['"seed": 1, "seed": 2', /:3:12: .*"seed" is given twice/],
     ['"web-port": 1, "webPort": 2', /:3:27: .*"web-port" is given twice/],
@@ -145,6 +146,7 @@ describe('the configuration', () => {
     const read = (text) => () => readConfiguration({ config: configFile(text, { 'room-12.json': '' }) });
     assert.throws(read('{}'), /config.json:1:1: .*"world" is missing/);
     assert.throws(read('{\n"world": "room12.json"}'), /config.json:2:10: .*Did you mean "room-12.json"\?/);
+    assert.throws(read('{"world": "summo"}'), /Did you mean "sumo.json"\?/);
     assert.throws(read('{"world": "summo.json"}'), /Did you mean "sumo.json"\?/);
   });
 

@@ -84,6 +84,8 @@ describe('robobridge replay', () => {
     assert.equal(await xNow(), 0);
     await api('PUT', '/api/playback', { time: 2 });
     assert.equal(await xNow(), 2);
+    const [, port] = await running.printed(/web API: \S+:(\d+)/);
+    assert.match((await runRobobridge(['status', '--web-port', port])).stdout, /^This is a replay, at 2 s/);
     await api('PUT', '/api/playback', { speed: 64, paused: false });
     await eventually(async () => (await xNow()) === 5);
     assert.equal((await api('PUT', '/api/robots/Real/pose', { pos: [1, 1], angle: 0 })).status, 409);

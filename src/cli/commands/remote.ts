@@ -14,7 +14,9 @@ export const statusCommand: CommandModule = {
     withAddress(parser).option('json', { describe: 'Print the state as JSON', type: 'boolean' }),
   async handler(given) {
     const state = (await askDaemon(given, 'GET', '/api/state')) as ArenaState;
-    console.log(given.json ? JSON.stringify(state) : formatStatus(state));
+    if (given.json) return console.log(JSON.stringify(state));
+    const playback = await askDaemon(given, 'GET', '/api/playback').catch(() => undefined);
+    console.log(formatStatus(state, playback !== undefined));
   },
 };
 

@@ -33,7 +33,10 @@ export function checkToken({ host, token }: WebOptions, offered: string | undefi
     );
   }
   if (offered === undefined) {
-    throw new Refusal('This change needs the --web-token. Send it as "Authorization: Bearer TOKEN".', 401);
+    throw new Refusal(
+      'This change needs the token. Give a command --web-token, or a request "Authorization: Bearer TOKEN".',
+      401,
+    );
   }
   if (!timingSafeEqual(digest(offered), digest(token))) {
     throw new Refusal('The token is wrong. Use the --web-token that the arena was started with.', 401);
