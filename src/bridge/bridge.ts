@@ -166,7 +166,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   identify(robotName: string): void {
-    this.robot(robotName).lights.blink(this.options.clock.now());
+    this.robot(robotName).identify();
   }
 
   isPhysical(robotName: string): boolean {

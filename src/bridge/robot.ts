@@ -66,9 +66,10 @@ export class BridgeRobot {
   }
 
   /** Why the wheels do not do as commanded. */
-  get limit(): HaltReason | ContactReason | undefined {
+  get limit(): HaltReason | ContactReason | 'waiting for a new command' | undefined {
     if (this.#host.stopped) return 'emergency stop';
-    return this.#wasInterrupted ? this.haltReason : this.physical?.contact;
+    if (!this.#wasInterrupted) return this.physical?.contact;
+    return this.haltReason === 'emergency stop' ? 'waiting for a new command' : this.haltReason;
   }
 
   /** Refuses while a controller that does not yield holds the robot. */
@@ -127,11 +128,22 @@ export class BridgeRobot {
     this.#wasInterrupted ||= this.controller !== undefined;
     this.#stop();
     // A reset is how one gives a program on a virtual robot another try.
-    if (this.controller?.isProgram && (this.physical || reason !== 'arena reset')) this.release(reason);
+    if (this.controller?.isProgram && (this.physical || reason !== 'arena reset'))
+      this.release(detail ?? reason);
     // A virtual robot endangers nothing.
     if (!this.physical) return;
     if (wasDriven) this.#host.journal.noteHalt(this.name, reason, detail);
     else if (isNews) this.#host.journal.noteHindrance(this.name, reason);
+  }
+
+  /** Blinks its LEDs, or refuses if nobody would see that on the real robot. */
+  identify(): void {
+    const name = quote(this.name);
+    if (this.physical && !this.physical.device.driver)
+      throw new Refusal(`${name} is not online, so it cannot blink. See "robobridge status".`, 409);
+    if (this.physical && this.controller?.isProgram)
+      throw new Refusal(`An Aseba program has the LEDs of ${name}. Stop it, or release the robot.`, 409);
+    this.lights.blink(this.#host.options.clock.now());
   }
 
   /** Makes it physical, for good. */

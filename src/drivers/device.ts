@@ -116,11 +116,11 @@ export class Device extends EventEmitter<DeviceEvents> {
   #lose(driver: Driver, reason: string): void {
     if (this.connection.state !== 'online' || this.connection.driver !== driver) return;
     if (this.#clock.now() - this.connection.since > STEADY) this.#retryAfter = FIRST_RETRY;
+    this.#goOffline(`offline: ${reason.replace(/\.$/, '')}.`);
     this.#work = driver
       .removeAllListeners()
       .close()
       .then(() => this.#retryLater());
-    this.#goOffline(`offline: ${reason.replace(/\.$/, '')}.`);
   }
 
   #goOffline(fault: string): void {

@@ -184,7 +184,7 @@ for (const [kind, robot] of [
       rig.bridge.stop();
       assert.deepEqual(limits(), ['emergency stop', 'emergency stop']);
       rig.bridge.resume();
-      assert.deepEqual(limits(), ['emergency stop', null]);
+      assert.deepEqual(limits(), ['waiting for a new command', null]);
     });
 
     it('stop when the tracker keeps sending the same frame', async () => {

@@ -123,7 +123,11 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     port.on('message', (message) => this.emit('message', message));
     port.on('transmit', (value) => this.emit('transmit', value));
     port.on('targets', (speeds) => this.#driveByHand(speeds));
-    port.on('ended', () => this.#program?.release());
+    port.on('ended', (reason) => {
+      if (this.#program?.held && !this.#programIsEmpty)
+        this.#bridge.options.log.info(`The Aseba program of ${robot.name} has ended: ${reason}.`);
+      this.#program?.release();
+    });
     this.#refresh();
     return port;
   }

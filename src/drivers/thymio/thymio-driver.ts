@@ -41,15 +41,16 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
     keeper.on('skipped', (bytes) => this.emit('skipped', bytes));
     keeper.on('sample', (sample) => this.emit('sample', sample));
     keeper.on('travelLost', () => this.emit('travelLost'));
+    // The owner hears first, so that it still sees which controller was interrupted.
     keeper.on('lost', (reason) => {
-      this.programs.end(reason);
       this.emit('lost', reason);
+      this.programs.end(reason);
     });
     keeper.on('fault', (reason, needsLoad) => {
       this.#idle.dropCommand();
       if (needsLoad) this.#idle.leave();
-      this.programs.end(reason);
       this.emit('halted', reason);
+      this.programs.end(reason);
     });
   }
 

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import { Decoder, encode } from '../../../src/aseba/codec.js';
 import { DescriptionCollector, variableSpans } from '../../../src/aseba/description.js';
+import { jump } from '../../../src/aseba/guard/assembler.js';
 import { AsebaServer } from '../../../src/servers/aseba/server.js';
 import { Access } from '../../../src/servers/access.js';
 import { assertNear } from '../../support/assertions.js';
@@ -119,6 +120,12 @@ for (const kind of ['virtual', 'physical']) {
       assertNear(await aseba.read(FREE, 2), [3350, 938], 20);
     });
 
+    it('gives a program the node id that it announces', async () => {
+      const { aseba } = await lab();
+      await aseba.run({ init: [load(aseba.at('_id')), store(FREE)] });
+      assert.deepEqual(await aseba.read(FREE), [1]);
+    });
+
     it('lets a program overwrite a sensor until its next reading', async () => {
       const { aseba } = await lab();
       const ground = aseba.at('prox.ground.delta');
@@ -163,13 +170,14 @@ for (const kind of ['virtual', 'physical']) {
     }
 
     it('stops its wheels at a VM error, and then obeys a RobWorld client', async () => {
-      const { aseba, wheels, drive, clock } = await lab();
+      const { aseba, wheels, drive, clock, log } = await lab();
       await aseba.run({ init: aseba.drive(100), 1: [push(1), push(0), 0x8005] });
       aseba.send('userEvent', { id: 1, args: [] });
       await aseba.settle();
       assert.deepEqual(wheels(), [0, 0]);
       await aseba.settle();
       assert.ok(aseba.heard.some(({ type }) => type === 'divisionByZero'));
+      assert.ok(log.lines.includes('info: The Aseba program of R has ended: it failed.'));
       drive('R', 5);
       await clock.advance(0.5);
       assertNear(wheels(), [5, 5], 0.05);
@@ -322,6 +330,31 @@ describe('Aseba targets', () => {
     bridge.reset();
     await clock.advance(1);
     assertNear(state('V').pos, [53.3, 50], 0.1);
+  });
+
+  for (const [fault, reason, cause] of [
+    ['an endless handler', 'robot halted', ({ aseba }) => aseba.send('userEvent', { id: 1, args: [] })],
+    ['a missed heartbeat', 'robot halted', ({ cables }) => cables.R.stall(0.8)],
+    ['a lost link', 'link lost', ({ cables }) => cables.R.unplug()],
+  ]) {
+    it(`report the stop of a real robot's program by ${fault}`, async () => {
+      const served = await serve([thymio('R', 50, 100)], { real: { R: {} } });
+      const aseba = await served.client();
+      await aseba.run({ init: aseba.drive(100, -100), 1: jump(0) });
+      cause({ ...served, aseba });
+      await served.until(() => served.state('R').free);
+      const stops = served.events.filter(({ kind }) => kind === 'safety').map((event) => event.reason);
+      assert.deepEqual([served.state('R').limit, stops], [reason, [reason]]);
+    });
+  }
+
+  it('refuse to blink a real robot that a program holds, or that is offline', async () => {
+    const { client, bridge, cables } = await serve([thymio('R', 50, 100)], { real: { R: {} } });
+    const aseba = await client();
+    await aseba.run({ init: aseba.drive(100) });
+    assert.throws(() => bridge.identify('R'), /An Aseba program has the LEDs/);
+    cables.R.unplug();
+    assert.throws(() => bridge.identify('R'), /not online/);
   });
 
   it('do not restart a program after a reconnect', async () => {
