@@ -75,11 +75,11 @@ describe('changing the arena in the viewer', () => {
   });
 
   it('asks for the token, but not to stop', async () => {
-    const { page, arena } = await stage({ token: 'sésame' });
+    const { page, arena } = await stage({ token: 'sesame' });
     await page.click('#reset');
     await page.locator('#token').waitFor();
     await page.press('#stop', 'Enter');
-    await page.fill('#token', 'sésame');
+    await page.fill('#token', 'sesame');
     await page.press('#token', 'Enter');
     await page.click('#reset');
     await eventually(() => arena.calls.length > 1);
