@@ -32,7 +32,8 @@ export interface WebServer {
 export async function startWebServer(options: WebOptions): Promise<WebServer> {
   const stream = new Stream(options);
   const routes = [...changingRoutes(options), ...readingRoutes(options, stream), ...PAGE_ROUTES];
-  const server = createServer(TIMEOUTS);
+  const serverOptions = { ...TIMEOUTS, shouldUpgradeCallback: wantsWebSocket };
+  const server = createServer(serverOptions);
 
   // In the order of their last use. The idlest makes way for a newcomer, which may bring the emergency stop.
   const connections = new Set<Duplex>();
@@ -46,7 +47,7 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
     void respond(options, routes, request, response);
   });
   server.on('upgrade', (request, socket, head) => {
-    if (request.headers.upgrade?.toLowerCase() !== 'websocket') {
+    if (!wantsWebSocket(request)) {
       socket.unshift(Buffer.concat([headWithoutUpgrade(request), head]));
       server.emit('connection', socket);
       return;
@@ -121,7 +122,11 @@ function dispatch(
   return json({});
 }
 
-/** Java's HTTP client offers HTTP/2 with a plain request, which Node then no longer treats as one. */
+function wantsWebSocket({ headers }: IncomingMessage): boolean {
+  return headers.upgrade?.toLowerCase() === 'websocket';
+}
+
+/** Java's HTTP client offers HTTP/2 with a plain request. Node 20 lacks `shouldUpgradeCallback`, and takes it for an upgrade. */
 function headWithoutUpgrade({ method, url, httpVersion, headers }: IncomingMessage): Buffer {
   const lines = Object.entries(headers)
     .filter(([name]) => name !== 'upgrade')
