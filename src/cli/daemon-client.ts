@@ -3,7 +3,7 @@ import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { formatEndpoint } from '../servers/listen.js';
 import { Failure, messageOf } from '../support/errors.js';
-import { readSettings } from './config.js';
+import { readSettings } from './settings.js';
 
 const TIMEOUT_MILLISECONDS = 5000;
 

@@ -12,20 +12,19 @@ import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { loadWorld } from '../world/load.js';
 import type { World } from '../world/world.js';
-import { type Configuration, readConfiguration, readSettings } from './config.js';
+import { type Configuration, readConfiguration } from './config.js';
 import { emulatedLinks } from './emulated.js';
 import { guardEndings } from './endings.js';
 import type { Settings } from './options.js';
 import { linesOf, openLog } from './output.js';
 import { keepDeviceNote } from './service/device-note.js';
+import { type Flags, readSettings } from './settings.js';
 import { keepStopLatch } from './stop-latch.js';
 import { feedWatchdog, notify } from './systemd.js';
 import { version } from './version.js';
 
 /** Seconds. A client that starts on the log's last line then finds the robots that are there online. */
 const WAIT_FOR_DEVICES = 1.5;
-
-type Flags = Readonly<Record<string, unknown>>;
 
 /** Puts the parts together, and runs them until a signal, a fault or `--duration` ends the process. */
 export async function runDaemon(flags: Flags): Promise<void> {

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readConfiguration, readSettings } from '../../src/cli/config.js';
+import { readConfiguration } from '../../src/cli/config.js';
 import { OPTION_NAMES } from '../../src/cli/options.js';
+import { readSettings } from '../../src/cli/settings.js';
 import { InputError } from '../../src/support/errors.js';
 import { loadWorld } from '../../src/world/load.js';
 import { projectPath, temporaryFolder } from '../support/processes.js';

@@ -58,6 +58,21 @@ describe('the daemon', () => {
     });
   }
 
+  it('counts every device when there are too many', async () => {
+    const devices = Array(4).fill(['--device', 'emulated']).flat();
+    const { status, stderr } = await runRobobridge([
+      '--world',
+      'sumo',
+      '--port',
+      '0',
+      '--web-port',
+      '0',
+      ...devices,
+    ]);
+    assert.equal(status, 2);
+    assert.match(stderr, /more devices than robots: 4 against 2/);
+  });
+
   it('is stopped, resumed, asked and freed from the command line', async () => {
     const { daemon, isAtRest } = await rollingEpuck();
     const command = (...args) => runRobobridge([...args, '--web-port', String(daemon.webPort)]);

@@ -4,10 +4,10 @@ import { Access, isLoopback } from '../../servers/access.js';
 import { formatEndpoint } from '../../servers/listen.js';
 import { startWebServer } from '../../servers/web/server.js';
 import { systemClock as clock } from '../../support/clock.js';
-import { readSettings } from '../config.js';
 import { guardEndings } from '../endings.js';
 import { flags } from '../options.js';
 import { openLog } from '../output.js';
+import { readSettings } from '../settings.js';
 
 export const replayCommand: CommandModule<object, { file: string; paused: boolean }> = {
   command: 'replay <file>',
