@@ -68,10 +68,9 @@ export class SentSpeeds {
   /** What held back the replies may have held back commands too. The travel tells which was the last to arrive. */
   #lastHeard(measured: Wheels, from: number, to: number): number {
     const end = addWheels(this.#rolledAt(from), measured);
-    const miss = (heardUntil: number): number =>
-      fasterWheel(subtractWheels(end, this.#rolledAt(to, heardUntil)));
-    const times = this.#entries.map(({ time }) => time).filter((time) => time > from && time < to);
-    return times.reduce((best, time) => (miss(time) <= miss(best) ? time : best), from);
+    const times = [from, ...this.#entries.map(({ time }) => time).filter((time) => time > from && time < to)];
+    const misses = times.map((time) => fasterWheel(subtractWheels(end, this.#rolledAt(to, time))));
+    return times[misses.lastIndexOf(Math.min(...misses))] ?? from;
   }
 
   /** A first-order lag trails its orders by its time constant times its speed. */
