@@ -124,6 +124,12 @@ describe('the connector', () => {
     });
   }
 
+  it('does not move an e-puck that stands on a port named as a Thymio', async () => {
+    const robot = new EmulatedEpuck();
+    await assert.rejects(plugIn(robot).connect(PORT, 'thymio2'), /this is an e-puck, not a Thymio/);
+    assert.deepEqual(robot.chassis.travel, AT_REST);
+  });
+
   for (const usb of [undefined, '0483:5740']) {
     it(`stops an e-puck on a Thymio's port, found by ${usb ?? 'a probe'}, and leaves its parser idle`, async () => {
       const robot = new EmulatedEpuck();

@@ -1,5 +1,5 @@
 import { runSixPrograms } from './six-programs.js';
 
 describe('Aseba programs behind a dongle that loses 5%', () => {
-  it('run six at a time, with no false stop', () => runSixPrograms(10));
+  it('run six at a time, with no false stop', () => runSixPrograms(20));
 });

@@ -8,6 +8,7 @@ import { Connector } from '../../../src/drivers/connector.js';
 import { EmulatedDongle } from '../../../src/emulators/dongle.js';
 import { EmulatedThymio } from '../../../src/emulators/thymio.js';
 import { MemoryCable } from '../../../src/links/memory-cable.js';
+import { assertTravel, watch } from '../../drivers/thymio/rig.js';
 import { startRig } from '../../support/rig.js';
 import { program } from '../../support/thymio-bench.js';
 import { thymio } from '../../support/worlds.js';
@@ -55,6 +56,7 @@ export async function runSixPrograms(seconds, seed = 1) {
   await clock.settle(new Fleet(bridge, specs, (spec, type) => connector.connect(spec, type)).start());
   await clock.until(() => bridge.robots.every(({ physical }) => physical?.device.driver));
 
+  const seen = bridge.robots.map(({ physical }) => watch(physical.device.driver));
   new AsebaTargets(bridge).all.forEach(startAvoider);
   await clock.until(() => robots.every(({ chassis }) => chassis.travel.left !== 0));
   const sent = () => robots.map((robot) => dongle.traffic(robot).toRobot.messages);
@@ -67,6 +69,8 @@ export async function runSixPrograms(seconds, seed = 1) {
       robots[k].chassis.travel.right > 2 * seconds,
       `T${k} went ${robots[k].chassis.travel.right} cm`,
     );
+    assert.deepEqual([seen[k].halted, seen[k].lost], [[], []]);
+    assertTravel(seen[k].travel, robots[k], 3);
     assert.ok(sent()[k] - before[k] <= 21 * seconds, 'about ten reads and ten writes a second');
   });
 }

@@ -37,6 +37,8 @@ describe('an Aseba bus', () => {
     await assert.rejects(clock.settle(connect(bus, RADIO, 5)), /node 5 did not answer/);
     await clock.settle(hosts[0].driver.close());
     assert.ok(!bus.closed);
+    assert.throws(() => bus.open(40_002), /already in use/);
+    await bus.open(40_001).close();
     await clock.settle(hosts[1].driver.close());
     assert.ok(bus.closed);
   });

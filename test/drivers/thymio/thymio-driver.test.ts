@@ -176,7 +176,9 @@ describe('the Thymio driver', () => {
       rig.robot.receive(encode({ type: 'pause', target: 1 }));
       await rig.clock.advance(0.3);
       await assertStaysStill(rig);
-      assert.match(rig.seen.halted.join(), /^its dead-man’s switch stopped running[^’]*$/);
+      assert.deepEqual(rig.seen.halted, [
+        'its dead-man’s switch stopped running, as it does when a handler takes over 0.2 s',
+      ]);
       assertTravel(rig.seen.travel, rig.robot, 0.8);
       await assertDrivesAgain(rig);
     });
