@@ -6,6 +6,7 @@ import typescript from 'typescript-eslint';
 /** What each folder of src/ may import. The graph has no cycle, so imports point one way. */
 const BASE = ['geometry', 'support'];
 const CODECS = ['aseba', 'asercom'];
+const WORLD = ['world', 'robots', 'railway', ...BASE];
 const MAY_IMPORT = {
   support: [],
   geometry: ['support'],
@@ -13,17 +14,18 @@ const MAY_IMPORT = {
   asercom: BASE,
   links: BASE,
   railway: BASE,
-  world: ['railway', ...BASE],
-  emulators: [...CODECS, ...BASE],
-  arena: ['world', 'railway', ...BASE],
-  drivers: ['links', ...CODECS, ...BASE],
-  bridge: ['drivers', 'arena', 'world', 'railway', 'aseba', ...BASE],
-  recording: ['bridge', 'arena', 'world', 'railway', ...BASE],
-  servers: ['bridge', 'arena', 'world', 'railway', 'aseba', ...BASE],
-  viewer: ['servers', 'bridge', 'railway', ...BASE],
+  robots: ['links', ...CODECS, ...BASE],
+  world: ['robots', 'railway', ...BASE],
+  arena: WORLD,
+  bridge: ['arena', ...WORLD],
+  tracking: ['bridge', 'arena', ...WORLD],
+  recording: ['bridge', 'arena', ...WORLD],
+  session: ['tracking', 'recording', 'bridge', 'arena', 'aseba', ...WORLD],
+  servers: ['session', 'tracking', 'bridge', 'arena', 'aseba', ...WORLD],
+  viewer: ['servers', 'session', 'tracking', 'bridge', 'aseba', ...WORLD],
 };
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'cli'];
-const WITHOUT_IO = ['geometry', 'arena', 'railway', 'emulators', ...CODECS];
+const WITHOUT_IO = ['geometry', 'arena', 'railway', ...CODECS];
 
 function importRules([folder, allowed]) {
   const forbidden = FOLDERS.filter((other) => other !== folder && !allowed.includes(other));

@@ -3,11 +3,12 @@ import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { CONFIG_FILE_SCHEMA } from '../src/cli/config-file.js';
-import { PROFILE_FILE_SCHEMA } from '../src/drivers/profile.js';
+import { PROFILE_FILE_SCHEMA } from '../src/robots/devices/profile.js';
 import { packagePath } from '../src/support/files.js';
-import { ELEMENT_SCHEMAS, LEGACY_BOX_SCHEMA } from '../src/world/elements.js';
+import { ELEMENT_SCHEMAS, LEGACY_BOX_SCHEMA, writtenTypes } from '../src/world/elements.js';
 
-const elements = [...Object.entries(ELEMENT_SCHEMAS), ['box', LEGACY_BOX_SCHEMA]].map(([type, fields]) =>
+const schemas = [...writtenTypes()].map(([word, type]) => [word, ELEMENT_SCHEMAS[type]]);
+const elements = [...schemas, ['box', LEGACY_BOX_SCHEMA]].map(([type, fields]) =>
   fields.safeExtend({ type: z.literal(type) }),
 );
 

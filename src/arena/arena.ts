@@ -93,7 +93,7 @@ export class Arena {
   activate(index: number, nodeName: string): void {
     const railway = this.#railways.find(({ description }) => description.layout.index === index);
     if (!railway)
-      throw new Refusal(`There is no railway with the index ${index}. The state lists them.`, 404);
+      throw new Refusal(`There is no railway with the index ${index}. The state lists them.`, 'not-found');
     railway.activate(nodeName);
   }
 

@@ -1,6 +1,6 @@
 import type { Pose } from '../geometry/pose.js';
 import { Figure, inertiaPerMass, type Shape } from '../geometry/shape.js';
-import type { Rgba } from '../world/world.js';
+import type { Rgba } from '../support/color.js';
 import { ReusableList } from './reusable-list.js';
 
 /** Seconds. The mass that stalls a robot depends on it, so it is Enki's and no setting. */

@@ -3,7 +3,8 @@ import { clamp } from '../support/numbers.js';
 import type { Random } from '../support/random.js';
 import type { RobotDescription } from '../world/world.js';
 import { Body, STEP } from './body.js';
-import { MODELS, type RobotModel } from './models.js';
+import type { RobotModel } from '../robots/model.js';
+import { kindOf } from '../robots/registry.js';
 
 export class Robot extends Body {
   readonly name: string;
@@ -19,7 +20,7 @@ export class Robot extends Body {
   #rightGain = 1;
 
   constructor({ type, name, pose }: RobotDescription) {
-    const model = MODELS[type];
+    const { model } = kindOf(type);
     super({ ...model, pose });
     this.name = name;
     this.model = model;

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Arena } from '../arena/arena.js';
 import { type Body, STEP } from '../arena/body.js';
 import { Sensors } from '../arena/sensors/sensors.js';
-import type { Device } from '../drivers/device.js';
+import type { Device } from '../robots/devices/device.js';
 import type { Pose } from '../geometry/pose.js';
 import type { Cancel } from '../support/clock.js';
 import { InputError, Refusal } from '../support/errors.js';
@@ -13,8 +13,8 @@ import type { World } from '../world/world.js';
 import type { Controller, Lease } from './control.js';
 import { describeBody, describeRobot } from './describe.js';
 import { Journal } from './journal.js';
-import type { PhysicalRobot } from './physical.js';
-import { OLDEST_FIX } from './pose-track.js';
+import type { PhysicalRobot } from './physical/physical.js';
+import { OLDEST_FIX } from './physical/pose-track.js';
 import type { HaltReason } from './reasons.js';
 import { BridgeRobot, type RobotHost } from './robot.js';
 import type { BridgeOptions } from './settings.js';
@@ -97,7 +97,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     const robot = this.#robotsByName.get(name);
     if (robot) return robot;
     const hint = didYouMean(name, this.#robotsByName.keys()) || ' Use a name from the world file.';
-    throw new Refusal(`There is no robot ${quote(name)}.${hint}`, 404);
+    throw new Refusal(`There is no robot ${quote(name)}.${hint}`, 'not-found');
   }
 
   bind(robot: BridgeRobot, device: Device): PhysicalRobot {
@@ -183,9 +183,10 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
 
   placeBody(index: number, pose: Pose): void {
     const body = this.arena.passiveBodies.get(index);
-    if (!body) throw new Refusal(`There is no body with the index ${index}. The state lists them.`, 404);
+    if (!body)
+      throw new Refusal(`There is no body with the index ${index}. The state lists them.`, 'not-found');
     if (body.mobility !== 'free')
-      throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 409);
+      throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 'conflict');
     this.#putDown(body, pose);
   }
 

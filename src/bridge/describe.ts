@@ -2,7 +2,7 @@ import type { Body } from '../arena/body.js';
 import { toDegrees } from '../geometry/pose.js';
 import type { Wheels } from '../geometry/wheels.js';
 import { round } from '../support/numbers.js';
-import type { PhysicalRobot } from './physical.js';
+import type { PhysicalRobot } from './physical/physical.js';
 import type { BridgeRobot } from './robot.js';
 import type { BodyState, DeviceState, Pair, RobotState } from './state.js';
 

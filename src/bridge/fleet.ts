@@ -1,6 +1,6 @@
-import type { DeviceSpec } from '../drivers/address.js';
-import { type Connect, Device, type DeviceType } from '../drivers/device.js';
-import { wantedType } from '../drivers/identification.js';
+import type { DeviceSpec } from '../robots/devices/address.js';
+import { type Connect, Device, type DeviceType } from '../robots/devices/device.js';
+import { wantedType } from '../robots/devices/identification.js';
 import { toDegrees } from '../geometry/pose.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { round } from '../support/numbers.js';
@@ -12,7 +12,7 @@ import type { BridgeRobot } from './robot.js';
 /** The type that a device must have, as far as that shows before it is connected. */
 export function foreseenType(spec: DeviceSpec, world: World): DeviceType | undefined {
   const named = world.robots.find(({ name }) => name === spec.robot)?.type;
-  if (named) return named === 'marxbot' ? undefined : named;
+  if (named) return named === 'marxbot' ? undefined : (named as DeviceType);
   const byAddress = { emulated: 'thymio2', ble: 'epuck', serial: undefined, tcp: undefined } as const;
   return spec.profile?.robot ?? (spec.node === undefined ? byAddress[spec.address.kind] : 'thymio2');
 }

@@ -1,4 +1,4 @@
-import type { Device } from '../drivers/device.js';
+import type { Device } from '../robots/devices/device.js';
 import type { Wheels } from '../geometry/wheels.js';
 import { pairOf } from './describe.js';
 import { explainHalt, type HaltReason } from './reasons.js';

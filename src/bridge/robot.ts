@@ -1,15 +1,15 @@
 import type { Arena } from '../arena/arena.js';
-import type { RobotModel } from '../arena/models.js';
+import type { RobotModel } from '../robots/model.js';
 import type { Robot } from '../arena/robot.js';
 import type { Sensors } from '../arena/sensors/sensors.js';
-import type { Device } from '../drivers/device.js';
+import type { Device } from '../robots/devices/device.js';
 import { AT_REST, isAtRest, type Wheels } from '../geometry/wheels.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Controller, Lease } from './control.js';
 import type { Journal } from './journal.js';
 import { Lights } from './lights.js';
-import { PhysicalRobot } from './physical.js';
+import { PhysicalRobot } from './physical/physical.js';
 import { combineReadings } from './readings.js';
 import type { ContactReason, HaltReason } from './reasons.js';
 import type { BridgeOptions } from './settings.js';
@@ -77,14 +77,14 @@ export class BridgeRobot {
     if (!this.controller || this.controller.yields) return;
     const first = this.controller.isProgram ? 'Stop the program' : 'Wait until it lets go';
     const cure = `${first}, or free the robot with "robobridge release".`;
-    throw new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 409);
+    throw new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 'busy');
   }
 
   take(controller: Controller): Lease {
     if (controller.virtualOnly && this.physical) {
       throw new Refusal(
         `${quote(this.name)} is a physical robot, which ${controller.label} may not move.`,
-        403,
+        'forbidden',
       );
     }
     this.checkFree();
@@ -140,9 +140,12 @@ export class BridgeRobot {
   identify(): void {
     const name = quote(this.name);
     if (this.physical && !this.physical.device.driver)
-      throw new Refusal(`${name} is not online, so it cannot blink. See "robobridge status".`, 409);
+      throw new Refusal(`${name} is not online, so it cannot blink. See "robobridge status".`, 'conflict');
     if (this.physical && this.controller?.isProgram)
-      throw new Refusal(`An Aseba program has the LEDs of ${name}. Stop it, or release the robot.`, 409);
+      throw new Refusal(
+        `An Aseba program has the LEDs of ${name}. Stop it, or release the robot.`,
+        'conflict',
+      );
     this.lights.blink(this.#host.options.clock.now());
   }
 

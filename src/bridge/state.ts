@@ -1,6 +1,6 @@
-import type { SensorMode } from '../drivers/sensor-mode.js';
+import type { SensorMode } from '../robots/devices/sensor-mode.js';
 import type { RailwayState } from '../railway/snapshot.js';
-import type { Rgba, RobotType } from '../world/world.js';
+import type { Rgba } from '../support/color.js';
 
 // What the API, the viewer and recordings say of the arena: plain JSON, in centimetres, seconds and degrees.
 
@@ -32,7 +32,7 @@ export interface DeviceState {
 
 export interface RobotState {
   readonly name: string;
-  readonly type: RobotType;
+  readonly type: string;
   readonly pos: Pair;
   readonly angle: number;
   /** Who holds it, such as "RobWorld client 127.0.0.1:50412". */

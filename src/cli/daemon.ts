@@ -1,7 +1,7 @@
 import { Bridge } from '../bridge/bridge.js';
-import { runDemo } from '../bridge/demo.js';
+import { runDemo } from '../session/demo.js';
 import { Fleet, foreseenType } from '../bridge/fleet.js';
-import { Connector } from '../drivers/connector.js';
+import { Connector } from '../robots/devices/connector.js';
 import { Access, isLoopback } from '../servers/access.js';
 import type { ServerContext } from '../servers/context.js';
 import { formatEndpoint } from '../servers/listen.js';
@@ -13,7 +13,7 @@ import type { Log } from '../support/log.js';
 import { loadWorld } from '../world/load.js';
 import type { World } from '../world/world.js';
 import { type Configuration, readConfiguration } from './config.js';
-import { emulatedLinks } from './emulated.js';
+import { emulatedLinks } from '../robots/emulation/emulated-links.js';
 import { guardEndings } from './endings.js';
 import type { Settings } from './options.js';
 import { linesOf, openLog } from './output.js';

@@ -1,7 +1,7 @@
 import type { Options } from 'yargs';
 import { z } from 'zod';
 import { DEFAULT_SETTINGS } from '../bridge/settings.js';
-import { SENSOR_MODES } from '../drivers/sensor-mode.js';
+import { SENSOR_MODES } from '../robots/devices/sensor-mode.js';
 import { LOG_LEVELS } from '../support/log.js';
 import { typedNumber } from '../support/schema.js';
 

@@ -84,7 +84,7 @@ export class Game {
       throw new Refusal(`${quote(node.name)} is a ${node.type}. Only switches and mouths can be activated.`);
     }
     if (this.isLocked(node)) {
-      throw new Refusal(`${quote(node.name)} is locked by a train. Wait until that has passed.`, 409);
+      throw new Refusal(`${quote(node.name)} is locked by a train. Wait until that has passed.`, 'conflict');
     }
     if (node.type === 'switch') this.track.throwSwitch(node);
     else this.track.toggleMouth(node);

@@ -32,7 +32,10 @@ export class Track {
   node(name: string): LevelNode {
     const node = this.#byName.get(name);
     if (node) return node;
-    throw new Refusal(`The level has no node ${quote(name)}.${didYouMean(name, this.#byName.keys())}`, 404);
+    throw new Refusal(
+      `The level has no node ${quote(name)}.${didYouMean(name, this.#byName.keys())}`,
+      'not-found',
+    );
   }
 
   /** A negative position counts from the end. */
@@ -70,7 +73,7 @@ export class Track {
     if (!second || !third) {
       throw new Refusal(
         `The switch ${quote(node.name)} has no second branch. Give it three neighbours.`,
-        409,
+        'conflict',
       );
     }
     const thrown = new Map(this.settings.thrown).set(
@@ -84,7 +87,10 @@ export class Track {
     const others = this.settings.built.filter((other) => other !== mouth);
     if (others.length === 2) {
       const names = others.map(({ name }) => quote(name)).join(' and ');
-      throw new Refusal(`Only two mouths can stand at once, and ${names} do. Take one down first.`, 409);
+      throw new Refusal(
+        `Only two mouths can stand at once, and ${names} do. Take one down first.`,
+        'conflict',
+      );
     }
     this.settings = { ...this.settings, built: this.isBuilt(mouth) ? others : [...others, mouth] };
   }

@@ -8,7 +8,7 @@ import type {
   RobotState,
 } from '../bridge/state.js';
 import type { PartState, RailwayState, TrainState } from '../railway/snapshot.js';
-import { ROBOT_TYPES } from '../world/world.js';
+import { robotTypes } from '../robots/registry.js';
 
 // The messages of a recording. These schemas go into the file, and check what is read from it.
 
@@ -48,7 +48,7 @@ export const worldMessage = z.object({
       color: rgba,
     }),
   ),
-  robots: z.array(z.object({ name: z.string(), type: z.enum(ROBOT_TYPES), pos, angle })),
+  robots: z.array(z.object({ name: z.string(), type: z.enum(robotTypes()), pos, angle })),
   railways: z.array(z.looseObject({ layout: z.looseObject({ index }) })).optional(),
 });
 
@@ -100,7 +100,7 @@ const readings = z.object({ proximity: numbers, ground: numbers } satisfies Fiel
 
 export const robotMessage = z.object({
   name: z.string(),
-  type: z.enum(ROBOT_TYPES),
+  type: z.enum(robotTypes()),
   pos,
   angle,
   controller: orNull(z.string()),

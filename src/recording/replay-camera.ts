@@ -1,6 +1,6 @@
 import { Arena } from '../arena/arena.js';
 import { Body } from '../arena/body.js';
-import { MODELS } from '../arena/models.js';
+import { kindOf } from '../robots/registry.js';
 import { readCamera } from '../arena/sensors/camera.js';
 import type { ArenaState, CameraImage } from '../bridge/state.js';
 import { toPose } from '../geometry/pose.js';
@@ -9,7 +9,7 @@ import type { World } from '../world/world.js';
 
 /** Camera images are not recorded. They have no noise, so the scene is rebuilt and looked at again. */
 export function cameraImage(world: World, state: ArenaState, robotName: string): CameraImage {
-  const index = state.robots.findIndex(({ name, type }) => name === robotName && MODELS[type].camera);
+  const index = state.robots.findIndex(({ name, type }) => name === robotName && kindOf(type).model.camera);
   if (index < 0) return [];
   const poses = new Map(state.bodies.map((body) => [body.index, toPose(body)]));
   const bodies = world.bodies.map((body) => ({ ...body, pose: poses.get(body.index) ?? body.pose }));

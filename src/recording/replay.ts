@@ -72,7 +72,7 @@ export class Replay extends EventEmitter<SourceEvents> implements StateSource, P
     const readings = this.#moment.readings.get(robotName);
     if (readings) return readings;
     const suggestion = didYouMean(robotName, this.#moment.readings.keys());
-    throw new Refusal(`There is no robot ${quote(robotName)} at this moment.${suggestion}`, 404);
+    throw new Refusal(`There is no robot ${quote(robotName)} at this moment.${suggestion}`, 'not-found');
   }
 
   camera(robotName: string): CameraImage {

@@ -31,7 +31,7 @@ export class Access {
     if (this.mayMove(remoteAddress)) return;
     const address = plainAddress(remoteAddress);
     const found = `${quote(robotName)} is a physical robot, and ${address} may not move it.`;
-    throw new Refusal(`${found} Start robobridge with --allow ${address}.`, 403);
+    throw new Refusal(`${found} Start robobridge with --allow ${address}.`, 'forbidden');
   }
 
   /** Whether `--allow-origin` names this site. */

@@ -8,11 +8,26 @@ export class InputError extends Failure {
   override readonly exitStatus = 2;
 }
 
-/** A client's request that is turned down. `status` is its HTTP form. */
+/** What kind of refusal it is, for programs. These words are public, and stay as they are. */
+export type RefusalCode =
+  | 'invalid'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not-found'
+  | 'busy'
+  | 'conflict'
+  | 'too-large'
+  | 'too-frequent'
+  | 'full'
+  | 'wrong-method'
+  | 'needs-websocket'
+  | 'internal';
+
+/** A client's request that is turned down. */
 export class Refusal extends Failure {
   constructor(
     message: string,
-    readonly status = 400,
+    readonly code: RefusalCode = 'invalid',
   ) {
     super(message);
   }

@@ -107,7 +107,10 @@ export class Scene {
 
   #makePieces(): void {
     const { world, state } = this.frame;
-    this.robots = state.robots.map((robot, index) => new RobotPiece(index, robot, world.models[robot.type]));
+    this.robots = state.robots.flatMap((robot, index) => {
+      const model = world.models[robot.type];
+      return model ? new RobotPiece(index, robot, model) : [];
+    });
     this.bodies = new Map(world.bodies.map((body) => [body.index, new BodyPiece(body)]));
     this.#parts.clear();
     this.#stillLook = undefined;

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
+import { robotTypes } from '../robots/registry.js';
 import { typedNumber } from '../support/schema.js';
 
 /** One kilometre. */
@@ -33,7 +34,6 @@ const host = z
 
 const type = z.string();
 const body = { height: length, mass, color: colorName };
-const robot = z.object({ type, name, x: coordinate, y: coordinate, angle });
 
 /** The fields of each kind of element, in the order in which `check --json` prints them. */
 export const ELEMENT_SCHEMAS = {
@@ -50,9 +50,8 @@ export const ELEMENT_SCHEMAS = {
   }),
   box: z.object({ type, x: coordinate, y: coordinate, sizex: length, sizey: length, angle, ...body }),
   cylinder: z.object({ type, x: coordinate, y: coordinate, radius: length, angle, ...body }),
-  thymio2: robot,
-  epuck: robot,
-  marxbot: robot,
+  /** Written with the type of its kind, such as "thymio2". */
+  robot: z.object({ type, name, x: coordinate, y: coordinate, angle }),
   railway: z.object({
     type,
     level: path.trim().min(1),
@@ -83,7 +82,15 @@ export type ElementType = keyof typeof ELEMENT_SCHEMAS;
 
 export type ElementOf<Type extends ElementType> = Omit<z.output<(typeof ELEMENT_SCHEMAS)[Type]>, 'type'> & {
   type: Type;
-};
+} & (Type extends 'robot' ? { kind: string } : unknown);
+
+/** Each word that may stand in a "type", with the element that it means. */
+export function writtenTypes(): Map<string, ElementType> {
+  const types = Object.keys(ELEMENT_SCHEMAS) as ElementType[];
+  return new Map(
+    types.flatMap((type) => (type === 'robot' ? robotTypes() : [type]).map((word) => [word, type])),
+  );
+}
 
 /** One entry of a world file, checked and with its defaults filled in. */
 export type Element = { [Type in ElementType]: ElementOf<Type> }[ElementType];

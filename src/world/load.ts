@@ -11,7 +11,8 @@ import { normalise, withForwardSlashes } from './normalise.js';
 import { resolveColors } from './palette.js';
 import { loadRailway } from './railway.js';
 import { type Entry, readElements } from './read-elements.js';
-import type { BodyDescription, Rgba, RobotDescription, World } from './world.js';
+import type { Rgba } from '../support/color.js';
+import type { BodyDescription, RobotDescription, World } from './world.js';
 
 const LARGEST_FILE = 16 * MEGABYTE;
 
@@ -62,7 +63,7 @@ export function parseWorld(text: string, path: string): LoadedWorld {
       const railway = loadRailway(document, entry, element, entries);
       if (railway) railways.push(railway);
     } else {
-      const { type, name, x, y, angle } = element;
+      const { kind: type, name, x, y, angle } = element;
       robots.push({ type, name, pose: { x, y, angle: toRadians(angle) } });
     }
   }

@@ -22,6 +22,10 @@ export function normalise(entries: Entry[], colors: Map<Entry, Entry>): object[]
 
 function inWritableForm(element: Element): object {
   if (element.type === 'world') return { ...element, ground: withForwardSlashes(element.ground) };
+  if (element.type === 'robot') {
+    const { kind, ...fields } = element;
+    return { ...fields, type: kind };
+  }
   if (element.type === 'railway') return { ...element, level: withForwardSlashes(element.level) };
   if (element.type !== 'box' || (element.x >= 0 && element.y >= 0)) return element;
   // Only the legacy form can put a corner at a negative coordinate.

@@ -11,7 +11,7 @@ import type { ElementOf } from './elements.js';
 import { withForwardSlashes } from './normalise.js';
 import { fold } from './palette.js';
 import type { Entry } from './read-elements.js';
-import type { Rgba } from './world.js';
+import type { Rgba } from '../support/color.js';
 
 /** In cm/s. Trains move a few millimetres at a time, so the cost of a step grows with their speed. */
 const FASTEST_TRAIN = 1000;

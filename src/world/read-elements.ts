@@ -2,12 +2,16 @@ import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import type { JsonDocument } from '../support/json-document.js';
 import { round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';
-import { type Element, ELEMENT_SCHEMAS, type ElementType, LEGACY_BOX_SCHEMA } from './elements.js';
-import { ROBOT_TYPES } from './world.js';
+import {
+  type Element,
+  ELEMENT_SCHEMAS,
+  type ElementType,
+  LEGACY_BOX_SCHEMA,
+  writtenTypes,
+} from './elements.js';
 
 const MOST_ELEMENTS = 50_000;
 const MOST_RAILWAYS = 32;
-const ELEMENT_TYPES = Object.keys(ELEMENT_SCHEMAS) as ElementType[];
 
 export interface Entry {
   readonly index: number;
@@ -28,8 +32,9 @@ export function readElements(document: JsonDocument): Entry[] {
   }
   document.throwIfFaulty();
 
+  const types = writtenTypes();
   const entries = nodes.map((node, index) => {
-    const type = readType(document, node);
+    const type = readType(document, node, types);
     return { index, node, type, element: type && readElement(document, node, type) };
   });
   const oneTooMany = entries.filter(({ type }) => type === 'railway')[MOST_RAILWAYS];
@@ -47,15 +52,26 @@ export function textField(node: Node, field: string): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
-function readType(document: JsonDocument, node: Node): ElementType | undefined {
+function writtenType(node: Node): string {
+  return textField(node, 'type')?.trim().toLowerCase() ?? '';
+}
+
+function readType(
+  document: JsonDocument,
+  node: Node,
+  types: Map<string, ElementType>,
+): ElementType | undefined {
   const written = textField(node, 'type')?.trim();
-  const type = ELEMENT_TYPES.find((known) => known === written?.toLowerCase());
+  const type = types.get(writtenType(node));
   if (!type) {
     const found =
       written === undefined
         ? 'an element must be an object with a "type".'
-        : `unknown element type ${quote(written)}.${didYouMean(written, ELEMENT_TYPES)}`;
-    document.fault(document.locate(node, ['type']), `${found} The types are ${ELEMENT_TYPES.join(', ')}.`);
+        : `unknown element type ${quote(written)}.${didYouMean(written, types.keys())}`;
+    document.fault(
+      document.locate(node, ['type']),
+      `${found} The types are ${[...types.keys()].join(', ')}.`,
+    );
   }
   return type;
 }
@@ -65,8 +81,8 @@ function readElement(document: JsonDocument, node: Node, type: ElementType): Ele
   if (type === 'box' && (has('l1') || has('l2')) && !has('sizex') && !has('sizey')) {
     return readLegacyBox(document, node);
   }
-  const fields = document.read(node, ELEMENT_SCHEMAS[type], type, 'warn');
-  return fields && ({ ...fields, type } as Element);
+  const fields = document.read(node, ELEMENT_SCHEMAS[type], writtenType(node), 'warn');
+  return fields && ({ ...fields, type, ...(type === 'robot' && { kind: writtenType(node) }) } as Element);
 }
 
 function readLegacyBox(document: JsonDocument, node: Node): Element | undefined {
@@ -90,9 +106,9 @@ function checkRobotNames(document: JsonDocument, entries: Entry[]): void {
   const taken = new Set<string>();
   for (const { node, type } of entries) {
     const name = textField(node, 'name');
-    if (name === undefined || !ROBOT_TYPES.some((robotType) => robotType === type)) continue;
+    if (name === undefined || type !== 'robot') continue;
     if (taken.has(name)) {
-      const message = `${type}: the name ${quote(name)} is repeated. Give each robot a name of its own.`;
+      const message = `${writtenType(node)}: the name ${quote(name)} is repeated. Give each robot a name of its own.`;
       document.fault(document.locate(node, ['name']), message);
     }
     taken.add(name);

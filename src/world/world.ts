@@ -1,11 +1,7 @@
 import type { Pose } from '../geometry/pose.js';
 import type { RailwayDescription } from '../railway/placement.js';
+import type { Rgba } from '../support/color.js';
 import type { Image } from './image.js';
-
-export const ROBOT_TYPES = ['thymio2', 'epuck', 'marxbot'] as const;
-export type RobotType = (typeof ROBOT_TYPES)[number];
-
-export type Rgba = readonly [red: number, green: number, blue: number, alpha: number];
 
 interface PassiveBody {
   /** Its position in the world file's array. */
@@ -25,7 +21,8 @@ export type BodyDescription = PassiveBody &
   );
 
 export interface RobotDescription {
-  readonly type: RobotType;
+  /** That of a kind in the registry. */
+  readonly type: string;
   readonly name: string;
   readonly pose: Pose;
 }

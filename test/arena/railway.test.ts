@@ -349,6 +349,9 @@ describe('a railway in the arena', () => {
     );
     arena.reset();
     assert.deepEqual([stateOf(arena), cartsOf(arena)], [fresh, []]);
-    assert.throws(() => arena.activate(0, 's'), { status: 404, message: /no railway with the index 0/ });
+    assert.throws(() => arena.activate(0, 's'), {
+      code: 'not-found',
+      message: /no railway with the index 0/,
+    });
   });
 });

@@ -8,8 +8,8 @@ import {
   jump,
   load,
 } from '../../src/aseba/guard/assembler.js';
-import { clientOf, NO_LIMITS } from '../drivers/thymio/client.js';
-import { runSixPrograms } from '../bridge/programs/six-programs.js';
+import { clientOf, NO_LIMITS } from '../robots/thymio/client.js';
+import { runSixPrograms } from '../session/programs/six-programs.js';
 import { startPlayground } from '../support/playground.js';
 import { eventually } from '../support/processes.js';
 import { describeWithPeers } from '../support/shared.js';

@@ -118,7 +118,7 @@ describe('a switch', () => {
     assert.equal(locked.join(''), '000011100');
     const busy = gameOf(FORK, [train('root', ['red'])]);
     play(busy, 5);
-    assert.throws(() => activate(busy, 's'), { status: 409, message: /"s" is locked by a train/ });
+    assert.throws(() => activate(busy, 's'), { code: 'conflict', message: /"s" is locked by a train/ });
   });
 
   it('is locked again when the train that last passed it comes round', () => {
@@ -146,7 +146,7 @@ describe('a switch', () => {
     const game = gameOf(straight('switch'), []);
     assert.throws(() => activate(game, 'n1'), /no second branch/);
     assert.throws(() => activate(game, 'n0'), /Only switches and mouths/);
-    assert.throws(() => activate(game, 'n11'), { status: 404, message: /Did you mean "n1"/ });
+    assert.throws(() => activate(game, 'n11'), { code: 'not-found', message: /Did you mean "n1"/ });
   });
 });
 

@@ -1,6 +1,6 @@
-import { connectEpuck } from '../../src/drivers/epuck/connect.js';
-import { loadProfile } from '../../src/drivers/profile.js';
-import { EmulatedEpuck } from '../../src/emulators/epuck.js';
+import { connectEpuck } from '../../src/robots/epuck/driver/connect.js';
+import { loadProfile } from '../../src/robots/devices/profile.js';
+import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
 import { addWheels, AT_REST } from '../../src/geometry/wheels.js';
 import { MemoryCable } from '../../src/links/memory-cable.js';
 import { assertNear } from './assertions.js';

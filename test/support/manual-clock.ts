@@ -1,5 +1,5 @@
 import { setImmediate as settlePromises } from 'node:timers/promises';
-import { EMULATOR_STEP } from '../../src/emulators/emulator.js';
+import { EMULATOR_STEP } from '../../src/robots/emulation/emulator.js';
 
 /** Simulated time. Nothing happens until a test moves it on. */
 export class ManualClock {

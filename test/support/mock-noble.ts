@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { loadProfile } from '../../src/drivers/profile.js';
-import { EmulatedEpuck } from '../../src/emulators/epuck.js';
+import { loadProfile } from '../../src/robots/devices/profile.js';
+import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
 
 const never = () => new Promise(() => undefined);
 

@@ -1,10 +1,10 @@
 import { Bridge } from '../../src/bridge/bridge.js';
 import { Fleet } from '../../src/bridge/fleet.js';
 import { DEFAULT_SETTINGS } from '../../src/bridge/settings.js';
-import { parseDeviceSpec } from '../../src/drivers/address.js';
-import { Connector } from '../../src/drivers/connector.js';
-import { EmulatedEpuck } from '../../src/emulators/epuck.js';
-import { EmulatedThymio } from '../../src/emulators/thymio.js';
+import { parseDeviceSpec } from '../../src/robots/devices/address.js';
+import { Connector } from '../../src/robots/devices/connector.js';
+import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { EmulatedThymio } from '../../src/robots/thymio/emulator/thymio.js';
 import { MemoryCable } from '../../src/links/memory-cable.js';
 import { Access } from '../../src/servers/access.js';
 import { ManualClock } from './manual-clock.js';

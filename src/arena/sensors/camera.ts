@@ -1,6 +1,7 @@
 import { compose, distanceBetween, type Pose, toRadians, wrapAngle } from '../../geometry/pose.js';
 import { Ray } from '../../geometry/ray.js';
-import type { Rgba, World } from '../../world/world.js';
+import type { Rgba } from '../../support/color.js';
+import type { World } from '../../world/world.js';
 import type { Arena } from '../arena.js';
 import type { Body } from '../body.js';
 import type { Robot } from '../robot.js';

@@ -3,7 +3,7 @@ import { Ray } from '../../geometry/ray.js';
 import { disc, type Placed } from '../../geometry/shape.js';
 import type { Random } from '../../support/random.js';
 import type { Arena } from '../arena.js';
-import type { ProximityModel, ProximitySensor } from '../models.js';
+import type { ProximityModel, ProximitySensor } from '../../robots/model.js';
 import type { Robot } from '../robot.js';
 
 /** Each sensor casts three rays: straight on, and this far to either side. */

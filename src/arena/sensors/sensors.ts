@@ -1,7 +1,7 @@
 import { Random } from '../../support/random.js';
-import type { Rgba } from '../../world/world.js';
+import type { Rgba } from '../../support/color.js';
 import type { Arena } from '../arena.js';
-import { MODELS, type ProximityModel } from '../models.js';
+import type { ProximityModel } from '../../robots/model.js';
 import type { Robot } from '../robot.js';
 import { readBumpers } from './bumpers.js';
 import { readCamera } from './camera.js';
@@ -20,8 +20,10 @@ export class Sensors {
   readonly #random: Random | undefined;
 
   constructor(readonly arena: Arena) {
-    for (const { proximity } of Object.values(MODELS)) {
-      if (proximity) this.#proximity.set(proximity, new ProximitySensors(arena, proximity));
+    for (const { model } of arena.robots) {
+      const { proximity } = model;
+      if (proximity && !this.#proximity.has(proximity))
+        this.#proximity.set(proximity, new ProximitySensors(arena, proximity));
     }
     this.#ground = new GroundSensors(arena.world);
     this.#random = arena.options.noise ? new Random(arena.options.seed) : undefined;

@@ -2,17 +2,17 @@ import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { CommandModule } from 'yargs';
-import { parseDeviceSpec } from '../../drivers/address.js';
-import { calibrate } from '../../drivers/calibration.js';
-import { Connector } from '../../drivers/connector.js';
-import type { Driver } from '../../drivers/driver.js';
-import { isPlausible, type Profile, profileFile } from '../../drivers/profile.js';
+import { parseDeviceSpec } from '../../robots/devices/address.js';
+import { calibrate } from '../../robots/devices/calibration.js';
+import { Connector } from '../../robots/devices/connector.js';
+import type { Driver } from '../../robots/devices/driver.js';
+import { isPlausible, type Profile, profileFile } from '../../robots/devices/profile.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
 import { interview } from '../calibration/interview.js';
 import { Mover } from '../calibration/moves.js';
-import { emulatedLinks } from '../emulated.js';
+import { emulatedLinks } from '../../robots/emulation/emulated-links.js';
 import { guardEndings } from '../endings.js';
 
 export const calibrateCommand: CommandModule<object, { address: string; output: string | undefined }> = {

@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { type ListedDevice, listDevices } from '../../drivers/listing.js';
+import { type ListedDevice, listDevices } from '../../robots/devices/listing.js';
 import { BleAdapter } from '../../links/ble.js';
 import { listSerialPorts } from '../../links/serial-ports.js';
 import { openSerial } from '../../links/serial.js';

@@ -1,13 +1,13 @@
 import { createServer, type Socket } from 'node:net';
 import type { CommandModule } from 'yargs';
-import type { Emulator } from '../../emulators/emulator.js';
-import { EmulatedEpuck } from '../../emulators/epuck.js';
-import { EmulatedThymio } from '../../emulators/thymio.js';
+import type { Emulator } from '../../robots/emulation/emulator.js';
+import { EmulatedEpuck } from '../../robots/epuck/emulator/epuck.js';
+import { EmulatedThymio } from '../../robots/thymio/emulator/thymio.js';
 import { listen } from '../../servers/listen.js';
 import { systemClock } from '../../support/clock.js';
 import { InputError } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
-import { runEmulators } from '../emulated.js';
+import { runEmulators } from '../../robots/emulation/emulated-links.js';
 import { guardEndings } from '../endings.js';
 import { openLog } from '../output.js';
 

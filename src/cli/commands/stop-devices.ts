@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 import type { CommandModule } from 'yargs';
-import { Connector } from '../../drivers/connector.js';
+import { Connector } from '../../robots/devices/connector.js';
 import { sleep, systemClock as clock, within } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { printable } from '../../support/text.js';

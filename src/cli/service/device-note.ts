@@ -2,8 +2,8 @@ import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Bridge } from '../../bridge/bridge.js';
-import type { DeviceSpec } from '../../drivers/address.js';
-import type { DeviceType } from '../../drivers/device.js';
+import type { DeviceSpec } from '../../robots/devices/address.js';
+import type { DeviceType } from '../../robots/devices/device.js';
 import { messageOf } from '../../support/errors.js';
 import { MEGABYTE, readText } from '../../support/files.js';
 

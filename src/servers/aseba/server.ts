@@ -1,5 +1,5 @@
 import { createServer, type Server } from 'node:net';
-import { AsebaTargets } from '../../bridge/programs/targets.js';
+import { AsebaTargets } from '../../session/programs/targets.js';
 import { InputError, messageOf } from '../../support/errors.js';
 import { Turns } from '../../support/turns.js';
 import type { ServerContext } from '../context.js';

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { Decoder, encode } from '../../aseba/codec.js';
 import type { Message } from '../../aseba/messages.js';
-import type { AsebaClient, AsebaTarget } from '../../bridge/programs/target.js';
+import type { AsebaClient, AsebaTarget } from '../../session/programs/target.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';

@@ -6,7 +6,7 @@ import { type Access, isLoopback } from '../access.js';
 /** Refuses a request that some page on the web could have made a browser in the lab send. */
 export function refuseCrossSite(headers: IncomingHttpHeaders, access: Access): void {
   const refuse = (found: string, cure: string): never => {
-    throw new Refusal(`This is a physical robot, and ${found}. ${cure}`, 403);
+    throw new Refusal(`This is a physical robot, and ${found}. ${cure}`, 'forbidden');
   };
   const allowing = (site: string): string => `start robobridge with --allow-origin ${site}.`;
   const { host, origin, referer } = headers;

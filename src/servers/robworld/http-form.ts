@@ -6,6 +6,7 @@ import type { BridgeRobot } from '../../bridge/robot.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import type { ServerContext } from '../context.js';
+import { HTTP_STATUS } from '../http-status.js';
 import { refuseCrossSite } from './cross-site.js';
 import { errorReply, sensorsReply, toAsciiJson } from './replies.js';
 import { parseCommand } from './requests.js';
@@ -53,7 +54,7 @@ export class HttpForm {
     } catch (error) {
       if (!(error instanceof Refusal)) this.#context.log.error(`An HTTP request failed: ${messageOf(error)}`);
       // RobWorld's clients know 400 for an unknown or busy robot.
-      const status = error instanceof Refusal ? error.status : 500;
+      const status = error instanceof Refusal ? HTTP_STATUS[error.code] : 500;
       reply([404, 409].includes(status) ? 400 : status, [errorReply(messageOf(error))]);
     }
   }
@@ -61,7 +62,7 @@ export class HttpForm {
   #answer({ method, url = '', headers, socket }: IncomingMessage): unknown[] {
     const { bridge, access } = this.#context;
     if (method !== 'GET')
-      throw new Refusal(`The method is ${method}, but only GET works here. ${USAGE}`, 405);
+      throw new Refusal(`The method is ${method}, but only GET works here. ${USAGE}`, 'wrong-method');
     const [, name, query] = /^\/([^?]*)\?(.*)$/s.exec(url)?.map((part) => unescape(part)) ?? [];
     if (name === undefined || query === undefined)
       throw new Refusal(`${quote(url)} holds no command. ${USAGE}`);

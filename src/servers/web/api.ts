@@ -58,12 +58,16 @@ export function readingRoutes(options: WebOptions, stream: Stream): Route[] {
     get(/^\/api\/world$/, () => json(viewWorld(source.world, stream.worldRevision))),
     get(/^\/api\/world\/ground\.png$/, async () => {
       const { ground } = source.world;
-      if (!ground) throw new Refusal('This world has no ground image. Name one in its "ground".', 404);
+      if (!ground)
+        throw new Refusal('This world has no ground image. Name one in its "ground".', 'not-found');
       return { type: 'image/png', body: await groundPng(ground) };
     }),
     get(/^\/api\/playback$/, () => json({ time: source.time, ...viewPlayback(playbackOf(options)) })),
     get(/^\/api\/stream$/, () => {
-      throw new Refusal('This is a WebSocket. Connect to it with ws://, or read /api/state.', 426);
+      throw new Refusal(
+        'This is a WebSocket. Connect to it with ws://, or read /api/state.',
+        'needs-websocket',
+      );
     }),
     get(/^\/metrics$/, () => ({
       type: 'text/plain; version=0.0.4; charset=utf-8',

@@ -9,17 +9,23 @@ import type { WebOptions } from './options.js';
 export function checkSite({ access }: WebOptions, { headers, method, url }: IncomingMessage): void {
   const { host, origin } = headers;
   if (!access.isOwnHost(host)) {
-    throw new Refusal(`The host ${quote(host)} is not this machine. Use its IP address or its name.`, 403);
+    throw new Refusal(
+      `The host ${quote(host)} is not this machine. Use its IP address or its name.`,
+      'forbidden',
+    );
   }
   if (origin !== undefined) {
     if (origin === `http://${host}` || access.allowsOrigin(origin)) return;
-    throw new Refusal(`Pages from ${quote(origin)} may not use this arena. See --allow-origin.`, 403);
+    throw new Refusal(`Pages from ${quote(origin)} may not use this arena. See --allow-origin.`, 'forbidden');
   }
   // Images, scripts and frames are fetched without an Origin.
   const fromElsewhere = ['cross-site', 'same-site'].includes(String(headers['sec-fetch-site']));
   const followsLink = method === 'GET' && pathOf(url) === '/' && headers['sec-fetch-dest'] === 'document';
   if (fromElsewhere && !followsLink) {
-    throw new Refusal('Another site may not embed this arena. Open its address in a tab of its own.', 403);
+    throw new Refusal(
+      'Another site may not embed this arena. Open its address in a tab of its own.',
+      'forbidden',
+    );
   }
 }
 
@@ -29,17 +35,20 @@ export function checkToken({ host, token }: WebOptions, offered: string | undefi
     if (isLoopback(host)) return;
     throw new Refusal(
       'This arena is open to the network, so every change but stop needs a token. Restart it with --web-token.',
-      403,
+      'forbidden',
     );
   }
   if (offered === undefined) {
     throw new Refusal(
       'This change needs the token. Give a command --web-token, or a request "Authorization: Bearer TOKEN".',
-      401,
+      'unauthenticated',
     );
   }
   if (!timingSafeEqual(digest(offered), digest(token))) {
-    throw new Refusal('The token is wrong. Use the --web-token that the arena was started with.', 401);
+    throw new Refusal(
+      'The token is wrong. Use the --web-token that the arena was started with.',
+      'unauthenticated',
+    );
   }
 }
 

@@ -21,10 +21,13 @@ export interface WebOptions {
 
 export function controlsOf({ controls }: WebOptions): ArenaControls {
   if (controls) return controls;
-  throw new Refusal('This is a replay, which cannot be changed. Ask the port of a running arena.', 409);
+  throw new Refusal(
+    'This is a replay, which cannot be changed. Ask the port of a running arena.',
+    'conflict',
+  );
 }
 
 export function playbackOf({ playback }: WebOptions): Playback {
   if (playback) return playback;
-  throw new Refusal('This arena is live. Start "robobridge replay FILE" to play a recording.', 409);
+  throw new Refusal('This arena is live. Start "robobridge replay FILE" to play a recording.', 'conflict');
 }

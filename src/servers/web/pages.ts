@@ -22,7 +22,10 @@ async function builtFile(path: string): Promise<Reply> {
     const body = await readFile(packagePath(`dist/${path}`));
     return { type: `${MEDIA_TYPES[extname(path)]}; charset=utf-8`, body };
   } catch {
-    throw new Refusal(`The viewer has no file ${quote(path)}. In a checkout, run "npm run build".`, 404);
+    throw new Refusal(
+      `The viewer has no file ${quote(path)}. In a checkout, run "npm run build".`,
+      'not-found',
+    );
   }
 }
 

@@ -1,12 +1,14 @@
 import type { CameraImage, Pair, RobotReadings } from '../../bridge/state.js';
 import type { Point } from '../../geometry/pose.js';
 import type { RailwayLayout } from '../../railway/snapshot.js';
-import type { Rgba, RobotType } from '../../world/world.js';
+import type { Rgba } from '../../support/color.js';
 
 // What the web server and its page say to each other, beyond the arena's state.
 
 /** A robot in its own frame, with x ahead and y to the left. */
 export interface ModelView {
+  /** As its makers write it, such as "Thymio II". */
+  readonly title: string;
   /** Of the smallest circle about the axle's middle that holds it. */
   readonly radius: number;
   /** Its corners. A round robot has none. */
@@ -35,7 +37,7 @@ export interface WorldView {
   readonly hasGround: boolean;
   readonly bodies: readonly BodyView[];
   readonly railways: readonly RailwayLayout[];
-  readonly models: Readonly<Record<RobotType, ModelView>>;
+  readonly models: Readonly<Record<string, ModelView>>;
 }
 
 export interface PlaybackView {

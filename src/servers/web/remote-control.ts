@@ -61,6 +61,6 @@ export class RemoteControl {
 
   #lose(robot: string, reason: string): void {
     this.halt();
-    this.onLost(new Refusal(`${quote(robot)} was stopped: ${reason}. Drive again to go on.`, 409));
+    this.onLost(new Refusal(`${quote(robot)} was stopped: ${reason}. Drive again to go on.`, 'conflict'));
   }
 }

@@ -19,7 +19,7 @@ export function json(value: object): Reply {
 export function asRefusal(error: unknown, log: Log): Refusal {
   if (error instanceof Refusal) return error;
   log.error(`The web server failed: ${error instanceof Error ? error.stack : String(error)}`);
-  return new Refusal('robobridge failed on this request. Its log says why.', 500);
+  return new Refusal('robobridge failed on this request. Its log says why.', 'internal');
 }
 
 export function parseJsonBytes(bytes: Buffer): unknown {
@@ -35,7 +35,9 @@ export async function readJsonBody(request: IncomingMessage): Promise<unknown> {
       size += chunk.length;
       if (size <= LARGEST_REQUEST) chunks.push(chunk);
       else
-        reject(new Refusal(`The body has over ${LARGEST_REQUEST} bytes. Send one small JSON object.`, 413));
+        reject(
+          new Refusal(`The body has over ${LARGEST_REQUEST} bytes. Send one small JSON object.`, 'too-large'),
+        );
     });
     request.on('end', () => resolve(Buffer.concat(chunks)));
     request.on('error', () => reject(new Refusal('The body was cut short. Send the request again.')));

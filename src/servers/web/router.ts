@@ -15,7 +15,10 @@ export interface Route {
 export function routesAt(routes: readonly Route[], path: string): Route[] {
   const found = routes.filter((route) => route.path.test(path));
   if (found.length > 0) return found;
-  throw new Refusal(`There is nothing at ${quote(path)}. Try /api/state, or see docs/web-api.md.`, 404);
+  throw new Refusal(
+    `There is nothing at ${quote(path)}. Try /api/state, or see docs/web-api.md.`,
+    'not-found',
+  );
 }
 
 export function parameterOf(route: Route, path: string): string {

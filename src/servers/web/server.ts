@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES }
 import type { Duplex } from 'node:stream';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
+import { HTTP_STATUS } from '../http-status.js';
 import { listen } from '../listen.js';
 import { changingRoutes, readingRoutes } from './api.js';
 import { bearerToken, checkSite, checkToken, pathOf } from './guard.js';
@@ -56,7 +57,7 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
     try {
       checkSite(options, request);
       if (pathOf(request.url) !== '/api/stream') {
-        throw new Refusal('This is no WebSocket. Connect to /api/stream.', 404);
+        throw new Refusal('This is no WebSocket. Connect to /api/stream.', 'not-found');
       }
       stream.accept(request, socket, head);
     } catch (error) {
@@ -86,11 +87,11 @@ async function respond(
   try {
     reply = await dispatch(options, routes, request, response);
   } catch (error) {
-    const { status, message } = asRefusal(error, options.log);
-    response.statusCode = status;
-    if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');
-    if (status === 413) response.setHeader('Connection', 'close');
-    reply = json({ error: message });
+    const { code, message } = asRefusal(error, options.log);
+    response.statusCode = HTTP_STATUS[code];
+    if (code === 'unauthenticated') response.setHeader('WWW-Authenticate', 'Bearer');
+    if (code === 'too-large') response.setHeader('Connection', 'close');
+    reply = json({ error: message, code });
   }
   response.setHeader('Content-Type', reply.type).end(reply.body);
 }
@@ -115,7 +116,10 @@ function dispatch(
   const methods = candidates.map(({ method }) => method);
   response.setHeader('Allow', methods.join(', '));
   if (request.method !== 'OPTIONS') {
-    throw new Refusal(`${quote(path)} does not take ${request.method}. Use ${methods.join(' or ')}.`, 405);
+    throw new Refusal(
+      `${quote(path)} does not take ${request.method}. Use ${methods.join(' or ')}.`,
+      'wrong-method',
+    );
   }
   response.setHeader('Access-Control-Allow-Methods', methods.join(', '));
   response.setHeader('Access-Control-Allow-Headers', 'Authorization, Content-Type');
@@ -134,8 +138,9 @@ function headWithoutUpgrade({ method, url, httpVersion, headers }: IncomingMessa
   return Buffer.from(`${method} ${url} HTTP/${httpVersion}\r\n${lines.join('')}\r\n`, 'latin1');
 }
 
-function refuseUpgrade(socket: Duplex, { status, message }: Refusal): void {
-  const { type, body } = json({ error: message });
+function refuseUpgrade(socket: Duplex, { code, message }: Refusal): void {
+  const status = HTTP_STATUS[code];
+  const { type, body } = json({ error: message, code });
   const head = [
     `HTTP/1.1 ${status} ${STATUS_CODES[status]}`,
     'Connection: close',

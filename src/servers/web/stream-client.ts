@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { Refusal } from '../../support/errors.js';
 import { parseRequest } from '../../support/schema.js';
 import { plainAddress } from '../access.js';
+import { HTTP_STATUS } from '../http-status.js';
 import { bearerToken, checkToken } from './guard.js';
 import type { WebOptions } from './options.js';
 import { type ClientMessage, type Interest, MOST_RAY_ROBOTS, type StreamError } from './protocol.js';
@@ -118,13 +119,16 @@ export class StreamClient {
     const floods = ++this.#tally.messages > MOST_MESSAGES_A_SECOND;
     if (!floods && this.socket.bufferedAmount <= this.#bytesInFlight + MOST_UNREAD) return true;
     this.#tell(
-      new Refusal(`Send at most ${MOST_MESSAGES_A_SECOND} messages a second, and read the replies.`, 429),
+      new Refusal(
+        `Send at most ${MOST_MESSAGES_A_SECOND} messages a second, and read the replies.`,
+        'too-frequent',
+      ),
     );
     this.close();
     return false;
   }
 
-  #tell({ message, status }: Refusal): void {
-    this.socket.send(JSON.stringify({ error: message, status } satisfies StreamError));
+  #tell({ message, code }: Refusal): void {
+    this.socket.send(JSON.stringify({ error: message, status: HTTP_STATUS[code] } satisfies StreamError));
   }
 }

@@ -45,7 +45,7 @@ export class Stream {
 
   accept(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     if (this.size >= MOST_CLIENTS) {
-      throw new Refusal(`The stream has its limit of ${MOST_CLIENTS} clients. Close another viewer.`, 503);
+      throw new Refusal(`The stream has its limit of ${MOST_CLIENTS} clients. Close another viewer.`, 'full');
     }
     this.#server.handleUpgrade(request, socket, head, (webSocket) => {
       const client = new StreamClient(this.options, webSocket, request, () => this.#schedule());

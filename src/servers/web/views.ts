@@ -1,4 +1,5 @@
-import { MODELS, type RobotModel } from '../../arena/models.js';
+import type { RobotKind } from '../../robots/kind.js';
+import { kindOf, KINDS } from '../../robots/registry.js';
 import { distanceFromProximity } from '../../arena/sensors/proximity.js';
 import type { Playback, StateSource } from '../../bridge/source.js';
 import type { RobotState } from '../../bridge/state.js';
@@ -19,11 +20,7 @@ export function viewWorld(world: World, revision: number): WorldView {
     hasGround: world.ground !== undefined,
     bodies: world.bodies.map(viewBody),
     railways: world.railways?.map(({ layout }) => layout) ?? [],
-    models: {
-      thymio2: viewModel(MODELS.thymio2),
-      epuck: viewModel(MODELS.epuck),
-      marxbot: viewModel(MODELS.marxbot),
-    },
+    models: Object.fromEntries(KINDS.map((kind) => [kind.model.type, viewModel(kind)])),
   };
 }
 
@@ -34,8 +31,10 @@ function viewBody(body: BodyDescription): BodyView {
     : { ...common, type: 'cylinder', radius: body.radius };
 }
 
-function viewModel({ shape, axle, topSpeed, color, proximity }: RobotModel): ModelView {
+function viewModel({ title, model }: RobotKind): ModelView {
+  const { shape, axle, topSpeed, color, proximity } = model;
   return {
+    title,
     radius: round(shape.radius, 3),
     outline: shape.edges.map(({ x, y }) => ({ x: round(x, 3), y: round(y, 3) })),
     axle,
@@ -72,7 +71,7 @@ export function viewSensors(
 }
 
 function rayLengths(source: StateSource, robot: RobotState | undefined): number[] {
-  const model = robot && MODELS[robot.type].proximity;
+  const model = robot && kindOf(robot.type).model.proximity;
   if (!model) return [];
   return source
     .readings(robot.name)

@@ -6,7 +6,7 @@ import { byId, contextOf, create, onClick, setText } from '../dom.js';
 import type { Piece, RobotPiece } from '../pieces.js';
 import type { Scene } from '../scene.js';
 import { SensorBars, SpeedRow } from './gauges.js';
-import { joined, TYPE_NAMES } from './words.js';
+import { joined } from './words.js';
 
 const HIGHEST_GROUND = 1023;
 const HIGHEST_BUMPER = 3000;
@@ -63,7 +63,7 @@ export class Inspector {
 
   #showRobot({ state, model }: RobotPiece): void {
     const { device } = state;
-    setText(byId('device-facts'), device ? describeDevice(device) : `A virtual ${TYPE_NAMES[state.type]}`);
+    setText(byId('device-facts'), device ? describeDevice(device) : `A virtual ${model.title}`);
     setText(byId('warnings'), device ? warningsAbout(device) : '');
     setText(byId('limit'), state.limit ?? '');
     byId('release', HTMLButtonElement).disabled = state.controller === null;

@@ -3,7 +3,7 @@ import { byId, create, setText, type Tone } from '../dom.js';
 import { type Piece, RobotPiece } from '../pieces.js';
 import type { Scene } from '../scene.js';
 import type { Viewport } from '../viewport.js';
-import { joined, TYPE_NAMES } from './words.js';
+import { joined } from './words.js';
 
 /** A longer list would cost more to keep fresh than the arena costs to draw. */
 const MOST_ROWS = 50;
@@ -54,7 +54,7 @@ export class Roster {
 
   #makeRow(piece: Piece): Row {
     const [chip, controller, health] = [create('span', 'chip'), create('small', ''), create('small', '')];
-    const kind = create('small', '', piece instanceof RobotPiece ? TYPE_NAMES[piece.state.type] : '');
+    const kind = create('small', '', piece instanceof RobotPiece ? piece.model.title : '');
     const title = create('span', 'title', create('span', 'name', piece.name), kind);
     const button = create('button', 'row', title, chip, create('span', 'facts', controller, health));
     button.title = piece.name;

@@ -1,11 +1,3 @@
-import type { RobotState } from '../../bridge/state.js';
-
-export const TYPE_NAMES: Record<RobotState['type'], string> = {
-  thymio2: 'Thymio II',
-  epuck: 'e-puck',
-  marxbot: 'marXbot',
-};
-
 /** Such as 3:07.5, or 1:03:07.5. */
 export function formatTime(seconds: number): string {
   const tenths = Math.floor(seconds * 10 + 1e-6);

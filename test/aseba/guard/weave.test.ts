@@ -14,7 +14,7 @@ import { GuardMemory, odometerGain } from '../../../src/aseba/guard/memory.js';
 import { clientDescription } from '../../../src/aseba/guard/shadows.js';
 import { roomForPrograms, weave } from '../../../src/aseba/guard/weave.js';
 import { INIT_EVENT, instruction, Opcode } from '../../../src/aseba/opcodes.js';
-import { EmulatedThymio } from '../../../src/emulators/thymio.js';
+import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
 import { Refusal } from '../../../src/support/errors.js';
 import { ThymioBench } from '../../support/thymio-bench.js';
 

@@ -1,0 +1,154 @@
+import type { Arena } from '../../arena/arena.js';
+import type { Robot } from '../../arena/robot.js';
+import type { Device } from '../../robots/devices/device.js';
+import type { Sample } from '../../robots/devices/driver.js';
+import type { SensorMode } from '../../robots/devices/sensor-mode.js';
+import type { Pose } from '../../geometry/pose.js';
+import {
+  AT_REST,
+  fasterWheel,
+  forwardPart,
+  isAtRest,
+  subtractWheels,
+  turningPart,
+  type Wheels,
+  wheelsFrom,
+} from '../../geometry/wheels.js';
+import { Governor } from './governor.js';
+import type { ContactReason, HaltReason } from '../reasons.js';
+import type { BridgeOptions } from '../settings.js';
+import type { Readings } from '../state.js';
+import { Twin } from './twin.js';
+
+/** Real readings count as fresh for this many seconds, or on a slow link for this many polls. */
+const FRESH_SECONDS = 0.5;
+const FRESH_POLLS = 4;
+/** In cm/s. Smaller corrections are below what the motors resolve, and would only fill the link. */
+const LEAST_CORRECTION = 0.05;
+
+/** The real side of a robot: its device, its twin, and what its wheels may do. */
+export class PhysicalRobot {
+  readonly twin: Twin;
+  readonly sensorMode: SensorMode;
+  contact: ContactReason | 'table edge' | undefined;
+  /** The newest report of the newest connection, however old. */
+  sample: Sample | undefined;
+  /** When the last pose fix came, or else when the robot was bound. */
+  fixedAt: number;
+
+  readonly #options: BridgeOptions;
+  readonly #governor: Governor;
+  #sampledAt = -Infinity;
+
+  constructor(
+    readonly device: Device,
+    arena: Arena,
+    body: Robot,
+    options: BridgeOptions,
+  ) {
+    const { clock } = options;
+    this.#options = options;
+    this.sensorMode = device.spec.sensors ?? options.sensors;
+    this.fixedAt = clock.now();
+    this.twin = new Twin(arena, body, clock.now());
+    this.#governor = new Governor(this.twin, options.margin);
+
+    if (device.driver) this.twin.regainLink(device.driver.profile, undefined, clock.now());
+    device.on('online', ({ profile }, missedTravel) => {
+      this.sample = undefined;
+      this.twin.regainLink(profile, missedTravel, clock.now());
+    });
+    device.on('offline', () => this.twin.loseLink(clock.now()));
+    device.on('travelLost', () => this.twin.loseTravel(clock.now()));
+    device.on('sample', (sample) => {
+      this.sample = sample;
+      this.#sampledAt = clock.now();
+      this.twin.follow(sample, clock.now());
+    });
+  }
+
+  /** What its own sensors see, unless that is stale. */
+  get realReadings(): Readings | undefined {
+    const { driver } = this.device;
+    if (!driver || !this.sample) return undefined;
+    const age = this.#options.clock.now() - this.#sampledAt + this.sample.roundTrip / 2;
+    if (age > Math.max(FRESH_SECONDS, FRESH_POLLS / driver.profile.pollRate)) return undefined;
+    return { proximity: this.sample.proximity, ground: this.sample.ground };
+  }
+
+  get mayBeMoving(): boolean {
+    return this.twin.leftMoving && this.device.lastDriver?.stopsByItself === false;
+  }
+
+  /** Why it may not move at all just now. */
+  get hazard(): HaltReason | undefined {
+    const { connection } = this.device;
+    if (connection.state !== 'online') return 'link lost';
+    if (connection.driver.isSilent) return 'robot halted';
+    const { clock, fixTimeout } = this.#options;
+    // From when the fix was taken, since a tracker whose camera has frozen may keep sending its last one.
+    const unfixed = clock.now() - Math.max(this.twin.track.fixTime, connection.since);
+    return fixTimeout > 0 && unfixed > fixTimeout ? 'tracker silent' : undefined;
+  }
+
+  /** Sends as much of a command as the arena allows. If the robot must halt instead, says why. */
+  drive(command: Wheels, isNew: boolean): HaltReason | undefined {
+    const now = this.#options.clock.now();
+    const { speeds, reason } = this.#governor.allow(command, this.#topSpeed, now);
+    if (forwardPart(speeds) > 0 && this.#mayBeAtEdge) {
+      if (this.sample) return 'table edge';
+      // The command waits for the first look at the floor, which is a poll away.
+      this.#send(AT_REST, now);
+      return undefined;
+    }
+
+    const change = fasterWheel(subtractWheels(speeds, this.twin.sent.current));
+    const settles = change > 0 && (isAtRest(speeds) || reason === undefined);
+    this.contact = reason;
+    if (isNew || settles || change >= LEAST_CORRECTION) this.#send(speeds, now);
+    return undefined;
+  }
+
+  /** A round trip is too slow for a program on the robot, so its guard is told which speeds are free. */
+  limitProgram(wanted: Wheels): undefined {
+    const now = this.#options.clock.now();
+    const port = this.device.driver?.programs;
+    const { speeds, reason, limits } = this.#governor.bound(wanted, this.#topSpeed, now);
+    const most = this.#mayBeAtEdge ? 0 : Infinity;
+    const [lowest, highest] = limits.forward;
+    port?.setLimits({ ...limits, forward: [Math.min(lowest, most), Math.min(highest, most)] });
+
+    this.contact = forwardPart(speeds) > most ? 'table edge' : reason;
+    const expected = wheelsFrom(Math.min(forwardPart(speeds), most), turningPart(speeds));
+    this.twin.sent.add(now, port?.state === 'running' ? expected : AT_REST);
+  }
+
+  stop(): void {
+    this.contact = undefined;
+    this.#governor.forget();
+    this.#send(AT_REST, this.#options.clock.now());
+  }
+
+  fix(pose: Pose, age: number): void {
+    const now = this.#options.clock.now();
+    if (this.twin.fix(pose, now - age)) this.fixedAt = now;
+  }
+
+  #send(speeds: Wheels, now: number): void {
+    this.device.driver?.drive(speeds);
+    this.twin.sent.add(now, speeds);
+  }
+
+  get #topSpeed(): number {
+    const profile = this.device.driver?.profile;
+    return profile ? profile.topSpeed * profile.wheelScale : 0;
+  }
+
+  /** Goes by the last reading even if it is stale: an edge does not go away. */
+  get #mayBeAtEdge(): boolean {
+    const isWatched = this.device.spec.edgeStop ?? this.#options.edgeStop;
+    const edgeBelow = this.device.driver?.profile.edgeBelow;
+    if (!isWatched || !edgeBelow) return false;
+    return this.sample?.ground.some((value) => value < edgeBelow) ?? true;
+  }
+}

@@ -1,0 +1,143 @@
+import { EventEmitter } from 'node:events';
+import { AT_REST, isAtRest, sameWheels, type Wheels } from '../../../geometry/wheels.js';
+import type { Link } from '../../../links/link.js';
+import type { Clock } from '../../../support/clock.js';
+import type { Driver, DriverEvents, DriverOptions, Sample } from '../../devices/driver.js';
+import type { Profile } from '../../devices/profile.js';
+import { toFirmwareUnits } from '../../devices/units.js';
+import { listen } from '../../devices/listening.js';
+
+/** Seconds without a sound report until the command is dropped, and until the link is given up. */
+const HALT_AFTER = 1;
+const LOST_AFTER = 3;
+/** A longer pause between ticks is the host's fault, and the robot's replies may be waiting unread. */
+const LONGEST_TICK = 0.05;
+/** Closing a radio link drops what it has not yet sent, so the last stop gets this long to arrive. */
+export const LONGEST_FAREWELL = 0.4;
+const ROUNDING = 1e-6;
+
+/** What the e-puck's three protocols share: the newest command, the watch for silence, the last stop. */
+export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements Driver {
+  readonly profile: Profile;
+  readonly stopsByItself = false;
+  abstract readonly description: string;
+  abstract readonly hasOdometry: boolean;
+
+  protected readonly link: Link;
+  protected readonly clock: Clock;
+  /** In steps a second: what the wheels should do, and what they were last told. */
+  protected speeds = AT_REST;
+  protected sent = AT_REST;
+  /** The last speeds other than zero that the robot may have had since the last sample. */
+  protected rolling = AT_REST;
+  protected ring = false;
+  /** Seconds since the last request, and since the last sample. */
+  protected sinceRequest = Infinity;
+  #silence = 0;
+  #lastTick: number;
+  #changed = false;
+  #state: 'open' | 'lost' | 'closed' = 'open';
+  #closing: Promise<void> | undefined;
+
+  constructor(link: Link, { profile, clock }: DriverOptions) {
+    super();
+    this.link = link;
+    this.profile = profile;
+    this.clock = clock;
+    this.#lastTick = clock.now();
+    link.on('data', (bytes) => this.isOpen && this.receive(bytes));
+    link.on('idle', () => this.flush());
+    link.on('lost', (reason) => this.lose(reason));
+  }
+
+  abstract travelSince(previous: Driver): Wheels | undefined;
+  protected abstract receive(bytes: Buffer): void;
+  /** False while an earlier request is still unanswered. */
+  protected abstract get ready(): boolean;
+  /** Writes `speeds` and `ring`, and asks for a report if the protocol needs that. */
+  protected abstract request(): void;
+  /** Writes zero speeds and nothing else. */
+  protected abstract writeStop(): void;
+
+  get isSilent(): boolean {
+    return this.#silence > HALT_AFTER;
+  }
+
+  drive(speeds: Wheels): void {
+    const next = toFirmwareUnits(this.profile, speeds);
+    if (!this.isOpen || sameWheels(next, this.speeds)) return;
+    this.speeds = next;
+    this.#changed = true;
+    this.flush();
+    // A stop waits for nothing. Only one can jump the queue, since the next must follow a request.
+    if (isAtRest(next) && !isAtRest(this.sent)) {
+      this.writeStop();
+      this.sent = AT_REST;
+    }
+  }
+
+  setLeds([ring = 0]: readonly number[]): void {
+    if (this.ring === ring > 0) return;
+    this.ring = ring > 0;
+    this.#changed = true;
+    this.flush();
+  }
+
+  tick(): void {
+    if (!this.isOpen) return;
+    const now = this.clock.now();
+    const seconds = Math.min(now - this.#lastTick, LONGEST_TICK);
+    this.#lastTick = now;
+    this.sinceRequest += seconds;
+    this.#silence += seconds;
+    if (this.#silence > LOST_AFTER) return this.lose('it stopped answering. Check its battery and its range');
+    if (this.isSilent && !isAtRest(this.speeds)) this.halt('it does not answer');
+    this.flush();
+  }
+
+  close(): Promise<void> {
+    this.#state = 'closed';
+    return (this.#closing ??= this.farewell()
+      .catch(() => undefined)
+      .then(() => this.link.close()));
+  }
+
+  /** Stops the wheels for good. On a link that streams, three more reports show that the stop has had time. */
+  protected farewell(): Promise<unknown> {
+    let reports = 0;
+    this.writeStop();
+    return listen(this.link, this.clock, LONGEST_FAREWELL, () => ++reports > 2 || undefined);
+  }
+
+  protected get isOpen(): boolean {
+    return this.#state === 'open';
+  }
+
+  /** Sends a request if there is news or a poll is due, and the link can take it. */
+  protected flush(): void {
+    const due = this.#changed || this.sinceRequest + ROUNDING >= 1 / this.profile.pollRate;
+    if (!due || !this.isOpen || !this.ready || this.link.busy) return;
+    this.#changed = false;
+    this.sinceRequest = 0;
+    this.request();
+    this.sent = this.speeds;
+    if (!isAtRest(this.sent)) this.rolling = this.sent;
+  }
+
+  protected report(sample: Omit<Sample, 'ground'>): void {
+    this.#silence = 0;
+    this.rolling = this.sent;
+    this.emit('sample', { ...sample, ground: [] });
+  }
+
+  protected halt(reason: string): void {
+    this.drive(AT_REST);
+    this.emit('halted', reason);
+  }
+
+  protected lose(reason: string): void {
+    if (!this.isOpen) return;
+    this.#state = 'lost';
+    this.emit('lost', reason);
+  }
+}

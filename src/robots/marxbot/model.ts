@@ -1,0 +1,16 @@
+import { disc } from '../../geometry/shape.js';
+import type { RobotModel } from '../model.js';
+
+export const MARXBOT_MODEL: RobotModel = {
+  type: 'marxbot',
+  shape: disc(8.5),
+  tailRadius: 8.5,
+  height: 12,
+  mass: 1000,
+  axle: 15,
+  topSpeed: 30,
+  motorNoise: 0.02,
+  color: [178, 178, 178, 255],
+  ledCount: 0,
+  bumpers: { height: 11 },
+};

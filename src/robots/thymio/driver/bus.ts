@@ -1,0 +1,136 @@
+import { Decoder, encode, type Header } from '../../../aseba/codec.js';
+import { HOST_ID, type MessageBody } from '../../../aseba/messages.js';
+import { MAX_EVENT_WORDS } from '../../../aseba/vm/processor.js';
+import type { Link } from '../../../links/link.js';
+import { type Clock, sleep } from '../../../support/clock.js';
+import { Failure } from '../../../support/errors.js';
+import { Channel, HOST_PROTOCOL, SHORT_MESSAGE_WORDS } from './channel.js';
+
+/** Seconds between two calls for nodes. */
+const ROLL_CALL = 0.08;
+/** The radio loses messages, so the list is complete only after this many calls without a new answer. */
+const QUIET_CALLS = 4;
+/** The id of every robot that has no radio, and so is alone on its link. */
+export const CABLED_NODE = 1;
+/** Protocol 4 answers only with its whole description, so it is called once in this many times. */
+const OLD_PROTOCOL_EVERY = 6;
+const LONGEST_EVENT_BYTES = 2 * MAX_EVENT_WORDS;
+/**
+ * Every robot behind a dongle hears every user event, so each gets its own range of ids. An `emit` has twelve
+ * bits for its id, which makes sixteen ranges of 256.
+ */
+const EVENT_MASKS = Array.from({ length: 16 }, (_, range) => range << 8);
+
+/** One link to Aseba nodes: a robot on its cable, or all those behind a dongle. */
+export class AsebaBus {
+  readonly #link: Link;
+  readonly #decoder = new Decoder((header) => this.#isExpected(header));
+  readonly #channels = new Map<number, Channel>();
+  readonly #rollCalls = new Set<Set<number>>();
+  #users = 0;
+  #closed = false;
+  #closing: Promise<void> | undefined;
+
+  constructor(
+    link: Link,
+    readonly clock: Clock,
+  ) {
+    this.#link = link;
+    link.on('data', this.#receive).on('idle', this.#announceIdle).on('lost', this.#end);
+  }
+
+  /** True once it is closed or lost. */
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  get busy(): boolean {
+    return this.#link.busy;
+  }
+
+  send(...messages: MessageBody[]): void {
+    if (!this.#closed) this.#link.write(Buffer.concat(messages.map(encode)));
+  }
+
+  /** The ids of the nodes that answer, in ascending order. Takes `seconds` only if none does. */
+  async discover(seconds: number): Promise<number[]> {
+    const found = new Set<number>();
+    this.#rollCalls.add(found);
+    const deadline = this.clock.now() + seconds;
+    for (let call = 0, quiet = 0; !this.#closed && this.clock.now() < deadline; call++) {
+      const known = found.size;
+      if (this.#channels.size === 0 && known === 0) this.#decoder.dropPending();
+      this.send({ type: 'listNodes', version: HOST_PROTOCOL });
+      // Only a cable carries protocol 4, and behind a dongle every robot would answer at length.
+      if (known === 0 && this.#channels.size === 0 && call % OLD_PROTOCOL_EVERY === 2)
+        this.send({ type: 'getDescription', version: 4 });
+      await sleep(this.clock, ROLL_CALL);
+      quiet = found.size > known ? 0 : quiet + 1;
+      const isCabled = found.size === 1 && found.has(CABLED_NODE);
+      if (found.size > 0 && quiet >= (isCabled ? 1 : QUIET_CALLS)) break;
+    }
+    this.#rollCalls.delete(found);
+    return [...found].sort((a, b) => a - b);
+  }
+
+  /** Keeps the link open until the function that comes back is called. The last such call closes it. */
+  hold(): () => Promise<void> {
+    this.#users++;
+    return () => (--this.#users === 0 ? this.close() : Promise.resolve());
+  }
+
+  /** The channel holds the bus until it is closed. */
+  open(nodeId: number): Channel {
+    if (this.#closed) throw new Failure('the link closed before the robot answered. Check its cable.');
+    if (this.#channels.has(nodeId))
+      throw new Failure(`node ${nodeId} is already in use. Give each device its own ?node=ID.`);
+    const release = this.hold();
+    const channel = new Channel(nodeId, this.#freeEventMask(), this, () => {
+      this.#channels.delete(nodeId);
+      return release();
+    });
+    this.#channels.set(nodeId, channel);
+    return channel;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#link.close();
+    this.#end('the link was closed');
+    return this.#closing;
+  }
+
+  #freeEventMask(): number {
+    const taken = [...this.#channels.values()].map(({ eventMask }) => eventMask);
+    return EVENT_MASKS.find((mask) => !taken.includes(mask)) ?? 0;
+  }
+
+  /** The framing has no sync marker. The fewer headers pass, the sooner garbage is behind us. */
+  #isExpected({ type, source, length }: Header): boolean {
+    if (source === HOST_ID || type === 'bootloader') return false;
+    if (type === 'userEvent') return this.#channels.has(source) && length <= LONGEST_EVENT_BYTES;
+    return type !== 'variables' || length <= 2 * (1 + SHORT_MESSAGE_WORDS);
+  }
+
+  readonly #receive = (bytes: Buffer): void => {
+    for (const message of this.#decoder.push(bytes)) {
+      if (message.type === 'malformed') {
+        for (const channel of this.#channels.values()) channel.emit('skipped', message.skipped);
+        continue;
+      }
+      if (message.type === 'nodePresent' || message.type === 'description')
+        for (const found of this.#rollCalls) found.add(message.source);
+      this.#channels.get(message.source)?.emit('message', message);
+    }
+  };
+
+  readonly #announceIdle = (): void => {
+    for (const channel of this.#channels.values()) channel.emit('idle');
+  };
+
+  readonly #end = (reason: string): void => {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#link.off('data', this.#receive).off('idle', this.#announceIdle).off('lost', this.#end);
+    for (const channel of [...this.#channels.values()]) channel.emit('lost', reason);
+  };
+}

@@ -1,0 +1,97 @@
+import { variableSpans } from '../../../aseba/description.js';
+import { ROLLING_SPEED } from '../../../aseba/guard/guard.js';
+import { GuardMemory, type Report } from '../../../aseba/guard/memory.js';
+import { sleep } from '../../../support/clock.js';
+import { Failure } from '../../../support/errors.js';
+import type { Driver, DriverOptions } from '../../devices/driver.js';
+import type { AsebaBus } from './bus.js';
+import type { Channel } from './channel.js';
+import { describeNode } from './describe.js';
+import { GuardKeeper, SENSORS_BLIND } from './keeper.js';
+import { ThymioDriver } from './thymio-driver.js';
+
+/** Seconds to wait for a first node. */
+const DISCOVERY = 1.5;
+
+export interface ThymioOptions extends DriverOptions {
+  /** May be left out where the link has only one node. */
+  readonly nodeId?: number | undefined;
+}
+
+/** Stops the robot, and puts the dead-man's switch into its RAM. */
+export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOptions): Promise<Driver> {
+  const release = bus.hold();
+  let channel: Channel | undefined;
+  try {
+    channel = bus.open(nodeId ?? onlyNode(await bus.discover(DISCOVERY)));
+    const memory = await stopRobot(channel);
+    const leftBehind = await readLeftBehind(channel, memory);
+    const name = await nameOf(channel, memory);
+    const driver = new ThymioDriver(new GuardKeeper(channel, memory, profile), name, leftBehind);
+    await driver.start();
+    await sleep(channel.clock, SENSORS_BLIND);
+    return driver;
+  } catch (error) {
+    await channel?.close();
+    throw error;
+  } finally {
+    await release();
+  }
+}
+
+/**
+ * Stops the program and the wheels of one node, or of every node that answers. The bus is then closed,
+ * unless someone else uses it.
+ */
+export async function stopThymios(bus: AsebaBus, nodeId?: number): Promise<void> {
+  const release = bus.hold();
+  const nodeIds = nodeId === undefined ? await bus.discover(DISCOVERY) : [nodeId];
+  const outcomes = await Promise.allSettled(
+    nodeIds.map(async (id) => {
+      const channel = bus.open(id);
+      await stopRobot(channel).finally(() => channel.close());
+    }),
+  );
+  await release();
+  if (nodeIds.length === 0) throw noRobot();
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+function onlyNode(nodeIds: number[]): number {
+  const [first, second] = nodeIds;
+  if (first === undefined) throw noRobot();
+  if (second === undefined) return first;
+  throw new Failure(
+    `several robots answer, with the node ids ${nodeIds.join(', ')}. Choose one by adding ?node=ID to the address.`,
+  );
+}
+
+function noRobot(): Failure {
+  return new Failure('no Thymio answers. Check that the robot is switched on, and paired if it is wireless.');
+}
+
+/** A stored program starts as the port opens, and may be driving already. */
+async function stopRobot(channel: Channel): Promise<GuardMemory> {
+  const stage = 'when told to stop';
+  const stop = channel.command('stop');
+  await channel.request(stage, [stop], 'executionState');
+  const description = await describeNode(channel, (targets) => channel.send(channel.write(targets, [0, 0])));
+  const memory = new GuardMemory(description);
+  await channel.writeSurely(stage, memory.real.targets, [0, 0]);
+  return memory;
+}
+
+/** If the wheels still turn, the old guard was stopped before it had counted all of their travel. */
+async function readLeftBehind(channel: Channel, memory: GuardMemory): Promise<Report | undefined> {
+  const stage = 'when asked for its odometer';
+  const speeds = await channel.fetch(stage, memory.real.speeds, 2);
+  if (speeds.some((speed) => Math.abs(speed) >= ROLLING_SPEED)) return undefined;
+  return memory.readReport(await channel.fetch(stage, memory.reportStart, memory.reportSize));
+}
+
+async function nameOf(channel: Channel, { description }: GuardMemory): Promise<string> {
+  const address = variableSpans(description).get('_fwversion')?.address;
+  const [version] =
+    address === undefined ? [] : await channel.fetch('when asked for its firmware', address, 1);
+  return `Thymio II, firmware ${version ?? 'unknown'}, node ${channel.nodeId}`;
+}

@@ -1,0 +1,89 @@
+import { Decoder, encode } from '../../../aseba/codec.js';
+import type { Message } from '../../../aseba/messages.js';
+import { Random } from '../../../support/random.js';
+import type { Emulator } from '../../emulation/emulator.js';
+import type { EmulatedThymio } from './thymio.js';
+
+export interface Count {
+  messages: number;
+  bytes: number;
+}
+
+/** What went on the air, lost or not. A broadcast counts for every robot. */
+export interface Traffic {
+  readonly toRobot: Count;
+  readonly toHost: Count;
+}
+
+/** A Thymio wireless dongle: one port for several robots, over a radio that loses whole messages. */
+export class EmulatedDongle implements Emulator {
+  /** The chance that a message is lost, each way. It may be changed at any time. */
+  loss: number;
+  readonly #random: Random;
+  readonly #traffic = new Map<EmulatedThymio, Traffic>();
+  #decoder = new Decoder();
+  /** Robots hear each other's events, a step later. */
+  readonly #emitted: { sender: EmulatedThymio; frame: Uint8Array }[] = [];
+
+  constructor(
+    readonly robots: readonly EmulatedThymio[],
+    { loss = 0, seed = 1 }: { loss?: number; seed?: number } = {},
+  ) {
+    this.loss = loss;
+    this.#random = new Random(seed);
+    for (const robot of robots)
+      this.#traffic.set(robot, { toRobot: { messages: 0, bytes: 0 }, toHost: { messages: 0, bytes: 0 } });
+  }
+
+  traffic(robot: EmulatedThymio): Traffic {
+    const traffic = this.#traffic.get(robot);
+    if (!traffic) throw new RangeError(`Node ${robot.node.id} is not on this dongle's network.`);
+    return traffic;
+  }
+
+  connect(send: (bytes: Uint8Array) => void): void {
+    this.#decoder = new Decoder();
+    for (const robot of this.robots) {
+      robot.connect((frame) => {
+        if (isUserEvent(frame)) this.#emitted.push({ sender: robot, frame });
+        if (this.#survives(frame, this.traffic(robot).toHost)) send(frame);
+      });
+    }
+  }
+
+  disconnect(): void {
+    for (const robot of this.robots) robot.disconnect();
+  }
+
+  receive(bytes: Uint8Array): void {
+    for (const message of this.#decoder.push(bytes))
+      if (message.type !== 'malformed') this.#transmit(message);
+  }
+
+  step(): void {
+    for (const { sender, frame } of this.#emitted.splice(0)) {
+      for (const robot of this.robots)
+        if (robot !== sender && !this.#random.chance(this.loss)) robot.receive(frame);
+    }
+    for (const robot of this.robots) robot.step();
+  }
+
+  #transmit(message: Message): void {
+    const frame = encode(message);
+    for (const robot of this.robots) {
+      if ('target' in message && message.target !== robot.node.id) continue;
+      if (this.#survives(frame, this.traffic(robot).toRobot)) robot.receive(frame);
+    }
+  }
+
+  #survives(frame: Uint8Array, count: Count): boolean {
+    count.messages++;
+    count.bytes += frame.length;
+    return !this.#random.chance(this.loss);
+  }
+}
+
+/** The high byte of a frame's type is its sixth, and only user events leave its top bit clear. */
+function isUserEvent(frame: Uint8Array): boolean {
+  return (frame[5] ?? 0) < 0x80;
+}

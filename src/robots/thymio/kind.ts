@@ -1,0 +1,4 @@
+import type { RobotKind } from '../kind.js';
+import { THYMIO_MODEL } from './model.js';
+
+export const THYMIO: RobotKind = { title: 'Thymio II', noun: 'a Thymio', model: THYMIO_MODEL };

@@ -1,0 +1,45 @@
+import { polygon, type Shape } from '../../geometry/shape.js';
+import { type RobotModel, sensor } from '../model.js';
+
+function thymioOutline(): Shape {
+  const halfFront = Math.asin(5.5 / 8);
+  const front = Array.from({ length: 11 }, (_, index) => {
+    const bearing = halfFront * (index / 5 - 1);
+    return { x: 8 * Math.cos(bearing), y: 8 * Math.sin(bearing) };
+  });
+  return polygon([...front, { x: -3, y: 5.5 }, { x: -3, y: -5.5 }]);
+}
+
+export const THYMIO_MODEL: RobotModel = {
+  type: 'thymio2',
+  shape: thymioOutline(),
+  tailRadius: Math.hypot(3, 5.5),
+  height: 5.1,
+  mass: 200,
+  axle: 9.4,
+  topSpeed: 16.6,
+  motorNoise: 0.027,
+  color: [249, 249, 249, 255],
+  ledCount: 27,
+  proximity: {
+    sensors: [
+      sensor(6.2, 4.85, 40),
+      sensor(7.5, 2.55, 20),
+      sensor(7.95, 0, 0),
+      sensor(7.5, -2.55, -20),
+      sensor(6.2, -4.85, -40),
+      sensor(-2.95, 2.95, 180),
+      sensor(-2.95, -2.95, 180),
+    ],
+    height: 3.4,
+    range: 14,
+    m: 4505,
+    x0: 0.03,
+    c: 73,
+    noise: 2.87,
+  },
+  groundSensors: [
+    { x: 7.2, y: 1.15 },
+    { x: 7.2, y: -1.15 },
+  ],
+};

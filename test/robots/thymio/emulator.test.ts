@@ -1,0 +1,149 @@
+import assert from 'node:assert/strict';
+import { Decoder, encode } from '../../../src/aseba/codec.js';
+import { EmulatedDongle } from '../../../src/robots/thymio/emulator/dongle.js';
+import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
+import { emit, program, push, store } from '../../support/thymio-bench.js';
+
+const TARGETS = 86;
+const { description } = new EmulatedThymio().node;
+const DRIVE = [push(100), store(TARGETS)];
+const STORED = program(description, { init: DRIVE });
+const LIST = { type: 'listNodes', version: 5 };
+
+/** Opens the port, and returns a function that sends a message and gives the replies. */
+function open(emulator) {
+  const decoder = new Decoder();
+  const inbox = [];
+  emulator.connect((bytes) => inbox.push(...decoder.push(bytes)));
+  return (message) => {
+    emulator.receive(encode({ target: 1, ...message }));
+    return inbox.splice(0);
+  };
+}
+
+const during = (steps, emulator, read = () => undefined) =>
+  Array.from({ length: steps }, () => (emulator.step(), read()));
+
+describe('EmulatedThymio', () => {
+  it('drives with lag, and on after the port closes', () => {
+    const robot = new EmulatedThymio();
+    open(robot)({ type: 'setVariables', start: TARGETS, values: [300, 300] });
+    robot.disconnect();
+    during(100, robot);
+    assert.ok(Math.abs(robot.chassis.pose.x - 9.9 * (1 - 0.06)) < 0.01);
+  });
+
+  it('measures 0 or -1 at rest, and its speed with noise when moving', () => {
+    const robot = new EmulatedThymio();
+    const speed = () => robot.variable('motor.left.speed')[0];
+    assert.deepEqual(new Set(during(50, robot, speed)), new Set([0, -1]));
+    open(robot)({ type: 'setVariables', start: TARGETS, values: [200] });
+    const errors = during(5100, robot, () => speed() - 200).slice(100);
+    const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+    assert.ok(Math.abs(mean(errors)) < 0.4);
+    assert.ok(Math.abs(Math.sqrt(mean(errors.map((error) => error ** 2))) - 8) < 0.4);
+  });
+
+  it('reads its own sensors', () => {
+    const robot = new EmulatedThymio();
+    robot.ground[1] = 20;
+    robot.proximity[6] = 3000;
+    during(10, robot);
+    assert.deepEqual(robot.variable('prox.ground.delta'), [900, 20]);
+    assert.equal(robot.variable('prox.horizontal')[6], 3000);
+  });
+
+  it('starts its stored program when the port first opens after a boot', () => {
+    const robot = new EmulatedThymio({ storedProgram: STORED });
+    const target = () => robot.variable('motor.left.target')[0];
+    during(10, robot);
+    assert.equal(target(), 0);
+    const ask = open(robot);
+    assert.equal(target(), 100);
+    ask({ type: 'setVariables', start: TARGETS, values: [7] });
+    robot.disconnect();
+    open(robot);
+    assert.equal(target(), 7);
+    robot.disconnect();
+    robot.reboot();
+    assert.equal(robot.chassis.targets.left, 0);
+    open(robot);
+    assert.equal(target(), 100);
+  });
+
+  it('keeps a program across a reboot only if it was written to flash', () => {
+    const robot = new EmulatedThymio();
+    const ask = open(robot);
+    for (const flashWrites of [0, 1]) {
+      ask({ type: 'setBytecode', start: 0, words: STORED });
+      if (flashWrites) assert.equal(ask({ type: 'writeBytecode' })[0].text, 'Flashing OK');
+      ask({ type: 'reboot' });
+      ask(LIST);
+      assert.deepEqual(robot.variable('motor.left.target'), [100 * flashWrites]);
+      assert.equal(robot.flashWrites, flashWrites);
+    }
+  });
+
+  it('counts device information and bootloader messages as flash writes', () => {
+    const robot = new EmulatedThymio();
+    const ask = open(robot);
+    ask({ type: 'setDeviceInfo', kind: 2, bytes: [65] });
+    assert.deepEqual(ask({ type: 'getDeviceInfo', kind: 2 })[0].bytes, [65]);
+    ask({ type: 'bootloader', id: 0x8002, bytes: [1, 0, 0, 0] });
+    assert.equal(robot.flashWrites, 2);
+  });
+
+  it('is jammed by a wrong length until the port closes', () => {
+    const robot = new EmulatedThymio();
+    const ask = open(robot);
+    robot.receive(encode(LIST).fill(0x7f, 0, 2));
+    for (let tries = 0; tries < 100; tries++) assert.deepEqual(ask(LIST), []);
+    robot.disconnect();
+    assert.equal(open(robot)(LIST).length, 1);
+  });
+});
+
+describe('EmulatedDongle', () => {
+  const pair = () => [1, 0x9234].map((nodeId) => new EmulatedThymio({ nodeId }));
+
+  it('routes by node id, steps its robots and counts their traffic', () => {
+    const [first, second] = pair();
+    const dongle = new EmulatedDongle([first, second]);
+    const ask = open(dongle);
+    assert.deepEqual(
+      ask(LIST).map(({ source }) => source),
+      [1, 0x9234],
+    );
+    ask({ type: 'setVariables', target: 0x9234, start: TARGETS, values: [100, 100] });
+    during(10, dongle);
+    assert.deepEqual([first.chassis.pose.x > 0, second.chassis.pose.x > 0], [false, true]);
+    assert.deepEqual(dongle.traffic(first).toRobot, { messages: 1, bytes: 8 });
+    assert.deepEqual(dongle.traffic(second), {
+      toRobot: { messages: 2, bytes: 22 },
+      toHost: { messages: 1, bytes: 8 },
+    });
+  });
+
+  it('loses whole messages in both directions', () => {
+    const robot = new EmulatedThymio();
+    const dongle = new EmulatedDongle([robot], { loss: 0.2 });
+    const ask = open(dongle);
+    const replies = Array.from({ length: 2000 }, () => ask(LIST)).flat();
+    assert.ok(replies.every(({ type }) => type === 'nodePresent'));
+    assert.ok(Math.abs(dongle.traffic(robot).toHost.messages - 1600) < 60);
+    assert.ok(Math.abs(replies.length - 1280) < 70);
+  });
+
+  it("lets robots hear each other's events, but not their own", () => {
+    const storedProgram = program(description, { tap: emit(0), 0: DRIVE });
+    const robots = [1, 2].map((nodeId) => new EmulatedThymio({ nodeId, storedProgram }));
+    const dongle = new EmulatedDongle(robots);
+    open(dongle);
+    robots[0].node.tap();
+    during(2, dongle);
+    assert.deepEqual(
+      robots.flatMap((robot) => robot.variable('motor.left.target')),
+      [0, 100],
+    );
+  });
+});

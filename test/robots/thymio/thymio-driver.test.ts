@@ -1,0 +1,256 @@
+import assert from 'node:assert/strict';
+import { encode } from '../../../src/aseba/codec.js';
+import { assign, constant, END, eventTable } from '../../../src/aseba/guard/assembler.js';
+import { INIT_EVENT, localEventId } from '../../../src/aseba/opcodes.js';
+import { stopThymios } from '../../../src/robots/thymio/driver/connect.js';
+import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
+import { addWheels, AT_REST } from '../../../src/geometry/wheels.js';
+import { Failure } from '../../../src/support/errors.js';
+import { Random } from '../../../src/support/random.js';
+import { assertNear } from '../../support/assertions.js';
+import { assertTravel, both, cabledThymio, targetsOf, wire } from './rig.js';
+
+/** For firmware 7 and later: drives at the start, and again at every `motor` event. */
+const RUNAWAY = [
+  ...eventTable([INIT_EVENT, localEventId(14)].map((event) => ({ event, address: 5 }))),
+  ...assign(86, constant(400)),
+  ...assign(87, constant(400)),
+  ...END,
+];
+
+async function drivingThymio(options = {}) {
+  const rig = await cabledThymio(options);
+  rig.driver.drive(both(10));
+  await rig.clock.advance(1);
+  assert.deepEqual(targetsOf(rig.robot), [303, 303]);
+  return rig;
+}
+
+async function assertStaysStill({ clock, robot }, seconds = 1) {
+  for (let step = 0; step < seconds * 100; step++) {
+    assert.deepEqual(targetsOf(robot), [0, 0]);
+    await clock.advance(0.01);
+  }
+}
+
+async function assertDrivesAgain({ clock, robot, driver }) {
+  driver.drive(both(-5));
+  await clock.advance(0.3);
+  assert.deepEqual(targetsOf(robot), [-152, -152]);
+}
+
+describe('the Thymio driver', () => {
+  for (const firmware of [3, 5, 7, 9, 10, 11, 13, 14]) {
+    it(`drives, senses and lights firmware ${firmware} without writing flash`, async () => {
+      const { clock, robot, driver, seen } = await cabledThymio({ firmware });
+      assert.equal(driver.description, `Thymio II, firmware ${firmware}, node 1`);
+      robot.proximity.splice(0, 7, 1, 2, 3, 4000, 5, 6, 7);
+      robot.ground.splice(0, 2, 100, 800);
+      const leds = Array.from({ length: 27 }, (_, index) => (index + 1) / 32);
+      driver.setLeds(leds);
+      driver.drive({ left: 10, right: -10 });
+      await clock.advance(3);
+      assert.deepEqual(targetsOf(robot), [303, -303]);
+      assert.deepEqual(seen.samples.at(-1).proximity, [1, 2, 3, 4000, 5, 6, 7]);
+      assert.deepEqual(seen.samples.at(-1).ground, [100, 800]);
+      assert.deepEqual(robot.node.leds.intensities, leds);
+      assertTravel(seen.travel, robot, 0.4);
+      await clock.settle(driver.close());
+      assert.deepEqual(targetsOf(robot), [0, 0]);
+      assert.deepEqual([robot.flashWrites, seen.halted, seen.lost, seen.skipped], [0, [], [], 0]);
+    });
+  }
+
+  it('writes both targets in one message, at once', async () => {
+    const { driver, sent } = await cabledThymio();
+    driver.drive({ left: 10, right: -10 });
+    const { type, start, values } = sent.at(-1);
+    assert.deepEqual([type, start, values], ['setVariables', 86, [303, -303]]);
+  });
+
+  it('sends only the newest command once a busy link is free', async () => {
+    const { clock, cable, driver, sent } = await cabledThymio();
+    cable.stall(0.05);
+    sent.length = 0;
+    for (const speed of [1, 2, 10]) driver.drive(both(speed));
+    await clock.advance(0.1);
+    assert.deepEqual(
+      sent.filter(({ start }) => start === 86).map(({ values }) => values),
+      [[303, 303]],
+    );
+  });
+
+  it('measures the round trip and the battery', async () => {
+    const { clock, seen } = await cabledThymio({ delay: 0.03 });
+    await clock.advance(1);
+    assertNear(seen.samples.at(-1).roundTrip, 0.06, 0.011);
+    assertNear(seen.samples.at(-1).batteryVolts, 3.9, 0.01);
+  });
+
+  it('stops a stored program before anything else', async () => {
+    const robot = new EmulatedThymio({ storedProgram: RUNAWAY });
+    const { clock, connect, sent } = wire(robot);
+    await clock.settle(connect());
+    assert.equal(sent.find((message) => 'target' in message).type, 'stop');
+    await assertStaysStill({ clock, robot });
+    assert.ok(robot.chassis.travel.left > 0 && robot.chassis.travel.left < 3);
+  });
+
+  it('does not creep at rest', async () => {
+    const { clock, driver, seen } = await drivingThymio();
+    driver.drive(AT_REST);
+    await clock.advance(1);
+    const { travel } = seen;
+    await clock.advance(10);
+    assert.deepEqual(seen.travel, travel);
+  });
+
+  describe('when things go wrong', () => {
+    it('has the robot stop by itself when the cable is pulled, and recovers the travel', async () => {
+      const { clock, cable, robot, driver, seen, connect } = await drivingThymio();
+      cable.unplug();
+      assert.ok((await clock.until(() => targetsOf(robot)[0] === 0)) <= 0.53);
+      assert.deepEqual(seen.lost, ['it was unplugged']);
+      await clock.settle(driver.close());
+      await clock.advance(60);
+      cable.plugIn();
+      const again = await clock.settle(connect());
+      assertTravel(addWheels(seen.travel, again.driver.travelSince(driver)), robot, 0.2);
+      await assertStaysStill({ clock, robot });
+    });
+
+    it('knows no travel if the robot restarted while it was unplugged', async () => {
+      const { clock, cable, robot, driver, connect } = await drivingThymio();
+      cable.unplug();
+      robot.reboot();
+      await clock.advance(1);
+      cable.plugIn();
+      assert.equal((await clock.settle(connect())).driver.travelSince(driver), undefined);
+    });
+
+    it('does not bring the old speed back after the host was frozen', async () => {
+      const rig = await drivingThymio();
+      rig.host.frozen = true;
+      await rig.clock.advance(2);
+      rig.host.frozen = false;
+      rig.driver.drive(both(11));
+      await assertStaysStill(rig);
+      assert.deepEqual([rig.seen.halted, rig.seen.lost], [['it had no heartbeat for 0.5 s'], []]);
+      assertTravel(rig.seen.travel, rig.robot, 0.2);
+      await assertDrivesAgain(rig);
+    });
+
+    it('takes no heartbeat from commands while the control loop stands still', async () => {
+      const rig = await drivingThymio();
+      rig.host.frozen = true;
+      rig.clock.every(0.05, () => rig.driver.drive(both(10)));
+      await rig.clock.advance(0.6);
+      await assertStaysStill(rig);
+    });
+
+    it('stays stopped when heartbeats come late out of a stalled link', async () => {
+      const rig = await drivingThymio({ delay: 0.03 });
+      rig.cable.stall(0.8);
+      await rig.clock.advance(0.6);
+      await assertStaysStill(rig);
+      assert.equal(rig.seen.halted.length, 1);
+      await assertDrivesAgain(rig);
+    });
+
+    for (const [firmware, storedProgram] of [[7], [14, RUNAWAY]]) {
+      it(`gives a restarted robot with firmware ${firmware} its guard again`, async () => {
+        const rig = await drivingThymio({ firmware, storedProgram });
+        rig.robot.reboot();
+        await rig.clock.advance(0.1);
+        await assertStaysStill(rig);
+        assert.deepEqual([rig.seen.halted, rig.seen.travelLost], [['it restarted'], 1]);
+        await assertDrivesAgain(rig);
+        rig.cable.unplug();
+        await rig.clock.advance(0.6);
+        await assertStaysStill(rig);
+      });
+    }
+
+    it('stops the wheels when something else halts the VM', async () => {
+      const rig = await drivingThymio();
+      rig.robot.receive(encode({ type: 'pause', target: 1 }));
+      await rig.clock.advance(0.3);
+      await assertStaysStill(rig);
+      assert.deepEqual(rig.seen.halted, [
+        'its dead-man’s switch stopped running, as it does when a handler takes over 0.2 s',
+      ]);
+      assertTravel(rig.seen.travel, rig.robot, 0.8);
+      await assertDrivesAgain(rig);
+    });
+
+    it('gives a silent robot up, and stops it in case it still hears', async () => {
+      const rig = await drivingThymio();
+      rig.cable.tamper = (bytes, direction) => (direction === 'toRobot' ? bytes : undefined);
+      assertNear(await rig.clock.until(() => rig.seen.lost.length > 0), 1, 0.05);
+      await rig.clock.advance(0.02);
+      await assertStaysStill(rig);
+      assert.deepEqual(rig.seen.lost, ['it has not answered for 1 s']);
+    });
+
+    let random;
+    beforeEach(() => (random = new Random(7)));
+    const anyByte = () => Math.floor(random.uniform(0, 256));
+    const DAMAGE = {
+      garbage: (bytes) => Buffer.from([...Array.from({ length: anyByte() }, anyByte), ...bytes]),
+      'half frames': (bytes) => bytes.subarray(0, random.uniform(1, bytes.length)),
+      'changed bytes': (bytes) => Uint8Array.from(bytes).with(random.uniform(0, bytes.length), anyByte()),
+      'lost replies': () => undefined,
+    };
+    for (const [name, damage] of Object.entries(DAMAGE)) {
+      it(`keeps driving and measuring through ${name}`, async () => {
+        const { clock, cable, robot, seen } = await drivingThymio();
+        cable.tamper = (bytes, direction) =>
+          direction === 'toHost' && random.chance(0.1) ? damage(bytes) : bytes;
+        await clock.advance(10);
+        assert.deepEqual([seen.halted, seen.lost, seen.skipped > 0], [[], [], name !== 'lost replies']);
+        assertTravel(seen.travel, robot, 1);
+        for (const { travel, proximity, ground } of seen.samples) {
+          assert.ok(Math.abs(travel.left) < 2);
+          assert.deepEqual([...proximity].fill(0), proximity);
+          assert.ok(ground.every((value) => value === 900 || value === 0));
+        }
+      });
+    }
+
+    it('asks again for a description that lacks a variable', async () => {
+      const robot = new EmulatedThymio();
+      const { clock, cable, connect } = wire(robot);
+      let losses = 0;
+      cable.tamper = (bytes) =>
+        Buffer.from(bytes).includes('buttons._raw') && losses++ < 2 ? undefined : bytes;
+      const { driver } = await clock.settle(connect());
+      await assertDrivesAgain({ clock, robot, driver });
+      assert.equal(losses, 3);
+    });
+
+    it('says so when nothing answers, and lets go of the link', async () => {
+      const { clock, cable, connect, openBus } = wire(new EmulatedThymio());
+      cable.tamper = () => undefined;
+      const bus = openBus();
+      await assert.rejects(clock.settle(connect(bus)), /no Thymio answers/);
+      assert.ok(bus.closed);
+    });
+
+    it('fails cleanly wherever in the set-up the cable is pulled', async () => {
+      for (let messages = 1; messages < 14; messages++) {
+        const { clock, cable, connect, sent } = wire(new EmulatedThymio());
+        clock.every(0.001, () => sent.length >= messages && cable.unplug());
+        await assert.rejects(clock.settle(connect(), 1), Failure);
+      }
+    });
+  });
+
+  it('can stop a robot without loading anything', async () => {
+    const robot = new EmulatedThymio({ storedProgram: RUNAWAY });
+    const { clock, openBus, sent } = wire(robot);
+    const bus = openBus();
+    await clock.settle(stopThymios(bus));
+    await assertStaysStill({ clock, robot });
+    assert.ok(bus.closed && !sent.some(({ type }) => type === 'setBytecode'));
+  });
+});
