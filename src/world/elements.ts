@@ -7,13 +7,21 @@ import { typedNumber } from '../support/schema.js';
 const LONGEST_LENGTH = 100_000;
 /** Smaller sizes and masses would lose the contact arithmetic its precision. */
 const SMALLEST = 0.001;
+/** AprilTag 36h11 has 587 codes. */
+const HIGHEST_MARKER = 586;
+export const MOST_POINTS = 20_000;
+export const MOST_SCATTERED = 5000;
 
 const length = typedNumber(z.number().min(SMALLEST).max(LONGEST_LENGTH));
 const coordinate = typedNumber(z.number().min(0).max(LONGEST_LENGTH));
-const offset = typedNumber(z.number().min(-LONGEST_LENGTH).max(LONGEST_LENGTH)).default(0);
+const signedLength = typedNumber(z.number().min(-LONGEST_LENGTH).max(LONGEST_LENGTH));
+const offset = signedLength.default(0);
+const point = z.tuple([signedLength, signedLength]);
 const cartSide = typedNumber(z.number().min(0.1).max(LONGEST_LENGTH));
 const path = z.string().max(4096);
-const angle = typedNumber(z.number().min(-1e6).max(1e6)).default(0);
+const degrees = typedNumber(z.number().min(-1e6).max(1e6));
+const angle = degrees.default(0);
+const port = typedNumber(z.number().int().min(0).max(65535));
 const channel = typedNumber(z.number().int().min(0).max(255));
 const name = z.string().min(1).max(200);
 const colorName = z.string().trim().min(1).max(200);
@@ -32,8 +40,26 @@ const host = z
     error: 'must be an IP address, or "" for every interface',
   });
 
+/** RobWorld ignores fields that it does not know, so people number and label its elements as they please. */
+const label = z
+  .preprocess((value) => (typeof value === 'number' ? String(value) : value), z.string().trim().max(200))
+  .optional();
+const zoneName = z.string().trim().min(1).max(200);
+
 const type = z.string();
-const body = { height: length, mass, color: colorName };
+const id = label;
+const material = { height: length, mass, color: colorName, name: label };
+const body = { ...material, marker: typedNumber(z.number().int().min(0).max(HIGHEST_MARKER)).optional(), id };
+const program = path.trim().min(1).optional();
+/** A scatter's element may be a copy of a placed one. Its `x` and `y` then mean nothing. */
+const unplaced = { type, x: coordinate.optional(), y: coordinate.optional(), angle: degrees.optional() };
+
+/** What a scatter may hold. */
+export const SCATTERED_SCHEMAS = {
+  box: z.object({ ...unplaced, sizex: length, sizey: length, ...material }),
+  cylinder: z.object({ ...unplaced, radius: length, ...material }),
+  robot: z.object({ ...unplaced, name: name.optional(), program }),
+};
 
 /** The fields of each kind of element, in the order in which `check --json` prints them. */
 export const ELEMENT_SCHEMAS = {
@@ -46,12 +72,12 @@ export const ELEMENT_SCHEMAS = {
     color: colorName,
     ground: path.default(''),
     host: host.default('127.0.0.1'),
-    port: typedNumber(z.number().int().min(0).max(65535)).default(44444),
+    port: port.default(44444),
   }),
   box: z.object({ type, x: coordinate, y: coordinate, sizex: length, sizey: length, angle, ...body }),
   cylinder: z.object({ type, x: coordinate, y: coordinate, radius: length, angle, ...body }),
   /** Written with the type of its kind, such as "thymio2". */
-  robot: z.object({ type, name, x: coordinate, y: coordinate, angle }),
+  robot: z.object({ type, name, x: coordinate, y: coordinate, angle, program, asebaPort: port.optional() }),
   railway: z.object({
     type,
     level: path.trim().min(1),
@@ -64,6 +90,70 @@ export const ELEMENT_SCHEMAS = {
     // Tall enough for the marXbot, whose scanner is the highest sensor of all.
     cartHeight: length.default(12),
     restart: z.boolean().default(false),
+    id,
+  }),
+  /** A circle by `radius`, a rectangle placed as a box is, or a polygon by `points`. */
+  zone: z.object({
+    type,
+    name: zoneName.optional(),
+    x: signedLength.optional(),
+    y: signedLength.optional(),
+    radius: length.optional(),
+    sizex: length.optional(),
+    sizey: length.optional(),
+    angle: degrees.optional(),
+    points: z.array(point).min(3).max(200).optional(),
+    color: colorName.optional(),
+    id,
+  }),
+  line: z.object({
+    type,
+    points: z.array(point).min(2).max(MOST_POINTS),
+    // The Thymio's ground sensors are 2.3 cm apart, and its line follower wants both on the line.
+    width: length.default(4),
+    color: colorName.default('black'),
+    closed: z.boolean().default(false),
+    id,
+  }),
+  scatter: z.object({
+    type,
+    count: typedNumber(z.number().int().min(0).max(MOST_SCATTERED)),
+    zone: zoneName.optional(),
+    element: z.union([
+      SCATTERED_SCHEMAS.box.extend({ type: z.literal('box') }),
+      SCATTERED_SCHEMAS.cylinder.extend({ type: z.literal('cylinder') }),
+      SCATTERED_SCHEMAS.robot.extend({ type: z.enum(robotTypes()) }),
+    ]),
+    id,
+  }),
+  /** Placed as a box is, when closed. */
+  door: z.object({
+    type,
+    x: signedLength,
+    y: signedLength,
+    sizex: length,
+    sizey: length,
+    angle,
+    height: length,
+    color: colorName,
+    slide: point,
+    seconds: typedNumber(z.number().min(0).max(3600)).default(1),
+    zones: z.array(zoneName).max(100),
+    name: label,
+    id,
+  }),
+  match: z.object({
+    type,
+    rule: z.preprocess(
+      (value) => (typeof value === 'string' ? value.trim().toLowerCase() : value),
+      z.enum(['sumo', 'reach', 'collect', 'laps']),
+    ),
+    zone: zoneName.optional(),
+    /** The zones of single robots, by the robot's name. */
+    goals: z.record(z.string(), zoneName).optional(),
+    zones: z.array(zoneName).min(2).max(1000).optional(),
+    laps: typedNumber(z.number().int().min(1).max(1e6)).optional(),
+    seconds: typedNumber(z.number().min(0.1).max(86_400)).default(60),
   }),
 };
 
@@ -80,9 +170,18 @@ export const LEGACY_BOX_SCHEMA = z.object({
 
 export type ElementType = keyof typeof ELEMENT_SCHEMAS;
 
-export type ElementOf<Type extends ElementType> = Omit<z.output<(typeof ELEMENT_SCHEMAS)[Type]>, 'type'> & {
+type Typed<Schema, Type> = Omit<z.output<Schema>, 'type' | 'element'> & {
   type: Type;
 } & (Type extends 'robot' ? { kind: string } : unknown);
+
+type ScatteredType = keyof typeof SCATTERED_SCHEMAS;
+
+export type Scattered = {
+  [Type in ScatteredType]: Typed<(typeof SCATTERED_SCHEMAS)[Type], Type>;
+}[ScatteredType];
+
+export type ElementOf<Type extends ElementType> = Typed<(typeof ELEMENT_SCHEMAS)[Type], Type> &
+  (Type extends 'scatter' ? { element: Scattered } : unknown);
 
 /** Each word that may stand in a "type", with the element that it means. */
 export function writtenTypes(): Map<string, ElementType> {

@@ -1,18 +1,20 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { toRadians } from '../geometry/pose.js';
-import type { RailwayDescription } from '../railway/placement.js';
 import { messageOf } from '../support/errors.js';
 import { firstFile, MEGABYTE, packagePath, readText } from '../support/files.js';
 import { JsonDocument } from '../support/json-document.js';
+import { quote } from '../support/text.js';
 import type { ElementOf } from './elements.js';
 import { type Image, readImage } from './image.js';
 import { normalise, withForwardSlashes } from './normalise.js';
-import { resolveColors } from './palette.js';
 import { loadRailway } from './railway.js';
-import { type Entry, readElements } from './read-elements.js';
-import type { Rgba } from '../support/color.js';
-import type { BodyDescription, RobotDescription, World } from './world.js';
+import { entriesOf, type Entry } from './read-elements.js';
+import { readLines, Zones } from './read-floor.js';
+import { readMatch } from './read-match.js';
+import { Pieces } from './read-pieces.js';
+import { Reading } from './reading.js';
+import { arrange, findShortfall } from './scatter.js';
+import type { World } from './world.js';
 
 const LARGEST_FILE = 16 * MEGABYTE;
 
@@ -33,47 +35,45 @@ export function loadWorld(pathOrName: string): LoadedWorld {
 /** `path` goes into messages, and its folder is where the files that the world names are looked for. */
 export function parseWorld(text: string, path: string): LoadedWorld {
   const document = new JsonDocument(path, turnLoneBackslashes(text));
-  const entries = readElements(document);
-  const colors = resolveColors(document, entries);
-  const colorOf = (entry: Entry): Rgba => {
-    const color = colors.get(entry)?.element;
-    return color?.type === 'color' ? [color.r, color.g, color.b, color.a] : [0, 0, 0, 255];
-  };
+  const reading = new Reading(document);
+  const world = describeWorld(reading);
+  const normalised = [...normalise(reading.entries, reading.colors).values()];
+  return { world, normalised, warnings: document.warnings };
+}
 
-  let arena: Omit<World, 'bodies' | 'robots'> | undefined;
-  const bodies: BodyDescription[] = [];
-  const robots: RobotDescription[] = [];
-  const railways: RailwayDescription[] = [];
-  for (const entry of entries) {
-    const { element, index } = entry;
-    if (!element || element.type === 'color') continue;
-    if (element.type === 'world') {
-      const { width, height, host, port } = element;
-      arena ??= {
-        width,
-        height,
-        host,
-        port,
-        color: colorOf(entry),
-        ground: loadGround(document, entry, element),
-      };
-    } else if (element.type === 'box' || element.type === 'cylinder') {
-      bodies.push(describeBody(element, index, colorOf(entry)));
-    } else if (element.type === 'railway') {
-      const railway = loadRailway(document, entry, element, entries);
-      if (railway) railways.push(railway);
-    } else {
-      const { kind: type, name, x, y, angle } = element;
-      robots.push({ type, name, pose: { x, y, angle: toRadians(angle) } });
-    }
-  }
+function describeWorld(reading: Reading): World {
+  const { document, entries } = reading;
+  const [arena] = entriesOf(entries, 'world');
+  const ground = arena && loadGround(document, arena, arena.element);
+  const zones = new Zones(reading);
+  const { bodies, robots, scatters, doors } = new Pieces(reading, zones);
+  const match = readMatch(reading, zones, robots);
+  const railways = entriesOf(entries, 'railway').flatMap(
+    (entry) => loadRailway(document, entry, entry.element, entries) ?? [],
+  );
+  const lists = { railways, zones: zones.all, lines: readLines(reading), scatters, doors };
   document.throwIfFaulty();
   if (!arena) throw document.faultList();
-  return {
-    world: { ...arena, bodies, robots, ...(railways.length > 0 && { railways }) },
-    normalised: normalise(entries, colors),
-    warnings: document.warnings,
+
+  const { width, height, host, port } = arena.element;
+  const world: World = {
+    ...{ width, height, host, port, color: reading.colorOf(arena), ground, bodies, robots },
+    ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0)),
+    ...(match && { match }),
   };
+  checkScattersFit(reading, world);
+  return arrange(world, 0);
+}
+
+function checkScattersFit({ document, entries }: Reading, world: World): void {
+  const shortfall = findShortfall(world);
+  if (!shortfall) return;
+  const { index, zone, bodies, robots } = shortfall.scatter;
+  const place = zone ? `the zone ${quote(zone.name)}` : 'the arena';
+  const found = `only ${shortfall.placed} of ${bodies.length + robots.length} found room in ${place}`;
+  const field = document.locate(entries[index]?.node ?? document.root, ['count']);
+  document.fault(field, `scatter: ${found}. Lower "count", or give them more room.`);
+  document.throwIfFaulty();
 }
 
 /**
@@ -82,24 +82,9 @@ export function parseWorld(text: string, path: string): LoadedWorld {
  * The text keeps its length, and so the columns in messages stay true.
  */
 function turnLoneBackslashes(text: string): string {
-  return text.replace(/"(?:ground|level)"\s{0,99}:\s{0,99}"[^"\r\n]{0,4096}"/g, (field) =>
+  return text.replace(/"(?:ground|level|program)"\s{0,99}:\s{0,99}"[^"\r\n]{0,4096}"/g, (field) =>
     field.replace(/\\([\\/"]|u[\da-fA-F]{4})?/g, (escape) => (escape === '\\' ? '/' : escape)),
   );
-}
-
-function describeBody(
-  element: ElementOf<'box'> | ElementOf<'cylinder'>,
-  index: number,
-  color: Rgba,
-): BodyDescription {
-  const { x, y, height } = element;
-  const common = { index, height, color, mass: element.mass < 0 ? Infinity : element.mass };
-  if (element.type === 'cylinder') {
-    return { ...common, type: 'cylinder', radius: element.radius, pose: { x, y, angle: 0 } };
-  }
-  const { sizex: sizeX, sizey: sizeY } = element;
-  const pose = { x: x + sizeX / 2, y: y + sizeY / 2, angle: toRadians(element.angle) };
-  return { ...common, type: 'box', sizeX, sizeY, pose };
 }
 
 function loadGround(document: JsonDocument, entry: Entry, { ground }: ElementOf<'world'>): Image | undefined {

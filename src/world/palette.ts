@@ -1,17 +1,38 @@
+import CSS_COLORS from 'color-name';
+import type { Rgba } from '../support/color.js';
 import type { JsonDocument } from '../support/json-document.js';
 import { didYouMean, quote } from '../support/text.js';
-import { type Entry, textField } from './read-elements.js';
+import { type Entry, fold, textField } from './read-elements.js';
 
 /** Searching more for every fault would make a refusal slow. */
 const MOST_COLORS_TO_SEARCH = 1000;
 
-export const fold = (name: string): string => name.trim().normalize().toLowerCase();
+const COLORED = new Set(['world', 'box', 'cylinder', 'zone', 'line', 'scatter', 'door']);
+const NAMED_COLORS = new Map(Object.entries(CSS_COLORS));
+
+/** The colour of a CSS name, or of #rgb, #rgba, #rrggbb or #rrggbbaa. */
+export function cssColor(written: string): Rgba | undefined {
+  const name = fold(written);
+  const named = NAMED_COLORS.get(name);
+  if (named) return [...named, 255];
+  if (!/^#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/.test(name)) return undefined;
+  const digits = name.length > 5 ? name.slice(1) : name.slice(1).replace(/./g, '$&$&');
+  const [red = 0, green = 0, blue = 0, alpha = 255] = Buffer.from(digits, 'hex');
+  return [red, green, blue, alpha];
+}
+
+/** An element's colour, and the `color` element that defines it unless CSS does. */
+export interface ResolvedColor {
+  readonly rgba: Rgba;
+  readonly definition?: Entry;
+}
 
 /**
  * Finds the `color` element that each other element means: the last of that name before it, as in
  * RobWorld, or else the first after it. Letter case counts only between names that differ in nothing else.
+ * CSS is asked only for a name that the file does not define.
  */
-export function resolveColors(document: JsonDocument, entries: Entry[]): Map<Entry, Entry> {
+export function resolveColors(document: JsonDocument, entries: Entry[]): Map<Entry, ResolvedColor> {
   const exact = new Map<string, Entry>();
   const folded = new Map<string, Entry>();
   const define = (entry: Entry): void => {
@@ -22,24 +43,30 @@ export function resolveColors(document: JsonDocument, entries: Entry[]): Map<Ent
   };
   entries.toReversed().forEach(define);
 
-  const resolved = new Map<Entry, Entry>();
+  const resolved = new Map<Entry, ResolvedColor>();
   for (const entry of entries) {
     define(entry);
-    const name = textField(entry.node, 'color');
-    if (!name?.trim() || !(entry.type === 'world' || entry.type === 'box' || entry.type === 'cylinder')) {
-      continue;
-    }
+    if (!COLORED.has(entry.type ?? '')) continue;
+    const node = entry.type === 'scatter' ? document.locate(entry.node, ['element']) : entry.node;
+    const name = textField(node, 'color') ?? (entry.type === 'line' ? 'black' : '');
+    if (!name.trim()) continue;
     const definition = exact.get(name) ?? folded.get(fold(name));
-    if (definition) {
-      resolved.set(entry, definition);
+    const rgba = definition ? channelsOf(definition) : cssColor(name);
+    if (rgba) {
+      resolved.set(entry, { rgba, definition });
     } else {
-      const suggestion = exact.size <= MOST_COLORS_TO_SEARCH && didYouMean(name, exact.keys());
-      const cure = suggestion || ' Add a "color" element with that name.';
+      const known = [...(exact.size <= MOST_COLORS_TO_SEARCH ? exact.keys() : []), ...NAMED_COLORS.keys()];
+      const cure =
+        didYouMean(name, known) || ' Use a CSS name or "#rrggbb", or add a "color" element with that name.';
       const message = `${entry.type}: the colour ${quote(name)} is not defined.${cure}`;
-      document.fault(document.locate(entry.node, ['color']), message);
+      document.fault(document.locate(node, ['color']), message);
     }
   }
   return resolved;
+}
+
+function channelsOf({ element }: Entry): Rgba {
+  return element?.type === 'color' ? [element.r, element.g, element.b, element.a] : [0, 0, 0, 255];
 }
 
 /** Gives every definition a lower-case name of its own, so that they can all come first in a file. */

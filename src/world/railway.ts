@@ -9,8 +9,8 @@ import { round } from '../support/numbers.js';
 import { quote } from '../support/text.js';
 import type { ElementOf } from './elements.js';
 import { withForwardSlashes } from './normalise.js';
-import { fold } from './palette.js';
-import type { Entry } from './read-elements.js';
+import { cssColor } from './palette.js';
+import { type Entry, fold } from './read-elements.js';
 import type { Rgba } from '../support/color.js';
 
 /** In cm/s. Trains move a few millimetres at a time, so the cost of a step grows with their speed. */
@@ -92,7 +92,7 @@ function readLevel(
   }
 }
 
-/** A level's colours are free text. The world's first colour of that name counts, and then the common ones. */
+/** A level's colours are free text. The world's first colour of that name counts, then a common one, then CSS. */
 function painter(document: JsonDocument, { node }: Entry, entries: Entry[]): (name: string) => Rgba {
   const paints = new Map(COMMON_COLORS);
   for (const { element } of entries.toReversed()) {
@@ -100,7 +100,7 @@ function painter(document: JsonDocument, { node }: Entry, entries: Entry[]): (na
       paints.set(fold(element.name), [element.r, element.g, element.b, element.a]);
   }
   return (name) => {
-    const paint = paints.get(fold(name));
+    const paint = paints.get(fold(name)) ?? cssColor(name);
     if (paint) return paint;
     const message = `railway: the level's colour ${quote(name)} is shown as grey. Add a "color" element with that name.`;
     document.warn(document.locate(node, ['level']), message);

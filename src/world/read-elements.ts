@@ -1,17 +1,24 @@
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
+import { z } from 'zod';
+import { robotTypes } from '../robots/registry.js';
 import type { JsonDocument } from '../support/json-document.js';
 import { round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';
 import {
   type Element,
   ELEMENT_SCHEMAS,
+  type ElementOf,
   type ElementType,
   LEGACY_BOX_SCHEMA,
+  type Scattered,
+  SCATTERED_SCHEMAS,
   writtenTypes,
 } from './elements.js';
 
 const MOST_ELEMENTS = 50_000;
 const MOST_RAILWAYS = 32;
+/** Its element is read apart, so that a fault names the field and not just the union. */
+const SCATTER_SCHEMA = ELEMENT_SCHEMAS.scatter.extend({ element: z.looseObject({}) });
 
 export interface Entry {
   readonly index: number;
@@ -19,6 +26,13 @@ export interface Entry {
   readonly type: ElementType | undefined;
   /** Undefined if it is faulty. Its name and colour are then still checked, so that one run lists all. */
   readonly element: Element | undefined;
+}
+
+export type EntryOf<Type extends ElementType> = Entry & { readonly element: ElementOf<Type> };
+
+/** The entries of this type that have no fault. */
+export function entriesOf<Type extends ElementType>(entries: Entry[], type: Type): EntryOf<Type>[] {
+  return entries.filter((entry): entry is EntryOf<Type> => entry.element?.type === type);
 }
 
 /** Checks each element of a world file, and what must be unique among them. Faults go to the document. */
@@ -43,9 +57,17 @@ export function readElements(document: JsonDocument): Entry[] {
     throw document.faultList();
   }
   checkOneWorld(document, entries);
-  checkRobotNames(document, entries);
+  for (const { node } of entries.filter(({ type }) => type === 'match').slice(1)) {
+    document.fault(node, 'a second "match" element. Keep only one.');
+  }
+  checkUnique(document, entries, ['robot'], 'name', 'robot');
+  checkUnique(document, entries, ['robot'], 'asebaPort', 'robot');
+  checkUnique(document, entries, ['box', 'cylinder'], 'marker', 'body');
+  checkUnique(document, entries, ['zone'], 'name', 'zone');
   return entries;
 }
+
+export const fold = (name: string): string => name.trim().normalize().toLowerCase();
 
 export function textField(node: Node, field: string): string | undefined {
   const value: unknown = findNodeAtLocation(node, [field])?.value;
@@ -81,16 +103,42 @@ function readElement(document: JsonDocument, node: Node, type: ElementType): Ele
   if (type === 'box' && (has('l1') || has('l2')) && !has('sizex') && !has('sizey')) {
     return readLegacyBox(document, node);
   }
-  const fields = document.read(node, ELEMENT_SCHEMAS[type], writtenType(node), 'warn');
-  return fields && ({ ...fields, type, ...(type === 'robot' && { kind: writtenType(node) }) } as Element);
+  if (type === 'scatter') return readScatter(document, node);
+  return readFields(document, node, ELEMENT_SCHEMAS[type], type) as Element | undefined;
+}
+
+function readFields(
+  document: JsonDocument,
+  node: Node,
+  schema: z.ZodObject,
+  type: ElementType,
+): object | undefined {
+  const fields = document.read(node, schema, writtenType(node), 'warn');
+  return fields && { ...fields, type, ...(type === 'robot' && { kind: writtenType(node) }) };
+}
+
+function readScatter(document: JsonDocument, node: Node): Element | undefined {
+  const scatter = document.read(node, SCATTER_SCHEMA, 'scatter', 'warn');
+  const inner = findNodeAtLocation(node, ['element']);
+  if (inner?.type !== 'object') return undefined;
+  const type = writtenTypes().get(writtenType(inner));
+  if (type !== 'box' && type !== 'cylinder' && type !== 'robot') {
+    const types = ['box', 'cylinder', ...robotTypes()].join(', ');
+    document.fault(inner, `scatter: the "type" of its element must be one of ${types}.`);
+    return undefined;
+  }
+  const element = readFields(document, inner, SCATTERED_SCHEMAS[type], type) as Scattered | undefined;
+  return scatter && element && { ...scatter, type: 'scatter', element };
 }
 
 function readLegacyBox(document: JsonDocument, node: Node): Element | undefined {
   const box = document.read(node, LEGACY_BOX_SCHEMA, 'box', 'warn');
   if (!box) return undefined;
-  const { l1: sizex, l2: sizey, angle, height, mass, color } = box;
-  const [x, y] = [round(box.x - sizex / 2, 9), round(box.y - sizey / 2, 9)];
-  return { type: 'box', x, y, sizex, sizey, angle, height, mass, color };
+  const { l1: sizex, l2: sizey, x, y, ...rest } = box;
+  const corner = { x: round(x - sizex / 2, 9), y: round(y - sizey / 2, 9) };
+  // Parsing again puts the fields in the order of today's box.
+  const today = ELEMENT_SCHEMAS.box.parse({ ...rest, x, y, sizex, sizey });
+  return { ...today, ...corner, type: 'box' };
 }
 
 function checkOneWorld(document: JsonDocument, entries: Entry[]): void {
@@ -102,15 +150,23 @@ function checkOneWorld(document: JsonDocument, entries: Entry[]): void {
   for (const { node } of worlds.slice(1)) document.fault(node, 'a second "world" element. Keep only one.');
 }
 
-function checkRobotNames(document: JsonDocument, entries: Entry[]): void {
+function checkUnique(
+  document: JsonDocument,
+  entries: Entry[],
+  types: ElementType[],
+  field: string,
+  owner: string,
+): void {
   const taken = new Set<string>();
   for (const { node, type } of entries) {
-    const name = textField(node, 'name');
-    if (name === undefined || type !== 'robot') continue;
-    if (taken.has(name)) {
-      const message = `${writtenType(node)}: the name ${quote(name)} is repeated. Give each robot a name of its own.`;
-      document.fault(document.locate(node, ['name']), message);
+    const found = type && types.includes(type) ? findNodeAtLocation(node, [field]) : undefined;
+    if (found?.value === undefined) continue;
+    const key = type === 'zone' ? fold(String(found.value)) : String(found.value);
+    // Port 0 stands for any free one.
+    if (taken.has(key) && !(field === 'asebaPort' && key === '0')) {
+      const cure = `Give each ${owner} ${field === 'asebaPort' ? 'a port' : `a ${field}`} of its own.`;
+      document.fault(found, `${writtenType(node)}: the ${field} ${quote(found.value)} is repeated. ${cure}`);
     }
-    taken.add(name);
+    taken.add(key);
   }
 }

@@ -1,11 +1,17 @@
-import type { Pose } from '../geometry/pose.js';
+import type { Point, Pose } from '../geometry/pose.js';
 import type { RailwayDescription } from '../railway/placement.js';
 import type { Rgba } from '../support/color.js';
 import type { Image } from './image.js';
 
 interface PassiveBody {
-  /** Its position in the world file's array. */
+  /** Its position in the world file's array. Scattered bodies are numbered on from the array's end. */
   readonly index: number;
+  /** Outlives an edit, as `index` does not. Every body of a loaded world has one. */
+  readonly id?: string;
+  /** A label, which several bodies may share. */
+  readonly name?: string;
+  /** The number of the marker on top of the real object that it stands for. */
+  readonly marker?: number;
   /** Of its centre. */
   readonly pose: Pose;
   readonly height: number;
@@ -25,7 +31,78 @@ export interface RobotDescription {
   readonly type: string;
   readonly name: string;
   readonly pose: Pose;
+  /** The absolute path of a program to run at the start. */
+  readonly program?: string;
+  /** The TCP port at which Aseba tools reach it. */
+  readonly asebaPort?: number;
 }
+
+/** A part of the floor. A rectangle is a polygon, and a polygon need not be convex. */
+export type Area = { readonly centre: Point } & (
+  | { readonly shape: 'circle'; readonly radius: number }
+  | { readonly shape: 'polygon'; readonly corners: readonly Point[] }
+);
+
+export type ZoneDescription = Area & {
+  /** Its position in the world file's array. Paint with a higher index lies on top. */
+  readonly index: number;
+  readonly id: string;
+  /** Unique among zones. One that is only paint is named by its id. */
+  readonly name: string;
+  /** Without it the zone is not painted. Paint is opaque, whatever its alpha. */
+  readonly color?: Rgba;
+};
+
+/** A painted stroke, with round ends and bends. */
+export interface LineDescription {
+  readonly index: number;
+  readonly id: string;
+  readonly points: readonly Point[];
+  readonly width: number;
+  readonly color: Rgba;
+  readonly closed: boolean;
+}
+
+/** Bodies or robots whose poses `arrange` draws from a seed. They are among the world's bodies and robots. */
+export interface ScatterDescription {
+  readonly index: number;
+  readonly id: string;
+  /** They lie wholly inside it. Without it, they may be anywhere in the arena. */
+  readonly zone?: ZoneDescription;
+  /** The `index` of each. */
+  readonly bodies: readonly number[];
+  /** The `name` of each. */
+  readonly robots: readonly string[];
+  /** Without it, their angles are drawn too. */
+  readonly angle?: number;
+}
+
+/** A fixed box among the world's bodies that slides aside while a robot is in one of some zones. */
+export interface DoorDescription {
+  /** That of its body, whose pose is the closed one. */
+  readonly index: number;
+  /** Where its centre is when it is open. */
+  readonly opened: Point;
+  /** How long it takes from closed to open. */
+  readonly seconds: number;
+  readonly zones: readonly ZoneDescription[];
+}
+
+export type MatchDescription = { readonly seconds: number } & (
+  | { readonly rule: 'sumo'; readonly zone: ZoneDescription }
+  | {
+      readonly rule: 'reach' | 'collect';
+      /** One for each of the world's robots, in their order. Robots may share a zone. */
+      readonly goals: readonly { readonly robot: string; readonly zone: ZoneDescription }[];
+    }
+  | {
+      readonly rule: 'laps';
+      /** Two or more, to be passed in this order. */
+      readonly zones: readonly ZoneDescription[];
+      /** The first robot to drive so many wins. Without it, the match lasts its whole time. */
+      readonly laps?: number;
+    }
+);
 
 /** A validated world, in centimetres and radians. */
 export interface World {
@@ -39,4 +116,9 @@ export interface World {
   readonly bodies: readonly BodyDescription[];
   readonly robots: readonly RobotDescription[];
   readonly railways?: readonly RailwayDescription[];
+  readonly zones?: readonly ZoneDescription[];
+  readonly lines?: readonly LineDescription[];
+  readonly scatters?: readonly ScatterDescription[];
+  readonly doors?: readonly DoorDescription[];
+  readonly match?: MatchDescription;
 }

@@ -61,13 +61,22 @@ describe('a world file', () => {
         {
           ...common,
           index: 3,
+          id: 'box-x73sge',
           type: 'box',
           sizeX: 30,
           sizeY: 4,
           mass: Infinity,
           pose: { x: 25, y: 22, angle: Math.PI / 2 },
         },
-        { ...common, index: 4, type: 'cylinder', radius: 2.5, mass: 40, pose: { x: 70, y: 60, angle: 0 } },
+        {
+          ...common,
+          index: 4,
+          id: 'cylinder-4rhn8k',
+          type: 'cylinder',
+          radius: 2.5,
+          mass: 40,
+          pose: { x: 70, y: 60, angle: 0 },
+        },
       ],
       robots: [{ type: 'thymio2', name: 'Zoë 一', pose: { x: 50, y: 40, angle: Math.PI } }],
     });
