@@ -11,13 +11,15 @@ import { pace } from '../support/pacer.js';
 import { didYouMean, quote } from '../support/text.js';
 import type { World } from '../world/world.js';
 import type { Controller, Lease } from './control.js';
-import { describeBody, describeRobot } from './describe.js';
+import { describeBody, describeRobot, pairOf } from './describe.js';
 import { Journal } from './journal.js';
 import type { PhysicalRobot } from './physical/physical.js';
 import { OLDEST_FIX } from './physical/pose-track.js';
 import type { HaltReason } from './reasons.js';
 import { BridgeRobot, type RobotHost } from './robot.js';
+import type { Group } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
+import { StallWatch } from './stall-watch.js';
 import type { ArenaControls, SourceEvents, StateSource, Statistics } from './source.js';
 import type { ArenaState, CameraImage, RobotReadings } from './state.js';
 
@@ -25,10 +27,17 @@ import type { ArenaState, CameraImage, RobotReadings } from './state.js';
 export class Bridge extends EventEmitter<SourceEvents> implements StateSource, ArenaControls, RobotHost {
   robots: readonly BridgeRobot[] = [];
   stopped = false;
+  /** Of the run since the last restart. */
+  seed: number;
   readonly journal: Journal;
+  readonly stalls: StallWatch;
+  /** What the session's other parts, such as a referee, add to the state. */
+  readonly stateParts = new Set<() => Partial<ArenaState>>();
 
   #sensors: Sensors;
   #robotsByName = new Map<string, BridgeRobot>();
+  readonly #attended = new Set<BridgeRobot>();
+  #restartedAtStep = 0;
   readonly #counts = { steps: 0, stepSeconds: 0, overruns: 0, lostSeconds: 0 };
 
   constructor(
@@ -36,8 +45,18 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     readonly options: BridgeOptions,
   ) {
     super();
-    this.journal = new Journal(options, (event) => this.emit('event', { time: this.time, ...event }));
-    this.#sensors = new Sensors(new Arena(world, options));
+    this.setMaxListeners(0);
+    this.seed = options.seed;
+    this.stalls = new StallWatch(options.clock);
+    this.journal = new Journal(
+      options,
+      (event) => this.emit('event', { time: this.time, ...event }),
+      (robot, command) => {
+        if (this.listenerCount('event') > 0)
+          this.journal.note({ kind: 'command', robot, speed: pairOf(command) });
+      },
+    );
+    this.#sensors = this.#build(world);
     this.#populate();
   }
 
@@ -53,44 +72,63 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     return this.arena.world;
   }
 
-  /** It runs on through a reload. */
+  /** It runs on through a reload and a restart. */
   get time(): number {
     return round(this.#counts.steps * STEP, 6);
+  }
+
+  /** Seconds since the start or the last restart. This is the time that clients are told. */
+  get elapsed(): number {
+    return round((this.#counts.steps - this.#restartedAtStep) * STEP, 6);
   }
 
   /** Keeps to the clock until the function that comes back is called. */
   run(): Cancel {
     const { clock, log } = this.options;
-    return pace(clock, {
+    const counts = this.#counts;
+    const stopPacing = pace(clock, {
       period: STEP,
-      step: () => this.step(),
-      caughtUp: () => this.tick(),
+      step: () => {
+        const began = clock.now();
+        this.step();
+        const seconds = clock.now() - began;
+        counts.stepSeconds += seconds;
+        if (seconds > STEP) counts.overruns++;
+      },
+      caughtUp: () => {
+        this.stalls.noteTurn(STEP);
+        this.tick();
+      },
       fellBehind: (seconds) => {
-        this.#counts.lostSeconds += seconds;
+        counts.lostSeconds += seconds;
+        this.stalls.noteStall();
         log.warn(
           'The arena cannot keep up with the clock and has skipped some time. Use fewer robots, or free the machine.',
         );
         for (const robot of this.robots) if (robot.physical) robot.halt('control loop stalled');
       },
     });
+    return () => {
+      stopPacing();
+      this.stalls.noteEnd();
+    };
   }
 
   step(): void {
-    const began = this.options.clock.now();
     this.arena.step();
+    this.#counts.steps++;
     for (const robot of this.robots) robot.speedometer.follow(robot.body, this.arena.steps);
     this.emit('step');
-    const seconds = this.options.clock.now() - began;
-    this.#counts.steps++;
-    this.#counts.stepSeconds += seconds;
-    if (seconds > STEP) this.#counts.overruns++;
   }
 
   /** The safety rules come before the devices' heartbeats, which follow the event. */
   tick(): void {
-    const now = this.options.clock.now();
-    for (const robot of this.robots) robot.tick(now);
+    for (const robot of this.#attended) if (!robot.tick()) this.#attended.delete(robot);
     this.emit('tick');
+  }
+
+  attendTo(robot: BridgeRobot): void {
+    this.#attended.add(robot);
   }
 
   robot(name: string): BridgeRobot {
@@ -118,7 +156,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
         `The new world lacks the physical ${bound.model.type} ${quote(bound.name)}. Put it back, or restart.`,
       );
     }
-    const sensors = new Sensors(new Arena(world, this.options));
+    const sensors = this.#build(world);
     this.haltAll('world reloaded');
     for (const robot of leaving) {
       robot.release('the world no longer has it');
@@ -153,6 +191,17 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     this.journal.note({ kind: 'reset' });
   }
 
+  /** Starts afresh at time 0, so that the same seed and commands give the same run. Real robots stay where they are. */
+  restart(seed = this.seed): void {
+    this.seed = seed;
+    this.#restartedAtStep = this.#counts.steps;
+    for (const robot of this.robots) robot.restart();
+    this.#sensors = this.#build(this.world);
+    this.#populate();
+    this.journal.note({ kind: 'reset' });
+    this.emit('restart');
+  }
+
   mark(label: string): void {
     this.journal.note({ kind: 'mark', label });
   }
@@ -165,6 +214,11 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     this.robot(robotName).release('it was released');
   }
 
+  /** Without a group, the robot is open to all again. Whoever drives it now may go on. */
+  reserve(robotName: string, group: Group | undefined): void {
+    this.robot(robotName).reservation.group = group;
+  }
+
   identify(robotName: string): void {
     this.robot(robotName).identify();
   }
@@ -175,6 +229,9 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
 
   placeRobot(robotName: string, pose: Pose, age: number): void {
     const { physical, body } = this.robot(robotName);
+    this.#checkInside(pose);
+    if (physical && this.stalls.requestsAreStale)
+      throw new Refusal('robobridge was stalled, so this pose may be old. Send a new one.', 'conflict');
     if (age > OLDEST_FIX)
       throw new Refusal(`The age is ${age}, but a fix may be at most ${OLDEST_FIX} seconds old.`);
     if (physical) physical.fix(pose, age);
@@ -187,6 +244,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
       throw new Refusal(`There is no body with the index ${index}. The state lists them.`, 'not-found');
     if (body.mobility !== 'free')
       throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 'conflict');
+    this.#checkInside(pose);
     this.#putDown(body, pose);
   }
 
@@ -197,13 +255,15 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   state(): ArenaState {
     const now = this.options.clock.now();
     const railways = this.world.railways?.length ? this.arena.railwayStates() : [];
-    return {
-      time: this.time,
+    const state = {
+      time: this.elapsed,
       stopped: this.stopped,
       robots: this.robots.map((robot) => describeRobot(robot, now)),
       bodies: Array.from(this.arena.passiveBodies, ([index, body]) => describeBody(index, body)),
       ...(railways.length > 0 && { railways }),
     };
+    for (const part of this.stateParts) Object.assign(state, part());
+    return state;
   }
 
   readings(robotName: string): RobotReadings {
@@ -216,6 +276,18 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
 
   statistics(): Statistics {
     return { ...this.#counts, safetyStops: this.journal.safetyStops };
+  }
+
+  #build(world: World): Sensors {
+    return new Sensors(new Arena(world, { ...this.options, seed: this.seed }));
+  }
+
+  #checkInside({ x, y }: Pose): void {
+    const { width, height } = this.world;
+    if (x >= 0 && x <= width && y >= 0 && y <= height) return;
+    throw new Refusal(
+      `The position ${x}, ${y} is outside the arena of ${width} x ${height} cm. Give centimetres from its lower left corner.`,
+    );
   }
 
   #putDown(body: Body, pose: Pose): void {

@@ -1,14 +1,32 @@
 import type { Wheels } from '../geometry/wheels.js';
 
+/** Someone on the network, who may drive a robot by hand or give it a program. */
+export interface Client {
+  /** Shown to users, such as "Thymio Suite 192.168.1.20". */
+  readonly label: string;
+  readonly address?: string;
+  /** The group to which it says that it belongs. */
+  readonly group?: string | undefined;
+}
+
+/** A client's claim on a robot, which lasts while it loads, stops and starts one program after another. */
+export interface Lock {
+  readonly client: Client;
+  /** The robot was taken from it, and has been stopped. */
+  onLost(reason: string): void;
+}
+
 /** Whoever drives a robot. */
 export interface Controller {
   /** Shown to users, such as "RobWorld client 127.0.0.1:50412". */
   readonly label: string;
+  /** On whose behalf it drives. The daemon's own controllers have none, and no group keeps them out. */
+  readonly client?: Client | undefined;
   /** Whether it gives the robot up to any other controller that asks. */
   readonly yields: boolean;
   /** Whether a physical robot stops once this controller has been silent for the command timeout. */
   readonly timesOut: boolean;
-  /** It runs on the robot itself. The bridge can only limit it, so a halt ends it. */
+  /** It would set the wheels again by itself, so a halt ends it. */
   readonly isProgram?: boolean;
   /** It gets no physical robot, and loses a robot that becomes one. */
   readonly virtualOnly?: boolean;

@@ -18,14 +18,15 @@ export function describeBody(index: number, body: Body): BodyState {
 }
 
 export function describeRobot(robot: BridgeRobot, now: number): RobotState {
-  const { body, command, physical } = robot;
+  const { body, command, physical, reservation } = robot;
   const speed = physical?.twin.speed ?? robot.speedometer.read(body);
   return {
     name: robot.name,
     type: robot.model.type,
     pos: positionOf(body),
     angle: toDegrees(body.angle),
-    controller: robot.controller?.label ?? null,
+    controller: (reservation.lock?.client ?? robot.controller)?.label ?? null,
+    ...(reservation.group && { group: reservation.group.name }),
     free: robot.isFree,
     command: pairOf(command),
     speed: pairOf(speed),

@@ -1,6 +1,5 @@
 import type { Device } from '../robots/devices/device.js';
 import type { Wheels } from '../geometry/wheels.js';
-import { pairOf } from './describe.js';
 import { explainHalt, type HaltReason } from './reasons.js';
 import type { BridgeOptions } from './settings.js';
 import type { ArenaEvent } from './state.js';
@@ -15,6 +14,8 @@ export class Journal {
   constructor(
     options: BridgeOptions,
     readonly note: (event: Untimed<ArenaEvent>) => void,
+    /** A swarm sends so many commands that they become events only while someone listens. */
+    readonly noteCommand: (robot: string, command: Wheels) => void,
   ) {
     this.#options = options;
   }
@@ -25,10 +26,6 @@ export class Journal {
     noteLink(device.spec.label);
     device.on('online', (driver) => noteLink(driver.description));
     device.on('offline', noteLink);
-  }
-
-  noteCommand(robot: string, command: Wheels): void {
-    this.note({ kind: 'command', robot, speed: pairOf(command) });
   }
 
   noteEmergencyStop(): void {

@@ -22,6 +22,15 @@ export class Lights {
     this.refresh();
   }
 
+  get isBlinking(): boolean {
+    return this.#blink !== undefined;
+  }
+
+  clear(): void {
+    this.#wanted.fill(0);
+    this.refresh();
+  }
+
   blink(now: number): void {
     this.#blink = { began: now, lit: true };
     this.refresh();

@@ -6,14 +6,16 @@ import type { Device } from '../robots/devices/device.js';
 import { AT_REST, isAtRest, type Wheels } from '../geometry/wheels.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
-import type { Controller, Lease } from './control.js';
+import type { Client, Controller, Lease, Lock } from './control.js';
 import type { Journal } from './journal.js';
 import { Lights } from './lights.js';
 import { PhysicalRobot } from './physical/physical.js';
 import { combineReadings } from './readings.js';
-import type { ContactReason, HaltReason } from './reasons.js';
+import type { HaltReason } from './reasons.js';
+import { Reservation } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
 import { Speedometer } from './speedometer.js';
+import type { StallWatch } from './stall-watch.js';
 import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
 
 /** What a robot needs of the bridge. */
@@ -22,7 +24,11 @@ export interface RobotHost {
   readonly arena: Arena;
   readonly sensors: Sensors;
   readonly stopped: boolean;
+  readonly time: number;
+  readonly stalls: StallWatch;
   readonly journal: Journal;
+  /** Has `tick` called from now on, for as long as that gives true. */
+  attendTo(robot: BridgeRobot): void;
 }
 
 /** A robot as controllers know it, virtual or physical: who holds it, what it was told, and why it stands. */
@@ -30,6 +36,7 @@ export class BridgeRobot {
   readonly name: string;
   readonly model: RobotModel;
   readonly lights: Lights;
+  readonly reservation: Reservation;
   readonly speedometer = new Speedometer();
   physical: PhysicalRobot | undefined;
   controller: Controller | undefined;
@@ -43,6 +50,8 @@ export class BridgeRobot {
   #body: Robot;
   #lease: Lease | undefined;
   #heardAt = 0;
+  /** Why the wheels are kept still although commands are taken, as before a match. */
+  #heldBecause: string | undefined;
   /** Whether the halt met a controller. If not, there is nobody to whom it explains anything. */
   #wasInterrupted = false;
 
@@ -51,6 +60,7 @@ export class BridgeRobot {
     this.model = body.model;
     this.#body = body;
     this.#host = host;
+    this.reservation = new Reservation(body.name);
     this.lights = new Lights(body.model.ledCount, (intensities) => {
       this.#body.setLeds(intensities);
       this.physical?.device.driver?.setLeds(intensities);
@@ -62,22 +72,48 @@ export class BridgeRobot {
   }
 
   get isFree(): boolean {
-    return this.controller?.yields ?? true;
+    return !this.reservation.lock && (this.controller?.yields ?? true);
   }
 
   /** Why the wheels do not do as commanded. */
-  get limit(): HaltReason | ContactReason | 'waiting for a new command' | undefined {
+  get limit(): string | undefined {
     if (this.#host.stopped) return 'emergency stop';
-    if (!this.#wasInterrupted) return this.physical?.contact;
-    return this.haltReason === 'emergency stop' ? 'waiting for a new command' : this.haltReason;
+    if (!this.#wasInterrupted) return this.#heldBecause ?? this.physical?.contact;
+    return this.#causeHasGone ? 'waiting for a new command' : this.haltReason;
   }
 
-  /** Refuses while a controller that does not yield holds the robot. */
-  checkFree(): void {
+  /** Refuses while the robot is reserved for someone else, or a controller that does not yield holds it. */
+  checkFree(client?: Client): void {
+    this.reservation.check(client);
     if (!this.controller || this.controller.yields) return;
     const first = this.controller.isProgram ? 'Stop the program' : 'Wait until it lets go';
     const cure = `${first}, or free the robot with "robobridge release".`;
     throw new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 'busy');
+  }
+
+  /** For what would move the robot later by itself, such as a program. Refuses if a command would be dropped now. */
+  checkMayStart(): void {
+    const name = quote(this.name);
+    if (this.#host.stopped)
+      throw new Refusal('The emergency stop is on. Lift it with "robobridge resume".', 'conflict');
+    if (!this.physical) return;
+    if (!this.physical.device.driver)
+      throw new Refusal(`${name} is offline. Check its cable and its battery.`, 'conflict');
+    if (this.#host.stalls.requestsAreStale)
+      throw new Refusal(
+        `robobridge was stalled, so this request for ${name} may be old. Send it again.`,
+        'conflict',
+      );
+  }
+
+  /** Keeps everyone else out, until the function that comes back is called or the robot is released. */
+  lock(lock: Lock): () => void {
+    this.checkFree(lock.client);
+    this.#dismissController(`${lock.client.label} locked it`);
+    this.reservation.lock = lock;
+    return () => {
+      if (this.reservation.lock === lock) this.reservation.lock = undefined;
+    };
   }
 
   take(controller: Controller): Lease {
@@ -87,13 +123,14 @@ export class BridgeRobot {
         'forbidden',
       );
     }
-    this.checkFree();
+    this.checkFree(controller.client);
     const inherited = this.controller?.handsOverSpeed && !this.physical ? this.command : AT_REST;
-    this.release(`${controller.label} took it over`);
+    this.#dismissController(`${controller.label} took it over`);
 
     const isHeld = (): boolean => this.#lease === lease;
     const renew = (): boolean => {
-      if (isHeld()) this.#heardAt = this.#host.options.clock.now();
+      // Only a physical robot times out, and a swarm's commands should not wait for the clock.
+      if (this.physical && isHeld()) this.#heardAt = this.#host.options.clock.now();
       return isHeld();
     };
     const lease: Lease = {
@@ -112,12 +149,28 @@ export class BridgeRobot {
     return lease;
   }
 
-  /** Stops the robot and takes it from its controller, who is told why. */
+  /** Stops the robot, and takes it from its controller and from whoever has locked it. Both are told why. */
   release(reason: string): void {
-    const { controller } = this;
-    if (!controller) return;
-    this.#letGo();
-    controller.onLost?.(reason);
+    const { lock } = this.reservation;
+    this.reservation.lock = undefined;
+    this.#dismissController(reason);
+    lock?.onLost(reason);
+  }
+
+  /** Keeps the wheels still, or without a reason lets them follow the command, which may have come meanwhile. */
+  hold(reason: string | undefined): void {
+    this.#heldBecause = reason;
+    if (!this.physical) this.#turnWheels();
+    else if (reason !== undefined) this.physical.stop();
+  }
+
+  /** Brings a virtual robot to what it was at the start, with nothing to explain. Its controller stays. */
+  restart(): void {
+    if (this.physical) return this.halt('arena reset');
+    this.haltReason = this.topColor = undefined;
+    this.#wasInterrupted = false;
+    this.#stop();
+    this.lights.clear();
   }
 
   /** A stop for safety. */
@@ -129,7 +182,7 @@ export class BridgeRobot {
     this.#stop();
     // A reset is how one gives a program on a virtual robot another try.
     if (this.controller?.isProgram && (this.physical || reason !== 'arena reset'))
-      this.release(detail ?? reason);
+      this.#dismissController(detail ?? reason);
     // A virtual robot endangers nothing.
     if (!this.physical) return;
     if (wasDriven) this.#host.journal.noteHalt(this.name, reason, detail);
@@ -146,13 +199,16 @@ export class BridgeRobot {
         `An Aseba program has the LEDs of ${name}. Stop it, or release the robot.`,
         'conflict',
       );
-    this.lights.blink(this.#host.options.clock.now());
+    this.lights.blink(this.#host.time);
+    this.#host.attendTo(this);
   }
 
   /** Makes it physical, for good. */
   bind(device: Device): PhysicalRobot {
     this.#stop();
     this.physical = new PhysicalRobot(device, this.#host.arena, this.#body, this.#host.options);
+    this.#heardAt = this.#host.options.clock.now();
+    this.#host.attendTo(this);
     if (this.controller?.virtualOnly) this.release('it is a physical robot now');
     device.on('online', () => this.lights.refresh());
     device.on('offline', () => this.halt('link lost'));
@@ -164,15 +220,22 @@ export class BridgeRobot {
   /** Goes on as this body of the host's new arena. A twin keeps its pose. */
   inhabit(body: Robot): void {
     this.#body = body;
-    this.physical?.twin.inhabit(this.#host.arena, body);
+    if (this.physical) this.physical.twin.inhabit(this.#host.arena, body);
+    else this.#turnWheels();
     this.lights.refresh();
   }
 
+  /** Says whether it needs further ticks. */
+  tick(): boolean {
+    this.lights.tick(this.#host.time);
+    if (this.physical) this.#supervise(this.physical);
+    return this.physical !== undefined || this.lights.isBlinking;
+  }
+
   /** Enforces the command timeout, and keeps a real robot's wheels in step with the arena. */
-  tick(now: number): void {
-    this.lights.tick(now);
-    const { physical, controller } = this;
-    if (!physical) return;
+  #supervise(physical: PhysicalRobot): void {
+    const { controller } = this;
+    const now = this.#host.options.clock.now();
     const { commandTimeout } = this.#host.options;
     const isSilent = controller?.timesOut && commandTimeout > 0 && now - this.#heardAt > commandTimeout;
     if (controller && !isSilent && !this.haltReason && !this.#host.stopped)
@@ -209,6 +272,13 @@ export class BridgeRobot {
     return !isAtRest(this.command) || !isAtRest(this.physical?.twin.sent.current ?? AT_REST);
   }
 
+  /** Some reasons for a halt are conditions, which may be over while the robot still waits. */
+  get #causeHasGone(): boolean {
+    const reason = this.haltReason;
+    if (reason === 'link lost' || reason === 'tracker silent') return this.physical?.hazard !== reason;
+    return reason === 'emergency stop' || (reason === 'table edge' && this.physical?.mayBeAtEdge === false);
+  }
+
   #obey(speeds: Wheels): void {
     if (this.#host.stopped || (this.physical && !this.#steer(this.physical, speeds, true))) return;
     this.haltReason = undefined;
@@ -218,17 +288,32 @@ export class BridgeRobot {
 
   /** False if the robot had to halt instead. */
   #steer(physical: PhysicalRobot, command: Wheels, isNew: boolean): boolean {
+    const allowed = this.#heldBecause === undefined ? command : AT_REST;
+    const isOnBoard = this.controller?.isProgram && physical.device.driver?.programs;
     const hazard =
-      physical.hazard ??
-      (this.controller?.isProgram ? physical.limitProgram(command) : physical.drive(command, isNew));
+      (isNew && this.#host.stalls.requestsAreStale ? 'control loop stalled' : physical.hazard) ??
+      (isOnBoard ? physical.limitProgram(allowed) : physical.drive(allowed, isNew));
     if (hazard) this.halt(hazard);
     return !hazard;
   }
 
   #keep(command: Wheels): void {
     this.command = command;
-    if (!this.physical) [this.#body.leftSpeed, this.#body.rightSpeed] = [command.left, command.right];
+    if (!this.physical) this.#turnWheels();
     this.#host.journal.noteCommand(this.name, command);
+  }
+
+  #turnWheels(): void {
+    const { left, right } = this.#heldBecause === undefined ? this.command : AT_REST;
+    this.#body.leftSpeed = left;
+    this.#body.rightSpeed = right;
+  }
+
+  #dismissController(reason: string): void {
+    const { controller } = this;
+    if (!controller) return;
+    this.#letGo();
+    controller.onLost?.(reason);
   }
 
   #letGo(): void {

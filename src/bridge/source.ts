@@ -2,11 +2,14 @@ import type { EventEmitter } from 'node:events';
 import type { Pose } from '../geometry/pose.js';
 import type { World } from '../world/world.js';
 import type { Controller, Lease } from './control.js';
+import type { Group } from './reservation.js';
 import type { ArenaEvent, ArenaState, CameraImage, RobotReadings } from './state.js';
 
 export interface SourceEvents {
   /** Another world was loaded. */
   world: [];
+  /** The run has started afresh at time 0, with the bridge's seed. A replay has no such event. */
+  restart: [];
   event: [event: ArenaEvent];
   /** The arena has taken one step. A replay has no such event. */
   step: [];
@@ -17,7 +20,7 @@ export interface SourceEvents {
 /** An arena to look at: the running bridge, or a replay. Unknown names get a `Refusal`. */
 export interface StateSource extends EventEmitter<SourceEvents> {
   readonly world: World;
-  /** Seconds of arena time, as in the state but cheap to ask for. */
+  /** Seconds of arena time. Unlike the state's, it never goes back to 0. */
   readonly time: number;
   state(): ArenaState;
   readings(robotName: string): RobotReadings;
@@ -31,9 +34,12 @@ export interface ArenaControls {
   stop(): void;
   resume(): void;
   reset(): void;
+  /** Starts afresh at time 0 with this seed. */
+  restart(seed: number): void;
   /** Labels this moment in the recording. */
   mark(label: string): void;
   release(robotName: string): void;
+  reserve(robotName: string, group: Group | undefined): void;
   identify(robotName: string): void;
   /** For a physical robot this is a pose fix, taken `age` seconds ago. */
   placeRobot(robotName: string, pose: Pose, age: number): void;

@@ -37,6 +37,8 @@ export interface RobotState {
   readonly angle: number;
   /** Who holds it, such as "RobWorld client 127.0.0.1:50412". */
   readonly controller: string | null;
+  /** The group for which it is reserved. */
+  readonly group?: string;
   /** Whether a new controller would get it: it has none, or one that yields. */
   readonly free: boolean;
   /** Left and right wheel, in cm/s: what the controller asked for, and what the wheels do. */

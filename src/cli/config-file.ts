@@ -6,7 +6,7 @@ import { MEGABYTE, packagePath, readBytes, readText } from '../support/files.js'
 import { JsonDocument } from '../support/json-document.js';
 import { typedNumber } from '../support/schema.js';
 import { didYouMean, quote } from '../support/text.js';
-import { OPTION_NAMES, type OptionName, OPTIONS } from './options.js';
+import { OPTION_NAMES, type OptionName, OPTIONS } from './options/options.js';
 
 export const CONFIG_FILE_SCHEMA = z.object({
   $schema: z.string().optional(),

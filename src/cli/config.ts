@@ -4,7 +4,7 @@ import { Access } from '../servers/access.js';
 import { messageOf } from '../support/errors.js';
 import type { World } from '../world/world.js';
 import { ConfigFile } from './config-file.js';
-import type { Settings } from './options.js';
+import type { Settings } from './options/options.js';
 import { type Flags, lastOf, merge } from './settings.js';
 
 export interface Configuration extends Settings {

@@ -5,7 +5,7 @@ import { didYouMean, quote } from '../support/text.js';
 import { runCommand } from './commands/run.js';
 import { addCompletion } from './completion.js';
 import { printFailure } from './output.js';
-import { version } from './version.js';
+import { version } from '../support/version.js';
 
 /** Each is loaded only when it is named, so that the emergency stop starts fast and the daemon stays small. */
 const COMMANDS: Record<string, () => Promise<object>> = {

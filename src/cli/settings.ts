@@ -1,7 +1,7 @@
 import { InputError } from '../support/errors.js';
 import { explainIssue } from '../support/schema.js';
 import { ConfigFile, salvageConfigFile, type Stored } from './config-file.js';
-import { OPTION_NAMES, OPTIONS, type Settings } from './options.js';
+import { OPTION_NAMES, OPTIONS, type Settings } from './options/options.js';
 
 export type Flags = Readonly<Record<string, unknown>>;
 

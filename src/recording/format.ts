@@ -1,14 +1,7 @@
 import { z } from 'zod';
 import { round } from '../support/numbers.js';
-import {
-  arenaMessage,
-  commandMessage,
-  eventMessage,
-  markMessage,
-  profileMessage,
-  robotMessage,
-  worldMessage,
-} from './messages.js';
+import { commandMessage, eventMessage, markMessage, profileMessage, worldMessage } from './messages.js';
+import { arenaMessage, robotMessage } from './state-messages.js';
 
 /** Goes up only with a change that an older release would misread. Added fields and topics are none. */
 export const FORMAT_VERSION = 1;

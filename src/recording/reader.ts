@@ -9,7 +9,8 @@ import type { Image } from '../world/image.js';
 import type { World } from '../world/world.js';
 import { ROBOT_TOPIC_PREFIX, TOPICS } from './format.js';
 import * as mcap from './mcap-reader.js';
-import { arenaMessage, markMessage, robotMessage, worldMessage } from './messages.js';
+import { markMessage, worldMessage } from './messages.js';
+import { arenaMessage, robotMessage } from './state-messages.js';
 import type { OpenFile } from './open-file.js';
 import { restoreWorld } from './stored-world.js';
 

@@ -1,14 +1,16 @@
 /** A failure that the user can cure. Its message says how, and no stack trace is shown. */
 export class Failure extends Error {
   readonly exitStatus: number = 1;
+  /** What kind of failure it is, for programs. These words are public, and stay as they are. */
+  readonly code: RefusalCode | 'failed' = 'failed';
 }
 
 /** Bad arguments or a bad file. */
 export class InputError extends Failure {
   override readonly exitStatus = 2;
+  override readonly code = 'invalid';
 }
 
-/** What kind of refusal it is, for programs. These words are public, and stay as they are. */
 export type RefusalCode =
   | 'invalid'
   | 'unauthenticated'
@@ -27,7 +29,7 @@ export type RefusalCode =
 export class Refusal extends Failure {
   constructor(
     message: string,
-    readonly code: RefusalCode = 'invalid',
+    override readonly code: RefusalCode = 'invalid',
   ) {
     super(message);
   }

@@ -1,7 +1,7 @@
 import type { Cancel, Clock } from './clock.js';
 
-/** A longer stall is written off: replaying it would make robots lurch. */
-const LONGEST_CATCH_UP = 1;
+/** Seconds. A longer stall is written off: replaying it would make robots lurch. */
+export const LONGEST_CATCH_UP = 1;
 /** Catching up pauses this often, so that ports and sockets are served in between. */
 const LONGEST_TURN = 0.01;
 const ROUNDING = 1e-9;

@@ -2,12 +2,21 @@ import { z } from 'zod';
 import { Refusal } from './errors.js';
 import { didYouMean, parseDecimal, quote } from './text.js';
 
+export const SEED = z.number().int().min(0).max(0xffffffff);
+
 /** A number in a hand-written file, where it may stand in quotes. */
 export function typedNumber(schema: z.ZodType<number>): z.ZodType<number> {
   return z.preprocess(
     (value) => (typeof value === 'string' ? (parseDecimal(value) ?? value) : value),
     schema,
   );
+}
+
+/** One of some lower-case words in a hand-written file, where letter case and spaces round it do not count. */
+export function typedChoice<const Word extends string>(words: readonly Word[]): z.ZodType<Word> {
+  const fold = (value: unknown): unknown =>
+    words.find((word) => typeof value === 'string' && word === value.trim().toLowerCase()) ?? value;
+  return z.preprocess(fold, z.enum(words));
 }
 
 const TYPE_NAMES: Record<string, string> = {

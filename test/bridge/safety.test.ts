@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { assertNear } from '../support/assertions.js';
-import { ManualClock } from '../support/manual-clock.js';
 import { startRig } from '../support/rig.js';
 import { box, epuck, thymio, worldOf } from '../support/worlds.js';
 
@@ -165,12 +164,8 @@ for (const [kind, robot] of [
     it('stop when the control loop wakes over a second late, while virtual robots go on', async () => {
       const { rig, lease } = await rolling();
       rig.drive('V', 5);
-      rig.stopLoop();
-      const { clock } = rig;
-      clock.after = (seconds, action) => ManualClock.prototype.after.call(clock, seconds + 1.5, action);
-      rig.bridge.run();
-      delete clock.after;
-      await clock.advance(1.51);
+      rig.freeze(1.5);
+      await rig.clock.advance(1.51);
       await assertStopsAndStays(rig);
       assert.deepEqual([...rig.bridge.statistics().safetyStops], [['control loop stalled', 1]]);
       assertNear(rig.bridge.statistics().lostSeconds, 1.5, 0.02);
@@ -300,10 +295,9 @@ describe('a control loop that stands still', () => {
       const rig = await startRig([thymio('R', 50, 100)], { real: { R: {} } });
       rig.drive('R', 5);
       await rig.clock.advance(0.5);
-      rig.stopLoop();
+      rig.freeze(seconds);
       await rig.clock.advance(seconds);
       assert.deepEqual(rig.targets('R'), [0, 0]);
-      rig.bridge.run();
       await assertStopsAndStays(rig, 0);
       await assertObeys(rig);
     });

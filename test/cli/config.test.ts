@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readConfiguration } from '../../src/cli/config.js';
-import { OPTION_NAMES } from '../../src/cli/options.js';
+import { OPTION_NAMES } from '../../src/cli/options/options.js';
 import { readSettings } from '../../src/cli/settings.js';
 import { InputError } from '../../src/support/errors.js';
 import { loadWorld } from '../../src/world/load.js';

@@ -62,3 +62,30 @@ export class ManualClock {
     return promise;
   }
 }
+
+/** The time of a process that can be suspended. Timers that fall due meanwhile fire as it wakes. */
+export class FreezableClock {
+  #wakesAt = -Infinity;
+
+  constructor(clock) {
+    this.clock = clock;
+  }
+
+  now() {
+    return this.clock.now();
+  }
+
+  after(seconds, action) {
+    const fire = () => {
+      const wait = this.#wakesAt - this.now();
+      if (wait > 1e-9) cancel = this.clock.after(wait, fire);
+      else action();
+    };
+    let cancel = this.clock.after(seconds, fire);
+    return () => cancel();
+  }
+
+  freeze(seconds) {
+    this.#wakesAt = this.now() + seconds;
+  }
+}

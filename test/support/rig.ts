@@ -1,13 +1,10 @@
-import { Bridge } from '../../src/bridge/bridge.js';
-import { Fleet } from '../../src/bridge/fleet.js';
-import { DEFAULT_SETTINGS } from '../../src/bridge/settings.js';
 import { parseDeviceSpec } from '../../src/robots/devices/address.js';
-import { Connector } from '../../src/robots/devices/connector.js';
 import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
 import { EmulatedThymio } from '../../src/robots/thymio/emulator/thymio.js';
 import { MemoryCable } from '../../src/links/memory-cable.js';
 import { Access } from '../../src/servers/access.js';
-import { ManualClock } from './manual-clock.js';
+import { Session } from '../../src/session/session.js';
+import { FreezableClock, ManualClock } from './manual-clock.js';
 import { worldOf } from './worlds.js';
 
 /** Treats this machine as a stranger, since tests talk only to loopback. */
@@ -24,46 +21,50 @@ export function recordingLog() {
 }
 
 /**
- * A running bridge in simulated time. `real` makes robots physical, each an emulator at its place in the
- * world: `{ NAME: { delay, query, unplugged, ...emulator options } }`. The rest are the bridge's settings.
+ * A running session in simulated time. `real` makes robots physical, each an emulator at its place in the
+ * world: `{ NAME: { delay, query, unplugged, ...emulator options } }`. The rest are the session's options.
  */
 export async function startRig(elements, { real = {}, arena = {}, ...settings } = {}) {
   const clock = new ManualClock();
   const log = recordingLog();
-  const bridge = new Bridge(worldOf(elements, arena), {
-    ...DEFAULT_SETTINGS,
-    noise: false,
-    ...settings,
-    clock,
-    log,
-  });
-  const events = [];
-  bridge.on('event', (event) => event.kind !== 'command' && events.push(event));
-
+  const world = worldOf(elements, arena);
   const [emulators, cables] = [{}, {}];
   const specs = Object.entries(real).map(([name, { delay = 0.002, query = '', unplugged, ...options }]) => {
-    const { model, body } = bridge.robot(name);
-    const emulator = model.type === 'epuck' ? new EmulatedEpuck(options) : new EmulatedThymio(options);
-    emulator.chassis.pose = body.pose;
+    const { type, pose } = world.robots.find((robot) => robot.name === name);
+    const emulator = type === 'epuck' ? new EmulatedEpuck(options) : new EmulatedThymio(options);
+    emulator.chassis.pose = pose;
     clock.run(emulator);
     emulators[name] = emulator;
     cables[name] = new MemoryCable(emulator, clock, delay);
     if (unplugged) cables[name].unplug();
     return parseDeviceSpec(`${name}=emulated${query}`);
   });
-  const connector = new Connector({ clock, openEmulated: (spec) => cables[spec.robot].open() });
-  const fleet = new Fleet(bridge, specs, (spec, type) => connector.connect(spec, type));
+  const links = { openEmulated: (spec) => cables[spec.robot].open() };
+  const hostClock = new FreezableClock(clock);
+  const session = new Session(world, {
+    noise: false,
+    devices: specs,
+    links,
+    ...settings,
+    clock: hostClock,
+    log,
+  });
+  const { bridge } = session;
+  const events = [];
+  bridge.on('event', (event) => event.kind !== 'command' && events.push(event));
 
   const leases = new Map();
   const rig = {
     clock,
     log,
+    session,
     bridge,
-    fleet,
+    fleet: session.devices.fleet,
     events,
     emulators,
     cables,
-    stopLoop: bridge.run(),
+    /** The daemon's timers wait this long, while the robots go on. */
+    freeze: (seconds) => hostClock.freeze(seconds),
     state: (name) => bridge.state().robots.find((robot) => robot.name === name),
     twin: (name) => bridge.robot(name).body,
     truePose: (name) => emulators[name].chassis.pose,
@@ -79,7 +80,7 @@ export async function startRig(elements, { real = {}, arena = {}, ...settings } 
       return leases.get(name);
     },
   };
-  await clock.settle(fleet.start());
+  await clock.settle(session.start());
   await clock.advance(0.3);
   return rig;
 }

@@ -95,7 +95,7 @@ export class PhysicalRobot {
   drive(command: Wheels, isNew: boolean): HaltReason | undefined {
     const now = this.#options.clock.now();
     const { speeds, reason } = this.#governor.allow(command, this.#topSpeed, now);
-    if (forwardPart(speeds) > 0 && this.#mayBeAtEdge) {
+    if (forwardPart(speeds) > 0 && this.mayBeAtEdge) {
       if (this.sample) return 'table edge';
       // The command waits for the first look at the floor, which is a poll away.
       this.#send(AT_REST, now);
@@ -114,7 +114,7 @@ export class PhysicalRobot {
     const now = this.#options.clock.now();
     const port = this.device.driver?.programs;
     const { speeds, reason, limits } = this.#governor.bound(wanted, this.#topSpeed, now);
-    const most = this.#mayBeAtEdge ? 0 : Infinity;
+    const most = this.mayBeAtEdge ? 0 : Infinity;
     const [lowest, highest] = limits.forward;
     port?.setLimits({ ...limits, forward: [Math.min(lowest, most), Math.min(highest, most)] });
 
@@ -145,7 +145,7 @@ export class PhysicalRobot {
   }
 
   /** Goes by the last reading even if it is stale: an edge does not go away. */
-  get #mayBeAtEdge(): boolean {
+  get mayBeAtEdge(): boolean {
     const isWatched = this.device.spec.edgeStop ?? this.#options.edgeStop;
     const edgeBelow = this.device.driver?.profile.edgeBelow;
     if (!isWatched || !edgeBelow) return false;

@@ -2,7 +2,7 @@ import type { Argv, CommandModule } from 'yargs';
 import type { ArenaState } from '../../bridge/state.js';
 import { printable } from '../../support/text.js';
 import { askDaemon } from '../daemon-client.js';
-import { flags } from '../options.js';
+import { flags } from '../options/options.js';
 import { formatStatus } from '../status-table.js';
 
 const withAddress = (parser: Argv): Argv => parser.options(flags(['web-host', 'web-port', 'web-token']));

@@ -5,7 +5,7 @@ import { formatEndpoint } from '../../servers/listen.js';
 import { startWebServer } from '../../servers/web/server.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { guardEndings } from '../endings.js';
-import { flags } from '../options.js';
+import { flags } from '../options/options.js';
 import { openLog } from '../output.js';
 import { readSettings } from '../settings.js';
 

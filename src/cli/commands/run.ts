@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { flags, OPTION_NAMES } from '../options.js';
+import { flags, OPTION_NAMES } from '../options/options.js';
 
 export const runCommand: CommandModule = {
   command: '$0',
@@ -18,5 +18,5 @@ export const runCommand: CommandModule = {
         ['$0 --world maze.json --record runs/ --duration 60', 'Record a minute'],
         ['$0 stop', 'The emergency stop'],
       ]),
-  handler: async (given) => (await import('../daemon.js')).runDaemon(given),
+  handler: async (given) => (await import('../daemon/daemon.js')).runDaemon(given),
 };

@@ -1,9 +1,7 @@
-import { STEP } from '../../arena/body.js';
-import { Bridge } from '../../bridge/bridge.js';
 import type { Controller, Lease } from '../../bridge/control.js';
-import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
 import { sensorsReply, toAsciiJson } from '../../servers/robworld/replies.js';
-import type { Clock } from '../../support/clock.js';
+import { Session } from '../../session/session.js';
+import { systemClock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { createLog } from '../../support/log.js';
 import { loadWorld } from '../../world/load.js';
@@ -18,16 +16,10 @@ export interface ArenaSettings {
   readonly noise: boolean;
 }
 
-interface Session {
-  readonly bridge: Bridge;
-  readonly leases: Map<string, Lease>;
-  /** The sum of all advances. It can be a fraction of a step off the arena's time, so that short ones add up. */
-  seconds: number;
-}
-
-/** Drives the daemon's own bridge by hand, so that the console prints what the daemon would. */
+/** Drives a session in lockstep, so that the console prints what the daemon would. */
 export class ArenaCommands {
   #loaded: Session | undefined;
+  readonly #leases = new Map<string, Lease>();
 
   readonly commands: Commands = {
     world: {
@@ -86,12 +78,10 @@ export class ArenaCommands {
   #load(file: string): [] {
     const { world, warnings } = loadWorld(file);
     for (const warning of warnings) this.remark(`warning: ${warning}`);
-    // Only physical robots wait for anything, and the console has none.
-    const clock: Clock = { now: () => this.#loaded?.bridge.time ?? 0, after: () => () => undefined };
-    const log = createLog({ level: 'warn', clock, write: (_level, line) => this.remark(line) });
+    const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => this.remark(line) });
     const { seed, noise } = this.settings;
-    const bridge = new Bridge(world, { ...DEFAULT_SETTINGS, seed, noise, clock, log });
-    this.#loaded = { bridge, leases: new Map(), seconds: 0 };
+    this.#loaded = new Session(world, { seed, noise, log, lockstep: true });
+    this.#leases.clear();
     return [];
   }
 
@@ -100,18 +90,14 @@ export class ArenaCommands {
     const [name, left] = splitLast(nameAndLeft);
     required(name);
     const speeds = { left: numberFrom(left), right: numberFrom(right) };
-    const { bridge, leases } = this.#session;
-    const lease = leases.get(name) ?? bridge.take(name, CONSOLE);
-    leases.set(name, lease);
+    const lease = this.#leases.get(name) ?? this.#session.bridge.take(name, CONSOLE);
+    this.#leases.set(name, lease);
     lease.setSpeed(speeds);
     return [];
   }
 
   #advance(seconds: number): [] {
-    const session = this.#session;
-    const { bridge } = session;
-    session.seconds += seconds;
-    while (bridge.arena.steps < Math.round(session.seconds / STEP)) bridge.step();
+    this.#session.advance(seconds);
     return [];
   }
 

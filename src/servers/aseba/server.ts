@@ -1,5 +1,5 @@
 import { createServer, type Server } from 'node:net';
-import { AsebaTargets } from '../../session/programs/targets.js';
+import type { AsebaTargets } from '../../session/programs/targets.js';
 import { InputError, messageOf } from '../../support/errors.js';
 import { Turns } from '../../support/turns.js';
 import type { ServerContext } from '../context.js';
@@ -30,7 +30,7 @@ export class AsebaServer {
     this.#endpoint = endpoint;
     this.#context = context;
     this.#advertise = advertise;
-    this.#targets = new AsebaTargets(context.bridge);
+    this.#targets = context.session.programs;
   }
 
   /** Each robot's port, in world order. */

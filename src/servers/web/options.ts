@@ -3,12 +3,15 @@ import type { Clock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import type { Access } from '../access.js';
+import type { Route } from './router.js';
 
 export interface WebOptions {
   readonly source: StateSource;
   /** A running arena has controls, and a replay has a playback. */
   readonly controls?: ArenaControls;
   readonly playback?: Playback;
+  /** Those of the daemon's other parts. */
+  readonly routes?: readonly Route[];
   readonly host: string;
   readonly port: number;
   readonly token?: string;

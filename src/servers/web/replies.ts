@@ -27,21 +27,23 @@ export function parseJsonBytes(bytes: Buffer): unknown {
 }
 
 /** Whatever its content type: curl calls every body a form. */
-export async function readJsonBody(request: IncomingMessage): Promise<unknown> {
+export async function readJsonBody(
+  request: IncomingMessage,
+  { mayBeEmpty = false, mostBytes = LARGEST_REQUEST },
+): Promise<unknown> {
   const bytes = await new Promise<Buffer>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
     request.on('data', (chunk: Buffer) => {
       size += chunk.length;
-      if (size <= LARGEST_REQUEST) chunks.push(chunk);
+      if (size <= mostBytes) chunks.push(chunk);
       else
-        reject(
-          new Refusal(`The body has over ${LARGEST_REQUEST} bytes. Send one small JSON object.`, 'too-large'),
-        );
+        reject(new Refusal(`The body has over ${mostBytes} bytes. Send one small JSON object.`, 'too-large'));
     });
     request.on('end', () => resolve(Buffer.concat(chunks)));
     request.on('error', () => reject(new Refusal('The body was cut short. Send the request again.')));
   });
+  if (bytes.length === 0 && mayBeEmpty) return undefined;
   if (bytes.length === 0) throw new Refusal('The request has no body. Send one JSON object.');
   return parseJsonBytes(bytes);
 }

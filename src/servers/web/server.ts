@@ -4,7 +4,7 @@ import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import { HTTP_STATUS } from '../http-status.js';
 import { listen } from '../listen.js';
-import { changingRoutes, readingRoutes } from './api.js';
+import { changingRoutes, readingRoutes } from './routes/arena.js';
 import { bearerToken, checkSite, checkToken, pathOf } from './guard.js';
 import type { WebOptions } from './options.js';
 import { PAGE_ROUTES } from './pages.js';
@@ -32,7 +32,12 @@ export interface WebServer {
 /** Serves the viewer, the API, its stream and the metrics. */
 export async function startWebServer(options: WebOptions): Promise<WebServer> {
   const stream = new Stream(options);
-  const routes = [...changingRoutes(options), ...readingRoutes(options, stream), ...PAGE_ROUTES];
+  const routes = [
+    ...changingRoutes(options),
+    ...readingRoutes(options, stream),
+    ...(options.routes ?? []),
+    ...PAGE_ROUTES,
+  ];
   const serverOptions = { ...TIMEOUTS, shouldUpgradeCallback: wantsWebSocket };
   const server = createServer(serverOptions);
 

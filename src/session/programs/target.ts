@@ -175,8 +175,7 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
   }
 
   #checkMayMove(): void {
-    if (this.#bridge.stopped)
-      throw new Refusal('The emergency stop is on. Lift it with "robobridge resume".');
+    this.robot.checkMayStart();
     if (!this.#port)
       throw new Refusal(`${quote(this.robot.name)} is offline. Check its cable and its battery.`);
   }

@@ -31,6 +31,8 @@ export class StagedArena extends EventEmitter {
       'stop',
       'resume',
       'reset',
+      'restart',
+      'reserve',
       'mark',
       'release',
       'identify',
@@ -43,7 +45,7 @@ export class StagedArena extends EventEmitter {
 
   robot(name) {
     const robot = this.robots.find((candidate) => candidate.name === name);
-    if (!robot) throw new Refusal(`There is no robot ${name}.`, 404);
+    if (!robot) throw new Refusal(`There is no robot ${name}.`, 'not-found');
     return robot;
   }
 
@@ -68,7 +70,7 @@ export class StagedArena extends EventEmitter {
 
   take(name, controller) {
     const robot = this.robot(name);
-    if (!robot.free) throw new Refusal(`${name} is held by ${robot.controller}.`, 409);
+    if (!robot.free) throw new Refusal(`${name} is held by ${robot.controller}.`, 'busy');
     const lease = {
       held: true,
       setSpeed: ({ left, right }) => lease.held && (robot.command = [left, right]),

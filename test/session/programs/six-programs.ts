@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { DescriptionCollector, variableSpans } from '../../../src/aseba/description.js';
 import { assign, branch, compute, constant, load } from '../../../src/aseba/guard/assembler.js';
 import { Fleet } from '../../../src/bridge/fleet.js';
-import { AsebaTargets } from '../../../src/session/programs/targets.js';
 import { parseDeviceSpec } from '../../../src/robots/devices/address.js';
 import { Connector } from '../../../src/robots/devices/connector.js';
 import { EmulatedDongle } from '../../../src/robots/thymio/emulator/dongle.js';
@@ -37,7 +36,7 @@ function startAvoider(target) {
 
 /** Six obstacle avoiders in one arena, behind one dongle that loses 5% of its messages, in simulated time. */
 export async function runSixPrograms(seconds, seed = 1) {
-  const { clock, bridge, log } = await startRig(
+  const { clock, session, bridge, log } = await startRig(
     FIRMWARES.map((_, k) => thymio(`T${k}`, 40 + 60 * (k % 3), k < 3 ? 60 : 140, 65 * k)),
     { noise: true },
   );
@@ -57,7 +56,7 @@ export async function runSixPrograms(seconds, seed = 1) {
   await clock.until(() => bridge.robots.every(({ physical }) => physical?.device.driver));
 
   const seen = bridge.robots.map(({ physical }) => watch(physical.device.driver));
-  new AsebaTargets(bridge).all.forEach(startAvoider);
+  session.programs.all.forEach(startAvoider);
   await clock.until(() => robots.every(({ chassis }) => chassis.travel.left !== 0));
   const sent = () => robots.map((robot) => dongle.traffic(robot).toRobot.messages);
   const before = sent();

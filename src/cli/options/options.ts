@@ -1,18 +1,10 @@
 import type { Options } from 'yargs';
 import { z } from 'zod';
-import { DEFAULT_SETTINGS } from '../bridge/settings.js';
-import { SENSOR_MODES } from '../robots/devices/sensor-mode.js';
-import { LOG_LEVELS } from '../support/log.js';
-import { typedNumber } from '../support/schema.js';
-
-const ONE_YEAR = 365 * 24 * 3600;
-
-const text = z.string().min(1);
-/** Clients disagree on how to put anything else into a header. */
-const token = text.regex(/^[!-~]*$/, 'must have only ASCII letters, digits and punctuation, with no space');
-const port = typedNumber(z.number().int().min(0).max(65535));
-const seconds = typedNumber(z.number().min(0).max(ONE_YEAR));
-const list = z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(text));
+import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
+import { SENSOR_MODES } from '../../robots/devices/sensor-mode.js';
+import { LOG_LEVELS } from '../../support/log.js';
+import { SEED, typedChoice, typedNumber } from '../../support/schema.js';
+import { list, ONE_YEAR, port, seconds, text, token } from './values.js';
 
 /** Every option of the daemon, by the name that it has as a flag and in a configuration file. */
 export const OPTIONS = z.object({
@@ -34,7 +26,9 @@ export const OPTIONS = z.object({
     .describe('A secret that every change but stop needs. Off loopback, nothing can be changed without one'),
   'aseba-port': port.optional().describe('Make the k-th Thymio (from 0) an Aseba target on this port + k'),
   advertise: z.boolean().default(false).describe('Announce the Aseba targets by zeroconf, for Thymio Suite'),
-  sensors: z.enum(SENSOR_MODES).default(DEFAULT_SETTINGS.sensors).describe('What a physical robot reports'),
+  sensors: typedChoice(SENSOR_MODES)
+    .default(DEFAULT_SETTINGS.sensors)
+    .describe('What a physical robot reports'),
   'command-timeout': seconds
     .default(DEFAULT_SETTINGS.commandTimeout)
     .describe('Seconds that a physical robot keeps moving without a request; 0 for no limit'),
@@ -50,7 +44,7 @@ export const OPTIONS = z.object({
     .describe('Stop a real Thymio at a table’s edge; --no-edge-stop for black tape'),
   allow: list.default([]).describe('An address or CIDR range that may move physical robots. Repeatable'),
   'allow-origin': list.default([]).describe('A web site that may move physical robots. Repeatable'),
-  seed: typedNumber(z.number().int().min(0).max(0xffffffff))
+  seed: typedNumber(SEED)
     .default(DEFAULT_SETTINGS.seed)
     .describe('The same seed and commands give the same run'),
   noise: z
@@ -65,8 +59,10 @@ export const OPTIONS = z.object({
     .boolean()
     .default(false)
     .describe('Let the first two robots fight a sumo bout until a client takes them'),
-  'state-dir': text.optional().describe('A folder in which a latched emergency stop outlives a restart'),
-  'log-level': z.enum(LOG_LEVELS).default('info').describe('How much to log'),
+  'state-dir': text
+    .optional()
+    .describe('A folder in which the emergency stop and the real robots’ poses outlive a restart'),
+  'log-level': typedChoice(LOG_LEVELS).default('info').describe('How much to log'),
 });
 
 export type Settings = z.output<typeof OPTIONS>;
@@ -83,7 +79,8 @@ export function flags(names: readonly OptionName[]): Record<string, Options> {
     if (typeof fallback === 'boolean') return [name, { describe, type: 'boolean' }];
     const common: Options = { describe, type: 'string', requiresArg: true };
     if (Array.isArray(fallback)) return [name, { ...common, array: true }];
-    const choices = inner instanceof z.ZodEnum ? `: ${inner.options.join(', ')}` : '';
+    const choice = inner instanceof z.ZodPipe ? inner.out : undefined;
+    const choices = choice instanceof z.ZodEnum ? `: ${choice.options.join(', ')}` : '';
     const note = fallback === undefined ? '' : ` (default ${fallback})`;
     return [name, { ...common, describe: `${describe}${choices}${note}` }];
   });

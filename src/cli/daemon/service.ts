@@ -1,0 +1,23 @@
+import type { ServerContext } from '../../servers/context.js';
+import type { Route } from '../../servers/web/router.js';
+import type { Configuration } from '../config.js';
+
+export interface DaemonContext extends ServerContext {
+  readonly config: Configuration;
+  /** Where the listeners for robots' clients go. */
+  readonly host: string;
+}
+
+/** A part of the daemon that has been started, such as a server. */
+export interface Service {
+  /** Lines for the log, which tell users where to connect. */
+  readonly announcements?: readonly string[];
+  /** What it adds to the web API. */
+  readonly routes?: readonly Route[];
+  /** Its clients by protocol, for the metrics. */
+  clientCounts?(): Record<string, number>;
+  close?(): unknown;
+}
+
+/** Gives nothing if the configuration does not ask for it. */
+export type StartService = (context: DaemonContext) => Promise<Service | undefined>;

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import type {
+  ArenaState,
+  BodyState,
+  DeviceState,
+  Readings,
+  RobotReadings,
+  RobotState,
+} from '../bridge/state.js';
+import type { PartState, RailwayState, TrainState } from '../railway/snapshot.js';
+import { robotTypes } from '../robots/registry.js';
+import { angle, index, linkState, number, numbers, pos, rgba, time, wheels } from './fields.js';
+
+// The arena's state as messages of a recording.
+
+/** A replay drops what a schema lacks, so even an optional field of the state must have its line here. */
+type Fields<State> = { [Name in keyof Required<State>]: z.ZodType<State[Name]> };
+
+/** Foxglove takes no schema with a choice of types, so a null is written by leaving the field out. */
+function orNull<Value>(schema: z.ZodType<Value>): z.ZodType<Value | null> {
+  return schema.optional().transform((value) => value ?? null);
+}
+
+const part = z.object({
+  type: z.enum(['engine', 'cart', 'coalWagon']),
+  color: orNull(z.string()),
+  paint: rgba,
+  pos,
+  angle,
+  passengers: z.boolean(),
+  underground: z.boolean(),
+} satisfies Fields<PartState>);
+
+const railway = z.object({
+  index,
+  outcome: z.enum(['playing', 'won', 'lost']),
+  waiting: z.boolean(),
+  switches: z.array(z.object({ name: z.string(), active: z.string(), locked: z.boolean() })),
+  mouths: z.array(z.object({ name: z.string(), built: z.boolean(), locked: z.boolean() })),
+  tunnel: orNull(z.tuple([z.string(), z.string()])),
+  waitingPassengers: z.array(z.string()),
+  trains: z.array(z.object({ exploded: z.boolean(), parts: z.array(part) } satisfies Fields<TrainState>)),
+} satisfies Fields<RailwayState>);
+
+export const arenaMessage = z.object({
+  time,
+  stopped: z.boolean().describe('The emergency stop is on'),
+  bodies: z.array(z.object({ index, pos, angle } satisfies Fields<BodyState>)),
+  railways: z.array(railway).optional(),
+} satisfies Fields<Omit<ArenaState, 'robots'>>);
+
+const device = z.object({
+  address: z.string(),
+  state: linkState,
+  fault: orNull(z.string()),
+  sensors: z.enum(['world', 'real', 'merged']),
+  odometry: z.enum(['measured', 'commanded']),
+  roundTrip: orNull(number.describe('s')),
+  batteryVolts: orNull(number),
+  sent: wheels,
+  poseUncertain: z.boolean(),
+  mayBeMoving: z.boolean(),
+  sinceFix: z.object({ distance: number.describe('cm'), seconds: number }),
+  reconnects: number,
+  droppedBytes: number,
+} satisfies Fields<DeviceState>);
+
+const readings = z.object({ proximity: numbers, ground: numbers } satisfies Fields<Readings>);
+
+export const robotMessage = z.object({
+  name: z.string(),
+  type: z.enum(robotTypes()),
+  pos,
+  angle,
+  controller: orNull(z.string()),
+  group: z.string().optional(),
+  free: z.boolean(),
+  command: wheels,
+  speed: wheels,
+  limit: orNull(z.string().describe('Why the wheels do not do as commanded')),
+  leds: numbers,
+  topColor: z.tuple([number, number, number]).optional(),
+  device: orNull(device),
+  world: readings.extend({ bumpers: numbers }).describe('What the arena shows it, in firmware units'),
+  real: orNull(readings.describe("What the real robot's sensors read, in firmware units")),
+} satisfies Fields<RobotState & RobotReadings>);

@@ -1,0 +1,33 @@
+import type { IncomingMessage } from 'node:http';
+import { z } from 'zod';
+import { parseRequest } from '../../../support/schema.js';
+import { json, readJsonBody } from '../replies.js';
+import type { Route } from '../router.js';
+
+/** For a change that takes no fields. It refuses any, so that none is ignored. */
+export const NO_FIELDS = z.strictObject({}).optional();
+
+export function get(path: RegExp, handle: Route['handle']): Route {
+  return { method: 'GET', path, handle };
+}
+
+/** A change that needs the token. It answers with what `act` gives, or else with an empty object. */
+export function change<Schema extends z.ZodType>(
+  method: 'POST' | 'PUT',
+  path: RegExp,
+  schema: Schema,
+  act: (body: z.output<Schema>, parameter: string, request: IncomingMessage) => unknown,
+  mostBytes?: number,
+): Route {
+  return {
+    method,
+    path,
+    async handle(parameter, request) {
+      const body = await readJsonBody(request, {
+        mayBeEmpty: schema.safeParse(undefined).success,
+        mostBytes,
+      });
+      return json((await act(parseRequest(schema, body), parameter, request)) ?? {});
+    },
+  };
+}

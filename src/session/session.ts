@@ -1,0 +1,91 @@
+import { STEP } from '../arena/body.js';
+import { Bridge } from '../bridge/bridge.js';
+import { type BridgeSettings, DEFAULT_SETTINGS } from '../bridge/settings.js';
+import type { DeviceSpec } from '../robots/devices/address.js';
+import { type Cancel, type Clock, systemClock } from '../support/clock.js';
+import { InputError } from '../support/errors.js';
+import type { Log } from '../support/log.js';
+import { quote } from '../support/text.js';
+import type { World } from '../world/world.js';
+import { Devices, type Links } from './devices.js';
+import { AsebaTargets } from './programs/targets.js';
+
+export interface SessionOptions extends Partial<BridgeSettings> {
+  readonly log: Log;
+  readonly clock?: Clock;
+  /** Time moves only by `advance`, and as fast as the machine can. */
+  readonly lockstep?: boolean;
+  readonly devices?: readonly DeviceSpec[];
+  readonly links?: Links;
+}
+
+/** One arena with all that runs in it, on one clock. It knows no socket, signal or process. */
+export class Session {
+  readonly bridge: Bridge;
+  readonly programs: AsebaTargets;
+  readonly devices: Devices;
+  readonly lockstep: boolean;
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly #endings: (() => unknown)[] = [];
+  #stopLoop: Cancel | undefined;
+  /** In steps: how far the advances asked for so far are ahead of the arena. So short ones add up. */
+  #owed = 0;
+
+  constructor(world: World, options: SessionOptions) {
+    const { log, clock = systemClock, lockstep = false, devices = [], links, ...settings } = options;
+    const [device] = devices;
+    if (lockstep && device) {
+      throw new InputError(
+        `--lockstep cannot be used with the device ${quote(device.label)}: a real robot does not wait between steps. ` +
+          'Leave --lockstep out, and the same script runs in real time.',
+      );
+    }
+    this.lockstep = lockstep;
+    this.clock = clock;
+    this.log = log;
+    this.bridge = new Bridge(world, { ...DEFAULT_SETTINGS, ...settings, clock, log });
+    this.programs = new AsebaTargets(this.bridge);
+    this.devices = new Devices(this.bridge, devices, links);
+    this.bridge.on('restart', () => (this.#owed = 0));
+  }
+
+  /** Sets real time going, unless this is lockstep. Resolves when every device has been tried once. */
+  start(): Promise<void> {
+    if (!this.lockstep) this.#stopLoop ??= this.bridge.run();
+    return this.devices.start();
+  }
+
+  /** Moves a session in lockstep on. */
+  advance(seconds: number): void {
+    const { bridge } = this;
+    const steps = Math.round((this.#owed += seconds / STEP));
+    this.#owed -= steps;
+    for (let step = 0; step < steps; step++) {
+      bridge.step();
+      bridge.tick();
+    }
+  }
+
+  /** Has this done by `close`, after the robots have stopped and before what was asked for earlier. */
+  onClose(ending: () => unknown): void {
+    this.#endings.push(ending);
+  }
+
+  /** The urgent half of `close`. */
+  async stopRobots(): Promise<void> {
+    this.bridge.haltAll('shutting down');
+    this.#stopLoop?.();
+    await this.devices.close();
+  }
+
+  async close(): Promise<void> {
+    await this.stopRobots();
+    await this.tidyUp();
+  }
+
+  /** The other half, which must not wait for a link that hangs. */
+  async tidyUp(): Promise<void> {
+    for (const ending of this.#endings.splice(0).reverse()) await ending();
+  }
+}
