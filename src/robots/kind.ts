@@ -7,4 +7,6 @@ export interface RobotKind {
   /** For the middle of a sentence, such as "a Thymio". */
   readonly noun: string;
   readonly model: RobotModel;
+  /** In centimetres: the side of the printed marker that fits on it, and how far above the table that lies. */
+  readonly marker?: { readonly size: number; readonly height: number };
 }
