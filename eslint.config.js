@@ -49,7 +49,7 @@ export default defineConfig(
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error', 'prefer-const': 'error' } },
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeChecked, typescript.configs.strict],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

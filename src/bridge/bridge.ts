@@ -9,6 +9,7 @@ import { InputError, Refusal } from '../support/errors.js';
 import { round } from '../support/numbers.js';
 import { pace } from '../support/pacer.js';
 import { didYouMean, quote } from '../support/text.js';
+import { arrange } from '../world/scatter.js';
 import type { World } from '../world/world.js';
 import type { Controller, Lease } from './control.js';
 import { describeBody, describeRobot, pairOf } from './describe.js';
@@ -38,6 +39,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   #robotsByName = new Map<string, BridgeRobot>();
   readonly #attended = new Set<BridgeRobot>();
   #restartedAtStep = 0;
+  #startMarks: Map<string, Pose> | undefined;
   readonly #counts = { steps: 0, stepSeconds: 0, overruns: 0, lostSeconds: 0 };
 
   constructor(
@@ -138,12 +140,29 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     throw new Refusal(`There is no robot ${quote(name)}.${hint}`, 'not-found');
   }
 
+  /** The box or cylinder at this place in the world file. */
+  body(index: number): Body {
+    const body = this.arena.passiveBodies.get(index);
+    if (body) return body;
+    throw new Refusal(`There is no body with the index ${index}. The state lists them.`, 'not-found');
+  }
+
   bind(robot: BridgeRobot, device: Device): PhysicalRobot {
-    // A robot that the world starts on its edge must be shifted in before it is nailed down.
+    const { savedPoses = [], clock } = this.options;
+    const saved = savedPoses.find((pose) => pose.robot === robot.name && pose.device === device.spec.label);
     this.arena.settle();
+    this.arena.place(robot.body, saved?.pose ?? this.startMarkOf(robot.name));
     const physical = robot.bind(device);
+    if (saved) physical.poseFrom = 'last run';
+    if (saved?.isUncertain) physical.twin.doubt(clock.now());
     this.journal.followLink(robot.name, device);
     return physical;
+  }
+
+  /** Where the world starts a robot, once it has been shifted off the arena's edge and out of other things. */
+  startMarkOf(robotName: string): Pose {
+    this.#startMarks ??= startMarksIn(this.world);
+    return this.#startMarks.get(robotName) ?? this.robot(robotName).body.pose;
   }
 
   /** Goes on in another world. Robots of the same name and type keep their controllers and devices. */
@@ -238,10 +257,23 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     else this.#putDown(body, pose);
   }
 
+  placeOnMark(robotName?: string): string[] {
+    const robots =
+      robotName === undefined ? this.robots.filter(({ physical }) => physical) : [this.robot(robotName)];
+    if (robots.length === 0)
+      throw new Refusal(
+        'There is no real robot to place. To put virtual ones back, use "robobridge reset".',
+        'conflict',
+      );
+    for (const { name, physical, body } of robots) {
+      if (physical) physical.fix(this.startMarkOf(name), 0, 'placed');
+      else this.#putDown(body, this.startMarkOf(name));
+    }
+    return robots.map(({ name }) => name);
+  }
+
   placeBody(index: number, pose: Pose): void {
-    const body = this.arena.passiveBodies.get(index);
-    if (!body)
-      throw new Refusal(`There is no body with the index ${index}. The state lists them.`, 'not-found');
+    const body = this.body(index);
     if (body.mobility !== 'free')
       throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 'conflict');
     this.#checkInside(pose);
@@ -259,7 +291,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
       time: this.elapsed,
       stopped: this.stopped,
       robots: this.robots.map((robot) => describeRobot(robot, now)),
-      bodies: Array.from(this.arena.passiveBodies, ([index, body]) => describeBody(index, body)),
+      bodies: this.world.bodies.map((body) => describeBody(body, this.body(body.index))),
       ...(railways.length > 0 && { railways }),
     };
     for (const part of this.stateParts) Object.assign(state, part());
@@ -279,7 +311,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   #build(world: World): Sensors {
-    return new Sensors(new Arena(world, { ...this.options, seed: this.seed }));
+    return new Sensors(new Arena(arrange(world, this.seed), { ...this.options, seed: this.seed }));
   }
 
   #checkInside({ x, y }: Pose): void {
@@ -297,6 +329,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   #populate(): void {
+    this.#startMarks = undefined;
     this.robots = this.arena.robots.map((body) => {
       const known = this.#robotsByName.get(body.name);
       known?.inhabit(body);
@@ -304,4 +337,10 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     });
     this.#robotsByName = new Map(this.robots.map((robot) => [robot.name, robot]));
   }
+}
+
+function startMarksIn(world: World): Map<string, Pose> {
+  const arena = new Arena(world, { seed: 0, noise: false });
+  arena.settle();
+  return new Map(arena.robots.map(({ name, pose }) => [name, pose]));
 }

@@ -2,6 +2,7 @@ import type { Body } from '../arena/body.js';
 import { toDegrees } from '../geometry/pose.js';
 import type { Wheels } from '../geometry/wheels.js';
 import { round } from '../support/numbers.js';
+import type { BodyDescription } from '../world/world.js';
 import type { PhysicalRobot } from './physical/physical.js';
 import type { BridgeRobot } from './robot.js';
 import type { BodyState, DeviceState, Pair, RobotState } from './state.js';
@@ -13,8 +14,8 @@ const DARK: readonly number[] = [];
 export const positionOf = ({ x, y }: Body): Pair => [round(x, DECIMALS), round(y, DECIMALS)];
 export const pairOf = ({ left, right }: Wheels): Pair => [round(left, DECIMALS), round(right, DECIMALS)];
 
-export function describeBody(index: number, body: Body): BodyState {
-  return { index, pos: positionOf(body), angle: toDegrees(body.angle) };
+export function describeBody({ index, id }: BodyDescription, body: Body): BodyState {
+  return { index, id, pos: positionOf(body), angle: toDegrees(body.angle) };
 }
 
 export function describeRobot(robot: BridgeRobot, now: number): RobotState {
@@ -50,6 +51,7 @@ function describeDevice(physical: PhysicalRobot, now: number): DeviceState {
     roundTrip: sample ? round(sample.roundTrip, DECIMALS) : null,
     batteryVolts: sample?.batteryVolts === undefined ? null : round(sample.batteryVolts, 2),
     sent: pairOf(twin.sent.current),
+    poseFrom: physical.poseFrom,
     poseUncertain: twin.poseUncertain,
     mayBeMoving: physical.mayBeMoving,
     sinceFix: { distance: round(twin.track.distanceSinceFix, 3), seconds: round(now - physical.fixedAt, 3) },

@@ -107,10 +107,12 @@ export class Fleet {
     const { log } = this.#bridge.options;
     const physical = this.#bridge.bind(robot, device);
     const { x, y, angle } = robot.body;
-    log.info(
-      `${robot.name} is the robot on ${device.spec.label}. Place the middle of its axle at ` +
-        `x = ${round(x, 1)} cm, y = ${round(y, 1)} cm, facing ${round(toDegrees(angle), 1)}° (anticlockwise from +x).`,
-    );
+    const place = `x = ${round(x, 1)} cm, y = ${round(y, 1)} cm, facing ${round(toDegrees(angle), 1)}° (anticlockwise from +x)`;
+    const assumption =
+      physical.poseFrom === 'last run'
+        ? `where the last run left it, at ${place}. If it is back on its start mark, run "robobridge place".`
+        : `on its start mark. Place the middle of its axle at ${place}.`;
+    log.info(`${robot.name} is the robot on ${device.spec.label}, and is assumed to be ${assumption}`);
 
     const warnOfDoubts = (): void => {
       if (device.driver?.hasOdometry === false) {

@@ -1,4 +1,5 @@
 import type { SensorMode } from '../robots/devices/sensor-mode.js';
+import type { Pose } from '../geometry/pose.js';
 import type { Clock } from '../support/clock.js';
 import type { Log } from '../support/log.js';
 
@@ -24,7 +25,18 @@ export const DEFAULT_SETTINGS: BridgeSettings = {
   edgeStop: true,
 };
 
+/** Where the last run left a real robot. */
+export interface SavedPose {
+  readonly robot: string;
+  /** The label of its device. Another robot under the same name may be anywhere. */
+  readonly device: string;
+  readonly pose: Pose;
+  /** It was moving, or had moved unseen. */
+  readonly isUncertain: boolean;
+}
+
 export interface BridgeOptions extends BridgeSettings {
+  readonly savedPoses?: readonly SavedPose[];
   readonly clock: Clock;
   readonly log: Log;
 }

@@ -43,6 +43,8 @@ export interface ArenaControls {
   identify(robotName: string): void;
   /** For a physical robot this is a pose fix, taken `age` seconds ago. */
   placeRobot(robotName: string, pose: Pose, age: number): void;
+  /** The real robot has been put on its start mark. Without a name, every real robot has. */
+  placeOnMark(robotName?: string): string[];
   placeBody(index: number, pose: Pose): void;
   /** Throws a switch, or builds or removes a tunnel mouth, of the railway at this place in the world file. */
   activate(index: number, nodeName: string): void;

@@ -8,6 +8,10 @@ export type Pair = readonly [number, number];
 
 export type LinkState = 'connecting' | 'online' | 'offline';
 
+/** What a twin's pose goes back to. The first two are assumed, and the others were said by someone. */
+export const POSE_SOURCES = ['start mark', 'last run', 'placed', 'fix'] as const;
+export type PoseSource = (typeof POSE_SOURCES)[number];
+
 export interface DeviceState {
   readonly address: string;
   readonly state: LinkState;
@@ -20,6 +24,8 @@ export interface DeviceState {
   readonly batteryVolts: number | null;
   /** The wheel speeds that the real robot was last sent. */
   readonly sent: Pair;
+  /** Recordings of the first release lack it. */
+  readonly poseFrom?: PoseSource;
   /** It may have moved unseen. A pose fix clears this. */
   readonly poseUncertain: boolean;
   /** It is offline, was moving, and cannot stop by itself. */
@@ -56,6 +62,8 @@ export interface RobotState {
 export interface BodyState {
   /** Its position in the world file's array. */
   readonly index: number;
+  /** Outlives an edit, as `index` does not. Recordings of the first release lack it. */
+  readonly id?: string;
   readonly pos: Pair;
   readonly angle: number;
 }

@@ -1,17 +1,30 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
+import type { Argv } from 'yargs';
 import { formatEndpoint } from '../servers/listen.js';
 import { Failure, messageOf } from '../support/errors.js';
+import { flags as flagsOf } from './options/options.js';
 import { readSettings } from './settings.js';
 
 const TIMEOUT_MILLISECONDS = 5000;
+
+/** Adds the flags that locate the running daemon. */
+export function withAddress<Given>(parser: Argv<Given>): Argv<Given> {
+  parser.options(flagsOf(['web-host', 'web-port', 'web-token']));
+  return parser;
+}
+
+export function robotPath(name: string, action: string): string {
+  return `/api/robots/${encodeURIComponent(name)}/${action}`;
+}
 
 /** Asks the running daemon's web API, which the flags or their `--config` locate. */
 export async function askDaemon(
   flags: Readonly<Record<string, unknown>>,
   method: string,
   path: string,
+  content?: object,
 ): Promise<object> {
   const { 'web-host': listensOn, 'web-port': port, 'web-token': token } = readSettings(flags);
   const host = ['0.0.0.0', '::'].includes(listensOn) ? '127.0.0.1' : listensOn;
@@ -20,7 +33,9 @@ export async function askDaemon(
   let body: object;
   try {
     const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
-    const asking = request({ host, port, method, path, headers, signal }).end();
+    const asking = request({ host, port, method, path, headers, signal }).end(
+      content && JSON.stringify(content),
+    );
     const [response] = (await once(asking, 'response')) as [IncomingMessage];
     status = response.statusCode;
     body = Object(await json(response)) as object;

@@ -10,10 +10,11 @@ import { version } from '../support/version.js';
 /** Each is loaded only when it is named, so that the emergency stop starts fast and the daemon stays small. */
 const COMMANDS: Record<string, () => Promise<object>> = {
   check: () => import('./commands/check.js'),
+  compile: () => import('./commands/compile.js'),
   devices: () => import('./commands/devices.js'),
   emulate: () => import('./commands/emulate.js'),
   calibrate: () => import('./commands/calibrate.js'),
-  'status stop resume release identify': () => import('./commands/remote.js'),
+  'status stop resume reset mark place release identify': () => import('./commands/remote.js'),
   console: () => import('./commands/console.js'),
   replay: () => import('./commands/replay.js'),
   export: () => import('./commands/export.js'),

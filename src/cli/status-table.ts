@@ -1,7 +1,12 @@
-import type { ArenaState, RobotState } from '../bridge/state.js';
+import type { ArenaState, PoseSource, RobotState } from '../bridge/state.js';
 import { printable } from '../support/text.js';
 
 const HEADINGS = ['ROBOT', 'TYPE', 'DEVICE', 'LINK', 'ROUND TRIP', 'CONTROLLER', 'NOTES'];
+
+const ASSUMPTIONS: Partial<Record<PoseSource, string>> = {
+  'start mark': 'assumed to have set out from its start mark',
+  'last run': 'assumed to have set out from where the last run left it',
+};
 
 export function formatStatus({ time, stopped, robots }: ArenaState, isReplay: boolean): string {
   const rows = [HEADINGS, ...robots.map((robot) => cellsOf(robot).map(printable))];
@@ -21,10 +26,12 @@ export function formatStatus({ time, stopped, robots }: ArenaState, isReplay: bo
   return [headline, ...table].join('\n');
 }
 
-function cellsOf({ name, type, device, controller, limit }: RobotState): string[] {
+function cellsOf({ name, type, device, controller, group, limit }: RobotState): string[] {
   const notes = [
     limit,
+    group !== undefined && `reserved for ${group}`,
     device?.mayBeMoving && 'MAY STILL BE MOVING',
+    device?.poseFrom && ASSUMPTIONS[device.poseFrom],
     device?.poseUncertain && 'pose uncertain',
     device?.odometry === 'commanded' && 'no odometry: the twin follows the speeds sent',
     device?.batteryVolts && `${device.batteryVolts.toFixed(2)} V`,

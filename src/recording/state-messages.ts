@@ -7,6 +7,7 @@ import type {
   RobotReadings,
   RobotState,
 } from '../bridge/state.js';
+import { POSE_SOURCES } from '../bridge/state.js';
 import type { PartState, RailwayState, TrainState } from '../railway/snapshot.js';
 import { robotTypes } from '../robots/registry.js';
 import { angle, index, linkState, number, numbers, pos, rgba, time, wheels } from './fields.js';
@@ -45,7 +46,7 @@ const railway = z.object({
 export const arenaMessage = z.object({
   time,
   stopped: z.boolean().describe('The emergency stop is on'),
-  bodies: z.array(z.object({ index, pos, angle } satisfies Fields<BodyState>)),
+  bodies: z.array(z.object({ index, id: z.string().optional(), pos, angle } satisfies Fields<BodyState>)),
   railways: z.array(railway).optional(),
 } satisfies Fields<Omit<ArenaState, 'robots'>>);
 
@@ -58,6 +59,7 @@ const device = z.object({
   roundTrip: orNull(number.describe('s')),
   batteryVolts: orNull(number),
   sent: wheels,
+  poseFrom: z.enum(POSE_SOURCES).optional(),
   poseUncertain: z.boolean(),
   mayBeMoving: z.boolean(),
   sinceFix: z.object({ distance: number.describe('cm'), seconds: number }),

@@ -11,6 +11,8 @@ export function isLoopback(address: string | undefined): boolean {
 
 /** Who may move physical robots: loopback, and whom `--allow` and `--allow-origin` name. */
 export class Access {
+  /** Whether `--allow-origin null` was given. Any page can claim that origin, so only the device manager asks. */
+  readonly allowsLocalFiles: boolean;
   readonly #addresses: BlockList;
   readonly #origins: Set<string>;
 
@@ -19,7 +21,8 @@ export class Access {
     allowOrigin = [],
   }: { allow?: readonly string[]; allowOrigin?: readonly string[] } = {}) {
     this.#addresses = subnets(allow);
-    this.#origins = new Set(allowOrigin.map(parseOrigin));
+    this.allowsLocalFiles = allowOrigin.some(isLocalFile);
+    this.#origins = new Set(allowOrigin.filter((origin) => !isLocalFile(origin)).map(parseOrigin));
   }
 
   mayMove(remoteAddress: string | undefined): boolean {
@@ -50,6 +53,11 @@ export class Access {
     const named = [...this.#origins].map((origin) => new URL(origin).hostname);
     return isIP(host) !== 0 || ['localhost', machine, `${machine}.local`, ...named].includes(host);
   }
+}
+
+/** What browsers send as the origin of a page that was opened from a file. */
+export function isLocalFile(origin: string): boolean {
+  return ['null', 'file://'].includes(origin.trim().toLowerCase());
 }
 
 /** An IPv4 peer of a dual-stack listener, without its IPv6 wrapping. */

@@ -1,6 +1,6 @@
 import { STEP } from '../arena/body.js';
 import { Bridge } from '../bridge/bridge.js';
-import { type BridgeSettings, DEFAULT_SETTINGS } from '../bridge/settings.js';
+import { type BridgeSettings, DEFAULT_SETTINGS, type SavedPose } from '../bridge/settings.js';
 import type { DeviceSpec } from '../robots/devices/address.js';
 import { type Cancel, type Clock, systemClock } from '../support/clock.js';
 import { InputError } from '../support/errors.js';
@@ -17,6 +17,7 @@ export interface SessionOptions extends Partial<BridgeSettings> {
   readonly lockstep?: boolean;
   readonly devices?: readonly DeviceSpec[];
   readonly links?: Links;
+  readonly savedPoses?: readonly SavedPose[];
 }
 
 /** One arena with all that runs in it, on one clock. It knows no socket, signal or process. */

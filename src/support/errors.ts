@@ -30,6 +30,8 @@ export class Refusal extends Failure {
   constructor(
     message: string,
     override readonly code: RefusalCode = 'invalid',
+    /** Further fields for the reply, such as a line and a column. */
+    readonly details: object = {},
   ) {
     super(message);
   }

@@ -44,11 +44,17 @@ describe('access', () => {
     );
   });
 
+  it('keeps the origin of local files apart from sites, since any page can claim it', () => {
+    const access = new Access({ allowOrigin: ['null'] });
+    assert.deepEqual([access.allowsLocalFiles, access.allowsOrigin('null')], [true, false]);
+    assert.equal(new Access().allowsLocalFiles, false);
+  });
+
   it('refuses what is no range or site', () => {
     for (const range of ['lab', '10.0.0.0/33', '10.0.0.0/', '']) {
       assert.throws(() => new Access({ allow: [range] }), /like 192.168.1.0\/24/);
     }
-    for (const site of ['*', 'snap.berkeley.edu', 'null']) {
+    for (const site of ['*', 'snap.berkeley.edu', 'about:blank']) {
       assert.throws(() => new Access({ allowOrigin: [site] }), /like https:/);
     }
   });

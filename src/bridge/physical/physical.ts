@@ -17,7 +17,7 @@ import {
 import { Governor } from './governor.js';
 import type { ContactReason, HaltReason } from '../reasons.js';
 import type { BridgeOptions } from '../settings.js';
-import type { Readings } from '../state.js';
+import type { PoseSource, Readings } from '../state.js';
 import { Twin } from './twin.js';
 
 /** Real readings count as fresh for this many seconds, or on a slow link for this many polls. */
@@ -35,6 +35,7 @@ export class PhysicalRobot {
   sample: Sample | undefined;
   /** When the last pose fix came, or else when the robot was bound. */
   fixedAt: number;
+  poseFrom: PoseSource = 'start mark';
 
   readonly #options: BridgeOptions;
   readonly #governor: Governor;
@@ -129,9 +130,11 @@ export class PhysicalRobot {
     this.#send(AT_REST, this.#options.clock.now());
   }
 
-  fix(pose: Pose, age: number): void {
+  fix(pose: Pose, age: number, source: PoseSource = 'fix'): void {
     const now = this.#options.clock.now();
-    if (this.twin.fix(pose, now - age)) this.fixedAt = now;
+    if (!this.twin.fix(pose, now - age)) return;
+    this.fixedAt = now;
+    this.poseFrom = source;
   }
 
   #send(speeds: Wheels, now: number): void {

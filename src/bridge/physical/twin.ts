@@ -114,6 +114,11 @@ export class Twin {
     this.#place();
   }
 
+  /** It may be somewhere else, until a fix says where. */
+  doubt(now: number): void {
+    this.#lostTrackAt = now;
+  }
+
   loseTravel(now: number): void {
     if (this.#isMoving(now)) this.#lostTrackAt = now;
   }

@@ -1,11 +1,8 @@
-import type { Argv, CommandModule } from 'yargs';
+import type { CommandModule } from 'yargs';
 import type { ArenaState } from '../../bridge/state.js';
-import { printable } from '../../support/text.js';
-import { askDaemon } from '../daemon-client.js';
-import { flags } from '../options/options.js';
+import { printable, quote } from '../../support/text.js';
+import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
 import { formatStatus } from '../status-table.js';
-
-const withAddress = (parser: Argv): Argv => parser.options(flags(['web-host', 'web-port', 'web-token']));
 
 export const statusCommand: CommandModule = {
   command: 'status',
@@ -20,35 +17,54 @@ export const statusCommand: CommandModule = {
   },
 };
 
-function change(command: string, describe: string, outcome: (name: string) => string): CommandModule {
-  const [verb, argument] = command.split(' ');
+/** `command` is a verb, with one argument at most. `ask` gives what to print. */
+function change(
+  command: string,
+  describe: string,
+  ask: (
+    post: (path: string, content?: object) => Promise<object>,
+    argument: string | undefined,
+  ) => Promise<string>,
+): CommandModule {
+  const [, name] = command.split(/ [<[]|[>\]]/);
   return {
     command,
     describe,
-    builder: (parser) => withAddress(argument ? parser.positional('name', { type: 'string' }) : parser),
+    builder: (parser) => withAddress(name ? parser.positional(name, { type: 'string' }) : parser),
     async handler(given) {
-      const name = String(given.name);
-      await askDaemon(
-        given,
-        'POST',
-        argument ? `/api/robots/${encodeURIComponent(name)}/${verb}` : `/api/${verb}`,
-      );
-      console.log(printable(outcome(name)));
+      const argument = name ? (given[name] as string | undefined) : undefined;
+      console.log(printable(await ask((path, content) => askDaemon(given, 'POST', path, content), argument)));
     },
   };
 }
 
 export const changeCommands = [
-  change(
-    'stop',
-    'The emergency stop: halt every robot until resume',
-    () => 'Stopped. "robobridge resume" lifts it.',
+  change('stop', 'The emergency stop: halt every robot until resume', (post) =>
+    post('/api/stop').then(() => 'Stopped. "robobridge resume" lifts it.'),
   ),
-  change('resume', 'Lift the emergency stop', () => 'Resumed. Each robot waits for a new command.'),
-  change(
-    'release <name>',
-    'Stop a robot and free it from its controller',
-    (name) => `${name} is stopped and free.`,
+  change('resume', 'Lift the emergency stop', (post) =>
+    post('/api/resume').then(() => 'Resumed. Each robot waits for a new command.'),
   ),
-  change('identify <name>', 'Blink a robot’s LEDs', (name) => `${name} is blinking.`),
+  change('reset', 'Stop every robot, and put virtual robots and bodies back', (post) =>
+    post('/api/reset').then(() => 'Reset. Each robot waits for a new command.'),
+  ),
+  change('mark <label>', 'Label this moment in the recording', (post, label) =>
+    post('/api/mark', { label }).then(() => `Marked ${quote(label)}.`),
+  ),
+  change(
+    'place [name]',
+    'Say that a real robot, or every one, is on its start mark now',
+    async (post, name) => {
+      const { placed } = (await post(name === undefined ? '/api/place' : robotPath(name, 'place'))) as {
+        placed: string[];
+      };
+      return `${placed.join(', ')} ${placed.length === 1 ? 'is on its start mark' : 'are on their start marks'}.`;
+    },
+  ),
+  change('release <name>', 'Stop a robot and free it from its controller', (post, name = '') =>
+    post(robotPath(name, 'release')).then(() => `${name} is stopped and free.`),
+  ),
+  change('identify <name>', 'Blink a robot’s LEDs', (post, name = '') =>
+    post(robotPath(name, 'identify')).then(() => `${name} is blinking.`),
+  ),
 ];

@@ -6,6 +6,7 @@ import { type Configuration, readConfiguration } from '../config.js';
 import { guardEndings } from '../endings.js';
 import { openLog } from '../output.js';
 import { keepDeviceNote } from '../service/device-note.js';
+import { PoseNote } from '../service/pose-note.js';
 import type { Flags } from '../settings.js';
 import { keepStopLatch } from '../stop-latch.js';
 import { feedWatchdog, notify } from '../systemd.js';
@@ -46,7 +47,10 @@ function assemble(config: Configuration): DaemonContext {
   const log = openLog(config['log-level']);
   const world = readWorld(config, log);
   config.checkDevicesFit(world);
+  const { 'state-dir': stateFolder = process.env.STATE_DIRECTORY } = config;
+  const poses = stateFolder ? new PoseNote(stateFolder, world, log) : undefined;
   const session = new Session(world, {
+    savedPoses: poses?.savedPoses,
     log,
     devices: config.devices,
     seed: config.seed,
@@ -58,16 +62,19 @@ function assemble(config: Configuration): DaemonContext {
     edgeStop: config['edge-stop'],
   });
   const { bridge, clock } = session;
+  if (poses) session.onClose(poses.keep(bridge));
   const access = new Access({ allow: config.allow, allowOrigin: config['allow-origin'] });
-  return { config, session, bridge, access, clock, log, host: config.host ?? world.host };
+  return { config, session, bridge, access, clock, log, stateFolder, host: config.host ?? world.host };
 }
 
 async function start(context: DaemonContext, services: Service[], finish: () => void): Promise<void> {
-  const { config, session, bridge, clock, log } = context;
-  const { duration, demo, 'state-dir': stateFolder = process.env.STATE_DIRECTORY } = config;
+  const { config, session, bridge, clock, log, stateFolder } = context;
+  const { duration, demo } = config;
   if (stateFolder) {
     keepStopLatch(bridge, stateFolder);
     keepDeviceNote(bridge, stateFolder);
+  } else if (config.devices.length > 0) {
+    log.info('Without --state-dir, neither the robots’ poses nor the emergency stop outlive a restart.');
   }
   // Ports come before devices, so that a second daemon started by mistake touches no robot.
   for (const startService of SERVICES) services.push((await startService(context)) ?? {});

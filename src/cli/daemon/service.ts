@@ -6,6 +6,8 @@ export interface DaemonContext extends ServerContext {
   readonly config: Configuration;
   /** Where the listeners for robots' clients go. */
   readonly host: string;
+  /** Where what outlives a restart is kept, if anywhere. */
+  readonly stateFolder: string | undefined;
 }
 
 /** A part of the daemon that has been started, such as a server. */

@@ -92,11 +92,11 @@ async function respond(
   try {
     reply = await dispatch(options, routes, request, response);
   } catch (error) {
-    const { code, message } = asRefusal(error, options.log);
+    const { code, message, details } = asRefusal(error, options.log);
     response.statusCode = HTTP_STATUS[code];
     if (code === 'unauthenticated') response.setHeader('WWW-Authenticate', 'Bearer');
     if (code === 'too-large') response.setHeader('Connection', 'close');
-    reply = json({ error: message, code });
+    reply = json({ ...details, error: message, code });
   }
   response.setHeader('Content-Type', reply.type).end(reply.body);
 }

@@ -22,7 +22,8 @@ const MARK = z.strictObject({ label: z.string().min(1).max(200) });
 const ACTIVATION = z.strictObject({ node: z.string() });
 const PLAYBACK = z
   .strictObject({ time: z.number(), paused: z.boolean(), speed: z.number().min(0.1).max(64) })
-  .partial();
+  .partial()
+  .refine((fields) => Object.keys(fields).length > 0, 'must have a "time", "paused" or "speed"');
 
 export function readingRoutes(options: WebOptions, stream: Stream): Route[] {
   const { source, controls, clientCounts } = options;
@@ -68,6 +69,10 @@ export function changingRoutes(options: WebOptions): Route[] {
       body?.seed === undefined ? controls().reset() : controls().restart(body.seed),
     ),
     change('POST', /^\/api\/mark$/, MARK, ({ label }) => controls().mark(label)),
+    change('POST', /^\/api\/place$/, NO_FIELDS, () => ({ placed: controls().placeOnMark() })),
+    change('POST', /^\/api\/robots\/([^/]+)\/place$/, NO_FIELDS, (_, name) => ({
+      placed: controls().placeOnMark(name),
+    })),
     change('POST', /^\/api\/robots\/([^/]+)\/release$/, NO_FIELDS, (_, name) => controls().release(name)),
     change('POST', /^\/api\/robots\/([^/]+)\/identify$/, NO_FIELDS, (_, name) => controls().identify(name)),
     change('PUT', /^\/api\/robots\/([^/]+)\/group$/, GROUP, ({ group }, name, { socket }) =>
