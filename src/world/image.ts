@@ -1,19 +1,20 @@
+import { createRequire } from 'node:module';
 import { inflateSync } from 'node:zlib';
-import { decode as decodeBmp } from 'bmp-ts';
-import { decode as decodeJpeg } from 'jpeg-js';
-import { GifReader } from 'omggif';
-import { PNG } from 'pngjs';
+import type { PNG } from 'pngjs';
 import { InputError, messageOf } from '../support/errors.js';
 import { MEGABYTE, readBytes } from '../support/files.js';
+import { turnUpright } from './exif.js';
 import { decodeNetpbm, readNetpbmHeader } from './netpbm.js';
+import { drawSvg } from './svg.js';
 
-const LARGEST_FILE = 128 * MEGABYTE;
+/** A decoder is loaded when its format turns up. Worlds load synchronously, which rules out `import()`. */
+const require = createRequire(import.meta.url);
+
+export const LARGEST_IMAGE_FILE = 128 * MEGABYTE;
 const MOST_MEGAPIXELS = 25;
 const WINDOWS_BMP_HEADER = 40;
 /** The marker of a JPEG that holds RGB, which jpeg-js would convert like any other. */
 const ADOBE_UNTRANSFORMED = Buffer.from('\xff\xee\0\x0eAdobe\0d\0\0\0\0\0', 'latin1');
-/** EXIF's tag 0x0112 with a value from 2 to 8, in either byte order and in hexadecimal. */
-const EXIF_TURNED = /12010300010000000[2-8]00|0112000300000001000[2-8]/;
 
 export interface Image {
   readonly width: number;
@@ -30,12 +31,17 @@ const DECODERS: [signature: RegExp, decode: (bytes: Buffer, warn: Warn) => Image
   [/^GIF8/, readGif],
   [/^BM/, readBmp],
   [/^P[2356]/, readNetpbm],
+  [/^(\xef\xbb\xbf)?\s*<|^\x1f\x8b/, drawSvg],
 ];
 
 /** Reads an image by its content, whatever its extension. */
 export function readImage(path: string, warn: Warn): Image {
-  const bytes = readBytes(path, LARGEST_FILE);
-  const start = bytes.toString('latin1', 0, 4);
+  return decodeImage(readBytes(path, LARGEST_IMAGE_FILE), path, warn);
+}
+
+/** `path` is for messages. */
+export function decodeImage(bytes: Buffer, path: string, warn: Warn): Image {
+  const start = bytes.toString('latin1', 0, 64);
   try {
     const decoder = DECODERS.find(([signature]) => signature.test(start));
     if (!decoder) throw new Error('its format is unknown');
@@ -43,7 +49,7 @@ export function readImage(path: string, warn: Warn): Image {
     checkSize(width, height);
     return { width, height, data };
   } catch (error) {
-    const cure = `Save it as PNG, JPEG, GIF, BMP, PPM or PGM, within the limit of ${MOST_MEGAPIXELS} million pixels`;
+    const cure = `Save it as PNG, JPEG, GIF, BMP, PPM, PGM or SVG, within the limit of ${MOST_MEGAPIXELS} million pixels`;
     throw new InputError(`${path}: cannot be used: ${messageOf(error)}. ${cure}.`);
   }
 }
@@ -83,7 +89,8 @@ function vetPng(bytes: Buffer): Buffer {
 }
 
 function readPng(bytes: Buffer): Image {
-  const png: PNG & { depth: number; transColor?: number[] } = PNG.sync.read(vetPng(bytes));
+  const { sync } = (require('pngjs') as typeof import('pngjs')).PNG;
+  const png: PNG & { depth: number; transColor?: number[] } = sync.read(vetPng(bytes));
   if (png.transColor) {
     const key = png.transColor.map((sample) => Math.round((sample * 255) / (2 ** png.depth - 1)));
     revealTransparent(png.data, key.length === 1 ? [...key, ...key, ...key] : key);
@@ -91,21 +98,19 @@ function readPng(bytes: Buffer): Image {
   return png;
 }
 
-function readJpeg(bytes: Buffer, warn: Warn): Image {
-  const jpeg: Image & { exifBuffer?: Uint8Array } = decodeJpeg(bytes, {
+function readJpeg(bytes: Buffer): Image {
+  const { decode } = require('jpeg-js') as typeof import('jpeg-js');
+  const jpeg: Image & { exifBuffer?: Uint8Array } = decode(bytes, {
     maxResolutionInMP: MOST_MEGAPIXELS,
     maxMemoryUsageInMB: 1024,
     ...(bytes.includes(ADOBE_UNTRANSFORMED) && { colorTransform: false }),
   });
-  if (EXIF_TURNED.test(Buffer.from(jpeg.exifBuffer ?? []).toString('hex'))) {
-    warn(
-      'is used as it is stored, though its EXIF tag has viewers turn it. If the floor lies wrong, save it as PNG.',
-    );
-  }
-  return jpeg;
+  // jpeg-js leaves the last byte of the segment's name in front.
+  return jpeg.exifBuffer ? turnUpright(jpeg, jpeg.exifBuffer.subarray(1)) : jpeg;
 }
 
 function readGif(bytes: Buffer): Image {
+  const { GifReader } = require('omggif') as typeof import('omggif');
   const reader = new GifReader(bytes);
   const { width, height } = reader;
   const frame = reader.frameInfo(0);
@@ -131,7 +136,7 @@ function readGif(bytes: Buffer): Image {
 function readBmp(bytes: Buffer): Image {
   if (bytes.readUInt32LE(14) < WINDOWS_BMP_HEADER) throw new Error('it is a BMP of the old OS/2 kind');
   checkSize(bytes.readUInt32LE(18), Math.abs(bytes.readInt32LE(22)));
-  return decodeBmp(bytes, { toRGBA: true });
+  return (require('bmp-ts') as typeof import('bmp-ts')).decode(bytes, { toRGBA: true });
 }
 
 function readNetpbm(bytes: Buffer): Image {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { encode as encodeJpeg } from 'jpeg-js';
 import { GifWriter } from 'omggif';
@@ -114,18 +115,59 @@ describe('a ground image', () => {
     assertNear(pixelsOf(read(marked))[0], [0, 128, 128], 2);
   });
 
-  it('warns of a JPEG that viewers would turn', () => {
-    const tags = {
-      'II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0': 1,
-      'MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x03\0\0': 1,
-      'MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x01\0\0': 0,
-    };
-    for (const [tag, expected] of Object.entries(tags)) {
-      const warnings = [];
-      writeFileSync(path, withSegment(jpeg(), `\xff\xe1\0\x1eExif\0\0${tag}`));
-      readImage(path, (warning) => warnings.push(warning));
-      assert.equal(warnings.length, expected);
+  describe('with an EXIF tag', () => {
+    // Six squares, three across, each of the grey that is 40 times its number.
+    const greyAt = (at) => 40 * (1 + Math.floor((at % 24) / 8) + 3 * Math.floor(at / 192));
+    const data = Buffer.from(Array.from({ length: 24 * 16 * 4 }, (_, at) => greyAt(at >> 2)));
+    const stored = encodeJpeg({ width: 24, height: 16, data }, 95).data;
+    function squaresWith(tiff) {
+      const length = String.fromCharCode(8 + tiff.length);
+      const image = read(withSegment(stored, `\xff\xe1\0${length}Exif\0\0${tiff}`));
+      const eighths = (pixels) => [...Array(pixels / 8).keys()].map((square) => 8 * square + 4);
+      const numberAt = (x, y) => Math.round(image.data[4 * (y * image.width + x)] / 40);
+      const rows = eighths(image.height).map((y) => eighths(image.width).map((x) => numberAt(x, y)));
+      return rows.map((row) => row.join('')).join(' ');
     }
+
+    it('lies as viewers show it, in either byte order', () => {
+      const shown = [
+        '123 456',
+        '321 654',
+        '654 321',
+        '456 123',
+        '14 25 36',
+        '41 52 63',
+        '63 52 41',
+        '36 25 14',
+      ];
+      shown.forEach((expected, at) => {
+        const value = String.fromCharCode(at + 1);
+        assert.equal(squaresWith(`II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0${value}\0\0\0`), expected);
+        assert.equal(squaresWith(`MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0${value}\0\0`), expected);
+      });
+    });
+
+    it("lies as it is stored if the tag is damaged, or is the thumbnail's", () => {
+      const turned = '\x12\x01\x03\0\x01\0\0\0\x06\0\0\0';
+      for (const tiff of [
+        'II',
+        'II*\0\xff\xff\xff\xff',
+        `II*\0\x08\0\0\0\xff\xff${turned.slice(0, 9)}`,
+        `II*\0\x08\0\0\0\0\0\x0e\0\0\0\x01\0${turned}`,
+      ]) {
+        assert.equal(squaresWith(tiff), '123 456');
+      }
+    });
+  });
+
+  it('is drawn on white from SVG, with a warning of text, and refused if that is broken', () => {
+    const svg = (content) => `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 100">${content}</svg>`;
+    const warnings = [];
+    writeFileSync(path, gzipSync(svg('<rect width="10" height="50" fill="#369"/><text>A</text>')));
+    const { width, height, data } = readImage(path, (warning) => warnings.push(warning));
+    assert.deepEqual([width, height, [...data.subarray(0, 3)], data.at(-2)], [200, 2000, D, 255]);
+    assert.match(warnings.join(), /without its text/);
+    assert.throws(() => read(Buffer.from(svg('<g>'))), { exitStatus: 2, message: /cannot be used: .*SVG/ });
   });
 
   it('gives back any PGM, though its first pixels look like white space or a comment', () => {
@@ -172,7 +214,7 @@ describe('a ground image', () => {
     tallerThanItsPixels.writeUInt16LE(4, tallerThanItsPixels.indexOf(',') + 7);
     assert.throws(() => read(tallerThanItsPixels), /its pixels are damaged/);
     assert.throws(() => read(bmp({ bits: 24 }, []).fill(12, 14, 15)), /old OS\/2 kind/);
-    assert.throws(() => read('<svg/>'), /its format is unknown. Save it as PNG/);
+    assert.throws(() => read('RIFF....WEBP'), /its format is unknown. Save it as PNG/);
   });
 
   it('is whole or refused, however it is damaged', () => {
