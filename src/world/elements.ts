@@ -6,7 +6,7 @@ import { typedNumber } from '../support/schema.js';
 /** One kilometre. */
 const LONGEST_LENGTH = 100_000;
 /** Smaller sizes and masses would lose the contact arithmetic its precision. */
-const SMALLEST = 0.001;
+export const SMALLEST = 0.001;
 /** AprilTag 36h11 has 587 codes. */
 const HIGHEST_MARKER = 586;
 export const MOST_POINTS = 20_000;

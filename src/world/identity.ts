@@ -3,6 +3,7 @@ import type { JsonDocument } from '../support/json-document.js';
 import { quote } from '../support/text.js';
 import type { Element } from './elements.js';
 import type { Entry } from './read-elements.js';
+import { UniqueNames } from './unique-names.js';
 
 const IDENTIFIED = new Set(['box', 'cylinder', 'railway', 'zone', 'line', 'scatter', 'door']);
 /** Colours are left out, since a clean file renames them. */
@@ -24,11 +25,11 @@ const TELLING_FIELDS = [
  * The ids of a world's elements. One that the file does not give is made from the element's own place and
  * size, and so stays the same whatever happens to the others.
  */
-export class Identities {
+export class Identities extends UniqueNames {
   readonly #ids = new Map<Entry, string>();
-  readonly #uses = new Map<string, number>();
 
   constructor(document: JsonDocument, entries: Entry[]) {
+    super();
     for (const entry of entries) {
       const given = entry.element && 'id' in entry.element && entry.element.id;
       if (!given) continue;
@@ -48,17 +49,6 @@ export class Identities {
   /** Empty for what needs none: a robot or a colour has its name, and there is one world and one match. */
   of(entry: Entry): string {
     return this.#ids.get(entry) ?? '';
-  }
-
-  /** This id, with a number after it if it is taken. */
-  claim(wanted: string): string {
-    let id = wanted;
-    for (let count = this.#uses.get(id); count !== undefined; count = this.#uses.get(id)) {
-      this.#uses.set(id, count + 1);
-      id = `${id}-${count + 1}`;
-    }
-    this.#uses.set(id, 1);
-    return id;
   }
 }
 

@@ -2,7 +2,8 @@ import CSS_COLORS from 'color-name';
 import type { Rgba } from '../support/color.js';
 import type { JsonDocument } from '../support/json-document.js';
 import { didYouMean, quote } from '../support/text.js';
-import { type Entry, fold, textField } from './read-elements.js';
+import { entriesOf, type Entry, fold, textField } from './read-elements.js';
+import { UniqueNames } from './unique-names.js';
 
 /** Searching more for every fault would make a refusal slow. */
 const MOST_COLORS_TO_SEARCH = 1000;
@@ -71,17 +72,6 @@ function channelsOf({ element }: Entry): Rgba {
 
 /** Gives every definition a lower-case name of its own, so that they can all come first in a file. */
 export function uniqueColorNames(entries: Entry[]): Map<Entry, string> {
-  const names = new Map<Entry, string>();
-  const uses = new Map<string, number>();
-  for (const entry of entries) {
-    if (entry.element?.type !== 'color') continue;
-    let name = fold(entry.element.name);
-    for (let count = uses.get(name); count !== undefined; count = uses.get(name)) {
-      uses.set(name, count + 1);
-      name = `${name}-${count + 1}`;
-    }
-    uses.set(name, 1);
-    names.set(entry, name);
-  }
-  return names;
+  const names = new UniqueNames();
+  return new Map(entriesOf(entries, 'color').map((entry) => [entry, names.claim(fold(entry.element.name))]));
 }

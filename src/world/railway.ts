@@ -1,4 +1,3 @@
-import { dirname, resolve } from 'node:path';
 import { type Level, type LevelPart, topSpeed } from '../railway/level.js';
 import { LARGEST_LEVEL_FILE, parseLevel } from '../railway/parse-level.js';
 import { positionInWorld, type RailwayDescription, segmentsOf } from '../railway/placement.js';
@@ -7,10 +6,9 @@ import { readText } from '../support/files.js';
 import type { JsonDocument } from '../support/json-document.js';
 import { round } from '../support/numbers.js';
 import { quote } from '../support/text.js';
-import type { ElementOf } from './elements.js';
-import { withForwardSlashes } from './normalise.js';
 import { cssColor } from './palette.js';
-import { type Entry, fold } from './read-elements.js';
+import { type Entry, type EntryOf, fold } from './read-elements.js';
+import type { Reading } from './reading.js';
 import type { Rgba } from '../support/color.js';
 
 /** In cm/s. Trains move a few millimetres at a time, so the cost of a step grows with their speed. */
@@ -40,13 +38,10 @@ const COMMON_COLORS = Object.entries<Rgba>({
 });
 
 /** Reads the level that a `railway` element names, and lays it in the world. Faults go to the document. */
-export function loadRailway(
-  document: JsonDocument,
-  entry: Entry,
-  element: ElementOf<'railway'>,
-  entries: Entry[],
-): RailwayDescription | undefined {
-  const level = readLevel(document, entry, element);
+export function loadRailway(reading: Reading, entry: EntryOf<'railway'>): RailwayDescription | undefined {
+  const { document, entries } = reading;
+  const { element } = entry;
+  const level = readLevel(reading, entry);
   if (!level) return undefined;
   const { scale, period, restart } = element;
   const speed = round((topSpeed(level) * scale) / period, 6);
@@ -76,12 +71,8 @@ export function loadRailway(
   return { ...placement, layout, level, period, restart, paints };
 }
 
-function readLevel(
-  document: JsonDocument,
-  { node }: Entry,
-  { level }: ElementOf<'railway'>,
-): Level | undefined {
-  const path = resolve(dirname(document.path), withForwardSlashes(level));
+function readLevel({ document, files }: Reading, { node, element }: EntryOf<'railway'>): Level | undefined {
+  const path = files.locate(element.level);
   try {
     return parseLevel(readText(path, LARGEST_LEVEL_FILE), path);
   } catch (error) {

@@ -74,7 +74,7 @@ export function textField(node: Node, field: string): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
-function writtenType(node: Node): string {
+export function writtenType(node: Node): string {
   return textField(node, 'type')?.trim().toLowerCase() ?? '';
 }
 

@@ -1,10 +1,8 @@
-import { dirname, resolve } from 'node:path';
 import { ORIGIN, toRadians } from '../geometry/pose.js';
 import { firstFile } from '../support/files.js';
 import { quote } from '../support/text.js';
 import { type ElementOf, MOST_SCATTERED } from './elements.js';
-import { withForwardSlashes } from './normalise.js';
-import type { Entry } from './read-elements.js';
+import { type Entry, writtenType } from './read-elements.js';
 import type { Zones } from './read-floor.js';
 import { centreOfBox, type Reading } from './reading.js';
 import type { BodyDescription, DoorDescription, RobotDescription, ScatterDescription } from './world.js';
@@ -104,13 +102,13 @@ export class Pieces {
 
   #findProgram({ node, type }: Entry, written: string | undefined): { program?: string } {
     if (written === undefined) return {};
-    const { document } = this.reading;
-    const program = resolve(dirname(document.path), withForwardSlashes(written));
+    const { document, files } = this.reading;
+    const program = files.locate(written);
     if (!firstFile([program])) {
       const field = document.locate(node, type === 'scatter' ? ['element', 'program'] : ['program']);
       document.fault(
         field,
-        `${type}: there is no program ${program}. Its path starts at the world's folder.`,
+        `${writtenType(node)}: there is no program ${program}. Its path starts at the world's folder.`,
       );
     }
     return { program };

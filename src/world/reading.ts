@@ -1,6 +1,7 @@
 import type { Point } from '../geometry/pose.js';
 import type { Rgba } from '../support/color.js';
 import type { JsonDocument } from '../support/json-document.js';
+import type { WorldFiles } from './files.js';
 import { Identities } from './identity.js';
 import { resolveColors, type ResolvedColor } from './palette.js';
 import { type Entry, readElements } from './read-elements.js';
@@ -11,7 +12,10 @@ export class Reading {
   readonly colors: Map<Entry, ResolvedColor>;
   readonly ids: Identities;
 
-  constructor(readonly document: JsonDocument) {
+  constructor(
+    readonly document: JsonDocument,
+    readonly files: WorldFiles,
+  ) {
     this.entries = readElements(document);
     this.colors = resolveColors(document, this.entries);
     this.ids = new Identities(document, this.entries);

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, truncateSync, writeFileSync } from 'node:fs';
+import { truncateSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { z } from 'zod';
@@ -9,7 +9,7 @@ import { ELEMENT_SCHEMAS } from '../../src/world/elements.js';
 import { loadWorld, parseWorld } from '../../src/world/load.js';
 import { drive } from '../arena/scenes.js';
 import { levelText, line, train } from '../railway/levels.js';
-import { temporaryFolder } from '../support/processes.js';
+import { refuses, write } from './worlds.js';
 
 const WHITE = { type: 'color', name: 'white', r: 255, g: 255, b: 255, a: 255 };
 const RED = { type: 'color', name: 'red', r: 200, g: 0, b: 0, a: 255 };
@@ -32,18 +32,6 @@ const ELEMENTS = [WHITE, RED, WORLD, BOX, CYLINDER, ROBOT];
 const textOf = (elements) => `[\n${elements.map((element) => JSON.stringify(element)).join(',\n')}\n]\n`;
 const CLEAN = textOf(ELEMENTS);
 const parse = (elements) => parseWorld(typeof elements === 'string' ? elements : textOf(elements), 'w.json');
-
-/** Writes files into a new folder, and returns the path of the first. */
-function write(files) {
-  const folder = temporaryFolder();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-  return join(folder, Object.keys(files)[0]);
-}
-
-const refuses = (load, message) => assert.throws(load, { exitStatus: 2, message });
 
 describe('a world file', () => {
   it('gives centres, radians and grams', () => {
