@@ -7,6 +7,7 @@ import { JsonDocument } from '../support/json-document.js';
 import { typedNumber } from '../support/schema.js';
 import { didYouMean, quote } from '../support/text.js';
 import { OPTION_NAMES, type OptionName, OPTIONS } from './options/options.js';
+import { resolverOf } from './options/paths.js';
 
 export const CONFIG_FILE_SCHEMA = z.object({
   $schema: z.string().optional(),
@@ -115,15 +116,16 @@ export function salvageConfigFile(path: string): Salvaged {
 
 /** What is no path comes back as it is. */
 function resolvePath(name: OptionName, written: unknown, folder: string): unknown {
+  if (Array.isArray(written)) return written.map((item: unknown) => resolvePath(name, item, folder));
   if (typeof written !== 'string') return written;
-  const path = resolve(folder, written);
+  const locate = (path: string): string => resolve(folder, path);
   if (name === 'world') {
-    const shipped = join(packagePath('worlds'), written);
+    const [path, shipped] = [locate(written), join(packagePath('worlds'), written)];
     return [path, `${path}.json`, shipped, `${shipped}.json`].find((file) => existsSync(file)) ?? path;
   }
-  // A closing slash says that a folder is meant, and resolving drops it.
-  if (name === 'record') return written.endsWith('/') ? `${path}/` : path;
-  return name === 'state-dir' ? path : written;
+  if (name === 'record') return written.endsWith('/') ? `${locate(written)}/` : locate(written);
+  if (name === 'state-dir') return locate(written);
+  return resolverOf(OPTIONS.shape[name])?.(written, locate) ?? written;
 }
 
 function namesIn(folder: string): string[] {

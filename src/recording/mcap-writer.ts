@@ -30,6 +30,10 @@ export class McapWriter {
     this.#files = files;
   }
 
+  get size(): number {
+    return Number(this.#written);
+  }
+
   async start(library: string, metadata: mcap.Metadata): Promise<void> {
     this.#records.writeMagic();
     this.#records.writeHeader({ profile: '', library });

@@ -1,4 +1,6 @@
+import { basename } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { RecordingState } from '../bridge/recording-state.js';
 import type { StateSource } from '../bridge/source.js';
 import type { ArenaEvent } from '../bridge/state.js';
 import { type Clock, systemClock, within } from '../support/clock.js';
@@ -29,10 +31,15 @@ export interface RecordingOptions {
   /** Each physical robot's profile, by the robot's name. It is asked again as the run goes on. */
   readonly profiles: () => Record<string, object>;
   readonly clock?: Clock;
+  /** Arena time outruns every disk, so the caller awaits `drain`, and a backlog is no fault. */
+  readonly lockstep?: boolean;
 }
 
 export interface Recording {
   readonly path: string;
+  readonly status: RecordingState;
+  /** In lockstep, await this between advances. It waits for the disk only when much is still to be written. */
+  drain(): Promise<void>;
   /** Writes the last moment and the index. It never rejects: a fault is in the log. */
   close(): Promise<void>;
 }
@@ -59,6 +66,7 @@ class Recorder implements Recording {
   #state: 'recording' | 'closing' | 'failed' = 'recording';
   #writing = Promise.resolve();
   #closed: Promise<void> | undefined;
+  #fault: string | null = null;
   #waitingMessages = 0;
   #queuedUntil: number;
   #writtenUntil: number;
@@ -84,6 +92,20 @@ class Recorder implements Recording {
     this.#onWorld();
     this.#flushWithSample();
     await this.#awaitDisk();
+  }
+
+  get status(): RecordingState {
+    const fault = this.#fault;
+    return {
+      state: fault ? 'failed' : 'recording',
+      file: basename(this.path),
+      bytes: this.#writer.size,
+      fault,
+    };
+  }
+
+  async drain(): Promise<void> {
+    if (this.#waitingMessages > MOST_WAITING_MESSAGES / 50) await this.#writing;
   }
 
   close(): Promise<void> {
@@ -117,7 +139,10 @@ class Recorder implements Recording {
 
   #flush(): void {
     const backlog = this.#queuedUntil - this.#writtenUntil;
-    if (backlog > LONGEST_BACKLOG || this.#waitingMessages > MOST_WAITING_MESSAGES) {
+    if (
+      !this.#options.lockstep &&
+      (backlog > LONGEST_BACKLOG || this.#waitingMessages > MOST_WAITING_MESSAGES)
+    ) {
       throw new Error('the disk is too slow');
     }
     const entries = this.#sampler.take();
@@ -168,6 +193,7 @@ class Recorder implements Recording {
     this.#state = 'failed';
     this.#letGo();
     const reason = codeOf(error) === 'ENOSPC' ? 'the disk is full' : messageOf(error);
+    this.#fault = reason;
     this.#options.log.error(
       `The recording ${this.path} has ended: ${reason}. The run is not affected, and the file can be ` +
         `replayed up to ${this.#writtenUntil.toFixed(1)} s.`,

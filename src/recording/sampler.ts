@@ -85,7 +85,7 @@ export class Sampler {
       const readings = this.#source.readings(robot.name);
       this.#entries.push({ topic, time, message: { toJSON: () => ({ ...robot, ...shorten(readings) }) } });
     }
-    this.#entries.push({ topic: TOPICS.arena, time, message: { ...arena, time } });
+    this.#entries.push({ topic: TOPICS.arena, time, message: { ...arena, time, recording: undefined } });
   }
 
   /** Hands over what has been collected, with any profile that is new. */
