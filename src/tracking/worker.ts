@@ -1,0 +1,16 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { systemClock } from '../support/clock.js';
+import type { Order, PipelineSetup } from './messages.js';
+import { Pipeline } from './pipeline.js';
+
+// The entry of the camera's thread.
+
+const { setup, timeOrigin } = workerData as { setup: PipelineSetup; timeOrigin: number };
+const lead = (performance.timeOrigin - timeOrigin) / 1000;
+const clock = { ...systemClock, now: () => systemClock.now() + lead };
+const pipeline = new Pipeline(setup, clock, (news) => parentPort?.postMessage(news));
+parentPort?.on('message', (order: Order) => {
+  pipeline.obey(order);
+  if (order.type === 'close') parentPort?.close();
+});
+process.on('exit', () => pipeline.obey({ type: 'close' }));
