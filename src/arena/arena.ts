@@ -7,17 +7,22 @@ import { Random } from '../support/random.js';
 import type { BodyDescription, World } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import { Contacts } from './contacts.js';
+import type { ModelName } from './model-names.js';
 import { Neighbourhood } from './neighbourhood.js';
 import { Railway } from './railway.js';
 import { Robot } from './robot.js';
+import { type Touchable, Touches } from './touches.js';
 
 /** Enki draws motor noise every 30 ms. Drawing more often would average it away. */
 const STEPS_PER_NOISE_DRAW = 3;
+const STEPS_PER_TOUCH_REVIEW = 10;
 const MOST_SETTLING_ROUNDS = 50;
 
 export interface ArenaOptions {
   readonly seed: number;
   readonly noise: boolean;
+  /** Without it, Enki's. */
+  readonly model?: ModelName;
 }
 
 /** Everything that moves and touches. It has no clock: its caller steps it. */
@@ -30,7 +35,10 @@ export class Arena {
   readonly walls: readonly Wall[];
   readonly neighbourhood: Neighbourhood;
   steps = 0;
+  /** While it is set, trains and doors stand still, and so does the timetable. */
+  emergencyStop = false;
 
+  readonly #touches = new Touches(this);
   readonly #contacts: Contacts;
   readonly #railways: readonly Railway[];
   readonly #starts = new Map<Body, Pose>();
@@ -49,8 +57,8 @@ export class Arena {
       { normalX: 0, normalY: 1, offset: world.height },
     ];
     this.neighbourhood = new Neighbourhood(world.width, world.height);
-    this.#contacts = new Contacts(this.neighbourhood, this.walls);
-    this.#motorNoise = options.noise ? new Random(options.seed) : undefined;
+    this.#contacts = new Contacts(this.neighbourhood, this.walls, this.#touches);
+    this.#motorNoise = options.noise ? new Random(options.seed, 'motors') : undefined;
     this.robots = world.robots.map((robot) => new Robot(robot));
     this.passiveBodies = new Map(world.bodies.map((body) => [body.index, createBody(body)]));
     for (const body of [...this.robots, ...this.passiveBodies.values()]) {
@@ -70,7 +78,8 @@ export class Arena {
     const random = this.steps % STEPS_PER_NOISE_DRAW === 0 ? this.#motorNoise : undefined;
     const step = ++this.steps;
     const { robots, neighbourhood } = this;
-    if (random) for (let index = 0; index < robots.length; index++) robots[index]?.drawMotorNoise(random);
+    if (random)
+      for (let index = 0; index < robots.length; index++) robots[index]?.drawMotorNoise(random, step);
     let restless = false;
     for (let index = 0; index < neighbourhood.moving.length; index++) {
       const body = neighbourhood.moving[index];
@@ -82,7 +91,14 @@ export class Arena {
       restless ||= body.movedAt >= step - 1;
     }
     if (restless) this.#contacts.resolve(step, true);
-    if (this.#railways.length > 0) for (const railway of this.#railways) railway.step();
+    if (this.#railways.length > 0 && !this.emergencyStop)
+      for (const railway of this.#railways) railway.step();
+    if (step % STEPS_PER_TOUCH_REVIEW === 0) this.#touches.review();
+  }
+
+  /** What a robot touches now. */
+  touching(robot: Robot): Touchable[] {
+    return this.#touches.of(robot);
   }
 
   railwayStates(): RailwayState[] {
@@ -100,9 +116,13 @@ export class Arena {
   /** Shifts what starts outside or overlapping to a free place. The first step does this by itself. */
   settle(): void {
     this.#settled = true;
+    const distances = this.robots.map(({ distance }) => distance);
+    this.#touches.isCounting = false;
     for (let round = 0; round < MOST_SETTLING_ROUNDS; round++) {
-      if (!this.#contacts.resolve(this.steps, false)) return;
+      if (!this.#contacts.resolve(this.steps, false)) break;
     }
+    this.#touches.isCounting = true;
+    this.robots.forEach((robot, index) => (robot.distance = distances[index] ?? 0));
   }
 
   add(body: Body): void {
@@ -112,7 +132,7 @@ export class Arena {
     this.neighbourhood.add(body);
   }
 
-  /** Takes out a body that is not fixed. It may be added again. */
+  /** Takes a body out. It may be added again. */
   remove(body: Body): void {
     this.bodies.delete(body);
     this.neighbourhood.remove(body);
@@ -120,9 +140,12 @@ export class Arena {
 
   /** The only way to move a body from outside. */
   place(body: Body, pose: Pose): void {
-    body.moveTo(pose);
+    body.jumpTo(pose);
     body.movedAt = this.steps;
     this.neighbourhood.noteMove(body);
+    if (body.mobility !== 'fixed' || !this.bodies.has(body)) return;
+    this.remove(body);
+    this.add(body);
   }
 
   /** Puts every free body back where the world has it, and restarts the railways. Time runs on. */

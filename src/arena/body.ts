@@ -80,6 +80,11 @@ export class Body extends Figure {
     return true;
   }
 
+  /** Moves it at once, which is no travel. */
+  jumpTo(pose: Pose): void {
+    this.moveTo(pose);
+  }
+
   halt(): void {
     this.velocityX = this.velocityY = this.spin = 0;
   }

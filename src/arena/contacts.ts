@@ -3,6 +3,7 @@ import type { Body } from './body.js';
 import { exchangeImpulse } from './impulse.js';
 import type { Neighbourhood } from './neighbourhood.js';
 import { ReusableList } from './reusable-list.js';
+import type { Touches } from './touches.js';
 
 /** Bodies that were just parted overlap by rounding, which is no contact. */
 const OVERLAP = -1e-9;
@@ -25,6 +26,7 @@ export class Contacts {
   constructor(
     readonly neighbourhood: Neighbourhood,
     readonly walls: readonly Wall[],
+    readonly touches: Touches,
   ) {}
 
   /** Says whether anything had to be moved. */
@@ -59,7 +61,10 @@ export class Contacts {
   /** Leaves their gap in `#gap`. Bodies that have both come to rest were parted before. */
   #overlap(first: Body, second: Body): boolean {
     const eitherMoved = Math.max(first.movedAt, second.movedAt) >= this.#step - 1;
-    return eitherMoved && measureGap(first, second, OVERLAP, this.#gap);
+    if (!eitherMoved || !measureGap(first, second, OVERLAP, this.#gap)) return false;
+    this.touches.note(first, second);
+    this.touches.note(second, first);
+    return true;
   }
 
   /** Each moves by the other's share of the total mass. */
@@ -90,6 +95,7 @@ export class Contacts {
       if (wall === undefined || !measureGapToWall(body, wall, OVERLAP, gap)) continue;
       if (this.#withImpulses) exchangeImpulse(body, undefined, gap);
       this.#shove(body, gap.size);
+      this.touches.note(body, 'edge');
       held = true;
     }
     return held;

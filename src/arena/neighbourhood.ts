@@ -19,6 +19,7 @@ export class Neighbourhood {
   readonly crowded = new ReusableList<Body>();
   /** Whether there has been a movable body that keeps a velocity it is given. */
   anyCoasts = false;
+  readonly #fixed = new Set<Body>();
   readonly #fixedGrid: Grid;
   readonly #movingGrid: Grid;
   readonly #found = new ReusableList<Body>();
@@ -37,18 +38,21 @@ export class Neighbourhood {
   add(body: Body): void {
     this.#stale = true;
     if (body.mobility === 'fixed') {
-      const [halfWidth, halfHeight] = [body.extent(1, 0), body.extent(0, 1)];
-      body.x = shiftedInside(body.x, halfWidth, this.width);
-      body.y = shiftedInside(body.y, halfHeight, this.height);
-      this.#fixedGrid.insert(body, halfWidth, halfHeight);
+      body.x = shiftedInside(body.x, body.extent(1, 0), this.width);
+      body.y = shiftedInside(body.y, body.extent(0, 1), this.height);
+      this.#fixed.add(body);
+      this.#fileFixed(body);
       return;
     }
     this.moving.splice(this.moving.findLastIndex(({ id }) => id < body.id) + 1, 0, body);
     this.anyCoasts ||= body.coasts;
   }
 
-  /** A fixed body cannot be removed. */
   remove(body: Body): void {
+    if (this.#fixed.delete(body)) {
+      this.#fixedGrid.clear();
+      for (const other of this.#fixed) this.#fileFixed(other);
+    }
     const index = this.moving.indexOf(body);
     if (index >= 0) this.moving.splice(index, 1);
     this.#stale = true;
@@ -85,6 +89,10 @@ export class Neighbourhood {
   /** Brings `crowded` and every moving body's `neighbours` up to date. */
   refresh(): void {
     if (this.#stale) this.#refile();
+  }
+
+  #fileFixed(body: Body): void {
+    this.#fixedGrid.insert(body, body.extent(1, 0), body.extent(0, 1));
   }
 
   #refile(): void {

@@ -1,13 +1,18 @@
+import type { Pose } from '../geometry/pose.js';
 import type { Figure } from '../geometry/shape.js';
+import { limitWheels, turningPart, type Wheels, wheelsFrom } from '../geometry/wheels.js';
 import { clamp } from '../support/numbers.js';
-import type { Random } from '../support/random.js';
+import { keyOf, type Random } from '../support/random.js';
 import type { RobotDescription } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import type { RobotModel } from '../robots/model.js';
 import { kindOf } from '../robots/registry.js';
+import type { Touchable } from './touches.js';
 
 export class Robot extends Body {
   readonly name: string;
+  /** Its name as a key to random numbers, so that they do not depend on which other robots there are. */
+  readonly key: number;
   readonly model: RobotModel;
   /** What a virtual robot's wheels are asked for, in cm/s. The motors saturate. */
   leftSpeed = NaN;
@@ -16,6 +21,13 @@ export class Robot extends Body {
   readonly leds: number[];
   /** For a twin: where the real robot would come to rest if it were told to stop now. */
   stoppingPlace: Figure | undefined = undefined;
+  /** Kept by `Touches`: how many contacts it has begun, and those that have not ended. */
+  contactsBegun = 0;
+  contacts: Touchable[] = [];
+  /** Where its latest step began, and the centimetres that it had travelled by then. */
+  #fromX = NaN;
+  #fromY = NaN;
+  #distance = NaN;
   #leftGain = 1;
   #rightGain = 1;
 
@@ -23,9 +35,10 @@ export class Robot extends Body {
     const { model } = kindOf(type);
     super({ ...model, pose });
     this.name = name;
+    this.key = keyOf(name);
     this.model = model;
     // Only now, so that V8 has made room for fractions.
-    this.leftSpeed = this.rightSpeed = 0;
+    this.leftSpeed = this.rightSpeed = this.distance = 0;
     this.coasts = false;
     this.sight = model.shape.radius + (model.proximity?.range ?? 0);
     this.leds = new Array<number>(model.ledCount).fill(0);
@@ -37,20 +50,51 @@ export class Robot extends Body {
     return (clamp(this.leftSpeed, -topSpeed, topSpeed) + clamp(this.rightSpeed, -topSpeed, topSpeed)) / 2;
   }
 
+  /** Centimetres that its position has travelled, pushes included. Turning on the spot adds none. */
+  get distance(): number {
+    return this.#distance + Math.sqrt((this.x - this.#fromX) ** 2 + (this.y - this.#fromY) ** 2);
+  }
+
+  /** A twin only ever jumps, so whoever reads its wheels adds to this. */
+  set distance(centimetres: number) {
+    this.#distance = centimetres;
+    this.#fromX = this.x;
+    this.#fromY = this.y;
+  }
+
+  /** What a virtual robot's wheels do: as they are told, unless a contact in this step held it back or pushed it on. */
+  wheelSpeeds(step: number): Wheels {
+    const { topSpeed } = this.model;
+    const told = limitWheels({ left: this.leftSpeed, right: this.rightSpeed }, topSpeed);
+    if (this.touchedAt !== step || step === 0) return told;
+    const forward = ((this.x - this.#fromX) * this.cos + (this.y - this.#fromY) * this.sin) / STEP;
+    return limitWheels(wheelsFrom(forward, turningPart(told)), topSpeed);
+  }
+
+  override jumpTo(pose: Pose): void {
+    const { distance } = this;
+    super.jumpTo(pose);
+    this.distance = distance;
+  }
+
   /** LEDs beyond a short list keep their value. */
   setLeds(intensities: readonly number[]): void {
     intensities.slice(0, this.leds.length).forEach((value, index) => (this.leds[index] = clamp(value, 0, 1)));
     this.color = (this.leds[0] && this.model.litColor) || this.model.color;
   }
 
-  drawMotorNoise(random: Random): void {
+  drawMotorNoise(random: Random, step: number): void {
     const { motorNoise } = this.model;
+    random.jumpTo(this.key, step);
     this.#leftGain = random.uniform(1 - motorNoise, 1 + motorNoise);
     this.#rightGain = random.uniform(1 - motorNoise, 1 + motorNoise);
   }
 
   /** The wheels set the velocity afresh each step, so a robot never bounces and no contact turns it. */
   override advance(): boolean {
+    this.#distance = this.distance;
+    this.#fromX = this.x;
+    this.#fromY = this.y;
     const { topSpeed, axle } = this.model;
     const left = clamp(this.leftSpeed * this.#leftGain, -topSpeed, topSpeed);
     const right = clamp(this.rightSpeed * this.#rightGain, -topSpeed, topSpeed);

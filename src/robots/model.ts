@@ -35,6 +35,8 @@ export interface RobotModel {
   /** How a camera sees it while its first LED is lit. */
   readonly litColor?: Rgba;
   readonly ledCount: number;
+  /** Centimetres that its messages carry, from its position to the receiver's. */
+  readonly messageRange: number;
   readonly proximity?: ProximityModel;
   readonly groundSensors?: readonly Point[];
   readonly camera?: { readonly x: number; readonly height: number };

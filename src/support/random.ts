@@ -13,16 +13,25 @@ function scramble(bits: number): number {
   return bits ^ (bits >>> 15);
 }
 
+/** A name as 32 bits, for `Random.jumpTo`. */
+export function keyOf(name: string): number {
+  let key = 0;
+  for (let at = 0; at < name.length; at++) key = scramble((key ^ name.charCodeAt(at)) + GOLDEN_RATIO);
+  return key;
+}
+
 /** Seeded random numbers (SplitMix32). */
 export class Random {
   readonly #seed: number;
   #state: number;
 
-  constructor(seed: number) {
-    this.#seed = this.#state = scramble(seed + GOLDEN_RATIO);
+  /** Each list of names, such as a purpose and a robot's name, has a stream of its own for every seed. */
+  constructor(seed: number, ...names: string[]) {
+    const start = scramble(seed + GOLDEN_RATIO);
+    this.#seed = this.#state = names.reduce((bits, name) => scramble(bits ^ keyOf(name)), start);
   }
 
-  /** Goes to a stream that depends on the seed and these keys alone, whatever was drawn before. */
+  /** Goes to a stream that depends on the seed, the names and these keys alone, whatever was drawn before. */
   jumpTo(firstKey: number, secondKey: number): void {
     this.#state = scramble(scramble(this.#seed ^ firstKey) ^ secondKey);
   }

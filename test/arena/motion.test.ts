@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { Sensors } from '../../src/arena/sensors/sensors.js';
 import { Gap, measureGap } from '../../src/geometry/gap.js';
 import { roll } from '../../src/geometry/wheels.js';
 import { assertNear } from '../support/assertions.js';
@@ -98,6 +99,22 @@ describe('contacts', () => {
     assertNear([free.x, guided.x], [40 - 12.2, 40], 1e-6);
     drive(arena, [[0, 0]], 1, () => arena.place(guided, { x: guided.x - 0.1, y: 50, angle: 0 }));
     assertNear([free.x, guided.x], [30 - 12.2, 30], 0.11);
+  });
+
+  it('neither feels nor sees a fixed wall that is removed, and keeps the others', () => {
+    const arena = arenaWith([robot('thymio2', 20, 50), box(35, 50, 2, 40), box(71, 50, 2, 40)]);
+    drive(arena, [[10, 10]], 1);
+    arena.remove(arena.passiveBodies.get(0));
+    assert.equal(new Sensors(arena).proximity(arena.robots[0])[2], 0);
+    drive(arena, [[10, 10]], 5);
+    assertNear(arena.robots[0].x, 62, 1e-6);
+  });
+
+  it('meets a fixed wall where it is placed', () => {
+    const arena = arenaWith([robot('thymio2', 20, 50), box(35, 50, 2, 40)], { width: 300 });
+    arena.place(arena.passiveBodies.get(0), { x: 171, y: 50, angle: 0 });
+    drive(arena, [[16, 16]], 12);
+    assertNear(arena.robots[0].x, 162, 1e-6);
   });
 
   it('forgets a body that is removed, and meets it again once added', () => {

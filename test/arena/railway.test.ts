@@ -105,6 +105,17 @@ describe('a railway in the arena', () => {
     assert.deepEqual(sensors.camera(puck)[30], [255, 0, 0, 255]);
   });
 
+  it('stands still during an emergency stop, and goes on from there', () => {
+    const arena = arenaOf([]);
+    run(arena, 2);
+    arena.emergencyStop = true;
+    run(arena, 2);
+    assertNear([engineOf(arena).pos[0], cartsOf(arena)[0].x], [60, 60], 1e-5);
+    arena.emergencyStop = false;
+    run(arena, 1);
+    assertNear(engineOf(arena).pos[0], 80, 1e-5);
+  });
+
   it('cannot be driven through', () => {
     const arena = arenaOf([thymio('T', 50, 80, 90)], {
       nodes: line([

@@ -184,6 +184,13 @@ describe('sensor noise', () => {
     );
   });
 
+  it('leaves a program on the robot exactly 0 out of range, and the same values within it', () => {
+    drive(arena, [], 1, () => {
+      assert.deepEqual(sensors.proximityOnBoard(thymio).slice(5), [0, 0]);
+      assert.equal(sensors.proximityOnBoard(thymio)[2], sensors.proximity(thymio)[2]);
+    });
+  });
+
   it('is independent between sensors', () => {
     const difference = sample(() => sensors.ground(thymio).reduce((left, right) => left - right));
     assertNear(difference, [0, 10 * Math.SQRT2], 0.4);

@@ -22,6 +22,14 @@ describe('random numbers', () => {
     assertNear(beyond(3), 0.0027, 0.001);
   });
 
+  it('gives each seed and list of names a stream of its own', () => {
+    const lists = [[], [''], ['a'], ['b'], ['ab'], ['ba'], ['a', 'b'], ['b', 'a'], ['a', 'a']];
+    const streams = [1, 2, 3].flatMap((seed) => lists.map((names) => new Random(seed, ...names)));
+    const draws = streams.flatMap((random) => draw(20, () => random.uniform()));
+    assert.equal(new Set(draws).size, draws.length);
+    assert.equal(new Random(1, 'a', 'b').uniform(), new Random(1, 'a', 'b').uniform());
+  });
+
   it('jumps to a stream that depends on the seed and the keys alone', () => {
     const after = (seed, drawsBefore, ...keys) => {
       const random = new Random(seed);

@@ -36,7 +36,7 @@ export class ProximitySensors {
     this.#rays = model.sensors.flatMap((sensor) => TURNS.map((turn) => aim(sensor, turn, model.range)));
   }
 
-  read(robot: Robot, noise: Random | undefined, values: number[]): void {
+  read(robot: Robot, noise: Random | undefined, noiseOutOfRange: boolean, values: number[]): void {
     const { model } = this;
     const { walls } = this.arena;
     const reach = robot.shape.radius + model.range;
@@ -70,7 +70,8 @@ export class ProximitySensors {
         if (side === 0) value -= 2 * response(model, ray.length / COS_SPREAD);
         ray.length = model.range;
       }
-      if (noise !== undefined) value += noise.gaussian(model.noise);
+      const error = noise === undefined ? 0 : noise.gaussian(model.noise);
+      if (noiseOutOfRange || value > 0) value += error;
       // Clamps to [0, m] without a branch on the sign of the noise, which no processor can predict.
       values[index] = Math.min((value + Math.abs(value)) / 2, model.m);
     }

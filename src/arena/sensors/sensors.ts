@@ -8,8 +8,6 @@ import { readCamera } from './camera.js';
 import { GroundSensors } from './ground.js';
 import { ProximitySensors } from './proximity.js';
 
-const NOISE_STREAMS = { proximity: 0, ground: 1, bumpers: 2, count: 3 };
-
 /**
  * Works out what a robot senses, only when asked. Each method gives no values for a robot that lacks
  * the sensor, and a caller in a hurry can pass in a list to be filled.
@@ -17,7 +15,9 @@ const NOISE_STREAMS = { proximity: 0, ground: 1, bumpers: 2, count: 3 };
 export class Sensors {
   readonly #proximity = new Map<ProximityModel, ProximitySensors>();
   readonly #ground: GroundSensors;
-  readonly #random: Random | undefined;
+  readonly #proximityNoise: Random | undefined;
+  readonly #groundNoise: Random | undefined;
+  readonly #bumperNoise: Random | undefined;
 
   constructor(readonly arena: Arena) {
     for (const { model } of arena.robots) {
@@ -26,35 +26,46 @@ export class Sensors {
         this.#proximity.set(proximity, new ProximitySensors(arena, proximity));
     }
     this.#ground = new GroundSensors(arena.world);
-    this.#random = arena.options.noise ? new Random(arena.options.seed) : undefined;
+    const { noise, seed } = arena.options;
+    this.#proximityNoise = noise ? new Random(seed, 'proximity') : undefined;
+    this.#groundNoise = noise ? new Random(seed, 'ground') : undefined;
+    this.#bumperNoise = noise ? new Random(seed, 'bumpers') : undefined;
   }
 
   proximity(robot: Robot, values: number[] = []): number[] {
-    const model = robot.model.proximity;
-    if (model) this.#proximity.get(model)?.read(robot, this.#noise(robot, NOISE_STREAMS.proximity), values);
-    return values;
+    return this.#readProximity(robot, true, values);
+  }
+
+  /** As a program on the robot gets them: exactly 0 where nothing is in range, and otherwise the same. */
+  proximityOnBoard(robot: Robot, values: number[] = []): number[] {
+    return this.#readProximity(robot, false, values);
   }
 
   ground(robot: Robot, values: number[] = []): number[] {
     const sensors = robot.model.groundSensors;
-    if (sensors) this.#ground.read(robot, sensors, this.#noise(robot, NOISE_STREAMS.ground), values);
+    if (sensors) this.#ground.read(robot, sensors, this.#noise(robot, this.#groundNoise), values);
     return values;
   }
 
   bumpers(robot: Robot): number[] {
     const model = robot.model.bumpers;
-    return model
-      ? readBumpers(this.arena, robot, model.height, this.#noise(robot, NOISE_STREAMS.bumpers))
-      : [];
+    return model ? readBumpers(this.arena, robot, model.height, this.#noise(robot, this.#bumperNoise)) : [];
   }
 
   camera(robot: Robot): Rgba[] {
     return readCamera(this.arena, robot);
   }
 
+  #readProximity(robot: Robot, noiseOutOfRange: boolean, values: number[]): number[] {
+    const model = robot.model.proximity;
+    const noise = this.#noise(robot, this.#proximityNoise);
+    if (model) this.#proximity.get(model)?.read(robot, noise, noiseOutOfRange, values);
+    return values;
+  }
+
   /** Noise depends on the seed, the robot and the step alone, so reading a sensor never changes a run. */
-  #noise(robot: Robot, stream: number): Random | undefined {
-    this.#random?.jumpTo(robot.id * NOISE_STREAMS.count + stream, this.arena.steps);
-    return this.#random;
+  #noise(robot: Robot, random: Random | undefined): Random | undefined {
+    random?.jumpTo(robot.key, this.arena.steps);
+    return random;
   }
 }

@@ -1,42 +1,32 @@
-import { compose, toRadians } from '../../geometry/pose.js';
-import { Ray } from '../../geometry/ray.js';
+import { toRadians } from '../../geometry/pose.js';
 import type { Arena } from '../arena.js';
-import type { Body } from '../body.js';
-import { Robot } from '../robot.js';
+import { type Reception, receptionsOf } from '../messages.js';
+import type { Robot } from '../robot.js';
 import { response } from './proximity.js';
 
-/** A message goes one way and a reflection both, so it carries about twice as far. */
-const FARTHER = 2;
-/** Close enough together that no robot in range fits between two rays. */
-const TURNS = [-15, 0, 15].map(toRadians);
+/** A sensor picks up a sender that is no further than this off its axis. */
+const COS_APERTURE = Math.cos(toRadians(30));
 
-/** The robots that get a sender's infrared message, each with how strongly its sensors see it. */
+/** The robots that get a sender's message, each with how strongly its proximity sensors see it. */
 export function hearersOf(arena: Arena, sender: Robot): Map<Robot, number[]> {
-  const hearers = new Map<Robot, number[]>();
-  for (const { body } of sightings(arena, sender).flat()) {
-    if (!(body instanceof Robot) || hearers.has(body)) continue;
-    const strengths = sightings(arena, body).map((seen) =>
-      Math.max(0, ...seen.map((sighting) => (sighting.body === sender ? sighting.strength : 0))),
-    );
-    if (strengths.some((strength) => strength > 0)) hearers.set(body, strengths);
-  }
-  return hearers;
+  return new Map(receptionsOf(arena, sender).map((heard) => [heard.receiver, intensitiesOf(heard, sender)]));
 }
 
-/** For each proximity sensor, the first body that each of its rays meets. */
-function sightings(arena: Arena, robot: Robot): { body: Body; strength: number }[][] {
-  const model = robot.model.proximity;
+/**
+ * The sensors that face the sender see it, or else the one that comes nearest to that, since a message arrives
+ * from every side. It fades over the sender's range as a reflection does over the sensor's.
+ */
+function intensitiesOf({ receiver, range, bearing }: Reception, sender: Robot): number[] {
+  const model = receiver.model.proximity;
   if (!model) return [];
-  const range = FARTHER * model.range;
-  const bodies = arena.neighbourhood.near(robot, robot.shape.radius + range).toArray();
-  return model.sensors.map(({ x, y, cos, sin }) =>
-    TURNS.flatMap((turn) => {
-      const from = compose(robot, { x, y, angle: Math.atan2(sin, cos) + turn });
-      const [directionX, directionY] = [Math.cos(from.angle), Math.sin(from.angle)];
-      const ray = Object.assign(new Ray(), { x: from.x, y: from.y, directionX, directionY, length: range });
-      // Each hit shortens the ray, so the last one is the nearest.
-      const body = bodies.filter((other) => other.height >= model.height && ray.strike(other)).at(-1);
-      return body ? [{ body, strength: Math.round(response(model, ray.length / FARTHER)) }] : [];
-    }),
-  );
+  const views = model.sensors.map(({ x, y, cos, sin }) => {
+    const [dx, dy] = [range * Math.cos(bearing) - x, range * Math.sin(bearing) - y];
+    const distance = Math.hypot(dx, dy);
+    return { gap: distance - sender.shape.radius, facing: (dx * cos + dy * sin) / distance || 0 };
+  });
+  const leastFacing = Math.min(COS_APERTURE, Math.max(...views.map(({ facing }) => facing)));
+  return views.map(({ gap, facing }) => {
+    const partOfRange = Math.min(1, gap / sender.model.messageRange);
+    return facing < leastFacing ? 0 : Math.round(response(model, partOfRange * model.range));
+  });
 }

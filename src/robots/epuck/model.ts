@@ -13,6 +13,7 @@ export const EPUCK_MODEL: RobotModel = {
   color: [0, 178, 0, 255],
   litColor: [255, 0, 0, 255],
   ledCount: 1,
+  messageRange: 50,
   proximity: {
     sensors: [
       sensor(3.35, -1.05, -18),

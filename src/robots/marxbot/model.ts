@@ -12,5 +12,6 @@ export const MARXBOT_MODEL: RobotModel = {
   motorNoise: 0.02,
   color: [178, 178, 178, 255],
   ledCount: 0,
+  messageRange: 100,
   bumpers: { height: 11 },
 };

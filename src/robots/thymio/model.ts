@@ -21,6 +21,7 @@ export const THYMIO_MODEL: RobotModel = {
   motorNoise: 0.027,
   color: [249, 249, 249, 255],
   ledCount: 27,
+  messageRange: 50,
   proximity: {
     sensors: [
       sensor(6.2, 4.85, 40),
