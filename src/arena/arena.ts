@@ -7,6 +7,7 @@ import { Random } from '../support/random.js';
 import type { BodyDescription, World } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import { Contacts } from './contacts.js';
+import { Doors } from './doors.js';
 import type { ModelName } from './model-names.js';
 import { Neighbourhood } from './neighbourhood.js';
 import { Railway } from './railway.js';
@@ -41,6 +42,7 @@ export class Arena {
   readonly #touches = new Touches(this);
   readonly #contacts: Contacts;
   readonly #railways: readonly Railway[];
+  readonly #doors: Doors | undefined;
   readonly #starts = new Map<Body, Pose>();
   readonly #motorNoise: Random | undefined;
   #nextId = 0;
@@ -61,6 +63,7 @@ export class Arena {
     this.#motorNoise = options.noise ? new Random(options.seed, 'motors') : undefined;
     this.robots = world.robots.map((robot) => new Robot(robot));
     this.passiveBodies = new Map(world.bodies.map((body) => [body.index, createBody(body)]));
+    this.#doors = world.doors && new Doors(this, world.doors, this.passiveBodies);
     for (const body of [...this.robots, ...this.passiveBodies.values()]) {
       this.add(body);
       this.#starts.set(body, body.pose);
@@ -80,6 +83,7 @@ export class Arena {
     const { robots, neighbourhood } = this;
     if (random)
       for (let index = 0; index < robots.length; index++) robots[index]?.drawMotorNoise(random, step);
+    if (!this.emergencyStop) this.#doors?.step();
     let restless = false;
     for (let index = 0; index < neighbourhood.moving.length; index++) {
       const body = neighbourhood.moving[index];
@@ -151,6 +155,7 @@ export class Arena {
   /** Puts every free body back where the world has it, and restarts the railways. Time runs on. */
   reset(): void {
     for (const railway of this.#railways) railway.restart();
+    this.#doors?.reset();
     for (const [body, pose] of this.#starts) {
       if (body.mobility !== 'free') continue;
       body.halt();
