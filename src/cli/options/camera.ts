@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { typedNumber } from '../../support/schema.js';
+import { path } from './paths.js';
 import { text } from './values.js';
 
 /** A height in metres or in millimetres falls outside these. */
@@ -21,5 +22,5 @@ export const CAMERA_OPTIONS = {
   )
     .optional()
     .describe('Seconds from a frame’s exposure to its arrival; estimated if it is not given'),
-  markers: text.optional().describe('A JSON file that changes the markers’ numbers, sizes and places'),
+  markers: path.optional().describe('A JSON file that changes the markers’ numbers, sizes and places'),
 };
