@@ -21,11 +21,15 @@ export class CompileError extends InputError {
   }
 }
 
-export const LINE_BREAK = /\r\n?|\n/;
-
 export function positionIn(text: string, offset: number): Position {
-  const lines = text.slice(0, offset).split(LINE_BREAK);
+  const lines = text.slice(0, offset).split(/\r\n?|\n/);
   return { line: lines.length, column: (lines.at(-1) ?? '').length + 1, offset };
+}
+
+/** For the limits that bound a compilation's work, which lie far beyond what a robot holds. */
+export function tooLong(at: Position): CompileError {
+  const advice = 'Use subroutines, and math functions for long arrays.';
+  return new CompileError(`The program is far too long for a robot. ${advice}`, at);
 }
 
 export function countOf(count: number, noun: string): string {

@@ -1,14 +1,14 @@
 import { quote } from '../../support/text.js';
 import type { Span } from '../description.js';
 import { BinaryOperator as Binary, UnaryOperator } from '../opcodes.js';
-import { CompileError, countOf, type Position } from './error.js';
+import { CompileError, countOf, type Position, tooLong } from './error.js';
 import type { Scope } from './scope.js';
 import { binary, constant, GREATEST_WORD, LEAST_WORD, opposite, type Term, unary } from './terms.js';
 import { type Word, wordsOf } from './terms.js';
 import type { Token, Tokens } from './tokens.js';
 
-/** Operators on arrays are unrolled, so a short text can ask for much. A robot holds a hundredth of this. */
-const MOST_TERMS = 200_000;
+/** Operators on arrays are unrolled, so a short text can ask for much. */
+const MOST_TERMS = 50_000;
 
 /** An expression, unrolled into one term for each of its words. */
 export interface Value {
@@ -162,10 +162,11 @@ export class Expressions {
   }
 
   #not(): Value {
+    const before = this.tokens.taken;
     const at = this.tokens.take();
     const condition = asCondition(this.tokens.nested(() => this.#operation(NOT_LEVEL)));
     const term = onlyTerm(condition, 'A condition compares single numbers');
-    this.#count(this.tokens.next.offset - at.offset, at);
+    this.#count(this.tokens.taken - before, at);
     return { terms: [opposite(term)], at, isCondition: true };
   }
 
@@ -200,8 +201,7 @@ export class Expressions {
 
   #count(terms: number, at: Position): void {
     this.#terms += terms;
-    if (this.#terms > MOST_TERMS)
-      throw new CompileError('The program is far too long for a robot. Use math functions on arrays.', at);
+    if (this.#terms > MOST_TERMS) throw tooLong(at);
   }
 }
 

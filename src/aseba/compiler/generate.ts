@@ -1,5 +1,5 @@
 import { BinaryOperator, instruction, Opcode, opcodeOf, WHEN_BIT } from '../opcodes.js';
-import { CompileError } from './error.js';
+import { tooLong } from './error.js';
 import { ADDRESSABLE_WORDS } from './scope.js';
 import type { Argument, Assignment, Section, Statement } from './statements.js';
 import { type Operation, type Term, type Word, wordsOf } from './terms.js';
@@ -183,8 +183,7 @@ export class Generator {
     words.push(instruction(opcode, operand), ...following);
     for (let address = this.#lastInstruction; address < words.length; address++)
       origins[address] = this.#origin;
-    if (words.length > ADDRESSABLE_WORDS)
-      throw new CompileError('The program is far too long for a robot. Shorten it.', this.#origin);
+    if (words.length > ADDRESSABLE_WORDS) throw tooLong(this.#origin);
     return this.#lastInstruction;
   }
 }

@@ -35,6 +35,10 @@ export function parseProgramFile(fileText: string, file?: string): ProgramFile {
       throw new CompileError(found, positionIn(text, 0));
     }
     if (text.trimStart().startsWith('<')) return parseAesl(text);
+    if (text.trimStart().startsWith('{')) {
+      const found = 'This is JSON, as VPL3 saves it, which holds blocks and no Aseba source.';
+      throw new CompileError(`${found} Run it from VPL3, through --tdm.`, positionIn(text, 0));
+    }
     const node = { name: '', id: '', source: text, offsetInFile: (offset: number) => offset };
     return { events: [], constants: new Map(), nodes: [node] };
   });

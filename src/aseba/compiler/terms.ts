@@ -1,7 +1,7 @@
 import type { Span } from '../description.js';
 import { BinaryOperator as Binary, UnaryOperator } from '../opcodes.js';
 import { applyBinary, applyUnary } from '../vm/operators.js';
-import { CompileError, type Position } from './error.js';
+import { CompileError, type Position, tooLong } from './error.js';
 
 export const LEAST_WORD = -32768;
 export const GREATEST_WORD = 32767;
@@ -97,7 +97,7 @@ export function binary(operator: number, left: Term, right: Term, at: Position):
     return binary(shift, left, constant(Math.log2(b)), at);
 
   const height = 1 + Math.max(heightOf(left), heightOf(right));
-  if (height > TALLEST_TERM) throw new CompileError('This expression is too long for a robot.', at);
+  if (height > TALLEST_TERM) throw tooLong(at);
   return { kind: 'binary', operator, left, right, height };
 }
 

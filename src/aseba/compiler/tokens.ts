@@ -1,5 +1,5 @@
 import { didYouMean, quote } from '../../support/text.js';
-import { CompileError, type Position } from './error.js';
+import { CompileError, type Position, tooLong } from './error.js';
 
 export const KEYWORDS: ReadonlySet<string> = new Set(
   (
@@ -10,6 +10,8 @@ export const KEYWORDS: ReadonlySet<string> = new Set(
 
 const LONGEST_NAME = 255;
 const DEEPEST_NESTING = 200;
+/** It keeps a compilation short, and a program that fills a Thymio has about 3,000. */
+const MOST_TOKENS = 20_000;
 
 export interface Token extends Position {
   /** Keywords and punctuation are symbols. */
@@ -35,6 +37,7 @@ export class Tokens {
   next: Token;
   /** The one before it. */
   last: Token;
+  taken = 0;
   #offset = 0;
   #line = 1;
   #lineStart = 0;
@@ -45,6 +48,7 @@ export class Tokens {
   }
 
   take(): Token {
+    if (++this.taken > MOST_TOKENS) throw tooLong(this.next);
     this.last = this.next;
     this.next = this.#read();
     return this.last;
