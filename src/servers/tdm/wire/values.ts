@@ -1,0 +1,50 @@
+import { toReference } from 'flatbuffers/js/flexbuffers.js';
+import { GREATEST_WORD, LEAST_WORD } from '../../../aseba/compiler/terms.js';
+
+// Variables, events and constants travel as FlexBuffers, which end with their root's type and width.
+
+const INT_16 = (1 << 2) | 1;
+const VECTOR_16 = (10 << 2) | 1;
+/** No variable or event is longer. */
+const MOST_WORDS = 4096;
+
+export const NO_VALUE: Uint8Array = Uint8Array.of(0, 0, 1);
+
+export function encodeNumber(value: number): Uint8Array {
+  return Uint8Array.of(value, value >> 8, INT_16, 2);
+}
+
+/** An untyped vector: the library would write a typed one, on which tdmclient throws. */
+export function encodeWords(words: ArrayLike<number>): Uint8Array {
+  const { length } = words;
+  // tdmclient reads only the low byte of the distance from the root. If that is 0, it finds an empty vector in
+  // the padding, and goes on with the other variables instead of throwing.
+  const least = 3 * length + (length % 2);
+  const distance = least <= 0xff ? least : Math.ceil((least + 2) / 0x100) * 0x100;
+  const bytes = Buffer.alloc(2 + distance + 4);
+  bytes.writeUInt16LE(length);
+  for (let index = 0; index < length; index++)
+    bytes.writeUInt16LE((words[index] ?? 0) & 0xffff, 2 + 2 * index);
+  bytes.fill(INT_16, 2 + 2 * length, 2 + 3 * length);
+  bytes.set([distance, distance >> 8, VECTOR_16, 2], 2 + distance);
+  return bytes;
+}
+
+/** Null is no word and a number is one. Gives nothing for anything but whole numbers of 16 bits. */
+export function decodeWords(bytes: Uint8Array): number[] | undefined {
+  if (bytes.length === 0) return [];
+  try {
+    const root = toReference(Uint8Array.from(bytes).buffer);
+    if (root.isNull()) return [];
+    if (root.isVector() && root.length() > MOST_WORDS) return undefined;
+    const items = root.isVector()
+      ? Array.from({ length: root.length() }, (_, index) => root.get(index))
+      : [root];
+    const words = items.map((item) => (item.isNumber() ? Number(item.floatValue() ?? item.intValue()) : NaN));
+    const fits = (word: number): boolean =>
+      Number.isInteger(word) && word >= LEAST_WORD && word <= GREATEST_WORD;
+    return words.every(fits) ? words : undefined;
+  } catch {
+    return undefined;
+  }
+}
