@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import type { DeviceSpec } from '../robots/devices/address.js';
 import { type Connect, Device, type DeviceType } from '../robots/devices/device.js';
 import { wantedType } from '../robots/devices/identification.js';
@@ -60,12 +61,13 @@ function isSameRobot(a: DeviceSpec, b: DeviceSpec): boolean {
 }
 
 /** The daemon's devices, and which robot each one is. */
-export class Fleet {
+export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot] }> {
   readonly devices: readonly Device[];
   readonly #bridge: Bridge;
 
   /** A device that names its robot has it from now on. The others wait until they are identified. */
   constructor(bridge: Bridge, specs: readonly DeviceSpec[], connect: Connect) {
+    super();
     checkDevices(specs, bridge.world);
     this.#bridge = bridge;
     this.devices = specs.map((spec) => {
@@ -106,6 +108,7 @@ export class Fleet {
   #bind(device: Device, robot: BridgeRobot): void {
     const { log } = this.#bridge.options;
     const physical = this.#bridge.bind(robot, device);
+    this.emit('bound', robot);
     const { x, y, angle } = robot.body;
     const place = `x = ${round(x, 1)} cm, y = ${round(y, 1)} cm, facing ${round(toDegrees(angle), 1)}° (anticlockwise from +x)`;
     const assumption =

@@ -12,12 +12,13 @@ export interface FarEnd {
 
 type Direction = 'toRobot' | 'toHost';
 
-/** A cable to an emulated robot in the same process. It can be slow, stall, garble and be pulled. */
+/** A cable to an emulated robot in the same process. It can be slow, stall, garble, fail one way and be pulled. */
 export class MemoryCable {
   /** Sees all bytes that enter the cable, and says what arrives in their place. */
   tamper: (bytes: Uint8Array, direction: Direction) => Uint8Array | undefined = (bytes) => bytes;
   #link: CableLink | undefined;
   #pluggedIn = true;
+  #deadDirection: Direction | undefined;
   #stalledUntil = -Infinity;
   readonly #inFlight: { due: number; arrive: () => void }[] = [];
 
@@ -37,11 +38,11 @@ export class MemoryCable {
     if (this.#link) throw new Failure('the port is busy. Close the link that holds it.');
     const link: CableLink = new CableLink(
       this,
-      (bytes) => this.#carry(link, this.tamper(bytes, 'toRobot'), (arrived) => this.farEnd.receive(arrived)),
+      (bytes) => this.#carry(link, this.#pass(bytes, 'toRobot'), (arrived) => this.farEnd.receive(arrived)),
       () => new Promise((flushed) => this.#enqueue(link, () => this.#hangUp(link), flushed)),
     );
     this.#link = link;
-    this.farEnd.connect((bytes) => this.inject(this.tamper(bytes, 'toHost')));
+    this.farEnd.connect((bytes) => this.inject(this.#pass(bytes, 'toHost')));
     return link;
   }
 
@@ -59,6 +60,15 @@ export class MemoryCable {
     this.#pluggedIn = true;
   }
 
+  /** Loses all that goes this way until `mend`, and tells neither end. */
+  cut(direction: Direction): void {
+    this.#deadDirection = direction;
+  }
+
+  mend(): void {
+    this.#deadDirection = undefined;
+  }
+
   /** Sends bytes to the host as if the robot had. */
   inject(bytes: Uint8Array | undefined): void {
     const link = this.#link;
@@ -71,6 +81,10 @@ export class MemoryCable {
     this.clock.after(seconds, () => {
       if (!this.stalled) this.#link?.emit('idle');
     });
+  }
+
+  #pass(bytes: Uint8Array, direction: Direction): Uint8Array | undefined {
+    return direction === this.#deadDirection ? undefined : this.tamper(bytes, direction);
   }
 
   #hangUp(link: CableLink): void {

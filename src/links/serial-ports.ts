@@ -25,6 +25,10 @@ export function realPath(path: string): string {
   }
 }
 
+export function isBluetoothSerial(path: string): boolean {
+  return /^\/dev\/rfcomm\d+$/.test(path);
+}
+
 /** Opens none of them. Fails on a Linux without udev. */
 export async function listSerialPorts(): Promise<SerialPortInfo[]> {
   const { SerialPort } = await import('serialport');

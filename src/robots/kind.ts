@@ -1,3 +1,6 @@
+import type { Address } from './devices/address.js';
+import type { DriverModule } from './devices/driver-module.js';
+import type { Emulate } from './emulation/emulator.js';
 import type { RobotModel } from './model.js';
 
 /** All that robobridge knows of one kind of robot. */
@@ -9,4 +12,29 @@ export interface RobotKind {
   readonly model: RobotModel;
   /** In centimetres: the side of the printed marker that fits on it, and how far above the table that lies. */
   readonly marker?: { readonly size: number; readonly height: number };
+  /** Missing for a kind that can only be virtual. */
+  readonly hardware?: Hardware;
+}
+
+/** What is needed to check a `--device`. The code that drives or emulates one is loaded on demand. */
+export interface Hardware {
+  /** By their names in profiles. One that runs `onlyOver` one kind of link is never probed for. */
+  readonly protocols: Readonly<Record<string, { readonly onlyOver?: Address['kind'] }>>;
+  /** Whether it stops once its link is gone. */
+  readonly stopsByItself: boolean;
+  /** Several share a link, and `?node=` tells them apart. */
+  readonly hasNodeIds?: boolean;
+  readonly hasBluetooth?: boolean;
+  /** The words that `robobridge emulate` takes for it besides its type. */
+  readonly variants?: readonly string[];
+  readonly loadDriver: () => Promise<DriverModule>;
+  readonly loadEmulator: () => Promise<Emulate>;
+}
+
+export type PhysicalKind = RobotKind & { readonly hardware: Hardware };
+
+/** Loads at the first call. Later calls wait for no file. */
+export function onDemand<Loaded>(load: () => Promise<Loaded>): () => Promise<Loaded> {
+  let loading: Promise<Loaded> | undefined;
+  return () => (loading ??= load());
 }

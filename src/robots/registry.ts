@@ -1,5 +1,5 @@
 import { EPUCK } from './epuck/kind.js';
-import type { RobotKind } from './kind.js';
+import type { PhysicalKind, RobotKind } from './kind.js';
 import { MARXBOT } from './marxbot/kind.js';
 import { THYMIO } from './thymio/kind.js';
 
@@ -15,4 +15,24 @@ export function kindOf(type: string): RobotKind {
   const kind = KINDS.find(({ model }) => model.type === type);
   if (!kind) throw new RangeError(`There is no kind of robot with the type ${type}.`);
   return kind;
+}
+
+/** The kinds that a device can be. The first is what `--device emulated` is if nothing says otherwise. */
+export function physicalKinds(): PhysicalKind[] {
+  return KINDS.filter((kind): kind is PhysicalKind => kind.hardware !== undefined);
+}
+
+export function deviceTypes(): string[] {
+  return physicalKinds().map(({ model }) => model.type);
+}
+
+export function protocolNames(): string[] {
+  return physicalKinds().flatMap(({ hardware }) => Object.keys(hardware.protocols));
+}
+
+/** For a type that has been checked against `deviceTypes`. */
+export function hardwareOf(type: string): PhysicalKind['hardware'] {
+  const { hardware } = kindOf(type);
+  if (!hardware) throw new RangeError(`A robot of the type ${type} can only be virtual.`);
+  return hardware;
 }

@@ -12,7 +12,7 @@ import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
 import { interview } from '../calibration/interview.js';
 import { Mover } from '../calibration/moves.js';
-import { emulatedLinks } from '../../robots/emulation/emulated-links.js';
+import { EmulatedLinks } from '../../robots/emulation/emulated-links.js';
 import { guardEndings } from '../endings.js';
 
 export const calibrateCommand: CommandModule<object, { address: string; output: string | undefined }> = {
@@ -30,9 +30,10 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
   async handler({ address, output = firstFreeName() }) {
     const spec = parseDeviceSpec(address);
     checkCanCreate(output);
+    const emulated = new EmulatedLinks(clock);
     const connector = new Connector({
       clock,
-      openEmulated: emulatedLinks(clock, 1, () => spec.profile?.robot),
+      openEmulated: () => emulated.open(spec, spec.profile?.robot ?? 'thymio2', 1),
     });
     let driver: Driver | undefined;
     let isOver = false;

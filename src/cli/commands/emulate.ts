@@ -1,45 +1,133 @@
 import { createServer, type Socket } from 'node:net';
 import type { CommandModule } from 'yargs';
-import type { Emulator } from '../../robots/emulation/emulator.js';
-import { EmulatedEpuck } from '../../robots/epuck/emulator/epuck.js';
-import { EmulatedThymio } from '../../robots/thymio/emulator/thymio.js';
-import { listen } from '../../servers/listen.js';
-import { systemClock } from '../../support/clock.js';
-import { InputError } from '../../support/errors.js';
-import { quote } from '../../support/text.js';
+import { type Pose, toDegrees, toRadians } from '../../geometry/pose.js';
+import type { Chassis } from '../../robots/emulation/chassis.js';
 import { runEmulators } from '../../robots/emulation/emulated-links.js';
+import type { Emulator } from '../../robots/emulation/emulator.js';
+import { parseWheelError, WHEEL_ERROR_FORMS, type WheelErrors } from '../../robots/emulation/wheel-errors.js';
+import type { PhysicalKind } from '../../robots/kind.js';
+import { physicalKinds } from '../../robots/registry.js';
+import { listen } from '../../servers/listen.js';
+import { systemClock as clock } from '../../support/clock.js';
+import { InputError } from '../../support/errors.js';
+import { round } from '../../support/numbers.js';
+import { pace } from '../../support/pacer.js';
+import { didYouMean, parseDecimal, quote } from '../../support/text.js';
 import { guardEndings } from '../endings.js';
 import { openLog } from '../output.js';
 
 const HOST = '127.0.0.1';
-const EMULATORS = {
-  thymio2: () => new EmulatedThymio(),
-  epuck: () => new EmulatedEpuck(),
-  epuck1: () => new EmulatedEpuck({ model: 1 }),
-  'epuck2-wifi': () => new EmulatedEpuck({ protocol: 'epuck2-wifi' }),
-};
-type EmulatorType = keyof typeof EMULATORS;
+/** Seconds between two looks at the true pose. */
+const PRINT_PERIOD = 0.1;
 
-export const emulateCommand: CommandModule<object, { type: EmulatorType; listen: string }> = {
+interface Arguments {
+  type: string;
+  listen: string;
+  slip: string | undefined;
+  mismatch: string | undefined;
+  seed: string | undefined;
+  pose: string | undefined;
+  'print-pose': boolean | undefined;
+}
+
+const valued = (describe: string) => ({ describe, type: 'string', requiresArg: true }) as const;
+const wordsFor = ({ model, hardware }: PhysicalKind): string[] => [model.type, ...(hardware.variants ?? [])];
+
+export const emulateCommand: CommandModule<object, Arguments> = {
   command: 'emulate <type>',
   describe: `Be a robot on ${HOST}, for --device tcp://${HOST}:PORT`,
   builder: (parser) =>
     parser
-      .positional('type', { choices: Object.keys(EMULATORS) as EmulatorType[], demandOption: true })
-      .option('listen', { describe: 'The port; 0 picks a free one', type: 'string', demandOption: true })
-      .example('$0 emulate thymio2 --listen 33333', 'A Thymio II that speaks Aseba'),
-  async handler({ type, listen: written }) {
-    if (!/^\d+$/.test(written) || Number(written) > 65535) {
-      throw new InputError(`--listen is ${quote(written)}, but it must be a port from 0 to 65535.`);
-    }
-    const emulator = EMULATORS[type]();
+      .positional('type', {
+        describe: physicalKinds().flatMap(wordsFor).join(', '),
+        type: 'string',
+        demandOption: true,
+      })
+      .options({
+        listen: { ...valued('The port; 0 picks a free one'), demandOption: true },
+        slip: valued('The share of its travel that a wheel loses unseen, such as 2%'),
+        mismatch: valued('How much larger the right wheel is than the left, such as 1%'),
+        seed: valued('For its noise and slip (default 1)'),
+        pose: valued('Where it starts, as X,Y,DEGREES (default 0,0,0)'),
+        'print-pose': { describe: 'Print its true pose as lines of JSON while it moves', type: 'boolean' },
+      })
+      .parserConfiguration({ 'duplicate-arguments-array': false })
+      .example('$0 emulate thymio2 --listen 33333', 'A Thymio II that speaks Aseba')
+      .example('$0 emulate epuck --listen 0 --slip 2% --print-pose', 'An e-puck whose odometry drifts'),
+  async handler(given) {
+    const variant = given.type.toLowerCase();
+    const kind = kindCalled(variant);
+    const wanted = wholeNumber('--listen', given.listen, 'a port', 0xffff);
+    const seed = wholeNumber('--seed', given.seed ?? '1', 'a whole number', 0xffffffff);
+    const emulator = (await kind.hardware.loadEmulator())({ seed, variant });
+    const { chassis } = emulator;
+    chassis.setWheelErrors(
+      { slip: wheelError('slip', given), mismatch: wheelError('mismatch', given) },
+      seed,
+    );
+    if (given.pose !== undefined) chassis.pose = parsePose(given.pose);
+
     const server = createServer({ noDelay: true }, serveOneHost(emulator));
-    const port = await listen(server, { host: HOST, port: Number(written) }, '--listen');
+    const port = await listen(server, { host: HOST, port: wanted }, '--listen');
     guardEndings({ stopRobots: () => Promise.resolve() });
-    runEmulators(systemClock, [emulator]);
-    openLog().info(`An emulated ${type} is listening. Use it with --device tcp://${HOST}:${port}`);
+    runEmulators(clock, [emulator]);
+    const settings = variant in kind.hardware.protocols ? `?profile=${variant}` : '';
+    openLog().info(
+      `An emulated ${variant} is listening. Use it with --device tcp://${HOST}:${port}${settings}`,
+    );
+    if (given['print-pose']) printPoses(chassis);
   },
 };
+
+function kindCalled(word: string): PhysicalKind {
+  const kind = physicalKinds().find((kind) => wordsFor(kind).includes(word));
+  if (kind) return kind;
+  const words = physicalKinds().flatMap(wordsFor);
+  throw new InputError(
+    `There is no emulator ${quote(word)} among ${words.join(', ')}.${didYouMean(word, words)}`,
+  );
+}
+
+function refuse(flag: string, text: string, expected: string): never {
+  throw new InputError(`${flag} is ${quote(text)}, but it must be ${expected}.`);
+}
+
+function wholeNumber(flag: string, text: string, noun: string, highest: number): number {
+  const isValid = /^\d+$/.test(text) && Number(text) <= highest;
+  return isValid ? Number(text) : refuse(flag, text, `${noun} from 0 to ${highest}`);
+}
+
+function wheelError(name: keyof WheelErrors, { [name]: text = '0' }: Arguments): number {
+  return parseWheelError(name, text) ?? refuse(`--${name}`, text, WHEEL_ERROR_FORMS[name]);
+}
+
+function parsePose(text: string): Pose {
+  const parts = text.split(',').map(parseDecimal);
+  const [x, y, degrees] = parts;
+  if (parts.length !== 3 || x === undefined || y === undefined || degrees === undefined)
+    refuse('--pose', text, 'X,Y,DEGREES in centimetres and degrees, such as 20,50,90');
+  return { x, y, angle: toRadians(degrees) };
+}
+
+/** One line at once, and then one whenever something has changed. */
+function printPoses(chassis: Chassis): void {
+  const start = clock.now();
+  let printed = '';
+  function print(): void {
+    const { pose, speeds } = chassis;
+    const truth = {
+      x: round(pose.x, 3),
+      y: round(pose.y, 3),
+      angle: round(toDegrees(pose.angle), 3),
+      speed: [round(speeds.left, 2), round(speeds.right, 2)],
+    };
+    if (JSON.stringify(truth) === printed) return;
+    printed = JSON.stringify(truth);
+    process.stdout.write(`${JSON.stringify({ time: round(clock.now() - start, 2), ...truth })}\n`);
+  }
+  print();
+  pace(clock, { period: PRINT_PERIOD, step: print });
+}
 
 /** A robot has one cable, so a new host takes the place of the old one. */
 function serveOneHost(emulator: Emulator): (socket: Socket) => void {

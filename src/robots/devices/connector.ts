@@ -25,7 +25,7 @@ type WiredAddress = Exclude<Address, { kind: 'ble' }>;
 
 export interface ConnectorOptions {
   readonly clock: Clock;
-  readonly openEmulated: (spec: DeviceSpec) => Link;
+  readonly openEmulated: (spec: DeviceSpec) => Link | Promise<Link>;
   /** These stand in for the system's ports and adapter. */
   readonly openSerial?: (path: string) => Promise<Link>;
   readonly usbIdOf?: (path: string) => Promise<UsbId | undefined>;

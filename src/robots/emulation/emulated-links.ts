@@ -1,38 +1,59 @@
-import type { DeviceSpec } from '../devices/address.js';
-import type { DeviceType } from '../devices/device.js';
-import { EMULATOR_STEP, type Emulator } from './emulator.js';
-import { EmulatedEpuck } from '../epuck/emulator/epuck.js';
-import { EmulatedThymio } from '../thymio/emulator/thymio.js';
 import type { Link } from '../../links/link.js';
 import { MemoryCable } from '../../links/memory-cable.js';
-import type { Clock } from '../../support/clock.js';
+import type { Cancel, Clock } from '../../support/clock.js';
 import { pace } from '../../support/pacer.js';
+import type { DeviceSpec } from '../devices/address.js';
+import { hardwareOf } from '../registry.js';
+import { EMULATOR_STEP, type EmulatedRobot, type Emulator } from './emulator.js';
 
-/** Keeps the emulators in this list running for as long as the process does. */
-export function runEmulators(clock: Clock, emulators: readonly Emulator[]): void {
-  pace(clock, { period: EMULATOR_STEP, step: () => emulators.forEach((emulator) => emulator.step()) });
+/** Steps these emulators until the function that comes back is called. */
+export function runEmulators(clock: Clock, emulators: Set<Emulator> | Emulator[]): Cancel {
+  return pace(clock, { period: EMULATOR_STEP, step: () => emulators.forEach((emulator) => emulator.step()) });
 }
 
-/** Opens the cable to the robot of a `--device emulated`, which is made the first time and then lives on. */
-export function emulatedLinks(
-  clock: Clock,
-  seed: number,
-  typeOf: (spec: DeviceSpec) => DeviceType | undefined,
-): (spec: DeviceSpec) => Link {
-  const emulators: Emulator[] = [];
-  const cables = new Map<DeviceSpec, MemoryCable>();
+export interface Emulation {
+  readonly robot: EmulatedRobot;
+  readonly cable: MemoryCable;
+}
 
-  function plugIn(spec: DeviceSpec): MemoryCable {
-    const protocol = spec.profile?.protocol;
-    const emulator =
-      typeOf(spec) === 'epuck' && protocol !== 'aseba'
-        ? new EmulatedEpuck({ protocol })
-        : new EmulatedThymio({ nodeId: spec.node, seed: seed + emulators.length });
-    if (emulators.push(emulator) === 1) runEmulators(clock, emulators);
-    const cable = new MemoryCable(emulator, clock);
-    cables.set(spec, cable);
-    return cable;
+/** The robots behind `--device emulated`. Each is made when its cable is first opened, and then lives on. */
+export class EmulatedLinks {
+  readonly #clock: Clock;
+  readonly #emulations = new Map<DeviceSpec, Emulation>();
+  readonly #running = new Set<Emulator>();
+  #stop: Cancel | undefined;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
   }
 
-  return (spec) => (cables.get(spec) ?? plugIn(spec)).open();
+  get(spec: DeviceSpec): Emulation | undefined {
+    return this.#emulations.get(spec);
+  }
+
+  async open(spec: DeviceSpec, type: string, seed: number): Promise<Link> {
+    const { cable } = this.get(spec) ?? (await this.#make(spec, type, seed));
+    return cable.open();
+  }
+
+  /** With the last robot the timer goes, which would keep the process alive. */
+  remove(spec: DeviceSpec): void {
+    const emulation = this.get(spec);
+    if (emulation) this.#running.delete(emulation.robot);
+    this.#emulations.delete(spec);
+    if (this.#running.size > 0) return;
+    this.#stop?.();
+    this.#stop = undefined;
+  }
+
+  async #make(spec: DeviceSpec, type: string, seed: number): Promise<Emulation> {
+    const emulate = await hardwareOf(type).loadEmulator();
+    const robot = emulate({ seed, protocol: spec.profile?.protocol, nodeId: spec.node });
+    robot.chassis.setWheelErrors(spec, seed);
+    const emulation = { robot, cable: new MemoryCable(robot, this.#clock) };
+    this.#emulations.set(spec, emulation);
+    this.#running.add(robot);
+    this.#stop ??= runEmulators(this.#clock, this.#running);
+    return emulation;
+  }
 }

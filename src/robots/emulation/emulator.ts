@@ -20,3 +20,14 @@ export interface EmulatedRobot extends Emulator {
   /** Switches it off and on again. */
   reboot(): void;
 }
+
+export interface EmulatorOptions {
+  readonly seed: number;
+  /** The word that `robobridge emulate` was given. */
+  readonly variant?: string;
+  /** As in a profile. */
+  readonly protocol?: string;
+  readonly nodeId?: number;
+}
+
+export type Emulate = (options: EmulatorOptions) => EmulatedRobot;

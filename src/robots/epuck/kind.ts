@@ -1,4 +1,4 @@
-import type { RobotKind } from '../kind.js';
+import { onDemand, type RobotKind } from '../kind.js';
 import { EPUCK_MODEL } from './model.js';
 
 export const EPUCK: RobotKind = {
@@ -6,4 +6,12 @@ export const EPUCK: RobotKind = {
   noun: 'an e-puck',
   model: EPUCK_MODEL,
   marker: { size: 6, height: 5 },
+  hardware: {
+    protocols: { asercom: {}, 'epuck2-ble': { onlyOver: 'ble' }, 'epuck2-wifi': { onlyOver: 'tcp' } },
+    stopsByItself: false,
+    hasBluetooth: true,
+    variants: ['epuck1', 'epuck2-wifi'],
+    loadDriver: onDemand(async () => (await import('./driver-module.js')).EPUCK_DRIVER),
+    loadEmulator: onDemand(async () => (await import('./emulator/epuck.js')).emulateEpuck),
+  },
 };

@@ -1,4 +1,4 @@
-import type { RobotKind } from '../kind.js';
+import { onDemand, type RobotKind } from '../kind.js';
 import { THYMIO_MODEL } from './model.js';
 
 export const THYMIO: RobotKind = {
@@ -6,4 +6,14 @@ export const THYMIO: RobotKind = {
   noun: 'a Thymio',
   model: THYMIO_MODEL,
   marker: { size: 7, height: 5.3 },
+  hardware: {
+    protocols: { aseba: {} },
+    stopsByItself: true,
+    hasNodeIds: true,
+    loadDriver: onDemand(async () => (await import('./driver-module.js')).THYMIO_DRIVER),
+    loadEmulator: onDemand(async () => {
+      const { EmulatedThymio } = await import('./emulator/thymio.js');
+      return ({ nodeId, seed }) => new EmulatedThymio({ nodeId, seed });
+    }),
+  },
 };

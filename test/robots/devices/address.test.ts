@@ -19,6 +19,12 @@ describe('a --device text', () => {
     ['a=b=tcp://[::1]:33333', 'a=b', { kind: 'tcp', host: '::1', port: 33333 }],
     ['tcp://robot.local:80/', undefined, { kind: 'tcp', host: 'robot.local', port: 80 }],
     ['E=ble:02:00:00:00:00:01', 'E', { kind: 'ble', addressOrName: '02:00:00:00:00:01' }],
+    ['R=192.168.1.1:1000', 'R', { kind: 'tcp', host: '192.168.1.1', port: 1000 }],
+    ['localhost:33333', undefined, { kind: 'tcp', host: 'localhost', port: 33333 }],
+    ['R=tcp:host=localhost;port=33333', 'R', { kind: 'tcp', host: 'localhost', port: 33333 }],
+    ['tcp:localhost;33333', undefined, { kind: 'tcp', host: 'localhost', port: 33333 }],
+    ['ser:device=/dev/ttyACM0;baud=115200', undefined, { kind: 'serial', path: '/dev/ttyACM0' }],
+    ['./localhost:1', undefined, { kind: 'serial', path: '/lab/localhost:1' }],
     ['Emulated', undefined, { kind: 'emulated' }],
   ]) {
     it(`can be ${text}`, () => {
@@ -33,7 +39,26 @@ describe('a --device text', () => {
     assert.deepEqual(found, ['/dev/a?node=40000', 40000, 'merged', false, 10]);
   });
 
+  it('forgives letter case and spaces in its settings', () => {
+    assert.deepEqual(
+      parseDeviceSpec('/dev/a?Sensors=MERGED& EDGE = Off&profile=EPUCK', '/lab'),
+      parseDeviceSpec('/dev/a?sensors=merged&edge=off&profile=epuck'),
+    );
+  });
+
+  it('gives an emulated robot slip and a mismatch, as fractions or percentages', () => {
+    const { slip, mismatch } = parseDeviceSpec('emulated?slip=2%&mismatch=-0.01');
+    assert.deepEqual([slip, mismatch], [0.02, -0.01]);
+  });
+
   for (const [text, message] of [
+    ['10:00:E8:C5:61:C9', /write ble:10:00:E8:C5:61:C9.*rfcomm bind/],
+    ['192.168.1.1', /tcp:\/\/192.168.1.1:PORT/],
+    ['tcp:33333', /tcp:\/\/HOST:PORT/],
+    ['ser:name=Thymio-II', /Aseba’s own tools.*\/dev\/ttyACM0/],
+    ['R=ser:name=Thymio-II', /Aseba’s own tools/],
+    ['emulated?slip=2', /from 0 to 0.5, or a percentage/],
+    ['/dev/a?slip=0.1', /only an emulated robot/],
     ['', /is no address/],
     ['emulator', /Did you mean "emulated"/],
     ['tcp://host', /tcp:\/\/HOST:PORT/],

@@ -1,7 +1,7 @@
 import type { EpuckModel } from '../../../asercom/readings.js';
 import { AT_REST, isAtRest } from '../../../geometry/wheels.js';
 import { Chassis } from '../../emulation/chassis.js';
-import { type EmulatedRobot, EMULATOR_STEP } from '../../emulation/emulator.js';
+import { type EmulatedRobot, EMULATOR_STEP, type EmulatorOptions } from '../../emulation/emulator.js';
 import { AsercomFirmware } from './asercom.js';
 import { EpuckBoard, type EpuckFirmware, type Send } from './board.js';
 import { BleFirmware, WifiFirmware } from './radio.js';
@@ -18,6 +18,11 @@ export interface EmulatedEpuckOptions {
   readonly axle?: number;
   /** As in a profile. */
   readonly protocol?: keyof typeof FIRMWARES;
+}
+
+export function emulateEpuck({ variant, protocol = variant }: EmulatorOptions): EmulatedEpuck {
+  const radio = protocol === 'epuck2-wifi' || protocol === 'epuck2-ble' ? protocol : undefined;
+  return new EmulatedEpuck({ model: variant === 'epuck1' ? 1 : 2, protocol: radio });
 }
 
 /** An e-puck 1 or e-puck2. Like the real ones, it rolls on at its last speed when the host is gone. */
