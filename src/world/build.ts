@@ -6,7 +6,7 @@ import type { Image } from './image.js';
 import { formatElements, normalise, type WrittenElement } from './normalise.js';
 import { loadRailway } from './railway.js';
 import { entriesOf, type EntryOf } from './read-elements.js';
-import { readLines, Zones } from './read-floor.js';
+import { checkPointCount, readLines, Zones } from './read-floor.js';
 import { readMatch } from './read-match.js';
 import { Pieces } from './read-pieces.js';
 import { Reading } from './reading.js';
@@ -58,6 +58,7 @@ function describeWorld(reading: Reading): World {
   const { document, entries } = reading;
   const [arena] = entriesOf(entries, 'world');
   const ground = arena && loadGround(reading, arena);
+  checkPointCount(reading);
   const zones = new Zones(reading);
   const { bodies, robots, scatters, doors } = new Pieces(reading, zones);
   const match = readMatch(reading, zones, robots);

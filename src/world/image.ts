@@ -4,14 +4,17 @@ import type { PNG } from 'pngjs';
 import { InputError, messageOf } from '../support/errors.js';
 import { MEGABYTE, readBytes } from '../support/files.js';
 import { turnUpright } from './exif.js';
+import { readJpegHeader } from './jpeg.js';
 import { decodeNetpbm, readNetpbmHeader } from './netpbm.js';
-import { drawSvg } from './svg.js';
+import { drawSvg, shrinkJpeg } from './svg.js';
 
 /** A decoder is loaded when its format turns up. Worlds load synchronously, which rules out `import()`. */
 const require = createRequire(import.meta.url);
 
 export const LARGEST_IMAGE_FILE = 128 * MEGABYTE;
 const MOST_MEGAPIXELS = 25;
+/** Phones take photographs of 50 million pixels, and one public Playground scene has a floor of 74. */
+const MOST_JPEG_MEGAPIXELS = 110;
 const WINDOWS_BMP_HEADER = 40;
 /** The marker of a JPEG that holds RGB, which jpeg-js would convert like any other. */
 const ADOBE_UNTRANSFORMED = Buffer.from('\xff\xee\0\x0eAdobe\0d\0\0\0\0\0', 'latin1');
@@ -31,7 +34,8 @@ const DECODERS: [signature: RegExp, decode: (bytes: Buffer, warn: Warn) => Image
   [/^GIF8/, readGif],
   [/^BM/, readBmp],
   [/^P[2356]/, readNetpbm],
-  [/^(\xef\xbb\xbf)?\s*<|^\x1f\x8b/, drawSvg],
+  // XML, or gzip by its second byte.
+  [/^(\xef\xbb\xbf)?\s*<|^.\x8b/, drawSvg],
 ];
 
 /** Reads an image by its content, whatever its extension. */
@@ -99,14 +103,19 @@ function readPng(bytes: Buffer): Image {
 }
 
 function readJpeg(bytes: Buffer): Image {
-  const { decode } = require('jpeg-js') as typeof import('jpeg-js');
-  const jpeg: Image & { exifBuffer?: Uint8Array } = decode(bytes, {
+  const { width, height, exif } = readJpegHeader(bytes);
+  const megapixels = (width * height) / 1e6;
+  const isShrunk = megapixels > MOST_MEGAPIXELS && megapixels <= MOST_JPEG_MEGAPIXELS;
+  const image = isShrunk ? shrinkJpeg(bytes, width, height) : decodeJpeg(bytes);
+  return exif ? turnUpright(image, exif) : image;
+}
+
+function decodeJpeg(bytes: Buffer): Image {
+  return (require('jpeg-js') as typeof import('jpeg-js')).decode(bytes, {
     maxResolutionInMP: MOST_MEGAPIXELS,
     maxMemoryUsageInMB: 1024,
     ...(bytes.includes(ADOBE_UNTRANSFORMED) && { colorTransform: false }),
   });
-  // jpeg-js leaves the last byte of the segment's name in front.
-  return jpeg.exifBuffer ? turnUpright(jpeg, jpeg.exifBuffer.subarray(1)) : jpeg;
 }
 
 function readGif(bytes: Buffer): Image {

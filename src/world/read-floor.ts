@@ -45,7 +45,9 @@ export class Zones {
   find(name: string, entry: Entry, path: JSONPath): ZoneDescription | undefined {
     if (!this.#named.has(fold(name))) {
       const { document } = this.reading;
-      const cure = didYouMean(name, this.#named.keys()) || ' Add a "zone" element with that name.';
+      const names = [...this.#named.keys()];
+      const known = names.length > 0 ? `, or use one of ${quote(names)}` : '';
+      const cure = didYouMean(name, names) || ` Add a "zone" element with that name${known}.`;
       document.fault(
         document.locate(entry.node, path),
         `${entry.type}: there is no zone ${quote(name)}.${cure}`,
@@ -80,16 +82,19 @@ function areaOf({ x, y, radius, sizex, sizey, angle = 0, points }: ElementOf<'zo
 }
 
 export function readLines(reading: Reading): LineDescription[] {
-  let room = MOST_POINTS;
   return entriesOf(reading.entries, 'line').map((entry) => {
     const { points, width, closed } = entry.element;
-    if (room >= 0 && (room -= points.length) < 0) {
-      reading.document.fault(
-        entry.node,
-        `line: the lines have more points than the limit of ${MOST_POINTS}.`,
-      );
-    }
     const [id, color] = [reading.ids.of(entry), reading.colorOf(entry)];
     return { index: entry.index, id, points: points.map(toPoint), width, color, closed };
   });
+}
+
+/** The time that it takes to paint the floor grows with their number. */
+export function checkPointCount({ document, entries }: Reading): void {
+  let count = 0;
+  const oneTooMany = entries.find(
+    ({ element }) => element && 'points' in element && (count += element.points?.length ?? 0) > MOST_POINTS,
+  );
+  if (oneTooMany)
+    document.fault(oneTooMany.node, `lines and zones have more points than the limit of ${MOST_POINTS}.`);
 }

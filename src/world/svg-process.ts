@@ -1,4 +1,4 @@
-// Reads SVG on standard input. Writes its width and height as four bytes each, and then its pixels.
+// Reads SVG on standard input. Writes its width and height as four bytes each, and then premultiplied RGBA.
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { buffer } from 'node:stream/consumers';
@@ -11,7 +11,7 @@ try {
   const drawing = new Resvg(svg);
   const mode = drawing.width >= drawing.height ? 'width' : 'height';
   const fitTo = { mode, value: Number(process.argv[2]) } as const;
-  const { width, height, pixels } = new Resvg(svg, { fitTo, background: 'white' }).render();
+  const { width, height, pixels } = new Resvg(svg, { fitTo }).render();
   const size = Buffer.alloc(8);
   size.writeUInt32BE(width, 0);
   size.writeUInt32BE(height, 4);

@@ -9,13 +9,34 @@ const LARGEST_DRAWING = 64 * MEGABYTE;
 const LONGEST_SIDE = 2000;
 const MOST_SECONDS = 30;
 
-/**
- * Draws SVG or SVGZ on white. That is done in a process of its own, which can be given a time limit, and
- * because the renderer starts only asynchronously.
- */
+/** Draws SVG or SVGZ on white. */
 export function drawSvg(bytes: Buffer, warn: (message: string) => void): Image {
-  const input = bytes[0] === 0x1f ? gunzipSync(bytes, { maxOutputLength: LARGEST_DRAWING }) : bytes;
-  if (!input.includes('<svg')) throw new Error('its format is unknown');
+  const svg = bytes[0] === 0x1f ? gunzipSync(bytes, { maxOutputLength: LARGEST_DRAWING }) : bytes;
+  if (!svg.includes('<svg')) throw new Error('its format is unknown');
+  const image = onWhite(render(svg));
+  if (/<text[\s>]/.test(svg.toString())) warn('is drawn without its text. Convert the text to paths.');
+  return image;
+}
+
+/** For a photograph that would take our own decoder too long, and leave the daemon too large. */
+export function shrinkJpeg(bytes: Buffer, width: number, height: number): Image {
+  const size = `width="${width}" height="${height}"`;
+  const photograph = `<image ${size} href="data:image/jpeg;base64,${bytes.toString('base64')}"/>`;
+  const image = render(`<svg xmlns="http://www.w3.org/2000/svg" ${size}>${photograph}</svg>`);
+  // The renderer silently leaves out what it cannot decode.
+  if (image.data[3] === 0) throw new Error('its pixels are damaged');
+  return onWhite(image);
+}
+
+/** Its colours are premultiplied, so white shows through by what alpha lacks. */
+function onWhite(image: Image): Image {
+  const { data } = image;
+  for (let at = 0; at < data.length; at++) data[at] = (data[at] ?? 0) + 255 - (data[at | 3] ?? 0);
+  return image;
+}
+
+/** In a process of its own, which can be given a time limit, and because the renderer starts only asynchronously. */
+function render(input: Buffer | string): Image {
   const args = [packagePath('dist/world/svg-process.js'), String(LONGEST_SIDE)];
   const { status, stdout, stderr, error } = spawnSync(process.execPath, args, {
     input,
@@ -26,6 +47,5 @@ export function drawSvg(bytes: Buffer, warn: (message: string) => void): Image {
   if (codeOf(error) === 'ETIMEDOUT') throw new Error(`drawing it takes more than ${MOST_SECONDS} seconds`);
   if (error) throw error;
   if (status !== 0) throw new Error(stderr.toString().trim().split('\n').at(-1) || 'it cannot be drawn');
-  if (/<text[\s>]/.test(input.toString())) warn('is drawn without its text. Convert the text to paths.');
   return { width: stdout.readUInt32BE(0), height: stdout.readUInt32BE(4), data: stdout.subarray(8) };
 }

@@ -92,6 +92,14 @@ describe('paint', () => {
     assert.ok(new Paint(worldOf(RING)).isEmpty);
   });
 
+  it('is refused beyond 20,000 points', () => {
+    const line = { type: 'line', points: Array(10_000).fill([1, 1]) };
+    refuses(
+      () => load(line, line, { type: 'zone', points: pairs(0, 0, 1, 0, 0, 1) }),
+      /:5:3: .*limit of 20000/,
+    );
+  });
+
   it('agrees with trying every zone and line, and is even wherever it says so', () => {
     const place = fc.integer({ min: -100, max: 1100 }).map((n) => n / 10);
     const size = fc.integer({ min: 1, max: 600 }).map((n) => n / 10);

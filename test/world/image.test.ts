@@ -160,12 +160,31 @@ describe('a ground image', () => {
     });
   });
 
+  it('is shrunk if it is a JPEG of very many pixels', () => {
+    // 6000 x 4504 pixels of grey. Each table has one code, and so two zero bits make a block.
+    const table = (kind) => `\xff\xc4\0\x14${kind}\x01${'\0'.repeat(16)}`;
+    const frame = '\xff\xc0\0\x0b\x08\x11\x98\x17\x70\x01\x01\x11\0';
+    const header = `\xff\xd8\xff\xdb\0\x43\0${'\x01'.repeat(64)}${frame}${table('\0')}${table('\x10')}`;
+    const scan = `\xff\xda\0\x08\x01\x01\0\0\x3f\0${'\0'.repeat(Math.ceil((750 * 563) / 4))}\xff\xd9`;
+    const { width, height, data } = read(Buffer.from(header + scan, 'latin1'));
+    assertNear([width, height, data[0], data[4 * width * 700]], [2000, 1501, 128, 128], 1);
+    assert.throws(() => read(Buffer.from(header, 'latin1')), /its pixels are damaged/);
+  });
+
   it('is drawn on white from SVG, with a warning of text, and refused if that is broken', () => {
     const svg = (content) => `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 100">${content}</svg>`;
     const warnings = [];
-    writeFileSync(path, gzipSync(svg('<rect width="10" height="50" fill="#369"/><text>A</text>')));
+    writeFileSync(
+      path,
+      gzipSync(
+        svg(
+          '<rect width="10" height="50" fill="#369"/><rect y="50" width="10" height="10" fill="#fff" opacity=".5"/><text>A</text>',
+        ),
+      ),
+    );
     const { width, height, data } = readImage(path, (warning) => warnings.push(warning));
     assert.deepEqual([width, height, [...data.subarray(0, 3)], data.at(-2)], [200, 2000, D, 255]);
+    assert.equal(data[4 * width * 1100], 255);
     assert.match(warnings.join(), /without its text/);
     assert.throws(() => read(Buffer.from(svg('<g>'))), { exitStatus: 2, message: /cannot be used: .*SVG/ });
   });
