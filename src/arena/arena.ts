@@ -2,15 +2,18 @@ import type { Wall } from '../geometry/gap.js';
 import type { Pose } from '../geometry/pose.js';
 import { disc, rectangle } from '../geometry/shape.js';
 import type { RailwayState } from '../railway/snapshot.js';
+import type { Profile } from '../robots/devices/profile.js';
+import { kindOf } from '../robots/registry.js';
 import { Refusal } from '../support/errors.js';
 import { Random } from '../support/random.js';
-import type { BodyDescription, World } from '../world/world.js';
+import type { BodyDescription, RobotDescription, World } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import { Contacts } from './contacts.js';
 import { Doors } from './doors.js';
 import type { ModelName } from './model-names.js';
 import { Neighbourhood } from './neighbourhood.js';
 import { Railway } from './railway.js';
+import { RealisticRobot } from './realistic-robot.js';
 import { Robot } from './robot.js';
 import { type Touchable, Touches } from './touches.js';
 
@@ -24,6 +27,8 @@ export interface ArenaOptions {
   readonly noise: boolean;
   /** Without it, Enki's. */
   readonly model?: ModelName;
+  /** For the realistic model: by robot's name, the profiles that stand in for drawn wheels. */
+  readonly profiles?: ReadonlyMap<string, Profile>;
 }
 
 /** Everything that moves and touches. It has no clock: its caller steps it. */
@@ -38,6 +43,8 @@ export class Arena {
   steps = 0;
   /** While it is set, trains and doors stand still, and so does the timetable. */
   emergencyStop = false;
+  /** For sensors that hold their readings. `wasPlaced` tells a settling from a step. */
+  readonly afterMoves: ((wasPlaced: boolean) => void)[] = [];
 
   readonly #touches = new Touches(this);
   readonly #contacts: Contacts;
@@ -61,7 +68,7 @@ export class Arena {
     this.neighbourhood = new Neighbourhood(world.width, world.height);
     this.#contacts = new Contacts(this.neighbourhood, this.walls, this.#touches);
     this.#motorNoise = options.noise ? new Random(options.seed, 'motors') : undefined;
-    this.robots = world.robots.map((robot) => new Robot(robot));
+    this.robots = world.robots.map((robot) => createRobot(robot, options));
     this.passiveBodies = new Map(world.bodies.map((body) => [body.index, createBody(body)]));
     this.#doors = world.doors && new Doors(this, world.doors, this.passiveBodies);
     for (const body of [...this.robots, ...this.passiveBodies.values()]) {
@@ -98,6 +105,7 @@ export class Arena {
     if (this.#railways.length > 0 && !this.emergencyStop)
       for (const railway of this.#railways) railway.step();
     if (step % STEPS_PER_TOUCH_REVIEW === 0) this.#touches.review();
+    for (let index = 0; index < this.afterMoves.length; index++) this.afterMoves[index]?.(false);
   }
 
   /** What a robot touches now. */
@@ -127,6 +135,7 @@ export class Arena {
     }
     this.#touches.isCounting = true;
     this.robots.forEach((robot, index) => (robot.distance = distances[index] ?? 0));
+    for (const listener of this.afterMoves) listener(true);
   }
 
   add(body: Body): void {
@@ -165,7 +174,18 @@ export class Arena {
   }
 }
 
+function createRobot(robot: RobotDescription, { model, seed, profiles }: ArenaOptions): Robot {
+  const { realistic } = kindOf(robot.type).model;
+  if (model !== 'realistic' || !realistic) return new Robot(robot);
+  // After a reload the name may be that of another kind of robot.
+  const profile = profiles?.get(robot.name);
+  return new RealisticRobot(robot, realistic, seed, profile?.robot === robot.type ? profile : undefined);
+}
+
 function createBody(body: BodyDescription): Body {
   const shape = body.type === 'box' ? rectangle(body.sizeX, body.sizeY) : disc(body.radius);
-  return new Body({ ...body, shape });
+  const created = new Body({ ...body, shape });
+  // A camera may move it many times a second, and to move a fixed body is to file them all again.
+  if (body.marker !== undefined && created.mobility === 'fixed') created.mobility = 'guided';
+  return created;
 }

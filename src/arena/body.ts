@@ -63,7 +63,7 @@ export class Body extends Figure {
     this.color = color;
     this.mobility = mass === Infinity ? 'fixed' : 'free';
     this.coasts = mass < Infinity;
-    this.halt();
+    this.velocityX = this.velocityY = this.spin = 0;
   }
 
   /** Moves a free body through one step, and says whether it went anywhere. */

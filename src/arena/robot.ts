@@ -28,8 +28,9 @@ export class Robot extends Body {
   #fromX = NaN;
   #fromY = NaN;
   #distance = NaN;
-  #leftGain = 1;
-  #rightGain = 1;
+  /** What the latest draw of motor noise makes of each wheel's speed. */
+  protected leftNoise = 1;
+  protected rightNoise = 1;
 
   constructor({ type, name, pose }: RobotDescription) {
     const { model } = kindOf(type);
@@ -64,11 +65,15 @@ export class Robot extends Body {
 
   /** What a virtual robot's wheels do: as they are told, unless a contact in this step held it back or pushed it on. */
   wheelSpeeds(step: number): Wheels {
-    const { topSpeed } = this.model;
-    const told = limitWheels({ left: this.leftSpeed, right: this.rightSpeed }, topSpeed);
-    if (this.touchedAt !== step || step === 0) return told;
+    const { freeSpeeds } = this;
+    if (this.touchedAt !== step || step === 0) return freeSpeeds;
     const forward = ((this.x - this.#fromX) * this.cos + (this.y - this.#fromY) * this.sin) / STEP;
-    return limitWheels(wheelsFrom(forward, turningPart(told)), topSpeed);
+    return limitWheels(wheelsFrom(forward, turningPart(freeSpeeds)), this.model.topSpeed);
+  }
+
+  /** What its wheels do while it touches nothing. */
+  protected get freeSpeeds(): Wheels {
+    return limitWheels({ left: this.leftSpeed, right: this.rightSpeed }, this.model.topSpeed);
   }
 
   override jumpTo(pose: Pose): void {
@@ -86,18 +91,22 @@ export class Robot extends Body {
   drawMotorNoise(random: Random, step: number): void {
     const { motorNoise } = this.model;
     random.jumpTo(this.key, step);
-    this.#leftGain = random.uniform(1 - motorNoise, 1 + motorNoise);
-    this.#rightGain = random.uniform(1 - motorNoise, 1 + motorNoise);
+    this.leftNoise = random.uniform(1 - motorNoise, 1 + motorNoise);
+    this.rightNoise = random.uniform(1 - motorNoise, 1 + motorNoise);
+  }
+
+  override advance(): boolean {
+    const { topSpeed, axle } = this.model;
+    const left = clamp(this.leftSpeed * this.leftNoise, -topSpeed, topSpeed);
+    const right = clamp(this.rightSpeed * this.rightNoise, -topSpeed, topSpeed);
+    return this.roll(left, right, axle);
   }
 
   /** The wheels set the velocity afresh each step, so a robot never bounces and no contact turns it. */
-  override advance(): boolean {
+  protected roll(left: number, right: number, axle: number): boolean {
     this.#distance = this.distance;
     this.#fromX = this.x;
     this.#fromY = this.y;
-    const { topSpeed, axle } = this.model;
-    const left = clamp(this.leftSpeed * this.#leftGain, -topSpeed, topSpeed);
-    const right = clamp(this.rightSpeed * this.#rightGain, -topSpeed, topSpeed);
     const speed = (left + right) / 2;
     this.spin = (right - left) / axle;
 

@@ -22,12 +22,15 @@ export function box(x, y, sizeX, sizeY, { degrees = 0, ...more } = {}) {
 }
 
 /** An arena of 100 x 100 cm without noise, unless told otherwise. */
-export function arenaWith(things, { seed = 1, noise = false, ...world } = {}) {
+export function arenaWith(things, { seed = 1, noise = false, model, profiles, ...world } = {}) {
   const bodies = things.filter((thing) => 'mass' in thing).map((body, index) => ({ ...body, index }));
   const robots = things
     .filter((thing) => !('mass' in thing))
     .map((each, index) => ({ ...each, name: `R${index}` }));
-  return new Arena({ width: 100, height: 100, color: GREY, bodies, robots, ...world }, { seed, noise });
+  return new Arena(
+    { width: 100, height: 100, color: GREY, bodies, robots, ...world },
+    { seed, noise, model, profiles },
+  );
 }
 
 /** Gives the robots these [left, right] speeds in order, and runs. */

@@ -1,6 +1,7 @@
 import type { Point } from '../../geometry/pose.js';
+import type { Rgba } from '../../support/color.js';
 import type { Random } from '../../support/random.js';
-import type { Image } from '../../world/image.js';
+import { Paint } from '../../world/paint.js';
 import type { World } from '../../world/world.js';
 import type { Robot } from '../robot.js';
 
@@ -19,45 +20,70 @@ function response(brightness: number): number {
   return 60 + 884 / (1 + Math.exp(-9 * (brightness - 0.44)));
 }
 
+const brightnessOf = (color: Rgba): number => color[0] + color[1] + color[2];
+
+/** Every restart builds the sensors anew, for a world that differs at most in its poses. */
+const paints = new WeakMap<object, { readonly world: World; readonly paint: Paint }>();
+
+function paintOf(world: World): Paint | undefined {
+  const key = world.lines ?? world.zones;
+  if (!key) return undefined;
+  let known = paints.get(key);
+  const fields = ['zones', 'width', 'height'] as const;
+  if (!known || fields.some((field) => known?.world[field] !== world[field]))
+    paints.set(key, (known = { world, paint: new Paint(world) }));
+  return known.paint.isEmpty ? undefined : known.paint;
+}
+
 export class GroundSensors {
+  readonly #paint: Paint | undefined;
   readonly #plainFloor: number;
   readonly #plainValue: number;
 
   constructor(readonly world: World) {
-    const [red, green, blue] = world.color;
-    this.#plainFloor = red + green + blue;
+    this.#paint = paintOf(world);
+    this.#plainFloor = brightnessOf(world.color);
     this.#plainValue = response(this.#plainFloor / WHITE);
   }
 
   read(robot: Robot, sensors: readonly Point[], noise: Random | undefined, values: number[]): void {
-    const image = this.world.ground;
+    const isPlain = this.world.ground === undefined && this.#paint === undefined;
     for (let index = 0; index < sensors.length; index++) {
       const sensor = sensors[index];
       if (sensor === undefined) break;
-      let value = this.#plainValue;
-      if (image) {
-        const x = robot.x + sensor.x * robot.cos - sensor.y * robot.sin;
-        const y = robot.y + sensor.x * robot.sin + sensor.y * robot.cos;
-        value = response(this.#brightnessAround(image, x, y));
-      }
+      const value = isPlain ? this.#plainValue : this.#valueUnder(robot, sensor);
       values[index] = noise ? value + noise.gaussian(NOISE) : value;
     }
   }
 
-  #brightnessAround({ width, height, data }: Image, x: number, y: number): number {
+  #valueUnder(robot: Robot, sensor: Point): number {
+    const x = robot.x + sensor.x * robot.cos - sensor.y * robot.sin;
+    const y = robot.y + sensor.x * robot.sin + sensor.y * robot.cos;
+    const around = this.#paint?.colorAround(x, y);
+    if (around === undefined && !this.world.ground) return this.#plainValue;
+    if (around !== undefined && around !== 'edge') return response(brightnessOf(around) / WHITE);
+
+    const paint = around && this.#paint;
     let sum = 0;
     for (const across of SAMPLES) {
-      const column = Math.trunc(((x + across.offset) * width) / this.world.width);
       for (const up of SAMPLES) {
-        const rowFromBottom = Math.trunc(((y + up.offset) * height) / this.world.height);
-        let floor = this.#plainFloor;
-        if (column >= 0 && column < width && rowFromBottom >= 0 && rowFromBottom < height) {
-          const at = ((height - 1 - rowFromBottom) * width + column) * 4;
-          floor = (data[at] ?? 0) + (data[at + 1] ?? 0) + (data[at + 2] ?? 0);
-        }
+        const color = paint?.colorAt(x + across.offset, y + up.offset);
+        const floor = color ? brightnessOf(color) : this.#unpaintedAt(x + across.offset, y + up.offset);
         sum += floor * across.weight * up.weight;
       }
     }
-    return sum / WHITE;
+    return response(sum / WHITE);
+  }
+
+  #unpaintedAt(x: number, y: number): number {
+    const { ground } = this.world;
+    if (!ground) return this.#plainFloor;
+    const { width, height, data } = ground;
+    const column = Math.trunc((x * width) / this.world.width);
+    const rowFromBottom = Math.trunc((y * height) / this.world.height);
+    if (column < 0 || column >= width || rowFromBottom < 0 || rowFromBottom >= height)
+      return this.#plainFloor;
+    const at = ((height - 1 - rowFromBottom) * width + column) * 4;
+    return (data[at] ?? 0) + (data[at + 1] ?? 0) + (data[at + 2] ?? 0);
   }
 }

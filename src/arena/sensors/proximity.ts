@@ -3,7 +3,8 @@ import { Ray } from '../../geometry/ray.js';
 import { disc, type Placed } from '../../geometry/shape.js';
 import type { Random } from '../../support/random.js';
 import type { Arena } from '../arena.js';
-import type { ProximityModel, ProximitySensor } from '../../robots/model.js';
+import type { MeasuredProximity, ProximityModel, ProximitySensor } from '../../robots/model.js';
+import type { RealisticRobot } from '../realistic-robot.js';
 import type { Robot } from '../robot.js';
 
 /** Each sensor casts three rays: straight on, and this far to either side. */
@@ -23,6 +24,23 @@ export function distanceFromProximity({ m, x0, c, range }: ProximityModel, value
   return value >= m ? x0 / 2 : Math.min(range, x0 + Math.sqrt((c - x0 * x0) * (m / value - 1)));
 }
 
+/** Between the rows of the series, and between its weakest and its strongest robot. */
+function measuredResponse(
+  { recess, series, threshold }: MeasuredProximity,
+  sensitivity: number,
+  distance: number,
+): number {
+  const gap = Math.max(0, distance - recess);
+  const index = series.findIndex((row) => row[0] > gap);
+  const [near, far] = [series[index - 1], series[index]];
+  if (!near || !far) return 0;
+  const part = (gap - near[0]) / (far[0] - near[0]);
+  const value = blend(blend(near[1], far[1], part), blend(near[2], far[2], part), sensitivity);
+  return value < threshold ? 0 : value;
+}
+
+const blend = (from: number, to: number, part: number): number => from + (to - from) * part;
+
 /** The infrared sensors of one kind of robot. Its rays stay put, and the world is moved into its frame. */
 export class ProximitySensors {
   /** Three to a sensor, the central one first. Between readings each is as long as the range. */
@@ -38,26 +56,8 @@ export class ProximitySensors {
 
   read(robot: Robot, noise: Random | undefined, noiseOutOfRange: boolean, values: number[]): void {
     const { model } = this;
-    const { walls } = this.arena;
-    const reach = robot.shape.radius + model.range;
     const rays = this.#rays;
-    // Ends the rays at the arena's edges, and then at bodies.
-    for (let index = 0; index < walls.length; index++) {
-      const wall = walls[index];
-      if (wall === undefined) break;
-      const offset = wall.offset - robot.x * wall.normalX - robot.y * wall.normalY;
-      if (offset > reach) continue;
-      const normalX = wall.normalX * robot.cos + wall.normalY * robot.sin;
-      const normalY = wall.normalY * robot.cos - wall.normalX * robot.sin;
-      for (let at = 0; at < rays.length; at++) {
-        const ray = rays[at];
-        if (ray === undefined) break;
-        const gap = offset - ray.x * normalX - ray.y * normalY;
-        const approach = ray.directionX * normalX + ray.directionY * normalY;
-        if (gap <= 0) ray.length = 0;
-        else if (gap < ray.length * approach) ray.length = gap / approach;
-      }
-    }
+    this.#castAtWalls(robot);
     this.#castAtBodies(robot);
 
     for (let index = 0; index < model.sensors.length; index++) {
@@ -74,6 +74,52 @@ export class ProximitySensors {
       if (noiseOutOfRange || value > 0) value += error;
       // Clamps to [0, m] without a branch on the sign of the noise, which no processor can predict.
       values[index] = Math.min((value + Math.abs(value)) / 2, model.m);
+    }
+  }
+
+  /** The nearest of a sensor's rays decides, so that its reading rises steadily at any slant. */
+  readRealistic(
+    robot: RealisticRobot,
+    measured: MeasuredProximity,
+    noise: Random | undefined,
+    values: number[],
+  ): void {
+    const { model } = this;
+    this.#castAtWalls(robot);
+    this.#castAtBodies(robot);
+    for (let index = 0; index < model.sensors.length; index++) {
+      let nearest = model.range;
+      for (let side = 0; side < 3; side++) {
+        const ray = this.#rays[3 * index + side];
+        if (ray === undefined) break;
+        nearest = Math.min(nearest, ray.length);
+        ray.length = model.range;
+      }
+      const value = nearest < model.range ? measuredResponse(measured, robot.sensitivity, nearest) : 0;
+      const error = noise === undefined ? 0 : noise.gaussian(model.noise);
+      values[index] = value > 0 ? Math.max(0, value + error) : 0;
+    }
+  }
+
+  #castAtWalls(robot: Robot): void {
+    const { walls } = this.arena;
+    const reach = robot.shape.radius + this.model.range;
+    const rays = this.#rays;
+    for (let index = 0; index < walls.length; index++) {
+      const wall = walls[index];
+      if (wall === undefined) break;
+      const offset = wall.offset - robot.x * wall.normalX - robot.y * wall.normalY;
+      if (offset > reach) continue;
+      const normalX = wall.normalX * robot.cos + wall.normalY * robot.sin;
+      const normalY = wall.normalY * robot.cos - wall.normalX * robot.sin;
+      for (let at = 0; at < rays.length; at++) {
+        const ray = rays[at];
+        if (ray === undefined) break;
+        const gap = offset - ray.x * normalX - ray.y * normalY;
+        const approach = ray.directionX * normalX + ray.directionY * normalY;
+        if (gap <= 0) ray.length = 0;
+        else if (gap < ray.length * approach) ray.length = gap / approach;
+      }
     }
   }
 

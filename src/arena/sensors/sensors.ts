@@ -2,10 +2,12 @@ import { Random } from '../../support/random.js';
 import type { Rgba } from '../../support/color.js';
 import type { Arena } from '../arena.js';
 import type { ProximityModel } from '../../robots/model.js';
+import { RealisticRobot } from '../realistic-robot.js';
 import type { Robot } from '../robot.js';
 import { readBumpers } from './bumpers.js';
 import { readCamera } from './camera.js';
 import { GroundSensors } from './ground.js';
+import { HeldReadings } from './held-readings.js';
 import { ProximitySensors } from './proximity.js';
 
 /**
@@ -18,10 +20,14 @@ export class Sensors {
   readonly #proximityNoise: Random | undefined;
   readonly #groundNoise: Random | undefined;
   readonly #bumperNoise: Random | undefined;
+  readonly #held: { readonly proximity: HeldReadings; readonly ground: HeldReadings } | undefined;
 
   constructor(readonly arena: Arena) {
-    for (const { model } of arena.robots) {
-      const { proximity } = model;
+    const periods = new Map<Robot, number>();
+    for (const robot of arena.robots) {
+      const { proximity } = robot.model;
+      if (robot instanceof RealisticRobot && robot.realistic.sensorPeriod)
+        periods.set(robot, robot.realistic.sensorPeriod);
       if (proximity && !this.#proximity.has(proximity))
         this.#proximity.set(proximity, new ProximitySensors(arena, proximity));
     }
@@ -30,18 +36,28 @@ export class Sensors {
     this.#proximityNoise = noise ? new Random(seed, 'proximity') : undefined;
     this.#groundNoise = noise ? new Random(seed, 'ground') : undefined;
     this.#bumperNoise = noise ? new Random(seed, 'bumpers') : undefined;
+    if (periods.size === 0) return;
+    this.#held = {
+      proximity: new HeldReadings(arena, periods, (robot, values) => this.proximityOnBoard(robot, values)),
+      ground: new HeldReadings(arena, periods, (robot, values) => this.groundOnBoard(robot, values)),
+    };
   }
 
   proximity(robot: Robot, values: number[] = []): number[] {
+    if (this.#held && robot instanceof RealisticRobot) return this.#held.proximity.of(robot, values);
     return this.#readProximity(robot, true, values);
   }
 
-  /** As a program on the robot gets them: exactly 0 where nothing is in range, and otherwise the same. */
+  /** For a program, whose firmware does the holding: always fresh, and exactly 0 where nothing is in range. */
   proximityOnBoard(robot: Robot, values: number[] = []): number[] {
     return this.#readProximity(robot, false, values);
   }
 
   ground(robot: Robot, values: number[] = []): number[] {
+    return this.#held ? this.#held.ground.of(robot, values) : this.groundOnBoard(robot, values);
+  }
+
+  groundOnBoard(robot: Robot, values: number[] = []): number[] {
     const sensors = robot.model.groundSensors;
     if (sensors) this.#ground.read(robot, sensors, this.#noise(robot, this.#groundNoise), values);
     return values;
@@ -59,7 +75,10 @@ export class Sensors {
   #readProximity(robot: Robot, noiseOutOfRange: boolean, values: number[]): number[] {
     const model = robot.model.proximity;
     const noise = this.#noise(robot, this.#proximityNoise);
-    if (model) this.#proximity.get(model)?.read(robot, noise, noiseOutOfRange, values);
+    const sensors = model && this.#proximity.get(model);
+    if (robot instanceof RealisticRobot && robot.realistic.proximity)
+      sensors?.readRealistic(robot, robot.realistic.proximity, noise, values);
+    else sensors?.read(robot, noise, noiseOutOfRange, values);
     return values;
   }
 

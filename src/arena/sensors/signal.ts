@@ -16,7 +16,7 @@ export function hearersOf(arena: Arena, sender: Robot): Map<Robot, number[]> {
  * The sensors that face the sender see it, or else the one that comes nearest to that, since a message arrives
  * from every side. It fades over the sender's range as a reflection does over the sensor's.
  */
-function intensitiesOf({ receiver, range, bearing }: Reception, sender: Robot): number[] {
+export function intensitiesOf({ receiver, range, bearing }: Reception, sender: Robot): number[] {
   const model = receiver.model.proximity;
   if (!model) return [];
   const views = model.sensors.map(({ x, y, cos, sin }) => {

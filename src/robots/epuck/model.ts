@@ -33,4 +33,26 @@ export const EPUCK_MODEL: RobotModel = {
     noise: 10,
   },
   camera: { x: 3.7, height: 2.2 },
+  realistic: {
+    // Stepper motors keep their rate, so only the tyres differ.
+    speedGain: [0.98, 1.02],
+    trim: 0.005,
+    motorLag: 0.06,
+    proximity: {
+      recess: 0.35,
+      // A tenth either side of the one published series, which is Cyberbotics'. A reading has 12 bits.
+      series: [
+        [0, 3350, 4095],
+        [1, 1319, 1613],
+        [2, 346, 422],
+        [3, 212, 259],
+        [4, 142, 174],
+        [5, 108, 132],
+        [6, 94, 114],
+        [7, 60, 74],
+        [8, 0, 0],
+      ],
+      threshold: 40,
+    },
+  },
 };

@@ -14,4 +14,6 @@ export const MARXBOT_MODEL: RobotModel = {
   ledCount: 0,
   messageRange: 100,
   bumpers: { height: 11 },
+  // No real one was measured, so these are the e-puck's.
+  realistic: { speedGain: [0.98, 1.02], trim: 0.005, motorLag: 0.06 },
 };

@@ -43,4 +43,32 @@ export const THYMIO_MODEL: RobotModel = {
     { x: 7.2, y: 1.15 },
     { x: 7.2, y: -1.15 },
   ],
+  realistic: {
+    // Published speeds of real robots differ by up to a third.
+    speedGain: [0.87, 1.16],
+    trim: 0.01,
+    motorLag: 0.06,
+    // 800 ticks at 7,812.5 Hz.
+    sensorPeriod: 0.1024,
+    proximity: {
+      recess: 0.05,
+      // The bounds of three published series. The first row, and the weakest below the threshold, are extrapolated.
+      series: [
+        [0, 4400, 5000],
+        [1, 4250, 4996],
+        [2, 3975, 4964],
+        [3, 3283, 4935],
+        [4, 2809, 4554],
+        [5, 2495, 4018],
+        [6, 2212, 3624],
+        [7, 1941, 3292],
+        [8, 1597, 2987],
+        [9, 1195, 2800],
+        [10, 900, 2580],
+        [12, 400, 2039],
+        [14, 0, 1127],
+      ],
+      threshold: 1000,
+    },
+  },
 };
