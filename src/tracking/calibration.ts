@@ -6,16 +6,20 @@ import { cornerOf, mapQuad, type PictureSize, type Quad } from './picture.js';
 import type { TableMarker } from './plan.js';
 import { BUMPED, moved, poorFit, wrongCorner } from './problems.js';
 
-/** In picture widths: 1.5 pixels at 720p. Noise and changes of light move a marker by less. */
-const LEAST_SHIFT = 1.5 / 1280;
+/** In picture widths: 1.2 pixels at 720p. Noise and changes of light move a marker by less. */
+const LEAST_SHIFT = 1.2 / 1280;
 /** The fit is made again each time that a marker has been averaged over so many frames. */
 const AVERAGES = [2, 8, 32];
 const SECONDS_BETWEEN_FITS = 0.4;
 /** Seconds. A marker that a hand half covers seems shifted for less. */
 const LONGEST_DISTURBANCE = 1;
 /** A fit beyond the first figure is warned of, and one beyond the second is not used. */
-const ERROR_LIMITS = [0.2, 0.6] as const;
+const ERROR_LIMITS = [0.45, 1.2] as const;
 const SCALE_LIMITS = [0.08, 0.15] as const;
+/** A share of the error. A shove may lower it a little by chance. */
+const CLEARLY_BETTER = 0.7;
+/** Centimetres. A camera that sags shifts some markers before the others, and they disagree by this much. */
+const CREEP_ERROR = 0.15;
 
 /** A table marker's stay at one place in the picture, with its corners averaged. */
 interface Stay {
@@ -56,11 +60,6 @@ export class Calibration {
   /** Takes the table markers that one frame shows. */
   observe(seen: ReadonlyMap<TableMarker, Quad>, time: number): void {
     const arrivals = [...seen].filter(([marker, corners]) => this.#extendStay(marker, corners, time));
-    // Where several have jumped at once, the hidden ones have probably jumped with them.
-    if (arrivals.length > 1) {
-      for (const marker of this.#stays.keys()) if (!seen.has(marker)) this.#stays.delete(marker);
-    }
-
     const witnesses = [...seen].filter(([marker]) => this.#basis.has(marker));
     const shifted = witnesses.filter(([marker, corners]) => this.#hasShifted(marker, corners)).length;
     // A marker that was shoved earlier tells nothing by still being there, when it is the only one in sight.
@@ -69,6 +68,10 @@ export class Calibration {
       const isBumped = shifted > witnesses.length / 2;
       if (isBumped !== this.#isBumped) this.#objections = [];
       this.#isBumped = isBumped;
+    }
+    // When the camera has moved, what is known of the hidden markers is void.
+    if (arrivals.length > (this.#isBumped ? 0 : 1)) {
+      for (const marker of this.#stays.keys()) if (!seen.has(marker)) this.#stays.delete(marker);
     }
     this.#attemptFit(time);
   }
@@ -116,11 +119,13 @@ export class Calibration {
     });
   }
 
-  /** A marker in a new place may have been put right, or shoved by a robot. The fit's error tells which. */
+  /** Markers in new places may have been put right, or shoved by a robot. The fit's error tells which. */
   #improve(kept: CameraFit, fit: CameraFit, stays: Stay[]): void {
     const shifted = stays.filter(({ marker, corners }) => this.#hasShifted(marker, corners));
     const added = stays.filter(({ marker }) => !this.#basis.has(marker));
-    const allowed = shifted.length > 0 ? kept.error : Math.max(kept.error, ERROR_LIMITS[0]);
+    let allowed = Math.max(kept.error, ERROR_LIMITS[0]);
+    if (shifted.length === 1) allowed = CLEARLY_BETTER * kept.error;
+    else if (shifted.length > 1) allowed = kept.error + CREEP_ERROR;
     if (shifted.length + added.length === 0 || fit.error <= allowed) this.#adopt(fit, stays);
     else this.#objections = (shifted.length > 0 ? shifted : added).map(({ marker }) => moved(marker));
   }

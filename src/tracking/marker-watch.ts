@@ -14,7 +14,7 @@ const LONGEST_EXTRAPOLATION = 0.3;
 const FEWEST_PIXELS = 18;
 const GOOD_PIXELS = 3 * SQUARE_CELLS;
 /** An edge that is wider than both of these, in pixels and in cells, is out of focus or smeared. */
-const MOST_BLUR = { pixels: 1.5, cells: 0.36 };
+const MOST_BLUR = { pixels: 1.4, cells: 0.33 };
 const MOST_SIZE_ERROR = 0.12;
 /** The weight of one frame in what is averaged. */
 const SMOOTHING = 0.1;

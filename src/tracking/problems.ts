@@ -61,7 +61,7 @@ export function wrongCorner(marker: TableMarker, inPlaceOf: TableMarker): Camera
 }
 
 export function moved(marker: TableMarker): CameraProblem {
-  return about(marker, 'moved', `is not in its place, and is left out of the fit. ${layIt(marker)}`);
+  return about(marker, 'moved', `has moved, and the fit is kept as it was. ${layIt(marker)}`);
 }
 
 function layIt({ centre }: TableMarker): string {
@@ -85,6 +85,6 @@ export function poorFit({ error, scale }: CameraFit, isUsed: boolean): CameraPro
     message:
       `The table markers miss their places by ${round(error, 1)} cm${size}, so ` +
       `${isUsed ? 'poses may be off' : 'nothing is tracked'}. ` +
-      'Measure where their centres lie, how large they were printed, and --camera-height.',
+      'Measure their centres against the world’s size, how large they were printed, and --camera-height.',
   };
 }
