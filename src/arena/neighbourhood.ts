@@ -15,7 +15,7 @@ const ALL = 2 ** 30 - 1;
 export class Neighbourhood {
   /** The bodies that are not fixed, in order of id. */
   readonly moving: Body[] = [];
-  /** Those of them that could soon touch a body or a wall. */
+  /** The free ones that could soon touch a body or a wall. */
   readonly crowded = new ReusableList<Body>();
   /** Whether there has been a movable body that keeps a velocity it is given. */
   anyCoasts = false;
@@ -71,6 +71,15 @@ export class Neighbourhood {
     return this.#found;
   }
 
+  /** Like `near` for a body that is not in the arena yet, in order of id. */
+  nearNewcomer(body: Body, reach: number): Body[] {
+    body.filedX = body.x;
+    body.filedY = body.y;
+    return this.near(body, reach)
+      .toArray()
+      .sort((a, b) => a.id - b.id);
+  }
+
   /** Like `near(body, body.sight)`, but one search serves until bodies are filed again. */
   inSightOf(body: Body): ReusableList<Body> {
     this.refresh();
@@ -86,7 +95,7 @@ export class Neighbourhood {
     return Math.min(x, y, this.width - x, this.height - y);
   }
 
-  /** Brings `crowded` and every moving body's `neighbours` up to date. */
+  /** Brings `crowded` and every free body's `neighbours` up to date. */
   refresh(): void {
     if (this.#stale) this.#refile();
   }
@@ -107,7 +116,7 @@ export class Neighbourhood {
     crowded.count = 0;
     for (let index = 0; index < moving.length; index++) {
       const body = moving[index];
-      if (body === undefined) break;
+      if (body?.mobility !== 'free') continue;
       const { radius } = body.shape;
       this.#search(body, radius, MOST_MOVING_NEIGHBOURS, body.neighbours);
       crowded.addIf(body, this.distanceToWall(body) <= radius + SLACK || body.neighbours.count > 0);

@@ -11,6 +11,13 @@ import { type CartMove, LONGEST_MOVE, RightOfWay } from './right-of-way.js';
 /** A second, so that whoever is watching sees how the game ended. */
 const STEPS_BEFORE_RESTART = Math.round(1 / STEP);
 
+/** A part of a train, by their positions in the level. */
+interface Cart extends CartMove {
+  readonly train: number;
+  readonly part: number;
+  isAboveGround: boolean;
+}
+
 /**
  * A railway's game, played in the arena's time, with a solid body for each part above ground. When one train
  * has to wait, all of them do and so does the timetable, or waiting would cause collisions.
@@ -21,9 +28,10 @@ export class Railway {
   #stepsSinceDecided = 0;
   /** Trains with no passengers have won before they set off, which decides nothing. */
   #wasOpen = false;
-  /** For each part of each train. */
-  readonly #bodies: Body[][];
+  readonly #carts: readonly Cart[];
   readonly #rightOfWay: RightOfWay;
+  /** Centimetres that the fastest train goes in a step, and in how many moves. */
+  readonly #travel: number;
   readonly #movesPerStep: number;
 
   /** `partBodies` has the arena push free bodies out of whatever they overlap. */
@@ -34,24 +42,36 @@ export class Railway {
   ) {
     const { level, layout, scale, period } = description;
     const shape = rectangle(layout.cart.length, layout.cart.width);
-    this.#bodies = level.trains.map(({ parts }, train) =>
+    this.#carts = level.trains.flatMap(({ parts }, train) =>
       parts.map((_, part) => {
         const color = paintOf(description, train, part);
         const body = new Body({ shape, pose: ORIGIN, height: layout.cart.height, mass: Infinity, color });
         body.mobility = 'guided';
-        return body;
+        return { train, part, body, to: new Figure(shape), isAboveGround: false };
       }),
     );
-    const travel = (topSpeed(level) * scale * STEP) / period;
-    this.#movesPerStep = Math.max(1, Math.ceil(travel / LONGEST_MOVE));
-    this.#rightOfWay = new RightOfWay(arena, new Set(this.#bodies.flat()), travel / this.#movesPerStep);
+    this.#travel = (topSpeed(level) * scale * STEP) / period;
+    this.#movesPerStep = Math.max(1, Math.ceil(this.#travel / LONGEST_MOVE));
+    const bodies = new Set(this.#carts.map(({ body }) => body));
+    this.#rightOfWay = new RightOfWay(arena, bodies, this.#travel / this.#movesPerStep);
     this.#game = startGame(description);
   }
 
+  /** Only carts that may meet something follow the game move by move. The rest catch up at the end. */
   step(): void {
-    for (let move = 0; move < this.#movesPerStep; move++) {
-      this.#move(STEP / this.description.period / this.#movesPerStep);
-      if (this.#waiting) break;
+    const watched: Cart[] = [];
+    const rest: Cart[] = [];
+    this.#rightOfWay.beginStep();
+    for (const cart of this.#carts)
+      (this.#rightOfWay.mayMeet(cart.body, this.#travel) ? watched : rest).push(cart);
+
+    const fractionOfStep = STEP / this.description.period / this.#movesPerStep;
+    let moves = 0;
+    while (moves < this.#movesPerStep && this.#move(fractionOfStep, watched)) moves++;
+    this.#waiting = moves < this.#movesPerStep;
+    for (const cart of moves > 0 ? rest : []) {
+      this.#aim(cart);
+      this.#carryOut(cart);
     }
     if (this.description.restart) this.#restartIfDecided();
   }
@@ -61,7 +81,7 @@ export class Railway {
     this.#waiting = false;
     this.#stepsSinceDecided = 0;
     this.#wasOpen = false;
-    this.#carryOut([]);
+    for (const { body } of this.#carts) this.arena.remove(body);
   }
 
   activate(nodeName: string): void {
@@ -80,36 +100,29 @@ export class Railway {
     if (isDecided && ++this.#stepsSinceDecided > STEPS_BEFORE_RESTART) this.restart();
   }
 
-  #move(fractionOfStep: number): void {
-    let moves: CartMove[] = [];
-    this.#waiting = !this.#game.tryAdvance(fractionOfStep, () => {
-      moves = this.#movesToGame();
-      return this.#rightOfWay.claim(moves);
-    });
-    if (!this.#waiting) this.#carryOut(moves);
-    if (this.#rightOfWay.isShoving) this.partBodies();
-  }
-
-  /** Where the game now has each part that is above ground. */
-  #movesToGame(): CartMove[] {
-    return this.#game.trains.flatMap(({ parts }, train) =>
-      parts.flatMap(({ pose, underground }, part) => {
-        const body = this.#bodies[train]?.[part];
-        return body && !underground
-          ? { body, to: new Figure(body.shape, inWorld(this.description, pose)) }
-          : [];
-      }),
+  /** Says whether the trains could move. */
+  #move(fractionOfStep: number, watched: readonly Cart[]): boolean {
+    const hasMoved = this.#game.tryAdvance(fractionOfStep, () =>
+      this.#rightOfWay.claim(watched.filter((cart) => this.#aim(cart))),
     );
+    if (hasMoved) for (const cart of watched) this.#carryOut(cart);
+    if (this.#rightOfWay.isShoving) this.partBodies();
+    return hasMoved;
   }
 
-  #carryOut(moves: CartMove[]): void {
+  /** Sets a cart's `to` to where the game now has it, and says whether that is above ground. */
+  #aim(cart: Cart): boolean {
+    const train = this.#game.trains[cart.train];
+    cart.isAboveGround = train?.run !== undefined && !train.isUnderground(cart.part);
+    if (train && cart.isAboveGround) cart.to.moveTo(inWorld(this.description, train.poseOf(cart.part)));
+    return cart.isAboveGround;
+  }
+
+  #carryOut({ body, to, isAboveGround }: Cart): void {
     const { arena } = this;
-    const aboveGround = new Set(moves.map(({ body }) => body));
-    for (const body of this.#bodies.flat())
-      if (arena.bodies.has(body) && !aboveGround.has(body)) arena.remove(body);
-    for (const { body, to } of moves) {
-      arena.place(body, to);
-      if (!arena.bodies.has(body)) arena.add(body);
-    }
+    const isInArena = arena.bodies.has(body);
+    if (isAboveGround) arena.place(body, to);
+    if (isAboveGround && !isInArena) arena.add(body);
+    if (isInArena && !isAboveGround) arena.remove(body);
   }
 }

@@ -25,6 +25,7 @@ export class RightOfWay {
   /** Whether the last claim met a free body. */
   isShoving = false;
   readonly #gap = new Gap();
+  #stoppingPlaces: Figure[] = [];
 
   /** `travel` is how far the fastest of the `carts` goes in one move. */
   constructor(
@@ -33,16 +34,31 @@ export class RightOfWay {
     private readonly travel: number,
   ) {}
 
+  beginStep(): void {
+    this.#stoppingPlaces = this.arena.robots.flatMap(({ stoppingPlace }) => stoppingPlace ?? []);
+  }
+
+  /** Whether a cart needs to claim its moves in a step in which it goes this far. One that may appear always does. */
+  mayMeet(cart: Body, travel: number): boolean {
+    if (!this.arena.bodies.has(cart)) return true;
+    // Twice the travel, since other carts may shove something towards it.
+    const reach = cart.shape.radius + 2 * travel + CLEARANCE;
+    for (const place of this.#stoppingPlaces)
+      if (distanceBetween(cart, place) <= reach + place.shape.radius) return true;
+    const { items, count } = this.arena.neighbourhood.near(cart, reach);
+    for (let index = 0; index < count; index++) if (!this.carts.has(items[index] ?? cart)) return true;
+    return false;
+  }
+
   /** Whether all of these moves can be made. Free bodies in the way are nudged aside even if not. */
   claim(moves: readonly CartMove[]): boolean {
-    const stoppingPlaces = this.arena.robots.flatMap(({ stoppingPlace }) => stoppingPlace ?? []);
     this.isShoving = false;
     let isClear = true;
     for (const move of moves) {
       // A cart that is about to appear comes from nowhere. One that stands is a wreck, and holds up no train.
       if (!this.arena.bodies.has(move.body)) move.body.moveTo(move.to);
       else if (distanceBetween(move.body, move.to) === 0) continue;
-      if (stoppingPlaces.some((place) => this.#comesTooClose(move, place))) isClear = false;
+      if (this.#stoppingPlaces.some((place) => this.#comesTooClose(move, place))) isClear = false;
       for (const other of this.#surroundings(move)) {
         if (!this.carts.has(other) && !this.#getsPast(move, other)) isClear = false;
       }
@@ -51,11 +67,11 @@ export class RightOfWay {
   }
 
   #surroundings({ body, to }: CartMove): Iterable<Body> {
-    // Only what is in the arena has a neighbourhood.
-    if (!this.arena.bodies.has(body)) return this.arena.bodies;
-    return this.arena.neighbourhood
-      .near(body, body.shape.radius + distanceBetween(body, to) + CLEARANCE)
-      .toArray();
+    const { bodies, neighbourhood } = this.arena;
+    const reach = body.shape.radius + distanceBetween(body, to) + CLEARANCE;
+    return bodies.has(body)
+      ? neighbourhood.near(body, reach).toArray()
+      : neighbourhood.nearNewcomer(body, reach);
   }
 
   #getsPast(move: CartMove, other: Body): boolean {

@@ -1,8 +1,7 @@
-import { Gap, measureGap } from '../geometry/gap.js';
-import { Figure, rectangle, type Shape } from '../geometry/shape.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
-import { canBeActivated, type CartSize, type Level, type LevelNode, topSpeed } from './level.js';
+import { Collisions } from './collisions.js';
+import { canBeActivated, type CartSize, isMouth, type Level, type LevelNode, topSpeed } from './level.js';
 import type { Outcome } from './snapshot.js';
 import { Track } from './track.js';
 import { type PassengerEvent, Train } from './train.js';
@@ -31,8 +30,7 @@ export class Game {
   /** How much of the next step has been taken, from 0 up to 1. */
   #phase = 0;
   readonly #topSpeed: number;
-  readonly #box: Shape;
-  readonly #gap = new Gap();
+  readonly #collisions: Collisions;
 
   constructor(
     level: Level,
@@ -41,7 +39,7 @@ export class Game {
     this.track = new Track(level.nodes);
     this.trains = level.trains.map((plan) => new Train(plan, this.track, rules.cart));
     this.#topSpeed = topSpeed(level);
-    this.#box = rectangle(rules.cart.length, rules.cart.width);
+    this.#collisions = new Collisions(this.trains, rules.cart);
   }
 
   /** It is worked out afresh, so a game that was won can still be lost. */
@@ -56,7 +54,7 @@ export class Game {
     this.#moveTrains(inThisStep, watcher);
     this.#phase += inThisStep;
     if (this.#phase > 1 - ROUNDING) {
-      for (const train of this.trains) if (!train.run && train.plan.startTime <= this.clock) train.start();
+      this.#startTrains();
       this.clock++;
       this.#phase = fraction - inThisStep;
       this.#moveTrains(this.#phase, watcher);
@@ -65,17 +63,28 @@ export class Game {
 
   /** Advances, and takes it all back unless `isAllowed` then agrees. */
   tryAdvance(fraction: number, isAllowed: () => boolean): boolean {
-    const before = [this.clock, this.#phase, this.track.settings] as const;
+    const before = [this.clock, this.#phase] as const;
     const runs = this.trains.map(({ run }) => run);
-    this.advance(fraction);
-    if (isAllowed()) return true;
-    [this.clock, this.#phase, this.track.settings] = before;
+    const isKept = this.track.tryChanges(() => {
+      this.advance(fraction);
+      return isAllowed();
+    });
+    if (isKept) return true;
+    [this.clock, this.#phase] = before;
+    this.#collisions.forget();
     this.trains.forEach((train, index) => (train.run = runs[index]));
     return false;
   }
 
+  /** Looks at the trains once, and then tells for any node whether one of them locks it. */
+  findLocks(): (node: LevelNode) => boolean {
+    const locked = new Set(this.trains.flatMap((train) => train.lockedNodes));
+    const tunnelIsInUse = this.trains.some((train) => train.isInTunnel);
+    return (node) => locked.has(node) || (tunnelIsInUse && isMouth(node));
+  }
+
   isLocked(node: LevelNode): boolean {
-    return this.trains.some((train) => train.locks(node));
+    return this.findLocks()(node);
   }
 
   /** Throws a switch, or builds a mouth or takes it down. A `Refusal` says why not. */
@@ -94,28 +103,22 @@ export class Game {
   #moveTrains(fraction: number, watcher: Watcher | undefined): void {
     const slices = Math.ceil((this.#topSpeed * fraction) / this.rules.cart.length);
     for (let slice = 0; slice < slices; slice++) {
+      this.#collisions.expectMove((this.#topSpeed * fraction) / slices);
       this.trains.forEach((train, index) => {
         if (!train.run) return;
         watcher?.setsOff(index, train.run.route.last.node);
         for (const event of train.move(fraction / slices)) watcher?.exchanges(index, event);
-        if (this.#collides(train)) train.explode(this.rules.collisionsHalt);
+        if (!train.run.exploded && this.#collisions.touchesAnother(train))
+          train.explode(this.rules.collisionsHalt);
       });
     }
   }
 
-  /** Touching counts. Parts underground meet only each other. */
-  #collides(train: Train): boolean {
-    if (train.run?.exploded) return false;
-    const others = this.trains.flatMap((other) => (other === train ? [] : other.parts));
-    if (others.length === 0) return false;
-    const [box, otherBox] = [new Figure(this.#box), new Figure(this.#box)];
-    return train.parts.some(({ pose, underground }) => {
-      box.moveTo(pose);
-      return others.some(
-        (other) =>
-          other.underground === underground &&
-          measureGap(box, otherBox.moveTo(other.pose), ROUNDING, this.#gap),
-      );
-    });
+  #startTrains(): void {
+    for (const train of this.trains) {
+      if (train.run || train.plan.startTime > this.clock) continue;
+      train.start();
+      this.#collisions.forget();
+    }
   }
 }

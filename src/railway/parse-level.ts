@@ -7,7 +7,7 @@ import type { NodeType, PartType } from './snapshot.js';
 export const LARGEST_LEVEL_FILE = 2 * 2 ** 20;
 const MOST_NODES = 10_000;
 const MOST_NEIGHBOURS = 100;
-/** In all trains together. Each is tested against every other for collisions. */
+/** In all trains together. */
 const MOST_PARTS = 500;
 const FARTHEST = 1e6;
 const LATEST_START = 1e9;

@@ -62,6 +62,7 @@ export function segmentsOf({ nodes }: Level): [number, number][] {
 
 export function stateOf(railway: RailwayDescription, game: Game, waiting: boolean): RailwayState {
   const { track } = game;
+  const isLocked = game.findLocks();
   const [entrance, exit] = track.settings.built;
   return {
     index: railway.layout.index,
@@ -69,11 +70,11 @@ export function stateOf(railway: RailwayDescription, game: Game, waiting: boolea
     waiting,
     switches: track.nodes.flatMap((node) => {
       const active = node.type === 'switch' && track.activeBranch(node);
-      return active ? { name: node.name, active: active.name, locked: game.isLocked(node) } : [];
+      return active ? { name: node.name, active: active.name, locked: isLocked(node) } : [];
     }),
     mouths: track.nodes
       .filter(isMouth)
-      .map((node) => ({ name: node.name, built: track.isBuilt(node), locked: game.isLocked(node) })),
+      .map((node) => ({ name: node.name, built: track.isBuilt(node), locked: isLocked(node) })),
     tunnel: entrance && exit ? [entrance.name, exit.name] : null,
     waitingPassengers: track.nodes.filter((node) => track.hasPassengers(node)).map(({ name }) => name),
     trains: game.trains.map((train, index) => trainState(railway, train, index)),

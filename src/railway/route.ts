@@ -6,6 +6,8 @@ import type { Leg } from './track.js';
 const ROUNDING = 1e-9;
 /** In cart lengths. A loop of nodes on one spot would otherwise never end. */
 const SHORTEST_LEG = 0.01;
+/** The part of a route's stops that may lie behind the train. Trimming a long route at every node would be slow. */
+const MOST_PASSED = 1 / 32;
 
 export interface Stop extends Leg {
   /** The distance along the route from its first stop. */
@@ -17,39 +19,42 @@ export interface Stop extends Leg {
  * along it, and so stays on the track and keeps its spacing at any speed. A route is never altered.
  */
 export class Route {
-  readonly stops: readonly Stop[];
-  readonly #first: Stop;
-  readonly last: Stop;
-
   /** Before its first stop the route is a straight line in the direction `leadIn`, a unit vector. */
-  constructor(
-    [start, ...legs]: readonly [Leg, ...Leg[]],
+  static along([start, ...legs]: readonly [Leg, ...Leg[]], leadIn: Point, cartLength: number): Route {
+    let last: Stop = { node: start.node, underground: start.underground, at: 0 };
+    const stops = [last];
+    for (const leg of legs) stops.push((last = stopAfter(last, leg, cartLength)));
+    return new Route(stops, last, leadIn, cartLength);
+  }
+
+  private constructor(
+    readonly stops: readonly Stop[],
+    readonly last: Stop,
     private readonly leadIn: Point,
     private readonly cartLength: number,
-  ) {
-    let last = (this.#first = { ...start, at: 0 });
-    const stops = [last];
-    for (const leg of legs) {
-      const length = Math.max(distanceBetween(last.node, leg.node), SHORTEST_LEG * cartLength);
-      stops.push((last = { ...leg, at: last.at + length }));
-    }
-    this.stops = stops;
-    this.last = last;
-  }
+  ) {}
 
   extendedBy(leg: Leg): Route {
-    return new Route([this.#first, ...this.stops.slice(1), leg], this.leadIn, this.cartLength);
+    const last = stopAfter(this.last, leg, this.cartLength);
+    return new Route(this.stops.concat(last), last, this.leadIn, this.cartLength);
   }
 
-  /** The route from the last stop before this distance, and by how much distances along it are shorter. */
-  trimmedTo(distance: number): [route: Route, shift: number] {
-    const [first, ...rest] = this.stops.slice(Math.max(0, this.#reached(distance) - 1));
-    if (!first || first === this.#first) return [this, 0];
-    return [new Route([first, ...rest], this.leadIn, this.cartLength), first.at];
+  /** If it is time to trim: the route from the last stop before this distance, and by how much distances shrink. */
+  trimmedTo(distance: number): [route: Route, shift: number] | undefined {
+    const passed = this.#reached(distance) - 1;
+    const first = passed > this.stops.length * MOST_PASSED ? this.stops[passed] : undefined;
+    return (
+      first && [Route.along([first, ...this.stops.slice(passed + 1)], this.leadIn, this.cartLength), first.at]
+    );
   }
 
   endsBy(distance: number): boolean {
-    return this.#reached(distance) === this.stops.length;
+    return this.last.at <= distance + ROUNDING;
+  }
+
+  passesNode(from: number, to: number): boolean {
+    const next = this.stops[this.#reached(from)];
+    return next !== undefined && next.at <= to + ROUNDING;
   }
 
   /** The nodes that are reached in going from one distance to the other. */
@@ -71,12 +76,13 @@ export class Route {
   poseAt(distance: number): Pose {
     const centre = this.#pointAt(distance);
     const tail = this.#pointAt(distance - this.cartLength / 2);
-    return { ...centre, angle: Math.atan2(centre.y - tail.y, centre.x - tail.x) };
+    return { x: centre.x, y: centre.y, angle: Math.atan2(centre.y - tail.y, centre.x - tail.x) };
   }
 
   #pointAt(distance: number): Point {
     const reached = this.#reached(distance);
-    const [from, to = this.last] = [this.stops[reached - 1], this.stops[reached]];
+    const from = reached > 0 ? this.stops[reached - 1] : undefined;
+    const to = this.stops[reached] ?? this.last;
     const { x, y } = to.node;
     if (!from) return { x: x + this.leadIn.x * distance, y: y + this.leadIn.y * distance };
     const ahead = from === to ? 0 : (to.at - distance) / (to.at - from.at);
@@ -85,6 +91,18 @@ export class Route {
 
   /** How many stops a part at this distance has reached. */
   #reached(distance: number): number {
-    return this.stops.findLastIndex(({ at }) => at <= distance + ROUNDING) + 1;
+    let low = 0;
+    let high = this.stops.length;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.stops[middle]?.at ?? 0) <= distance + ROUNDING) low = middle + 1;
+      else high = middle;
+    }
+    return low;
   }
+}
+
+function stopAfter(last: Stop, { node, underground }: Leg, cartLength: number): Stop {
+  const length = Math.max(distanceBetween(last.node, node), SHORTEST_LEG * cartLength);
+  return { node, underground, at: last.at + length };
 }

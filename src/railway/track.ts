@@ -2,16 +2,16 @@ import { Refusal } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
 import { canBeActivated, isMouth, type LevelNode, type LevelTrain } from './level.js';
 
-/** What play has changed. It is replaced and never altered, so that a move can be taken back. */
+/** What play has changed. */
 export interface Settings {
   /** The active neighbour of each switch that has been thrown. */
   readonly thrown: ReadonlyMap<LevelNode, LevelNode>;
   /** Two mouths at most. */
   readonly built: readonly LevelNode[];
   /** The loader stations whose passengers have gone. */
-  readonly boarded: ReadonlySet<LevelNode>;
+  readonly boarded: Set<LevelNode>;
   /** The last train to reach each switch and mouth. */
-  readonly visitors: ReadonlyMap<LevelNode, LevelTrain>;
+  readonly visitors: Map<LevelNode, LevelTrain>;
 }
 
 /** A node, and how a train gets there. */
@@ -24,6 +24,8 @@ export interface Leg {
 export class Track {
   settings: Settings = { thrown: new Map(), built: [], boarded: new Set(), visitors: new Map() };
   readonly #byName: Map<string, LevelNode>;
+  /** During `tryChanges`, what takes back each change so far. */
+  #undo: (() => void)[] | undefined;
 
   constructor(readonly nodes: readonly LevelNode[]) {
     this.#byName = new Map(nodes.map((node) => [node.name, node]));
@@ -96,12 +98,26 @@ export class Track {
   }
 
   board(station: LevelNode): void {
-    this.settings = { ...this.settings, boarded: new Set(this.settings.boarded).add(station) };
+    const { boarded } = this.settings;
+    boarded.add(station);
+    this.#undo?.push(() => boarded.delete(station));
   }
 
   noteVisit(node: LevelNode, train: LevelTrain): void {
     if (!canBeActivated(node)) return;
-    this.settings = { ...this.settings, visitors: new Map(this.settings.visitors).set(node, train) };
+    const { visitors } = this.settings;
+    const before = visitors.get(node);
+    visitors.set(node, train);
+    this.#undo?.push(() => (before ? visitors.set(node, before) : visitors.delete(node)));
+  }
+
+  /** Takes back the visits and boardings that happen in `attempt`, unless that gives true. */
+  tryChanges(attempt: () => boolean): boolean {
+    const undo: (() => void)[] = (this.#undo = []);
+    const isKept = attempt();
+    this.#undo = undefined;
+    if (!isKept) for (const takeBack of undo.reverse()) takeBack();
+    return isKept;
   }
 
   #partnerOf(mouth: LevelNode): LevelNode | undefined {

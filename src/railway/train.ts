@@ -1,5 +1,5 @@
-import { distanceBetween, type Pose } from '../geometry/pose.js';
-import { type CartSize, isMouth, type LevelNode, type LevelPart, type LevelTrain } from './level.js';
+import { distanceBetween, ORIGIN, type Pose } from '../geometry/pose.js';
+import { type CartSize, type LevelNode, type LevelPart, type LevelTrain } from './level.js';
 import { Route } from './route.js';
 import type { Leg, Track } from './track.js';
 
@@ -33,13 +33,16 @@ export interface PassengerEvent {
 export class Train {
   /** Undefined until it starts. */
   run: Run | undefined;
-  #placed: { run: Run; parts: readonly PlacedPart[] } | undefined;
+  /** The positions of the parts that can carry passengers. */
+  readonly #carts: readonly number[];
 
   constructor(
     readonly plan: LevelTrain,
     private readonly track: Track,
     private readonly cart: CartSize,
-  ) {}
+  ) {
+    this.#carts = plan.parts.flatMap(({ type }, index) => (type === 'cart' ? index : []));
+  }
 
   get full(): readonly boolean[] {
     return this.run?.full ?? this.plan.parts.map(({ type }) => type === 'cart');
@@ -49,8 +52,19 @@ export class Train {
   get parts(): readonly PlacedPart[] {
     const { run } = this;
     if (!run) return [];
-    if (this.#placed?.run !== run) this.#placed = { run, parts: this.#place(run) };
-    return this.#placed.parts;
+    return this.plan.parts.map(({ type, color }, index) => {
+      const { node: target, underground } = run.route.targetAt(this.#distanceOf(index, run.distance));
+      return { type, color, pose: this.poseOf(index), target, underground, full: run.full[index] === true };
+    });
+  }
+
+  /** Of one part of a train that has started. */
+  poseOf(index: number): Pose {
+    return this.run?.route.poseAt(this.#distanceOf(index, this.run.distance)) ?? ORIGIN;
+  }
+
+  isUnderground(index: number): boolean {
+    return this.run?.route.targetAt(this.#distanceOf(index, this.run.distance)).underground ?? false;
   }
 
   /** Lines the parts up behind the start node, which the engine reaches with its first step. */
@@ -65,7 +79,7 @@ export class Train {
     const length = distanceBetween(start, next);
     const leadIn =
       length > 0 ? { x: (next.x - start.x) / length, y: (next.y - start.y) / length } : { x: 1, y: 0 };
-    return new Route(legs, leadIn, this.cart.length);
+    return Route.along(legs, leadIn, this.cart.length);
   }
 
   /** Moves it on by this part of a step. Where the track ends, it explodes and halts. */
@@ -81,14 +95,22 @@ export class Train {
       if (onward) route = route.extendedBy(onward);
       else [distance, halted] = [route.last.at, true];
     }
-    const full = [...run.full];
-    const events = this.plan.parts.flatMap((_, index) =>
-      route
-        .between(this.#distanceOf(index, run.distance), this.#distanceOf(index, distance))
-        .flatMap((node) => this.#exchangePassengers(index, node, full)),
-    );
-    const [trimmed, shift] = route.trimmedTo(this.#distanceOf(full.length, distance));
-    this.run = { route: trimmed, distance: distance - shift, full, exploded: run.exploded || halted, halted };
+    const events: PassengerEvent[] = [];
+    let { full } = run;
+    for (const index of this.#carts) {
+      const from = this.#distanceOf(index, run.distance);
+      const to = this.#distanceOf(index, distance);
+      if (!route.passesNode(from, to)) continue;
+      for (const node of route.between(from, to)) {
+        const event = this.#exchangePassengers(index, node, full);
+        if (!event) continue;
+        events.push(event);
+        full = full.with(index, event.kind === 'boarded');
+      }
+    }
+    const trimmed = route.trimmedTo(this.#distanceOf(full.length, distance));
+    if (trimmed) [route, distance] = [trimmed[0], distance - trimmed[1]];
+    this.run = { route, distance, full, exploded: run.exploded || halted, halted };
     return events;
   }
 
@@ -97,44 +119,39 @@ export class Train {
   }
 
   /**
-   * Whether it is on the node, or heads for it again after it was the last to pass. A wreck would hold
+   * Those that it is on, and one that it heads for again after it was the last to pass. A wreck would hold
    * the switches under it for ever, so it locks only the node that wrecked it.
    */
-  locks(node: LevelNode): boolean {
-    if (!this.run) return false;
+  get lockedNodes(): LevelNode[] {
+    if (!this.run) return [];
     const { route, distance, halted } = this.run;
-    if (route.last.node === node && this.track.settings.visitors.get(node) === this.plan) return true;
-    if (halted) return false;
-    const tail = this.#distanceOf(this.plan.parts.length - 1, distance);
-    return (
-      (isMouth(node) && route.dipsBetween(tail, distance)) || route.between(tail, distance).includes(node)
-    );
+    const nodes = halted ? [] : route.between(this.#tailOf(this.run), distance);
+    const { node } = route.last;
+    return this.track.settings.visitors.get(node) === this.plan ? [...nodes, node] : nodes;
   }
 
-  #place({ route, distance: engineDistance, full }: Run): PlacedPart[] {
-    return this.plan.parts.map(({ type, color }, index) => {
-      const distance = this.#distanceOf(index, engineDistance);
-      const { node: target, underground } = route.targetAt(distance);
-      return { type, color, pose: route.poseAt(distance), target, underground, full: full[index] === true };
-    });
+  /** A wreck does not count. */
+  get isInTunnel(): boolean {
+    const { run } = this;
+    return run !== undefined && !run.halted && run.route.dipsBetween(this.#tailOf(run), run.distance);
+  }
+
+  #tailOf({ distance }: Run): number {
+    return this.#distanceOf(this.plan.parts.length - 1, distance);
   }
 
   #distanceOf(partIndex: number, engineDistance: number): number {
     return engineDistance - partIndex * PITCH * this.cart.length;
   }
 
-  #exchangePassengers(index: number, node: LevelNode, full: boolean[]): PassengerEvent[] {
+  #exchangePassengers(index: number, node: LevelNode, full: readonly boolean[]): PassengerEvent | undefined {
     const { color } = node;
     const { parts } = this.plan;
-    if (color === null || parts[index]?.color !== color) return [];
+    if (color === null || parts[index]?.color !== color) return undefined;
     const trainColor = parts[full.indexOf(true)]?.color;
-    if (node.type === 'station' && full[index] && trainColor === color) {
-      full[index] = false;
-      return [{ kind: 'alighted', color }];
-    }
-    if (full[index] || !this.track.hasPassengers(node)) return [];
-    full[index] = true;
+    if (node.type === 'station' && full[index] && trainColor === color) return { kind: 'alighted', color };
+    if (full[index] || !this.track.hasPassengers(node)) return undefined;
     this.track.board(node);
-    return [{ kind: 'boarded', color }];
+    return { kind: 'boarded', color };
   }
 }
