@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { type FileHandle, mkdir, open, stat, unlink } from 'node:fs/promises';
-import { dirname, join, sep } from 'node:path';
+import { type FileHandle, open, unlink } from 'node:fs/promises';
+import { dirname, extname, join } from 'node:path';
 import { codeOf, InputError, messageOf } from '../support/errors.js';
 
 export interface NewFile {
@@ -10,40 +10,48 @@ export interface NewFile {
   readonly spool: FileHandle;
 }
 
-const REASONS: Record<string, string> = {
-  EEXIST: 'it exists already, and a recording is never overwritten. Choose another name, or a folder',
-  ENOENT: 'its folder does not exist. Make the folder first',
-  EACCES: 'this user may not write there. Choose another folder',
-  EROFS: 'that place is read-only. Choose another folder',
-  ENOSPC: 'the disk is full. Make room, or choose another disk',
+const OTHER_FOLDER = 'Choose another folder; the service may write only in /var/lib/robobridge';
+const FAULTS: Record<string, readonly [reason: string, cure: string]> = {
+  EEXIST: ['it exists already, and a recording is never overwritten', 'Choose another name, or a folder'],
+  ENOENT: ['its folder does not exist', 'Make the folder first'],
+  ENOTDIR: ['a part of that path is a file', 'Choose another folder'],
+  EACCES: ['this user may not write there', OTHER_FOLDER],
+  EROFS: ['that place is read-only', OTHER_FOLDER],
+  ENOSPC: ['the disk is full', 'Make room, or choose another disk'],
+  EDQUOT: ['the disk quota is used up', 'Make room, or choose another disk'],
 };
 
-/** `target` is a new file, or a folder in which the file is named by `start`. */
-export async function createFile(target: string, start: Date): Promise<NewFile> {
-  let created: Omit<NewFile, 'spool'> | undefined;
+export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
+
+export function reasonOf(error: unknown): string {
+  return FAULTS[codeOf(error) ?? '']?.[0] ?? messageOf(error);
+}
+
+export function cannotRecord(target: string, error: unknown): InputError {
+  const fault = FAULTS[codeOf(error) ?? '']?.join('. ') ?? messageOf(error);
+  return new InputError(`${target}: cannot record there: ${fault}.`);
+}
+
+export async function createFile(path: string): Promise<NewFile> {
+  const file = await open(path, 'ax');
   try {
-    if (target.endsWith('/') || target.endsWith(sep)) await mkdir(target, { recursive: true });
-    const isFolder = (await stat(target).catch(() => undefined))?.isDirectory();
-    created = isFolder ? await createIn(target, start) : { path: target, file: await open(target, 'ax') };
-    const spoolPath = join(dirname(created.path), `.robobridge-${randomUUID()}`);
+    const spoolPath = join(dirname(path), `.robobridge-${randomUUID()}`);
     const spool = await open(spoolPath, 'ax+');
     await unlink(spoolPath);
-    return { ...created, spool };
+    return { path, file, spool };
   } catch (error) {
-    await created?.file.close();
-    throw new InputError(
-      `${target}: cannot record there: ${REASONS[codeOf(error) ?? ''] ?? messageOf(error)}.`,
-    );
+    await file.close();
+    throw error;
   }
 }
 
-async function createIn(folder: string, start: Date): Promise<Omit<NewFile, 'spool'>> {
-  // Memory sticks and Windows take no colon in a name.
-  const stamp = start.toISOString().replace(/\.\d+/, '').replaceAll(':', '-');
-  for (let attempt = 1; ; attempt++) {
-    const path = join(folder, `${stamp}${attempt > 1 ? `_${attempt}` : ''}.mcap`);
+/** Tries run.mcap, run_2.mcap, run_3.mcap and so on, from the number `first`. */
+export async function createNumberedFile(path: string, first = 1): Promise<NewFile & { number: number }> {
+  const extension = extname(path);
+  const stem = path.slice(0, path.length - extension.length);
+  for (let number = first; ; number++) {
     try {
-      return { path, file: await open(path, 'ax') };
+      return { ...(await createFile(number > 1 ? `${stem}_${number}${extension}` : path)), number };
     } catch (error) {
       if (codeOf(error) !== 'EEXIST') throw error;
     }

@@ -1,85 +1,53 @@
-import type { Readings, RobotReadings, RobotState } from '../bridge/state.js';
+import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { unicodeEscape } from '../support/text.js';
+import { findRecordings } from './folder.js';
 import { openFile } from './open-file.js';
 import { BEGINNING, RecordingReader } from './reader.js';
 import { nothingRecorded, unfinished } from './survey.js';
+import { type Cell, type Table, type TableName, TABLES } from './tables.js';
 
-/** The most that any robot has. */
-const SENSOR_COUNTS = { proximity: 8, ground: 2 };
-
-interface Row {
-  readonly time: number;
-  readonly utc: string;
-  readonly mark: string;
-  readonly stopped: boolean;
-  readonly robot: RobotState;
-  readonly readings: RobotReadings | undefined;
+/**
+ * A recording, or all in a folder, as CSV text, a sample at a time. The rows before any damage come first, then its
+ * error. In a folder, a bad file costs only its own rows, and the error comes at the end.
+ */
+export async function* exportCsv(path: string, log: Log, name: TableName = 'robots'): AsyncGenerator<string> {
+  const table = TABLES[name];
+  let header = formatRow(['time_s', 'utc', 'mark', ...table.headers]);
+  const faults: string[] = [];
+  for (const file of await findRecordings(path)) {
+    try {
+      for await (const rows of exportFile(file, table, log)) {
+        yield header + rows;
+        header = '';
+      }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      faults.push(error.message);
+    }
+  }
+  if (faults.length > 0) throw new InputError(faults.join('\n'));
 }
 
-type Cell = string | number | boolean | null | undefined;
-type Column = [header: string, cell: (row: Row) => Cell];
-
-/** Scripts rely on these: add new ones at the end. */
-const COLUMNS: Column[] = [
-  ['time_s', ({ time }) => time],
-  ['utc', ({ utc }) => utc],
-  ['mark', ({ mark }) => mark],
-  ['robot', ({ robot }) => robot.name],
-  ['type', ({ robot }) => robot.type],
-  ['physical', ({ robot }) => robot.device !== null],
-  ['link_state', ({ robot }) => robot.device?.state],
-  ['x_cm', ({ robot }) => robot.pos[0]],
-  ['y_cm', ({ robot }) => robot.pos[1]],
-  ['angle_deg', ({ robot }) => robot.angle],
-  ['command_left_cm_s', ({ robot }) => robot.command[0]],
-  ['command_right_cm_s', ({ robot }) => robot.command[1]],
-  ['speed_left_cm_s', ({ robot }) => robot.speed[0]],
-  ['speed_right_cm_s', ({ robot }) => robot.speed[1]],
-  ['controller', ({ robot }) => robot.controller],
-  ['limit', ({ robot }) => robot.limit],
-  ['emergency_stop', ({ stopped }) => stopped],
-  ['pose_uncertain', ({ robot }) => robot.device?.poseUncertain],
-  ['round_trip_s', ({ robot }) => robot.device?.roundTrip],
-  ['battery_v', ({ robot }) => robot.device?.batteryVolts],
-  ...sensorColumns('world'),
-  ...sensorColumns('real'),
-];
-
-function sensorColumns(origin: keyof RobotReadings): Column[] {
-  const columnsOf = (kind: keyof Readings): Column[] =>
-    Array.from({ length: SENSOR_COUNTS[kind] }, (_, index) => [
-      `${origin}_${kind}_${index}_raw`,
-      ({ readings }) => readings?.[origin]?.[kind][index],
-    ]);
-  return [...columnsOf('proximity'), ...columnsOf('ground')];
-}
-
-/** A recording as CSV text, a sample at a time. The rows before any damage come first, then its error. */
-export async function* exportCsv(path: string, log: Log): AsyncGenerator<string> {
+async function* exportFile(path: string, table: Table, log: Log): AsyncGenerator<string> {
   const reader = new RecordingReader(await openFile(path));
   const { file, timeline, complete } = reader.opened;
-  let header = `${COLUMNS.map(([name]) => name).join(',')}\n`;
   try {
-    for await (const sample of reader.samples(BEGINNING)) {
-      const { state, readings } = reader.moment(sample);
-      const { time, mark } = sample;
+    if ((await reader.samples(BEGINNING).next()).done) throw nothingRecorded(path);
+    // A table without rows still has its header.
+    yield '';
+    for await (const { time, mark, cells } of table.read(reader)) {
       const utc = timeline.toUtc(time).toISOString();
-      const rows = state.robots.map((robot) =>
-        formatRow({ time, utc, mark, stopped: state.stopped, robot, readings: readings.get(robot.name) }),
-      );
-      yield header + rows.join('');
-      header = '';
+      if (cells.length > 0) yield cells.map((row) => formatRow([time, utc, mark, ...row])).join('');
     }
   } finally {
     await file.close();
   }
-  if (header) throw nothingRecorded(path);
   if (!complete) log.warn(unfinished(path));
 }
 
-function formatRow(row: Row): string {
-  return `${COLUMNS.map(([, cell]) => formatCell(cell(row))).join(',')}\n`;
+function formatRow(cells: readonly Cell[]): string {
+  return `${cells.map(formatCell).join(',')}\n`;
 }
 
 export function formatCell(cell: Cell): string {

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { round } from '../support/numbers.js';
 import { commandMessage, eventMessage, markMessage, profileMessage, worldMessage } from './messages.js';
 import { arenaMessage, robotMessage } from './state-messages.js';
+import { swarmMessage } from './swarm-message.js';
 
 /** Goes up only with a change that an older release would misread. Added fields and topics are none. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 /** The name of the metadata record that follows the header, and makes an MCAP file one of ours. */
 export const RUN_METADATA = 'robobridge';
@@ -13,6 +14,7 @@ export const SCHEMAS = {
   'robobridge.World': worldMessage,
   'robobridge.Arena': arenaMessage,
   'robobridge.Robot': robotMessage,
+  'robobridge.Swarm': swarmMessage,
   'robobridge.Command': commandMessage,
   'robobridge.Event': eventMessage,
   'robobridge.Mark': markMessage,
@@ -27,6 +29,7 @@ export interface Topic {
 export const TOPICS = {
   world: { name: '/world', schema: 'robobridge.World' },
   arena: { name: '/arena', schema: 'robobridge.Arena' },
+  swarm: { name: '/swarm', schema: 'robobridge.Swarm' },
   commands: { name: '/commands', schema: 'robobridge.Command' },
   events: { name: '/events', schema: 'robobridge.Event' },
   marks: { name: '/marks', schema: 'robobridge.Mark' },
@@ -49,7 +52,9 @@ export function jsonSchema(name: Topic['schema']): object {
   return z.toJSONSchema(SCHEMAS[name], {
     io: 'input',
     override({ jsonSchema: part }) {
-      // Foxglove knows lists of one type, but no tuples.
+      // Foxglove wants every object to list its fields, even a table by robot, which has none.
+      if (part.type === 'object') part.properties ??= {};
+      // It knows lists of one type, but no tuples.
       if (!part.prefixItems) return;
       part.minItems = part.maxItems = part.prefixItems.length;
       part.items = part.prefixItems[0];

@@ -2,6 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { MCAP_MAGIC, McapStreamReader, Opcode, type TypedMcapRecord } from '@mcap/core';
 import { MEGABYTE } from '../support/files.js';
+import { unpack, ZSTD } from './zstd.js';
 
 // Finds MCAP records by offset. The library's readers need either the index, which a crash leaves
 // unwritten, or every byte from the start.
@@ -9,9 +10,10 @@ import { MEGABYTE } from '../support/files.js';
 export const MAGIC = Buffer.from(MCAP_MAGIC);
 
 const RECORD_HEAD = 1 + 8;
-/** Two times, a size, a checksum, the name of no compression, and the size again. */
-const CHUNK_HEAD = RECORD_HEAD + 8 + 8 + 8 + 4 + 4 + 8;
-const CHUNK_CHECKSUM = RECORD_HEAD + 8 + 8 + 8;
+/** A chunk begins with two times, its content's size and checksum, and the name of its compression. */
+const CHUNK_SIZE = RECORD_HEAD + 8 + 8;
+const CHUNK_CHECKSUM = CHUNK_SIZE + 8;
+const CHUNK_COMPRESSION = CHUNK_CHECKSUM + 4;
 /** A channel, a sequence number and two times. */
 const MESSAGE_HEAD = RECORD_HEAD + 2 + 4 + 8 + 8;
 const MESSAGE_LOG_TIME = RECORD_HEAD + 2 + 4;
@@ -45,19 +47,28 @@ export async function* readRecords(file: FileHandle, start: number, size: number
   }
 }
 
-/** Judges by the content, since no checksum covers an opcode. */
-export function isSoundChunk({ bytes }: RawRecord): boolean {
-  return (
-    bytes.length > CHUNK_HEAD &&
-    bytes.readUInt32LE(CHUNK_HEAD - 8) === bytes.length - CHUNK_HEAD &&
-    bytes.readUInt32LE(CHUNK_CHECKSUM) === crc32(bytes.subarray(CHUNK_HEAD))
-  );
+/** The records in a chunk, if it is a sound one. It judges by the content, since no checksum covers an opcode. */
+export function contentOfChunk({ bytes }: RawRecord): Buffer | undefined {
+  if (bytes.length < CHUNK_COMPRESSION + 4) return undefined;
+  const nameLength = bytes.readUInt32LE(CHUNK_COMPRESSION);
+  const start = CHUNK_COMPRESSION + 4 + nameLength + 8;
+  if (start >= bytes.length || bytes.readUInt32LE(start - 8) !== bytes.length - start) return undefined;
+  const compression = bytes.toString('latin1', CHUNK_COMPRESSION + 4, start - 8);
+  const size = Number(bytes.readBigUInt64LE(CHUNK_SIZE));
+  if (size > LARGEST_RECORD || (compression !== '' && compression !== ZSTD)) return undefined;
+  try {
+    const content = compression === ZSTD ? unpack(bytes.subarray(start), size) : bytes.subarray(start);
+    return bytes.readUInt32LE(CHUNK_CHECKSUM) === crc32(content) ? content : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-export function* recordsInChunk({ bytes, offset }: RawRecord): Generator<RawRecord> {
-  for (let at = CHUNK_HEAD; at < bytes.length;) {
-    const end = at + recordLength(bytes, at);
-    yield { opcode: bytes.readUInt8(at), offset: offset + at, bytes: bytes.subarray(at, end) };
+/** Each has the chunk's offset, since a compressed record has none of its own. */
+export function* recordsInChunk(content: Buffer, offset: number): Generator<RawRecord> {
+  for (let at = 0; at < content.length;) {
+    const end = at + recordLength(content, at);
+    yield { opcode: content.readUInt8(at), offset, bytes: content.subarray(at, end) };
     at = end;
   }
 }

@@ -2,10 +2,14 @@ import { crc32 } from 'node:zlib';
 import * as mcap from '@mcap/core';
 import type { NewFile } from './create-file.js';
 import { jsonSchema, type Topic } from './format.js';
+import { pack, ZSTD, zstdLoaded } from './zstd.js';
 
 const MOST_CHANNELS = 0xffff;
 /** The footer's own checksum and the closing magic, which the checksum does not cover. */
 const UNCHECKED_TAIL = 4 + mcap.MCAP_MAGIC.length;
+/** Bytes that the summary takes at most by itself, and for each channel, schema or attachment besides its text. */
+const SUMMARY_TAIL = 1024;
+const SUMMARY_ENTRY = 100;
 
 /**
  * Writes an indexed MCAP file; each call must end before the next. The library's own writer cannot be told
@@ -25,6 +29,8 @@ export class McapWriter {
   #lastTime = 0n;
   #written = 0n;
   #checksum = 0;
+  /** At least what `end` will add. */
+  #summarySize = SUMMARY_TAIL;
 
   constructor(files: NewFile) {
     this.#files = files;
@@ -35,6 +41,7 @@ export class McapWriter {
   }
 
   async start(library: string, metadata: mcap.Metadata): Promise<void> {
+    await zstdLoaded;
     this.#records.writeMagic();
     this.#records.writeHeader({ profile: '', library });
     const offset = this.#position;
@@ -47,6 +54,7 @@ export class McapWriter {
     const offset = this.#position;
     const length = this.#records.writeAttachment({ ...heading, data });
     this.#attachments.push({ ...heading, offset, length, dataSize: BigInt(data.length) });
+    this.#summarySize += SUMMARY_ENTRY;
     await this.#write();
   }
 
@@ -59,13 +67,19 @@ export class McapWriter {
     this.#chunk.addMessage({ channelId, sequence, logTime, publishTime: logTime, data: Buffer.from(json) });
   }
 
-  async endChunk(): Promise<void> {
+  /** Before anything is written, `makeRoom` is told the size that the file would have if it ended there. */
+  async endChunk(makeRoom: (size: number) => Promise<void> | undefined): Promise<void> {
     if (this.#chunk.numMessages === 0) return;
-    const { messageStartTime, messageEndTime, buffer: records } = this.#chunk;
-    const size = BigInt(records.length);
-    const heading = { messageStartTime, messageEndTime, compression: '', uncompressedSize: size };
+    const { messageStartTime, messageEndTime, buffer: plain } = this.#chunk;
+    const records = pack(plain);
+    const heading = {
+      messageStartTime,
+      messageEndTime,
+      compression: ZSTD,
+      uncompressedSize: BigInt(plain.length),
+    };
     const chunkStartOffset = this.#position;
-    const chunkLength = this.#records.writeChunk({ ...heading, uncompressedCrc: crc32(records), records });
+    const chunkLength = this.#records.writeChunk({ ...heading, uncompressedCrc: crc32(plain), records });
     const messageIndexOffsets = new Map<number, bigint>();
     for (const index of this.#chunk.indices) {
       messageIndexOffsets.set(index.channelId, this.#position);
@@ -76,11 +90,15 @@ export class McapWriter {
     this.#chunkCount++;
     this.#firstTime ??= messageStartTime;
     this.#lastTime = messageEndTime;
-    await this.#write();
+    const chunk = this.#takeRecords();
 
     const place = { chunkStartOffset, chunkLength, messageIndexOffsets, messageIndexLength };
-    this.#records.writeChunkIndex({ ...heading, ...place, compressedSize: size });
-    await this.#files.spool.appendFile(this.#takeRecords());
+    this.#records.writeChunkIndex({ ...heading, ...place, compressedSize: BigInt(records.length) });
+    const index = this.#takeRecords();
+    this.#summarySize += index.length;
+    await makeRoom(this.size + chunk.length + this.#summarySize);
+    await this.#write(chunk);
+    await this.#files.spool.appendFile(index);
   }
 
   /** Writes the summary and the index. */
@@ -139,6 +157,7 @@ export class McapWriter {
     };
     this.#channels.set(topic.name, channel);
     this.#chunk.addChannel(channel);
+    this.#summarySize += SUMMARY_ENTRY + topic.name.length;
     return channel;
   }
 
@@ -147,6 +166,7 @@ export class McapWriter {
     const schema = { id: this.#schemas.size + 1, name, encoding: 'jsonschema', data };
     this.#schemas.set(name, schema);
     this.#chunk.addSchema(schema);
+    this.#summarySize += SUMMARY_ENTRY + data.length;
     return schema;
   }
 

@@ -1,8 +1,39 @@
 import { z } from 'zod';
 import { robotTypes } from '../robots/registry.js';
-import { angle, index, linkState, number, pos, rgba, time, wheels } from './fields.js';
+import { angle, index, number, pos, rgba, time, wheels } from './fields.js';
 
 // The messages of a recording, beside those of the state. These schemas go into the file, and check what is read from it.
+
+const point = z.object({ x: number, y: number }).describe('cm');
+
+const zone = z.object({
+  index,
+  id: z.string(),
+  name: z.string(),
+  color: rgba.optional().describe('A zone without one is not painted'),
+  centre: point,
+  shape: z.enum(['circle', 'polygon']),
+  radius: number.optional(),
+  corners: z.array(point).optional(),
+});
+
+const line = z.object({
+  index,
+  id: z.string(),
+  points: z.array(point),
+  width: number,
+  color: rgba,
+  closed: z.boolean(),
+});
+
+const match = z.looseObject({
+  rule: z.string(),
+  seconds: number,
+  zone: zone.optional(),
+  goals: z.array(z.object({ robot: z.string(), zone })).optional(),
+  zones: z.array(zone).optional(),
+  laps: number.optional(),
+});
 
 export const worldMessage = z.object({
   time,
@@ -13,6 +44,9 @@ export const worldMessage = z.object({
   bodies: z.array(
     z.object({
       index,
+      id: z.string().optional(),
+      name: z.string().optional(),
+      marker: number.optional(),
       type: z.enum(['box', 'cylinder']),
       pos,
       angle,
@@ -24,6 +58,10 @@ export const worldMessage = z.object({
   ),
   robots: z.array(z.object({ name: z.string(), type: z.enum(robotTypes()), pos, angle })),
   railways: z.array(z.looseObject({ layout: z.looseObject({ index }) })).optional(),
+  zones: z.array(zone).optional(),
+  lines: z.array(line).optional(),
+  doors: z.array(z.object({ index, opened: point, seconds: number, zones: z.array(zone) })).optional(),
+  match: match.optional(),
 });
 
 export const commandMessage = z.object({
@@ -33,11 +71,13 @@ export const commandMessage = z.object({
   replaced: number.optional().describe('How many commands just before this one were left out'),
 });
 
-export const eventMessage = z.object({
+/** It is open to more kinds, and to their fields. */
+export const eventMessage = z.looseObject({
   time,
-  kind: z.enum(['link', 'safety', 'resume', 'reset']),
+  kind: z.string().describe('Such as link, safety, resume, reset or restart'),
   robot: z.string().optional(),
-  state: linkState.optional(),
+  state: z.string().optional(),
+  seed: number.optional(),
   detail: z.string().optional(),
   reason: z.string().optional(),
 });

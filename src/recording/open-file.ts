@@ -6,6 +6,7 @@ import { sizeOfFile, unreadable } from '../support/files.js';
 import { quote } from '../support/text.js';
 import { FORMAT_VERSION, RUN_METADATA, Timeline } from './format.js';
 import { MAGIC, parseRecord, readRecords } from './mcap-reader.js';
+import { zstdLoaded } from './zstd.js';
 
 const RUN = z.object({ startUtc: z.coerce.date(), startTime: z.coerce.number() });
 
@@ -17,10 +18,13 @@ export interface OpenFile {
   /** Whether the recorder got to write its end. */
   readonly complete: boolean;
   readonly timeline: Timeline;
+  /** The label of the latest mark in the run's earlier files. */
+  readonly mark: string;
 }
 
 /** Opens a recording, or says why this is none that we can read. */
 export async function openFile(path: string): Promise<OpenFile> {
+  await zstdLoaded;
   let file: FileHandle | undefined;
   try {
     const size = sizeOfFile(path);
@@ -28,8 +32,10 @@ export async function openFile(path: string): Promise<OpenFile> {
     if (!(await hasMagicAt(file, 0))) {
       throw new InputError(`${path}: this is not an MCAP file. Name a file that --record wrote.`);
     }
-    const timeline = readTimeline(path, await readMetadata(file, size).catch(() => undefined));
-    return { path, file, size, complete: await hasMagicAt(file, size - MAGIC.length), timeline };
+    const metadata = await readMetadata(file, size).catch(() => undefined);
+    const timeline = readTimeline(path, metadata);
+    const complete = await hasMagicAt(file, size - MAGIC.length);
+    return { path, file, size, complete, timeline, mark: metadata?.get('mark') ?? '' };
   } catch (error) {
     await file?.close();
     throw error instanceof InputError ? error : unreadable(path, error);

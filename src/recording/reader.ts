@@ -9,16 +9,19 @@ import type { Image } from '../world/image.js';
 import type { World } from '../world/world.js';
 import { ROBOT_TOPIC_PREFIX, TOPICS } from './format.js';
 import * as mcap from './mcap-reader.js';
-import { markMessage, worldMessage } from './messages.js';
+import { eventMessage, markMessage, worldMessage } from './messages.js';
 import { arenaMessage, robotMessage } from './state-messages.js';
 import type { OpenFile } from './open-file.js';
 import { restoreWorld } from './stored-world.js';
+import { fromSwarmMessage, swarmMessage } from './swarm-message.js';
 
 export type Mark = z.output<typeof markMessage>;
+type RecordedEvent = z.output<typeof eventMessage>;
 
-/** The offsets of a world's message, and of the last attachment before it. */
+/** Where a world's message is: its chunk's offset, and its position there. And the last attachment before it. */
 export interface WorldPlace {
-  readonly message: number;
+  readonly chunk: number;
+  readonly position: number;
   readonly attachment: number;
 }
 
@@ -27,7 +30,8 @@ export interface Place {
   readonly offset: number;
   readonly attachment: number;
   readonly world: WorldPlace | undefined;
-  readonly mark: string;
+  /** Undefined until this file's first mark. */
+  readonly mark: string | undefined;
 }
 
 /** The arena at one moment. It stays unparsed, since a seek or a fast replay passes over most. */
@@ -37,13 +41,16 @@ export interface Sample {
   /** The label of the latest mark. */
   readonly mark: string;
   readonly arena: mcap.RawRecord;
+  /** A message for each robot, or in the compact layout one for all. */
   readonly robots: readonly mcap.RawRecord[];
+  readonly swarm: mcap.RawRecord | undefined;
 }
 
 export interface Chunk {
   readonly place: Place;
   readonly samples: readonly Sample[];
   readonly marks: readonly Mark[];
+  readonly events: readonly RecordedEvent[];
 }
 
 export interface Moment {
@@ -52,11 +59,18 @@ export interface Moment {
   readonly readings: ReadonlyMap<string, RobotReadings>;
 }
 
-export const BEGINNING: Place = { offset: mcap.MAGIC.length, attachment: 0, world: undefined, mark: '' };
+export const BEGINNING: Place = {
+  offset: mcap.MAGIC.length,
+  attachment: 0,
+  world: undefined,
+  mark: undefined,
+};
 
 /** Reads a recording a chunk at a time, with or without its index. Damage is an `InputError`. */
 export class RecordingReader {
   readonly #topics = new Map<number, string>();
+  /** The last one read. A world that is being edited comes many times with the same. */
+  #ground: { readonly offset: number; readonly image: Image } | undefined;
 
   constructor(readonly opened: OpenFile) {}
 
@@ -67,11 +81,12 @@ export class RecordingReader {
     try {
       for await (const record of mcap.readRecords(file, from.offset, size)) {
         if (!isKnownOpcode(record.opcode)) throw new Error('no record starts there');
-        if (mcap.isSoundChunk(record) !== (record.opcode === Opcode.CHUNK))
+        const content = mcap.contentOfChunk(record);
+        if ((content !== undefined) !== (record.opcode === Opcode.CHUNK))
           throw new Error('a chunk fails its check');
         if (record.opcode === Opcode.DATA_END) return;
         if (record.opcode === Opcode.ATTACHMENT) place.attachment = record.offset;
-        if (record.opcode === Opcode.CHUNK) yield this.#readChunk(record, place);
+        if (content) yield this.#readChunk(content, place);
         place.offset += record.bytes.length;
       }
       if (complete) throw new Error('a record runs past the end');
@@ -84,11 +99,22 @@ export class RecordingReader {
     for await (const chunk of this.chunks(from)) yield* chunk.samples;
   }
 
-  moment({ arena, robots }: Sample): Moment {
+  /** The state without its robots. */
+  arena({ arena }: Sample): Omit<ArenaState, 'robots'> {
+    try {
+      return parse(arenaMessage, arena);
+    } catch (error) {
+      throw this.#damaged(arena.offset, error);
+    }
+  }
+
+  moment({ arena, robots, swarm }: Sample): Moment {
     try {
       const readings = new Map<string, RobotReadings>();
-      const states = robots.map((message) => {
-        const { world, real, ...robot } = parse(robotMessage, message);
+      const samples = swarm
+        ? fromSwarmMessage(parse(swarmMessage, swarm))
+        : robots.map((message) => parse(robotMessage, message));
+      const states = samples.map(({ world, real, ...robot }) => {
         readings.set(robot.name, { world, real });
         return robot;
       });
@@ -98,20 +124,25 @@ export class RecordingReader {
     }
   }
 
-  async world(place: WorldPlace): Promise<World> {
+  async world({ chunk, position, attachment }: WorldPlace): Promise<World> {
     try {
-      const stored = parse(worldMessage, await this.#recordAt(place.message));
-      return restoreWorld(stored, stored.ground ? await this.#imageAt(place.attachment) : undefined);
+      const content = mcap.contentOfChunk(await this.#recordAt(chunk));
+      const message = content && [...mcap.recordsInChunk(content, chunk)][position];
+      if (!message) throw new Error('the world is missing');
+      const stored = parse(worldMessage, message);
+      return restoreWorld(stored, stored.ground ? await this.#imageAt(attachment) : undefined);
     } catch (error) {
-      throw this.#damaged(place.message, error);
+      throw this.#damaged(chunk, error);
     }
   }
 
   /** Moves `place` on to what is in force after the chunk. Topics of later releases are passed over. */
-  #readChunk(chunk: mcap.RawRecord, place: { -readonly [Key in keyof Place]: Place[Key] }): Chunk {
-    const found = { place: { ...place }, samples: [] as Sample[], marks: [] as Mark[] };
+  #readChunk(content: Buffer, place: { -readonly [Key in keyof Place]: Place[Key] }): Chunk {
+    const [samples, marks, events]: [Sample[], Mark[], RecordedEvent[]] = [[], [], []];
+    const found = { place: { ...place }, samples, marks, events };
     let robots: mcap.RawRecord[] = [];
-    for (const record of mcap.recordsInChunk(chunk)) {
+    let swarm: mcap.RawRecord | undefined;
+    for (const [position, record] of [...mcap.recordsInChunk(content, place.offset)].entries()) {
       const channel = record.opcode === Opcode.CHANNEL ? mcap.parseRecord(record) : undefined;
       if (channel?.type === 'Channel') this.#topics.set(channel.id, channel.topic);
       if (record.opcode !== Opcode.MESSAGE) continue;
@@ -119,27 +150,34 @@ export class RecordingReader {
       const topic = this.#topics.get(mcap.channelOf(record));
       if (topic?.startsWith(ROBOT_TOPIC_PREFIX)) {
         robots.push(record);
+      } else if (topic === TOPICS.swarm.name) {
+        swarm = record;
       } else if (topic === TOPICS.arena.name) {
-        if (!place.world) throw new Error('the world is missing');
+        const { world, mark = this.opened.mark } = place;
+        if (!world) throw new Error('the world is missing');
         const time = this.opened.timeline.toArenaTime(mcap.logTimeOf(record));
-        found.samples.push({ time, world: place.world, mark: place.mark, arena: record, robots });
-        robots = [];
+        samples.push({ time, world, mark, arena: record, robots, swarm });
+        [robots, swarm] = [[], undefined];
       } else if (topic === TOPICS.world.name) {
-        place.world = { message: record.offset, attachment: place.attachment };
+        place.world = { chunk: place.offset, position, attachment: place.attachment };
       } else if (topic === TOPICS.marks.name) {
         const mark = parse(markMessage, record);
-        found.marks.push(mark);
+        marks.push(mark);
         place.mark = mark.label;
+      } else if (topic === TOPICS.events.name) {
+        events.push(parse(eventMessage, record));
       }
     }
     return found;
   }
 
   async #imageAt(offset: number): Promise<Image> {
+    if (this.#ground?.offset === offset) return this.#ground.image;
     const record = mcap.parseRecord(await this.#recordAt(offset));
     if (record?.type !== 'Attachment') throw new Error('the ground image is missing');
     const { width, height, data } = PNG.sync.read(Buffer.from(record.data));
-    return { width, height, data };
+    this.#ground = { offset, image: { width, height, data } };
+    return this.#ground.image;
   }
 
   async #recordAt(offset: number): Promise<mcap.RawRecord> {

@@ -14,7 +14,7 @@ export function cameraImage(world: World, state: ArenaState, robotName: string):
   const poses = new Map(state.bodies.map((body) => [body.index, toPose(body)]));
   const bodies = world.bodies.map((body) => ({ ...body, pose: poses.get(body.index) ?? body.pose }));
   const robots = state.robots.map((robot) => ({ name: robot.name, type: robot.type, pose: toPose(robot) }));
-  const arena = new Arena({ ...world, bodies, robots, railways: [] }, { seed: 0, noise: false });
+  const arena = new Arena({ ...world, bodies, robots, railways: [], doors: [] }, { seed: 0, noise: false });
   arena.robots.forEach((robot, at) => robot.setLeds(state.robots[at]?.leds ?? []));
   for (const cart of visibleCarts(world, state)) arena.add(cart);
   const viewer = arena.robots[index];

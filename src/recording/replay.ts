@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { Playback, SourceEvents, StateSource } from '../bridge/source.js';
 import type { ArenaState, CameraImage, RobotReadings } from '../bridge/state.js';
 import type { Cancel, Clock } from '../support/clock.js';
@@ -31,6 +32,7 @@ export class Replay extends EventEmitter<SourceEvents> implements StateSource, P
   readonly start: number;
   readonly end: number;
   readonly marks: readonly Mark[];
+  readonly stops: Survey['stops'];
   world: World;
   time: number;
   paused = true;
@@ -55,6 +57,7 @@ export class Replay extends EventEmitter<SourceEvents> implements StateSource, P
     this.start = this.time = this.#wanted = outline.first.time;
     this.end = outline.end;
     this.marks = outline.marks;
+    this.stops = outline.stops;
     this.world = world;
     this.#reader = reader;
     this.#checkpoints = outline.checkpoints;
@@ -128,7 +131,7 @@ export class Replay extends EventEmitter<SourceEvents> implements StateSource, P
   async #show(time: number): Promise<void> {
     const sample = await this.#findSample(time);
     const moment = sample === this.#shown ? this.#moment : this.#reader.moment(sample);
-    const otherWorld = sample.world.message !== this.#shown.world.message;
+    const otherWorld = !isDeepStrictEqual(sample.world, this.#shown.world);
     if (otherWorld) this.world = await this.#reader.world(sample.world);
     this.#shown = sample;
     this.#moment = moment;

@@ -1,67 +1,99 @@
 import type { StateSource } from '../bridge/source.js';
-import type { ArenaEvent, RobotReadings } from '../bridge/state.js';
+import type { ArenaEvent } from '../bridge/state.js';
 import { round } from '../support/numbers.js';
 import type { Image } from '../world/image.js';
+import type { World } from '../world/world.js';
 import { robotTopic, type Topic, TOPICS } from './format.js';
 import { storeWorld } from './stored-world.js';
+import { type RobotSample, toSwarmMessage } from './swarm-message.js';
 
 /** Commands are kept this much more finely than poses: in a small arena, one for each step. */
 const COMMANDS_PER_SAMPLE = 5;
+const SMALL_ARENA = 20;
 const ROUNDING = 1e-6;
+
+/** A topic for each robot, or one for all. In that, a virtual robot's commands are those of its samples. */
+export type Layout = 'topics' | 'compact';
 
 export interface Entry {
   readonly topic: Topic;
   readonly time: number;
-  /** Or an object whose `toJSON` makes it, outside the control loop. */
-  readonly message: object;
+  /** It is made outside the control loop, and again for each file that it lasts into. */
+  readonly message: (time: number) => object;
+  /** How many robots' messages it stands for. */
+  readonly weight?: number;
   readonly image?: { readonly name: string; readonly pixels: Image };
+  /** It holds until another entry has this key, also in the run's later files. */
+  readonly lasting?: string;
+  /** What the run's later files say of their start. */
+  readonly metadata?: { readonly seed?: number; readonly mark?: string };
 }
 
 /** Seconds between samples. Up to 1,000 robots, that makes at most 2,000 robot messages a second. */
 function samplePeriod(robots: number): number {
-  return robots <= 20 ? 0.05 : robots <= 200 ? 0.1 : 0.5;
+  return robots <= SMALL_ARENA ? 0.05 : robots <= 200 ? 0.1 : 0.5;
 }
 
 /** Real sensors count in whole units, and a simulated reading's 17 digits only swell the file. */
-function shorten({ world, real }: RobotReadings): RobotReadings {
+function shorten(robot: RobotSample): RobotSample {
   const short = (values: readonly number[]): number[] => values.map((value) => round(value, 2));
-  return {
-    world: { proximity: short(world.proximity), ground: short(world.ground), bumpers: short(world.bumpers) },
-    real,
-  };
+  const { proximity, ground, bumpers } = robot.world;
+  return { ...robot, world: { proximity: short(proximity), ground: short(ground), bumpers: short(bumpers) } };
 }
 
 /** Decides what is recorded, and when. It runs inside the control loop, so it only collects. */
 export class Sampler {
   readonly #source: StateSource;
   readonly #profiles: () => Record<string, object>;
+  readonly #layout: Layout | undefined;
   readonly #recordedProfiles = new Map<string, string>();
   /** In order of time. A command is keyed by its robot, so that a newer one takes its place. */
   readonly #events = new Map<string | ArenaEvent, { event: ArenaEvent; replaced: number }>();
   #entries: Entry[] = [];
-  #robotTopics = new Map<string, Topic>();
+  #world: World | undefined;
+  #image: Entry['image'];
+  #images = 0;
+  /** Without them, the layout is compact. */
+  #robotTopics: Map<string, Topic> | undefined;
+  #physicalRobots = new Set<string>();
   #period = 0;
-  #worlds = 0;
   #sampledAt = -Infinity;
   #eventsTakenAt = -Infinity;
+  #hasRestarted = false;
 
-  constructor(source: StateSource, profiles: () => Record<string, object>) {
+  constructor(source: StateSource, profiles: () => Record<string, object>, layout: Layout | undefined) {
     this.#source = source;
     this.#profiles = profiles;
+    this.#layout = layout;
   }
 
   noteWorld(): void {
     this.#takeEvents();
-    const { world } = this.#source;
-    const time = this.#time;
-    const image = world.ground && { name: `ground-${this.#worlds + 1}.png`, pixels: world.ground };
-    this.#entries.push({ topic: TOPICS.world, time, message: storeWorld(world, time, image?.name), image });
-    this.#worlds++;
-    this.#period = samplePeriod(world.robots.length);
-    this.#robotTopics = new Map(world.robots.map(({ name }) => [name, robotTopic(name)]));
+    const world = (this.#world = this.#source.world);
+    const { ground, robots } = world;
+    if (ground !== this.#image?.pixels) {
+      this.#image = ground && { name: `ground-${++this.#images}.png`, pixels: ground };
+    }
+    const image = this.#image;
+    const message = (time: number): object => storeWorld(world, time, image?.name);
+    this.#entries.push({ topic: TOPICS.world, time: this.#time, message, image, lasting: TOPICS.world.name });
+    this.#period = samplePeriod(robots.length);
+    const isCompact = this.#layout ? this.#layout === 'compact' : robots.length > SMALL_ARENA;
+    this.#robotTopics = isCompact ? undefined : new Map(robots.map(({ name }) => [name, robotTopic(name)]));
+  }
+
+  /** The recording's time runs on, and the next step is sampled, so that it shows how the new run began. */
+  noteRestart(seed: number): void {
+    this.#takeEvents();
+    const message = (time: number): object => ({ time, kind: 'restart', seed });
+    this.#entries.push({ topic: TOPICS.events, time: this.#time, message, metadata: { seed } });
+    // The seed may have scattered the bodies anew.
+    if (this.#source.world !== this.#world) this.noteWorld();
+    this.#hasRestarted = true;
   }
 
   noteEvent(event: ArenaEvent): void {
+    if (event.kind === 'command' && !this.#robotTopics && !this.#physicalRobots.has(event.robot)) return;
     const key = event.kind === 'command' ? event.robot : event;
     const earlier = this.#events.get(key);
     this.#events.delete(key);
@@ -69,7 +101,7 @@ export class Sampler {
   }
 
   tick(): void {
-    if (this.hasBegun(this.#period, this.#sampledAt)) this.sample();
+    if (this.#hasRestarted || this.hasBegun(this.#period, this.#sampledAt)) this.sample();
     else if (this.hasBegun(this.#period / COMMANDS_PER_SAMPLE, this.#eventsTakenAt)) this.#takeEvents();
   }
 
@@ -79,24 +111,36 @@ export class Sampler {
     const time = this.#time;
     if (time === this.#sampledAt) return;
     this.#sampledAt = time;
-    const { robots, ...arena } = this.#source.state();
-    for (const robot of robots) {
-      const topic = this.#robotTopics.get(robot.name) ?? robotTopic(robot.name);
-      const readings = this.#source.readings(robot.name);
-      this.#entries.push({ topic, time, message: { toJSON: () => ({ ...robot, ...shorten(readings) }) } });
+    this.#hasRestarted = false;
+    const { robots: states, ...arena } = this.#source.state();
+    const robots = states.map((robot) => ({ ...robot, ...this.#source.readings(robot.name) }));
+    if (this.#robotTopics) {
+      for (const robot of robots) {
+        const topic = this.#robotTopics.get(robot.name) ?? robotTopic(robot.name);
+        this.#entries.push({ topic, time, message: () => shorten(robot) });
+      }
+    } else {
+      this.#physicalRobots = new Set(robots.filter(({ device }) => device).map(({ name }) => name));
+      const message = (): object => toSwarmMessage(time, robots);
+      this.#entries.push({ topic: TOPICS.swarm, time, message, weight: robots.length });
     }
-    this.#entries.push({ topic: TOPICS.arena, time, message: { ...arena, time, recording: undefined } });
+    this.#entries.push({ topic: TOPICS.arena, time, message: () => ({ ...arena, time, recording: null }) });
   }
 
   /** Hands over what has been collected, with any profile that is new. */
   take(): Entry[] {
     this.#takeEvents();
-    const time = this.#time;
     for (const [robot, profile] of Object.entries(this.#profiles())) {
       const text = JSON.stringify(profile);
       if (this.#recordedProfiles.get(robot) === text) continue;
       this.#recordedProfiles.set(robot, text);
-      this.#entries.push({ topic: TOPICS.profiles, time, message: { time, robot, profile } });
+      const message = (time: number): object => ({ time, robot, profile });
+      this.#entries.push({
+        topic: TOPICS.profiles,
+        time: this.#time,
+        message,
+        lasting: `profile of ${robot}`,
+      });
     }
     const entries = this.#entries;
     this.#entries = [];
@@ -118,11 +162,13 @@ export class Sampler {
       const time = round(event.time, 6);
       if (event.kind === 'command') {
         const message = { time, robot: event.robot, speed: event.speed, replaced: replaced || undefined };
-        this.#entries.push({ topic: TOPICS.commands, time, message });
+        this.#entries.push({ topic: TOPICS.commands, time, message: () => message });
       } else if (event.kind === 'mark') {
-        this.#entries.push({ topic: TOPICS.marks, time, message: { time, label: event.label } });
+        const { label } = event;
+        const metadata = { mark: label };
+        this.#entries.push({ topic: TOPICS.marks, time, message: () => ({ time, label }), metadata });
       } else {
-        this.#entries.push({ topic: TOPICS.events, time, message: { ...event, time } });
+        this.#entries.push({ topic: TOPICS.events, time, message: () => ({ ...event, time }) });
       }
     }
     this.#events.clear();

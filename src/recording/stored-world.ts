@@ -11,9 +11,12 @@ const toPlacement = ({ x, y, angle }: Pose): Placement => ({ pos: [x, y], angle:
 
 /** `ground` is the name of the attachment that holds its image. */
 export function storeWorld(world: World, time: number, ground: string | undefined): object {
-  const { width, height, color, railways } = world;
+  const { width, height, color, railways, zones, lines, doors, match } = world;
   const bodies = world.bodies.map((body) => ({
     index: body.index,
+    id: body.id,
+    name: body.name,
+    marker: body.marker,
     type: body.type,
     ...toPlacement(body.pose),
     size: body.type === 'box' ? [body.sizeX, body.sizeY] : [2 * body.radius, 2 * body.radius],
@@ -22,20 +25,29 @@ export function storeWorld(world: World, time: number, ground: string | undefine
     color: body.color,
   }));
   const robots = world.robots.map(({ name, type, pose }) => ({ name, type, ...toPlacement(pose) }));
-  return { time, width, height, color, ground, bodies, robots, railways };
+  return { time, width, height, color, ground, bodies, robots, railways, zones, lines, doors, match };
 }
 
 export function restoreWorld(stored: StoredWorld, ground: Image | undefined): World {
   const { width, height, color } = stored;
   const bodies = stored.bodies.map((body): BodyDescription => {
     const { index, type, size, mass = Infinity } = body;
-    const common = { index, pose: toPose(body), height: body.height, mass, color: body.color };
+    const labels = given({ id: body.id, name: body.name, marker: body.marker });
+    const common = { index, ...labels, pose: toPose(body), height: body.height, mass, color: body.color };
     return type === 'box'
       ? { ...common, type, sizeX: size[0], sizeY: size[1] }
       : { ...common, type, radius: size[0] / 2 };
   });
   const robots = stored.robots.map((robot) => ({ name: robot.name, type: robot.type, pose: toPose(robot) }));
-  const railways = stored.railways as World['railways'];
+  const { railways, zones, lines, doors, match } = stored;
+  const parts = given({ railways, zones, lines, doors, match }) as Partial<World>;
   // A replay has no RobWorld listener.
-  return { width, height, color, ground, host: '', port: 0, bodies, robots, ...(railways && { railways }) };
+  return { width, height, color, ground, host: '', port: 0, bodies, robots, ...parts };
+}
+
+/** A world leaves out what it does not have. */
+function given<Fields extends object>(fields: Fields): Partial<Fields> {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => value !== undefined),
+  ) as Partial<Fields>;
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startDaemon } from '../support/daemon.js';
 import {
@@ -57,7 +57,7 @@ describe('robobridge --record', () => {
   it('goes on running when the system refuses to let the file grow', async () => {
     const path = newPath();
     const command = [process.execPath, ROBOBRIDGE, ...FREE_PORTS, ...SUMO, '--record', path];
-    const daemon = start('sh', ['-c', 'ulimit -f 80 && exec "$@"', 'sh', ...command]);
+    const daemon = start('sh', ['-c', 'ulimit -f 20 && exec "$@"', 'sh', ...command]);
     const api = await apiOf(daemon);
     await daemon.printed(/error: The recording .* has ended/);
     const { end } = await replayOf(path);
@@ -96,7 +96,7 @@ describe('robobridge replay', () => {
 describe('robobridge export', () => {
   it('ends quietly when its reader leaves', async () => {
     const path = await record((stage) => stage.run(10), new Stage(worldOf(namesOf(100))));
-    assert.ok(statSync(path).size > 1e6, 'it must not fit into a pipe');
+    assert.ok((await csvOf(path)).length > 5e5, 'it must not fit into a pipe');
     const running = startRobobridge(['export', path, '--csv']);
     await once(running.child.stdout, 'data');
     running.child.stdout.destroy();

@@ -51,8 +51,8 @@ describe('a file that is no recording', () => {
   });
 
   it('is refused when a newer release wrote it in another format', async () => {
-    const path = await mcapWith({ format: '2', version: '9.0.0' });
-    await assertRefused(path, /robobridge "9.0.0" wrote this in format 2.*Install a newer/);
+    const path = await mcapWith({ format: '3', version: '9.0.0' });
+    await assertRefused(path, /robobridge "9.0.0" wrote this in format 3.*Install a newer/);
   });
 });
 

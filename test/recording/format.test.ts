@@ -5,15 +5,16 @@ import fc from 'fast-check';
 import { PNG } from 'pngjs';
 import { z } from 'zod';
 import { jsonSchema, robotTopic, SCHEMAS } from '../../src/recording/format.js';
-import { record, referenceReader, Stage, worldOf } from './stage.js';
+import { decompressHandlers, namesOf, record, referenceReader, Stage, worldOf } from './stage.js';
 
 const GROUND = { width: 2, height: 1, data: Uint8Array.of(1, 2, 3, 0, 4, 5, 6, 99) };
 
-function recordEverything() {
+function recordEverything(andThen = () => undefined) {
   const act = (stage) => {
     stage.run(1.2, () => stage.tell({ kind: 'command', robot: 'Real', speed: [1, 2] }));
     stage.tell({ kind: 'safety', robot: null, reason: 'emergency stop' });
     stage.tell({ kind: 'mark', label: 'trial' });
+    andThen(stage);
   };
   const stage = new Stage(worldOf(['Real', 'Virtual'], { ground: GROUND }));
   return record(act, stage, { profiles: () => ({ Real: { axle: 9.4 } }) });
@@ -41,7 +42,7 @@ describe("a closed recording, in MCAP's reference readers", () => {
   });
 
   it('streams from end to end with its checksums right and its times in order', async () => {
-    const reader = new McapStreamReader({ validateCrcs: true });
+    const reader = new McapStreamReader({ validateCrcs: true, decompressHandlers });
     reader.append(readFileSync(await recordEverything()));
     const times = [];
     for (let record; (record = reader.nextRecord());) {
@@ -56,7 +57,14 @@ describe("a closed recording, in MCAP's reference readers", () => {
     const reader = await referenceReader(await recordEverything());
     const [{ metadata }] = await all(reader.readMetadata({ name: 'robobridge' }));
     const { startUtc, ...run } = Object.fromEntries(metadata);
-    assert.deepEqual(run, { format: '1', version: '1.2.3', seed: '7', noise: 'true', startTime: '0' });
+    assert.deepEqual(run, {
+      format: '2',
+      version: '1.2.3',
+      seed: '7',
+      noise: 'true',
+      startTime: '0',
+      part: '1',
+    });
     assert.ok(Date.parse(startUtc) >= before && Date.parse(startUtc) <= Date.now());
     assert.equal(reader.statistics.messageStartTime, BigInt(Date.parse(startUtc)) * 1_000_000n);
   });
@@ -68,7 +76,11 @@ describe("a closed recording, in MCAP's reference readers", () => {
   });
 
   it('has messages that fit the JSON schemas in the file, with no field undeclared', async () => {
-    const reader = await referenceReader(await recordEverything());
+    const act = (stage) => {
+      stage.load(worldOf(namesOf(21)));
+      stage.run(0.1);
+    };
+    const reader = await referenceReader(await recordEverything(act));
     const strict = (_, part) => (part?.properties ? { additionalProperties: false, ...part } : part);
     const schemas = new Map(
       [...reader.schemasById].map(([id, { data }]) => [

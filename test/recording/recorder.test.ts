@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { mock } from 'node:test';
-import { createFile } from '../../src/recording/create-file.js';
+import { RecordingFolder } from '../../src/recording/folder.js';
 import { InputError } from '../../src/support/errors.js';
 import { ManualClock } from '../support/manual-clock.js';
 import { afterTest, eventually, temporaryFolder } from '../support/processes.js';
@@ -40,7 +40,9 @@ describe('the target of a recording', () => {
   it('may be a folder, in which runs are named by their UTC start, even within one second', async () => {
     const folder = temporaryFolder();
     for (let run = 0; run < 2; run++) {
-      const { file, spool } = await createFile(folder, new Date('2027-03-04T05:06:07.890Z'));
+      const { file, spool } = await new RecordingFolder(folder).createFile(
+        new Date('2027-03-04T05:06:07.890Z'),
+      );
       await Promise.all([file.close(), spool.close()]);
     }
     assert.deepEqual(readdirSync(folder).sort(), [
@@ -74,7 +76,7 @@ describe('the recorder', () => {
       [1000, 3],
     ]) {
       const path = await record((stage) => stage.run(1), new Stage(worldOf(namesOf(robots))));
-      assert.equal((await messagesOf(path, `/robots/R${robots - 1}`)).length, samples);
+      assert.equal((await messagesOf(path, '/swarm')).length, samples);
     }
   });
 

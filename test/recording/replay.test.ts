@@ -85,8 +85,10 @@ describe('a replay', () => {
   });
 
   it('seeks to the latest sample from anywhere in a long file', async () => {
-    const path = await record((stage) => stage.run(30), new Stage(worldOf(namesOf(100))));
-    assert.ok(statSync(path).size > 6e6, 'it must have several checkpoints');
+    const path = await record((stage) => stage.run(30), new Stage(worldOf(namesOf(100))), {
+      layout: 'topics',
+    });
+    assert.ok(statSync(path).size > 7e5, 'it must have several checkpoints');
     const replay = await replayOf(path);
     const property = fc.asyncProperty(fc.integer({ min: 0, max: 3000 }), async (step) => {
       await replay.seek(step / 100);

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { decompress } from '@foxglove/wasm-zstd';
 import { McapIndexedReader, TempBuffer } from '@mcap/core';
 import { exportCsv } from '../../src/recording/csv.js';
 import { startRecording } from '../../src/recording/recorder.js';
@@ -68,7 +69,13 @@ export class Stage extends EventEmitter {
 }
 
 export async function begin(stage, { target = join(temporaryFolder(), 'run.mcap'), ...options } = {}) {
-  const settings = { seed: 7, noise: true, version: '1.2.3', log: recordingLog(), profiles: () => ({}) };
+  const settings = {
+    seed: () => 7,
+    noise: true,
+    version: '1.2.3',
+    log: recordingLog(),
+    profiles: () => ({}),
+  };
   const recording = await startRecording(target, stage, { ...settings, ...options });
   afterTest(() => recording.close());
   return recording;
@@ -88,9 +95,9 @@ export async function replayOf(path, log = recordingLog(), clock = new ManualClo
   return replay;
 }
 
-export async function csvOf(path, log = recordingLog()) {
+export async function csvOf(path, log = recordingLog(), table = undefined) {
   let text = '';
-  for await (const part of exportCsv(path, log)) text += part;
+  for await (const part of exportCsv(path, log, table)) text += part;
   return text;
 }
 
@@ -101,8 +108,10 @@ export function rowsOf(csv) {
   return lines.map((line) => Object.fromEntries(line.split(',').map((cell, at) => [names[at], cell])));
 }
 
+export const decompressHandlers = { zstd: (bytes, size) => decompress(bytes, Number(size)) };
+
 export const referenceReader = (path) =>
-  McapIndexedReader.Initialize({ readable: new TempBuffer(readFileSync(path)) });
+  McapIndexedReader.Initialize({ readable: new TempBuffer(readFileSync(path)), decompressHandlers });
 
 /** The messages of one topic, as the reference reader finds them through the index. */
 export async function messagesOf(path, topic) {

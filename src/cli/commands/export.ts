@@ -1,27 +1,37 @@
 import { once } from 'node:events';
 import type { CommandModule } from 'yargs';
 import { exportCsv } from '../../recording/csv.js';
+import { type TableName, TABLES } from '../../recording/tables.js';
 import { InputError } from '../../support/errors.js';
 import { endWhenOutputCloses } from '../console/streams.js';
 import { openLog } from '../output.js';
+import { lastOf } from '../settings.js';
 
-export const exportCommand: CommandModule<object, { file: string; csv: boolean | undefined }> = {
-  command: 'export <file>',
-  describe: 'Print a recording as a table',
-  builder: (parser) =>
-    parser
-      .positional('file', {
-        describe: 'An MCAP file that --record wrote',
-        type: 'string',
-        demandOption: true,
-      })
-      .option('csv', { describe: 'As CSV, with one row for each robot and time', type: 'boolean' })
-      .example('$0 export run.mcap --csv > run.csv', 'A table for a spreadsheet, R or pandas'),
-  async handler({ file, csv }) {
-    if (!csv) throw new InputError('No format is given. Add --csv.');
-    endWhenOutputCloses();
-    for await (const rows of exportCsv(file, openLog())) {
-      if (!process.stdout.write(rows)) await once(process.stdout, 'drain');
-    }
-  },
-};
+export const exportCommand: CommandModule<object, { file: string; csv: boolean | undefined; table: string }> =
+  {
+    command: 'export <file>',
+    describe: 'Print a recording as a table',
+    builder: (parser) =>
+      parser
+        .positional('file', {
+          describe: 'An MCAP file that --record wrote, or a folder of them',
+          type: 'string',
+          demandOption: true,
+        })
+        .option('csv', { describe: 'As CSV', type: 'boolean' })
+        .option('table', {
+          describe: 'A row for each robot or body and time, for each change of the scores, or for each mark',
+          choices: Object.keys(TABLES),
+          default: 'robots',
+          requiresArg: true,
+        })
+        .example('$0 export run.mcap --csv > run.csv', 'A table for a spreadsheet, R or pandas')
+        .example('$0 export runs --csv --table scores', 'The scores of every match in a folder'),
+    async handler({ file, csv, table }) {
+      if (!csv) throw new InputError('No format is given. Add --csv.');
+      endWhenOutputCloses();
+      for await (const rows of exportCsv(file, openLog(), lastOf(table) as TableName)) {
+        if (!process.stdout.write(rows)) await once(process.stdout, 'drain');
+      }
+    },
+  };

@@ -1,4 +1,5 @@
 import type { CommandModule } from 'yargs';
+import { findRecordings } from '../../recording/folder.js';
 import { openReplay } from '../../recording/replay.js';
 import { Access, isLoopback } from '../../servers/access.js';
 import { formatEndpoint } from '../../servers/listen.js';
@@ -16,7 +17,7 @@ export const replayCommand: CommandModule<object, { file: string; paused: boolea
     parser.options(flags(['web-host', 'web-port', 'web-token', 'allow-origin', 'log-level']));
     return parser
       .positional('file', {
-        describe: 'An MCAP file that --record wrote',
+        describe: 'An MCAP file that --record wrote, or a folder to show the newest of',
         type: 'string',
         demandOption: true,
       })
@@ -28,7 +29,8 @@ export const replayCommand: CommandModule<object, { file: string; paused: boolea
     const { 'web-host': host, 'web-port': port, 'web-token': token } = settings;
     const log = openLog(settings['log-level']);
     const access = new Access({ allowOrigin: settings['allow-origin'] });
-    const replay = await openReplay(given.file, clock, log);
+    const file = (await findRecordings(given.file)).at(-1) ?? given.file;
+    const replay = await openReplay(file, clock, log);
     const web = await startWebServer({
       source: replay,
       playback: replay,
@@ -44,7 +46,7 @@ export const replayCommand: CommandModule<object, { file: string; paused: boolea
     if (!isLoopback(host) && token === undefined) {
       log.warn('The viewer can only look: off loopback, pause, seek and speed need --web-token.');
     }
-    log.info(`Replaying ${given.file}, from ${replay.start} s to ${replay.end} s.`);
+    log.info(`Replaying ${file}, from ${replay.start} s to ${replay.end} s.`);
     log.info(`Viewer and web API: http://${formatEndpoint({ host, port: web.port })}/`);
   },
 };

@@ -1,0 +1,156 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { BodyState, Readings, RobotReadings, RobotState } from '../bridge/state.js';
+import type { BodyDescription } from '../world/world.js';
+import { BEGINNING, type RecordingReader, type WorldPlace } from './reader.js';
+
+// The tables that a recording is exported as. Scripts rely on their columns: add new ones at the end.
+
+export type Cell = string | number | boolean | null | undefined;
+type Column<Row> = [header: string, cell: (row: Row) => Cell];
+
+/** The rows of one moment, of which there may be none. */
+export interface Rows {
+  readonly time: number;
+  /** The label of the latest mark. */
+  readonly mark: string;
+  readonly cells: readonly Cell[][];
+}
+
+export interface Table {
+  /** Those after the time and the mark. */
+  readonly headers: readonly string[];
+  read(reader: RecordingReader): AsyncGenerator<Rows>;
+}
+
+type RowsOf<Row> = AsyncGenerator<{ time: number; mark: string; rows: readonly Row[] }>;
+
+function table<Row>(columns: Column<Row>[], readRows: (reader: RecordingReader) => RowsOf<Row>): Table {
+  return {
+    headers: columns.map(([header]) => header),
+    async *read(reader) {
+      for await (const { time, mark, rows } of readRows(reader)) {
+        yield { time, mark, cells: rows.map((row) => columns.map(([, cell]) => cell(row))) };
+      }
+    },
+  };
+}
+
+interface RobotRow {
+  readonly stopped: boolean;
+  readonly robot: RobotState;
+  readonly readings: RobotReadings | undefined;
+}
+
+/** The most that any robot has. */
+const SENSOR_COUNTS = { proximity: 8, ground: 2 };
+
+const ROBOT_COLUMNS: Column<RobotRow>[] = [
+  ['robot', ({ robot }) => robot.name],
+  ['type', ({ robot }) => robot.type],
+  ['physical', ({ robot }) => robot.device !== null],
+  ['link_state', ({ robot }) => robot.device?.state],
+  ['x_cm', ({ robot }) => robot.pos[0]],
+  ['y_cm', ({ robot }) => robot.pos[1]],
+  ['angle_deg', ({ robot }) => robot.angle],
+  ['command_left_cm_s', ({ robot }) => robot.command[0]],
+  ['command_right_cm_s', ({ robot }) => robot.command[1]],
+  ['speed_left_cm_s', ({ robot }) => robot.speed[0]],
+  ['speed_right_cm_s', ({ robot }) => robot.speed[1]],
+  ['controller', ({ robot }) => robot.controller],
+  ['limit', ({ robot }) => robot.limit],
+  ['emergency_stop', ({ stopped }) => stopped],
+  ['pose_uncertain', ({ robot }) => robot.device?.poseUncertain],
+  ['round_trip_s', ({ robot }) => robot.device?.roundTrip],
+  ['battery_v', ({ robot }) => robot.device?.batteryVolts],
+  ...sensorColumns('world'),
+  ...sensorColumns('real'),
+];
+
+function sensorColumns(origin: keyof RobotReadings): Column<RobotRow>[] {
+  const columnsOf = (kind: keyof Readings): Column<RobotRow>[] =>
+    Array.from({ length: SENSOR_COUNTS[kind] }, (_, index) => [
+      `${origin}_${kind}_${index}_raw`,
+      ({ readings }) => readings?.[origin]?.[kind][index],
+    ]);
+  return [...columnsOf('proximity'), ...columnsOf('ground')];
+}
+
+async function* robotRows(reader: RecordingReader): RowsOf<RobotRow> {
+  for await (const sample of reader.samples(BEGINNING)) {
+    const { state, readings } = reader.moment(sample);
+    const { stopped } = state;
+    const rows = state.robots.map((robot) => ({ stopped, robot, readings: readings.get(robot.name) }));
+    yield { ...sample, rows };
+  }
+}
+
+type BodyRow = BodyState & { readonly body: BodyDescription | undefined };
+
+const BODY_COLUMNS: Column<BodyRow>[] = [
+  ['index', ({ index }) => index],
+  ['id', ({ body }) => body?.id],
+  ['name', ({ body }) => body?.name],
+  ['type', ({ body }) => body?.type],
+  ['movable', ({ body }) => body && Number.isFinite(body.mass)],
+  ['x_cm', ({ pos }) => pos[0]],
+  ['y_cm', ({ pos }) => pos[1]],
+  ['angle_deg', ({ angle }) => angle],
+];
+
+async function* bodyRows(reader: RecordingReader): RowsOf<BodyRow> {
+  let world: WorldPlace | undefined;
+  let bodies = new Map<number, BodyDescription>();
+  for await (const sample of reader.samples(BEGINNING)) {
+    if (sample.world !== world) {
+      world = sample.world;
+      bodies = new Map((await reader.world(world)).bodies.map((body) => [body.index, body]));
+    }
+    const rows = reader.arena(sample).bodies.map((state) => ({ ...state, body: bodies.get(state.index) }));
+    yield { ...sample, rows };
+  }
+}
+
+interface ScoreRow {
+  readonly phase: string;
+  readonly robot: string;
+  readonly score: number;
+  readonly won: boolean;
+  readonly reason: string | null;
+}
+
+const SCORE_COLUMNS = (['phase', 'robot', 'score', 'won', 'reason'] as const).map(
+  (name): Column<ScoreRow> => [name, (row) => row[name]],
+);
+
+/** Every robot's score, whenever one of them or the phase has changed. */
+async function* scoreRows(reader: RecordingReader): RowsOf<ScoreRow> {
+  let before: readonly ScoreRow[] = [];
+  for await (const sample of reader.samples(BEGINNING)) {
+    const { match } = reader.arena(sample) as {
+      match?: { phase: string; scores: Record<string, number>; winner: string | null; reason: string | null };
+    };
+    const rows = match
+      ? Object.entries(match.scores).map(([robot, score]) => {
+          const { phase, winner, reason } = match;
+          return { phase, robot, score, won: robot === winner, reason };
+        })
+      : [];
+    yield { ...sample, rows: isDeepStrictEqual(rows, before) ? [] : rows };
+    before = rows;
+  }
+}
+
+async function* markRows(reader: RecordingReader): RowsOf<null> {
+  for await (const { marks } of reader.chunks(BEGINNING)) {
+    for (const { time, label } of marks) yield { time, mark: label, rows: [null] };
+  }
+}
+
+export const TABLES = {
+  robots: table(ROBOT_COLUMNS, robotRows),
+  bodies: table(BODY_COLUMNS, bodyRows),
+  scores: table(SCORE_COLUMNS, scoreRows),
+  marks: table([], markRows),
+};
+
+export type TableName = keyof typeof TABLES;
