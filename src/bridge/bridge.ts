@@ -14,6 +14,7 @@ import type { World } from '../world/world.js';
 import type { Controller, Lease } from './control.js';
 import { describeBody, describeRobot, pairOf } from './describe.js';
 import { Journal } from './journal.js';
+import { Messages } from './messages.js';
 import type { PhysicalRobot } from './physical/physical.js';
 import { OLDEST_FIX } from './physical/pose-track.js';
 import type { HaltReason } from './reasons.js';
@@ -22,7 +23,7 @@ import type { Group } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
 import { StallWatch } from './stall-watch.js';
 import type { ArenaControls, SourceEvents, StateSource, Statistics } from './source.js';
-import type { ArenaState, CameraImage, RobotReadings } from './state.js';
+import type { ArenaState, BodyState, CameraImage, RobotReadings } from './state.js';
 
 /** The arena in real time, with its robots, their controllers and the emergency stop. */
 export class Bridge extends EventEmitter<SourceEvents> implements StateSource, ArenaControls, RobotHost {
@@ -32,6 +33,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   seed: number;
   readonly journal: Journal;
   readonly stalls: StallWatch;
+  readonly messages = new Messages(this);
   /** What the session's other parts, such as a referee, add to the state. */
   readonly stateParts = new Set<() => Partial<ArenaState>>();
 
@@ -291,11 +293,15 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
       time: this.elapsed,
       stopped: this.stopped,
       robots: this.robots.map((robot) => describeRobot(robot, now)),
-      bodies: this.world.bodies.map((body) => describeBody(body, this.body(body.index))),
+      bodies: this.bodyStates(),
       ...(railways.length > 0 && { railways }),
     };
     for (const part of this.stateParts) Object.assign(state, part());
     return state;
+  }
+
+  bodyStates(): BodyState[] {
+    return this.world.bodies.map((body) => describeBody(body, this.body(body.index)));
   }
 
   readings(robotName: string): RobotReadings {

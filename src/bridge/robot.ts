@@ -261,7 +261,8 @@ export class BridgeRobot {
   sense(): Readings & { readonly bumpers: readonly number[]; readonly stale: boolean } {
     const { world, real } = this.readings();
     const mode = this.physical?.sensorMode ?? 'world';
-    return { ...world, ...combineReadings(mode, world, real ?? undefined), stale: mode !== 'world' && !real };
+    const { proximity, ground } = combineReadings(mode, world, real ?? undefined);
+    return { proximity, ground, bumpers: world.bumpers, stale: mode !== 'world' && !real };
   }
 
   camera(): CameraImage {

@@ -1,4 +1,5 @@
 import type { SensorMode } from '../robots/devices/sensor-mode.js';
+import type { ModelName } from '../arena/model-names.js';
 import type { Pose } from '../geometry/pose.js';
 import type { Clock } from '../support/clock.js';
 import type { Log } from '../support/log.js';
@@ -6,6 +7,7 @@ import type { Log } from '../support/log.js';
 export interface BridgeSettings {
   readonly seed: number;
   readonly noise: boolean;
+  readonly model: ModelName;
   readonly sensors: SensorMode;
   /** Seconds; 0 means no limit. */
   readonly commandTimeout: number;
@@ -18,6 +20,7 @@ export interface BridgeSettings {
 export const DEFAULT_SETTINGS: BridgeSettings = {
   seed: 1,
   noise: true,
+  model: 'enki',
   sensors: 'world',
   commandTimeout: 5,
   fixTimeout: 0,

@@ -89,6 +89,31 @@ export interface RobotReadings {
   readonly real: Readings | null;
 }
 
+/** The reply to RobWorld's getSensors. A robot that lacks a kind of sensor lacks its field. */
+export interface SensorReport {
+  pos: Pair;
+  angle: number;
+  /** The left and right wheel's speeds as they were commanded, in cm/s. */
+  speed: Pair;
+  proximitySensorValues?: number[];
+  /** The centimetres at which a flat wall would give each value. */
+  proximitySensorDistances?: number[];
+  groundSensorValues?: number[];
+  virtualBumpers?: number[];
+  /** Only for a physical robot. */
+  device?: { state: LinkState };
+  poseUncertain?: true;
+  sensorsStale?: true;
+}
+
+export interface ReceivedMessage {
+  readonly value: number;
+  /** Centimetres to the sender. */
+  readonly range: number;
+  /** Of the sender, in degrees anticlockwise from the receiver's heading, from -180 to 180. */
+  readonly bearing: number;
+}
+
 export type CameraImage = readonly Rgba[];
 
 export type ArenaEvent = { readonly time: number } & (

@@ -1,4 +1,3 @@
-import { STEP } from '../arena/body.js';
 import { Bridge } from '../bridge/bridge.js';
 import { type BridgeSettings, DEFAULT_SETTINGS, type SavedPose } from '../bridge/settings.js';
 import type { DeviceSpec } from '../robots/devices/address.js';
@@ -9,11 +8,14 @@ import { quote } from '../support/text.js';
 import type { World } from '../world/world.js';
 import { Devices, type Links } from './devices.js';
 import { AsebaTargets } from './programs/targets.js';
+import { Lockstep } from './stepping/lockstep.js';
+import { RealTimeStepper } from './stepping/real-time.js';
+import { type Script, StepCounter, type Stepper } from './stepping/stepper.js';
 
 export interface SessionOptions extends Partial<BridgeSettings> {
   readonly log: Log;
   readonly clock?: Clock;
-  /** Time moves only by `advance`, and as fast as the machine can. */
+  /** Time moves only when it is asked to, and as fast as the machine can. */
   readonly lockstep?: boolean;
   readonly devices?: readonly DeviceSpec[];
   readonly links?: Links;
@@ -25,13 +27,13 @@ export class Session {
   readonly bridge: Bridge;
   readonly programs: AsebaTargets;
   readonly devices: Devices;
-  readonly lockstep: boolean;
+  /** Undefined in real time. */
+  readonly lockstep: Lockstep | undefined;
   readonly clock: Clock;
   readonly log: Log;
   readonly #endings: (() => unknown)[] = [];
   #stopLoop: Cancel | undefined;
-  /** In steps: how far the advances asked for so far are ahead of the arena. So short ones add up. */
-  #owed = 0;
+  readonly #counter = new StepCounter();
 
   constructor(world: World, options: SessionOptions) {
     const { log, clock = systemClock, lockstep = false, devices = [], links, ...settings } = options;
@@ -42,13 +44,13 @@ export class Session {
           'Leave --lockstep out, and the same script runs in real time.',
       );
     }
-    this.lockstep = lockstep;
     this.clock = clock;
     this.log = log;
     this.bridge = new Bridge(world, { ...DEFAULT_SETTINGS, ...settings, clock, log });
     this.programs = new AsebaTargets(this.bridge);
     this.devices = new Devices(this.bridge, devices, links);
-    this.bridge.on('restart', () => (this.#owed = 0));
+    this.lockstep = lockstep ? new Lockstep(this.bridge) : undefined;
+    this.bridge.on('restart', () => this.#counter.reset());
   }
 
   /** Sets real time going, unless this is lockstep. Resolves when every device has been tried once. */
@@ -57,12 +59,15 @@ export class Session {
     return this.devices.start();
   }
 
-  /** Moves a session in lockstep on. */
+  /** Lets a script step, in whichever kind of time this is. */
+  join(script: Script): Stepper {
+    return this.lockstep?.join(script) ?? new RealTimeStepper(this.bridge, script);
+  }
+
+  /** Moves a session in lockstep on at once, for a caller that has it to itself. */
   advance(seconds: number): void {
     const { bridge } = this;
-    const steps = Math.round((this.#owed += seconds / STEP));
-    this.#owed -= steps;
-    for (let step = 0; step < steps; step++) {
+    for (let steps = this.#counter.stepsIn(seconds); steps > 0; steps--) {
       bridge.step();
       bridge.tick();
     }

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { Refusal } from './errors.js';
 import { didYouMean, parseDecimal, quote } from './text.js';
 
-export const SEED = z.number().int().min(0).max(0xffffffff);
+export const HIGHEST_SEED = 0xffffffff;
+export const SEED = z.number().int().min(0).max(HIGHEST_SEED);
 
 /** A number in a hand-written file, where it may stand in quotes. */
 export function typedNumber(schema: z.ZodType<number>): z.ZodType<number> {
@@ -27,6 +28,7 @@ const TYPE_NAMES: Record<string, string> = {
   array: 'a list in [ ]',
   tuple: 'a list in [ ]',
   object: 'an object in { }',
+  record: 'an object in { }',
 };
 
 function expectation(issue: z.core.$ZodIssue): string {

@@ -7,14 +7,14 @@ import { Interpreter } from '../console/interpreter.js';
 import { endWhenOutputCloses, printLines } from '../console/streams.js';
 import { flags, OPTIONS } from '../options/options.js';
 
-const SHARED_OPTIONS = OPTIONS.pick({ world: true, seed: true, noise: true });
+const SHARED_OPTIONS = OPTIONS.pick({ world: true, seed: true, noise: true, model: true });
 
 export const consoleCommand: CommandModule = {
   command: 'console',
   describe: 'Run a world or a railway level by commands on standard input, with no real time',
   builder: (parser) => {
-    const { world = {}, seed = {}, noise = {} } = flags(SHARED_OPTIONS.keyof().options);
-    return parser.options({ world, seed, noise }).epilogue('Type help in the console for its commands.');
+    const { world = {}, seed = {}, noise = {}, model = {} } = flags(SHARED_OPTIONS.keyof().options);
+    return parser.options({ world, seed, noise, model }).epilogue('Type help in the console for its commands.');
   },
   async handler(args) {
     const { data: options, error } = SHARED_OPTIONS.safeParse(args, { reportInput: true });

@@ -1,11 +1,14 @@
+import type { ModelName } from '../../arena/model-names.js';
 import type { Controller, Lease } from '../../bridge/control.js';
-import { sensorsReply, toAsciiJson } from '../../servers/robworld/replies.js';
+import { reportSensors } from '../../bridge/sensor-report.js';
+import { toAsciiJson } from '../../servers/robworld/replies.js';
 import { Session } from '../../session/session.js';
 import { systemClock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { createLog } from '../../support/log.js';
+import { HIGHEST_SEED } from '../../support/schema.js';
 import { loadWorld } from '../../world/load.js';
-import { type Commands, numberFrom, type Remark, required, splitFirst, splitLast } from './command.js';
+import { type Commands, numberFrom, type Remark, required, splitFirst, splitLast, UsageError } from './command.js';
 
 const LONGEST_ADVANCE = 24 * 3600;
 const CONSOLE: Controller = { label: 'console', yields: false, timesOut: false };
@@ -14,6 +17,7 @@ export interface ArenaSettings {
   readonly world?: string | undefined;
   readonly seed: number;
   readonly noise: boolean;
+  readonly model: ModelName;
 }
 
 /** Drives a session in lockstep, so that the console prints what the daemon would. */
@@ -37,10 +41,15 @@ export class ArenaCommands {
       describe: 'Move the arena’s clock on',
       run: (seconds) => this.#advance(numberFrom(seconds, 0, LONGEST_ADVANCE)),
     },
+    reset: {
+      usage: '[seed]',
+      describe: 'Start afresh at time 0, with this seed or the last one',
+      run: (seed) => this.#reset(seed),
+    },
     getSensors: {
       usage: '<robot>',
       describe: 'Print a robot’s pose and readings',
-      run: (name) => [toAsciiJson(sensorsReply(this.#session.bridge.robot(required(name))))],
+      run: (name) => [toAsciiJson(reportSensors(this.#session.bridge.robot(required(name))))],
     },
     getCameraImage: {
       usage: '<robot>',
@@ -79,8 +88,8 @@ export class ArenaCommands {
     const { world, warnings } = loadWorld(file);
     for (const warning of warnings) this.remark(`warning: ${warning}`);
     const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => this.remark(line) });
-    const { seed, noise } = this.settings;
-    this.#loaded = new Session(world, { seed, noise, log, lockstep: true });
+    const { seed, noise, model } = this.settings;
+    this.#loaded = new Session(world, { seed, noise, model, log, lockstep: true });
     this.#leases.clear();
     return [];
   }
@@ -98,6 +107,13 @@ export class ArenaCommands {
 
   #advance(seconds: number): [] {
     this.#session.advance(seconds);
+    return [];
+  }
+
+  #reset(written: string): [] {
+    const seed = written === '' ? undefined : numberFrom(written, 0, HIGHEST_SEED);
+    if (seed !== undefined && !Number.isInteger(seed)) throw new UsageError(`${seed} is not a whole number.`);
+    this.#session.bridge.restart(seed);
     return [];
   }
 

@@ -1,3 +1,4 @@
+import { toAsciiJson } from '../../servers/robworld/replies.js';
 import { Failure } from '../../support/errors.js';
 import { didYouMean, quote } from '../../support/text.js';
 import { linesOf } from '../output.js';
@@ -9,6 +10,11 @@ import { RailwayCommands } from './railway-commands.js';
 const NO_SUCH_COMMAND = 'NINCS ILYEN PARANCS';
 /** The railway game takes these and does nothing: only `step` moves its time. */
 const IGNORED = ['start', 'stop'];
+
+/** Programs read the arena's answers as JSON lines, and would wait for ever for one that went to standard error. */
+function errorLine(error: string, code: Failure['code']): string {
+  return toAsciiJson({ error, code });
+}
 
 /** The console's commands, without its streams. */
 export class Interpreter {
@@ -42,18 +48,19 @@ export class Interpreter {
       yield* command.run(rest);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      if (error instanceof UsageError) this.remark(`format: ${name} ${command.usage}`.trim());
-      if (error.message !== '') linesOf(error).forEach((text) => this.remark(text));
+      const usage = error instanceof UsageError ? [`format: ${name} ${command.usage}`.trim()] : [];
+      const lines = [...usage, ...(error.message === '' ? [] : linesOf(error))];
+      lines.forEach((text) => this.remark(text));
+      if (name in this.#arena.commands) yield errorLine(lines.join('\n'), error.code);
     }
   }
 
   #unknown(name: string): string[] {
-    if (name !== '') {
-      const hint = didYouMean(name, this.#commands.keys()) || ' "help" lists the commands.';
-      this.remark(`There is no command ${quote(name)}.${hint}`);
-    }
-    // With a world, programs read standard output as JSON lines.
-    return this.#arena.hasWorld ? [] : [NO_SUCH_COMMAND];
+    const hint = didYouMean(name, this.#commands.keys()) || ' "help" lists the commands.';
+    const message = `There is no command ${quote(name)}.${hint}`;
+    if (name !== '') this.remark(message);
+    if (!this.#arena.hasWorld) return [NO_SUCH_COMMAND];
+    return name === '' ? [] : [errorLine(message, 'invalid')];
   }
 
   #help(): string[] {

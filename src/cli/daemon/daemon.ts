@@ -55,6 +55,8 @@ function assemble(config: Configuration): DaemonContext {
     devices: config.devices,
     seed: config.seed,
     noise: config.noise,
+    model: config.model,
+    lockstep: config.lockstep,
     sensors: config.sensors,
     margin: config.margin,
     commandTimeout: config['command-timeout'],

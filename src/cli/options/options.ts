@@ -1,5 +1,6 @@
 import type { Options } from 'yargs';
 import { z } from 'zod';
+import { MODEL_NAMES } from '../../arena/model-names.js';
 import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
 import { SENSOR_MODES } from '../../robots/devices/sensor-mode.js';
 import { LOG_LEVELS } from '../../support/log.js';
@@ -51,6 +52,11 @@ export const OPTIONS = z.object({
     .boolean()
     .default(DEFAULT_SETTINGS.noise)
     .describe('Motor and sensor noise; --no-noise turns it off'),
+  model: typedChoice(MODEL_NAMES).default(DEFAULT_SETTINGS.model).describe('How virtual robots move and sense'),
+  lockstep: z
+    .boolean()
+    .default(false)
+    .describe('Move time only when every stepping client waits, and as fast as the machine can'),
   record: text.optional().describe('An MCAP file to record into, or a folder for such files'),
   duration: typedNumber(z.number().positive().max(ONE_YEAR))
     .optional()

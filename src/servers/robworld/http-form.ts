@@ -1,14 +1,16 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import { unescape } from 'node:querystring';
-import type { Lease } from '../../bridge/control.js';
+import type { Client, Lease } from '../../bridge/control.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
+import { reportSensors } from '../../bridge/sensor-report.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
+import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';
 import { HTTP_STATUS } from '../http-status.js';
 import { refuseCrossSite } from './cross-site.js';
-import { errorReply, sensorsReply, toAsciiJson } from './replies.js';
+import { errorReply, toAsciiJson } from './replies.js';
 import { parseCommand } from './requests.js';
 
 const HEADERS = {
@@ -69,7 +71,8 @@ export class HttpForm {
 
     const robot = bridge.robot(name);
     if (robot.physical) refuseCrossSite(headers, access);
-    robot.checkFree();
+    const client = { label: 'HTTP client', address: plainAddress(socket.remoteAddress) };
+    robot.checkFree(client);
     const connected = { type: robot.model.type };
     if (query === '') return [connected];
 
@@ -77,20 +80,21 @@ export class HttpForm {
     const command = parseCommand(query.replace(/(?<!\d[eE])\+/g, ' '));
     if (command.kind === 'change') {
       if (robot.physical) access.checkMayMove(socket.remoteAddress, name);
-      command.apply(this.#leaseOf(robot));
+      command.apply(this.#leaseOf(robot, client));
       return [connected, {}];
     }
     if (access.mayMove(socket.remoteAddress)) this.#leases.get(robot)?.renew();
-    return [connected, command.kind === 'getSensors' ? sensorsReply(robot) : robot.camera()];
+    return [connected, command.kind === 'getSensors' ? reportSensors(robot) : robot.camera()];
   }
 
-  #leaseOf(robot: BridgeRobot): Lease {
+  #leaseOf(robot: BridgeRobot, client: Client): Lease {
     let lease = this.#leases.get(robot);
     if (!lease?.held) {
       // Requests for a virtual robot were not checked, so their hold must end if it becomes physical.
       const virtualOnly = !robot.physical;
       lease = robot.take({
-        label: 'HTTP client',
+        label: client.label,
+        client,
         yields: true,
         timesOut: true,
         handsOverSpeed: true,

@@ -3,8 +3,6 @@ import type { Cancel, Clock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { errorReply, toAsciiJson } from './replies.js';
 
-/** Bytes. RobWorld's own limit is 1,023. */
-const LONGEST_LINE = 8192;
 /** A client that pipelines without end gets this many answers at a time, so that others get their turn. */
 const LINES_PER_TURN = 64;
 /** Seconds for which a client may leave the system's buffers full of its replies. */
@@ -16,8 +14,14 @@ const RETRY_AFTER = 0.02;
 const NEWLINE = 0x0a;
 
 export interface LineHandler {
+  /** In bytes, for the line that begins with these. */
+  longestLine(start: Buffer): number;
   /** Gives the reply, or nothing if the line should be offered again in a moment. Throws to end it all. */
-  answer(line: string): string | Buffer | undefined;
+  answer(line: string): string | Buffer | Promise<string> | undefined;
+  /** Further lines have come, and must wait their turn. */
+  backlog(): void;
+  /** The client has closed its side while a promised reply is awaited. It may be dead, or only have no more to say. */
+  halfClosed(): void;
   /** Comes once, however the connection ends. */
   ended(error: unknown): void;
 }
@@ -29,33 +33,39 @@ export class LineConnection {
   readonly #handler: LineHandler;
   #unread: Buffer = Buffer.alloc(0);
   #cancelWait: Cancel | undefined;
-  #ended = false;
+  #state: 'open' | 'awaitingReply' | 'ended' = 'open';
 
   constructor(socket: Duplex, clock: Clock, handler: LineHandler) {
     this.#socket = socket;
     this.#clock = clock;
     this.#handler = handler;
     socket.on('data', (bytes: Buffer) => {
-      if (this.#ended) return;
+      if (this.#state === 'ended') return;
       this.#unread = this.#unread.length === 0 ? bytes : Buffer.concat([this.#unread, bytes]);
       if (!this.#cancelWait) this.#takeTurn();
     });
-    socket.on('end', () => this.#cancelWait ?? this.#takeTurn());
+    socket.on('end', () => (this.#state === 'awaitingReply' ? handler.halfClosed() : (this.#cancelWait ?? this.#takeTurn())));
     socket.on('drain', () => this.#takeTurn());
     socket.on('close', () => this.end());
   }
 
+  get hasUnreadLines(): boolean {
+    return this.#unread.includes(NEWLINE);
+  }
+
   /** Tells the client of the error, if there is one, and closes. */
   end(error?: unknown): void {
-    if (this.#ended) return;
-    this.#ended = true;
+    if (this.#state === 'ended') return;
+    this.#state = 'ended';
     this.#cancelWait?.();
     this.#handler.ended(error);
     if (!this.#socket.destroyed) hangUp(this.#socket, this.#clock, error);
   }
 
   #takeTurn(): void {
-    if (this.#ended) return;
+    // Reading goes on during a step, up to a point, so that a client's death is noticed.
+    if (this.#state === 'awaitingReply' && this.#unread.length > this.#handler.longestLine(this.#unread)) this.#socket.pause();
+    if (this.#state !== 'open') return;
     this.#cancelWait?.();
     this.#cancelWait = undefined;
     try {
@@ -67,10 +77,11 @@ export class LineConnection {
 
   #answerLines(): void {
     const socket = this.#socket;
-    for (let lines = 0; !this.#ended; lines++) {
+    for (let lines = 0; this.#state === 'open'; lines++) {
       const length = this.#unread.indexOf(NEWLINE);
-      if ((length < 0 ? this.#unread.length : length) > LONGEST_LINE) {
-        throw new Refusal(`A line is longer than ${LONGEST_LINE} bytes. End each request with a newline.`);
+      const longest = this.#handler.longestLine(this.#unread);
+      if ((length < 0 ? this.#unread.length : length) > longest) {
+        throw new Refusal(`A line is longer than ${longest} bytes. End each request with a newline.`);
       }
       if (length < 0) return socket.readableEnded ? this.end() : void socket.resume();
       if (socket.writableNeedDrain) {
@@ -82,11 +93,29 @@ export class LineConnection {
       const reply = this.#handler.answer(this.#unread.toString('utf8', 0, length));
       if (reply === undefined) return this.#wait(RETRY_AFTER, () => this.#takeTurn());
       this.#unread = this.#unread.subarray(length + 1);
+      if (reply instanceof Promise) return this.#awaitReply(reply);
       socket.write(reply);
     }
   }
 
+  #awaitReply(reply: Promise<string>): void {
+    this.#state = 'awaitingReply';
+    if (this.#socket.readableEnded) this.#handler.halfClosed();
+    else if (this.#unread.length <= this.#handler.longestLine(this.#unread)) this.#socket.resume();
+    reply.then(
+      (text) => {
+        if (this.#state === 'ended') return;
+        this.#state = 'open';
+        this.#socket.write(text);
+        if (this.hasUnreadLines) this.#wait(0, () => this.#takeTurn());
+        else this.#takeTurn();
+      },
+      (error: unknown) => this.end(error),
+    );
+  }
+
   #wait(seconds: number, action: () => void): void {
+    this.#handler.backlog();
     this.#socket.pause();
     this.#cancelWait = this.#clock.after(seconds, action);
   }

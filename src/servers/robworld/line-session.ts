@@ -1,28 +1,32 @@
 import type { Socket } from 'node:net';
-import type { Lease } from '../../bridge/control.js';
-import type { BridgeRobot } from '../../bridge/robot.js';
+import { reportSensors } from '../../bridge/sensor-report.js';
 import type { CameraImage } from '../../bridge/state.js';
 import { messageOf, Refusal } from '../../support/errors.js';
-import { quote } from '../../support/text.js';
+import { MEGABYTE } from '../../support/files.js';
 import { plainAddress } from '../access.js';
-import { formatEndpoint } from '../listen.js';
 import type { ServerContext } from '../context.js';
+import { formatEndpoint } from '../listen.js';
+import { Holding, wouldDrive } from './holding.js';
 import { LineConnection, type LineHandler } from './line-connection.js';
-import { sensorsReply, toAsciiJson } from './replies.js';
+import { toAsciiJson } from './replies.js';
 import { parseCommand, parseConnect } from './requests.js';
+import { SteppingClient } from './stepping-client.js';
 
 /** A client that reconnects at once can be heard before the end of its old connection is. */
 const TRIES_WHILE_BUSY = 10;
+/** In bytes. RobWorld's own limit is 1,023, but a list may name thousands of robots. */
+const LONGEST_LINE = { single: 8192, list: MEGABYTE };
+const BEGINS_LIST = /^\s*\{.*"connect"\s*:\s*\[/;
 
-/** One client of the line protocol: it connects to a robot, and then drives or only observes it. */
+/** One client of the line protocol. It connects to one robot, or to a list of them with which it then steps. */
 export class LineSession implements LineHandler {
   readonly #context: ServerContext;
   readonly #connection: LineConnection;
   readonly #address: string;
   readonly #label: string;
   readonly #connected: () => void;
-  #robotName: string | undefined;
-  #lease: Lease | undefined;
+  readonly #holdings: Holding[] = [];
+  #stepping: SteppingClient | undefined;
   #triesWhileBusy = 0;
 
   constructor(socket: Socket, context: ServerContext, connected: () => void) {
@@ -37,22 +41,36 @@ export class LineSession implements LineHandler {
     this.#connection.end(refusal);
   }
 
-  answer(line: string): string | Buffer | undefined {
-    if (this.#robotName === undefined) return this.#connect(line);
-    const robot = this.#context.bridge.robot(this.#robotName);
+  longestLine(start: Buffer): number {
+    const isList = this.#stepping ?? (this.#holdings.length === 0 && BEGINS_LIST.test(start.toString('latin1', 0, 200)));
+    return isList ? LONGEST_LINE.list : LONGEST_LINE.single;
+  }
+
+  answer(line: string): string | Buffer | Promise<string> | undefined {
+    if (this.#stepping) return this.#stepping.answer(line);
+    const [holding] = this.#holdings;
+    if (!holding) return this.#connect(line);
+    const robot = this.#context.bridge.robot(holding.robot.name);
     const command = parseCommand(line);
     if (command.kind === 'change') {
-      command.apply(this.#leaseOf(robot));
+      command.apply(holding.lease);
       return '{}\n';
     }
-    this.#lease?.renew();
-    return command.kind === 'getSensors'
-      ? `${toAsciiJson(sensorsReply(robot))}\n`
-      : encodeImage(robot.camera());
+    holding.renew();
+    return command.kind === 'getSensors' ? `${toAsciiJson(reportSensors(robot))}\n` : encodeImage(robot.camera());
+  }
+
+  backlog(): void {
+    this.#context.bridge.stalls.noteBacklog();
+  }
+
+  halfClosed(): void {
+    this.#stepping?.halfClosed();
   }
 
   ended(error: unknown): void {
-    this.#lease?.release();
+    for (const holding of this.#holdings) holding.release();
+    this.#stepping?.leave();
     const { log } = this.#context;
     if (error instanceof Refusal) log.info(`Dropped a RobWorld client at ${this.#address}: ${error.message}`);
     else if (error !== undefined) log.error(`A request from ${this.#address} failed: ${messageOf(error)}`);
@@ -61,34 +79,20 @@ export class LineSession implements LineHandler {
 
   #connect(line: string): string | undefined {
     const { bridge, access, log } = this.#context;
-    const { connect: name, observe } = parseConnect(line);
-    const robot = bridge.robot(name);
-    const virtualOnly = !access.mayMove(this.#address);
-    // Whoever may not move a physical robot can still read it, but must not keep it from those who may.
-    if (!observe && !(virtualOnly && robot.physical)) {
-      if (!robot.isFree && this.#triesWhileBusy++ < TRIES_WHILE_BUSY) return undefined;
-      this.#lease = robot.take({
-        label: this.#label,
-        yields: false,
-        timesOut: true,
-        virtualOnly,
-        onLost: (reason) => {
-          if (virtualOnly && robot.physical) this.#lease = undefined;
-          else
-            this.end(new Refusal(`${quote(name)} was stopped and taken from you: ${reason}. Connect again.`));
-        },
-      });
-    }
-    this.#robotName = name;
+    const { connect, observe, group } = parseConnect(line);
+    const client = { label: this.#label, address: this.#address, group };
+    const robots = [connect].flat().map((name) => bridge.robot(name));
+    const driven = robots.filter((robot) => wouldDrive(robot, client, access, observe));
+    if (driven.some(({ isFree }) => !isFree) && this.#triesWhileBusy++ < TRIES_WHILE_BUSY) return undefined;
+    // All or none, so that a refused list has stopped nobody's robot.
+    for (const robot of driven) robot.checkFree(client);
+    for (const robot of robots)
+      this.#holdings.push(new Holding(robot, client, access, observe, (refusal) => this.end(refusal)));
     this.#connected();
-    log.debug(`${this.#label} ${this.#lease ? 'holds' : 'observes'} ${name}.`);
-    return `{"type":"${robot.model.type}"}\n`;
-  }
-
-  #leaseOf(robot: BridgeRobot): Lease {
-    if (this.#lease) return this.#lease;
-    if (robot.physical) this.#context.access.checkMayMove(this.#address, robot.name);
-    throw new Refusal(`You only observe ${quote(robot.name)}. To drive it, connect without "observe".`);
+    log.debug(`${this.#label} ${driven.length > 0 ? 'holds' : 'observes'} ${String(connect)}.`);
+    if (typeof connect === 'string') return `${toAsciiJson({ type: robots[0]?.model.type })}\n`;
+    this.#stepping = new SteppingClient(this.#context, client, this.#holdings, this.#connection);
+    return this.#stepping.greeting();
   }
 }
 

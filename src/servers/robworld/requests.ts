@@ -1,20 +1,40 @@
 import { z } from 'zod';
 import type { Lease } from '../../bridge/control.js';
+import { LONGEST_STEP } from '../../session/stepping/stepper.js';
 import { Refusal } from '../../support/errors.js';
-import { parseJsonRequest, parseRequest } from '../../support/schema.js';
+import { parseJsonRequest, parseRequest, SEED } from '../../support/schema.js';
 import { quote } from '../../support/text.js';
 
 /** RobWorld takes what is missing or null as 0, and true as 1. */
 const speed = z.number().nullish().transform(Number).default(0);
 const intensity = z.preprocess((value) => (typeof value === 'boolean' ? Number(value) : value), speed);
 
-const CONNECT = z.object({ connect: z.string(), observe: z.boolean().default(false) });
+const CONNECT = z.object({ connect: z.string(), observe: z.boolean().default(false), group: z.string().optional() });
+const CONNECT_LIST = CONNECT.extend({
+  connect: z.array(z.string()).refine((names) => new Set(names).size === names.length, 'must name each robot once'),
+});
 const COMMAND = z.object({
   cmd: z.enum(['getSensors', 'getCameraImage', 'setSpeed', 'setLedRing', 'setLedsIntensity']),
 });
 const SET_SPEED = z.object({ leftSpeed: speed, rightSpeed: speed });
 const SET_LED_RING = z.object({ estado: intensity });
 const SET_LEDS = z.object({ leds: z.array(intensity).nullish() });
+
+const camera = z.boolean().default(false);
+const byRobot = <Value extends z.ZodType>(value: Value): z.ZodOptional<z.ZodRecord<z.ZodString, Value>> =>
+  z.record(z.string(), value).optional();
+const STEPPING = z.object({ cmd: z.enum(['reset', 'step']) });
+const RESET = z.strictObject({ cmd: z.literal('reset'), seed: SEED.optional(), camera });
+const STEP = z.strictObject({
+  cmd: z.literal('step'),
+  seconds: z.number().min(0).max(LONGEST_STEP),
+  speeds: byRobot(z.tuple([z.number(), z.number()])),
+  leds: byRobot(z.array(z.number())),
+  send: byRobot(z.number()),
+  camera,
+});
+
+export type StepRequest = z.output<typeof STEP>;
 
 export type Command =
   { readonly kind: 'getSensors' | 'getCameraImage' } | { readonly kind: 'change'; apply(lease: Lease): void };
@@ -25,10 +45,15 @@ function parseObject(text: string): object {
   throw new Refusal(`The request is ${quote(request)}. Send one JSON object, in { }.`);
 }
 
-export function parseConnect(text: string): z.output<typeof CONNECT> {
+export function parseConnect(text: string): z.output<typeof CONNECT | typeof CONNECT_LIST> {
   const request = parseObject(text);
-  if ('connect' in request) return parseRequest(CONNECT, request);
+  if ('connect' in request) return parseRequest(Array.isArray(request.connect) ? CONNECT_LIST : CONNECT, request);
   throw new Refusal(`The first request is ${quote(request)}. Begin with {"connect": NAME}.`);
+}
+
+export function parseStepping(text: string): StepRequest | z.output<typeof RESET> {
+  const request = parseObject(text);
+  return parseRequest(parseRequest(STEPPING, request).cmd === 'step' ? STEP : RESET, request);
 }
 
 export function parseCommand(text: string): Command {

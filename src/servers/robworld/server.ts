@@ -1,6 +1,7 @@
 import { createServer as createHttpServer } from 'node:http';
 import { createServer, type Socket } from 'node:net';
 import { Refusal } from '../../support/errors.js';
+import { plainAddress } from '../access.js';
 import { CLIENT_SOCKETS, type Endpoint, listen } from '../listen.js';
 import type { ServerContext } from '../context.js';
 import { HttpForm, refuseMalformed } from './http-form.js';
@@ -8,6 +9,8 @@ import { hangUp } from './line-connection.js';
 import { LineSession } from './line-session.js';
 
 const MOST_CONNECTIONS = 4096;
+/** Enough for one controller with a connection to each of 2,000 robots, and it leaves half for everyone else. */
+const MOST_FROM_ONE_ADDRESS = 2048;
 /** Seconds from opening a connection to naming a robot. Enough to type it by hand. */
 const TIME_TO_CONNECT = 30;
 
@@ -29,6 +32,7 @@ export async function startRobWorldServer(
   );
   http.on('clientError', (_, socket) => refuseMalformed(socket as Socket));
   const sockets = new Set<Socket>();
+  const counts = new Map<string, number>();
 
   function accept(socket: Socket): void {
     socket.on('error', () => socket.destroy());
@@ -39,6 +43,13 @@ export async function startRobWorldServer(
         new Refusal(`There are ${MOST_CONNECTIONS} connections already. Close some.`),
       );
     }
+    const address = plainAddress(socket.remoteAddress);
+    const count = counts.get(address) ?? 0;
+    if (count >= MOST_FROM_ONE_ADDRESS) {
+      const cure = 'Close some, or drive many robots over one with {"connect": [NAME, ...]}.';
+      return hangUp(socket, clock, new Refusal(`${address} has ${count} connections already. ${cure}`, 'full'));
+    }
+    counts.set(address, count + 1);
     sockets.add(socket);
     let giveUp = (refusal: Refusal): void => hangUp(socket, clock, refusal);
     const connected = clock.after(TIME_TO_CONNECT, () =>
@@ -48,6 +59,9 @@ export async function startRobWorldServer(
     );
     socket.once('close', () => {
       sockets.delete(socket);
+      const left = (counts.get(address) ?? 1) - 1;
+      if (left > 0) counts.set(address, left);
+      else counts.delete(address);
       connected();
     });
     socket.once('readable', () => {

@@ -1,0 +1,129 @@
+import type { Client } from '../../bridge/control.js';
+import { reportSensors } from '../../bridge/sensor-report.js';
+import { Inboxes } from '../../session/stepping/inboxes.js';
+import type { Script, Stepper } from '../../session/stepping/stepper.js';
+import type { Cancel } from '../../support/clock.js';
+import { Refusal } from '../../support/errors.js';
+import { didYouMean, quote } from '../../support/text.js';
+import type { ServerContext } from '../context.js';
+import type { Holding } from './holding.js';
+import type { LineConnection } from './line-connection.js';
+import { toAsciiJson } from './replies.js';
+import { parseStepping, type StepRequest } from './requests.js';
+
+/** Seconds for which virtual robots are kept in real time for a client that has closed its side, as `nc` does. */
+const LONGEST_HALF_CLOSED = 5;
+
+/** A connection that drives a list of robots by `reset` and `step`. */
+export class SteppingClient implements Script {
+  readonly label: string;
+  readonly #holdings: ReadonlyMap<string, Holding>;
+  readonly #inboxes: Inboxes;
+  readonly #stepper: Stepper;
+  #cancelFarewell: Cancel | undefined;
+
+  constructor(
+    private readonly context: ServerContext,
+    private readonly client: Client,
+    holdings: readonly Holding[],
+    private readonly connection: LineConnection,
+  ) {
+    this.label = client.label;
+    this.#holdings = new Map(holdings.map((holding) => [holding.robot.name, holding]));
+    this.#inboxes = new Inboxes(context.bridge, (name) => this.#holdings.has(name));
+    this.#stepper = context.session.join(this);
+  }
+
+  /** The reply to the list. An empty list is how a client learns which robots there are. */
+  greeting(): string {
+    const { session, bridge } = this.context;
+    const { width, height } = bridge.world;
+    const robots = Array.from(this.#holdings, ([name, { robot }]) => {
+      const { type, topSpeed } = robot.model;
+      return [name, { type, topSpeed }] as const;
+    });
+    const world = { width, height, robots: bridge.robots.map(({ name }) => name) };
+    return `${toAsciiJson({ robots: Object.fromEntries(robots), lockstep: session.lockstep !== undefined, world })}\n`;
+  }
+
+  answer(line: string): string | Promise<string> {
+    const request = parseStepping(line);
+    this.keepAlive();
+    if (request.cmd === 'reset') {
+      this.#reset(request.seed);
+      return this.#observe(request.camera);
+    }
+    const begin = this.#prepare(request);
+    return new Promise((resolve) =>
+      this.#stepper.step(request.seconds, begin, () => resolve(this.#observe(request.camera))),
+    );
+  }
+
+  keepAlive(): void {
+    for (const holding of this.#holdings.values()) holding.renew();
+    // Steps that were sent ahead during a stall are as old as any other request from then.
+    if (this.connection.hasUnreadLines) this.context.bridge.stalls.noteBacklog();
+  }
+
+  drop(refusal: Refusal): void {
+    this.connection.end(refusal);
+  }
+
+  /** A killed client looks the same, and no real robot may drive on for the rest of its step. */
+  halfClosed(): void {
+    const { session, clock } = this.context;
+    if (session.lockstep) return;
+    const refusal = new Refusal('The connection was closed during a step. Keep it open until the last reply.');
+    if ([...this.#holdings.values()].some(({ robot }) => robot.physical)) this.drop(refusal);
+    else this.#cancelFarewell ??= clock.after(LONGEST_HALF_CLOSED, () => this.drop(refusal));
+  }
+
+  leave(): void {
+    this.#cancelFarewell?.();
+    this.#inboxes.close();
+    this.#stepper.leave();
+  }
+
+  /** A reset halts every robot, so it is not for those who may not touch the real ones. */
+  #reset(seed: number | undefined): void {
+    const { bridge, access } = this.context;
+    const real = bridge.robots.find(({ physical }) => physical);
+    if (real) access.checkMayMove(this.client.address, real.name);
+    bridge.restart(seed);
+  }
+
+  /** Checks all of a step before any of it is done. */
+  #prepare({ speeds, leds, send }: StepRequest): () => void {
+    const driven = <Value>(values: Record<string, Value> = {}): [Holding, Value][] =>
+      Object.entries(values).map(([name, value]) => [this.#driven(name), value]);
+    const [wheels, lights, messages] = [driven(speeds), driven(leds), driven(send)];
+    return () => {
+      for (const [{ lease }, [left, right]] of wheels) lease.setSpeed({ left, right });
+      for (const [{ lease }, intensities] of lights) lease.setLeds(intensities);
+      for (const [{ robot }, value] of messages) this.context.bridge.messages.send(robot.body, value);
+    };
+  }
+
+  #driven(name: string): Holding {
+    const holding = this.#holdings.get(name);
+    if (holding?.lease) return holding;
+    const hint = didYouMean(name, this.#holdings.keys()) || ' Name it in the list that you connect with.';
+    throw new Refusal(`${quote(name)} is not one of this connection’s robots.${hint}`, 'not-found');
+  }
+
+  #observe(withCamera: boolean): string {
+    const { bridge } = this.context;
+    const heard = this.#inboxes.take();
+    const robots = Array.from(this.#holdings, ([name, { robot }]) => {
+      const more = { messages: heard.get(name) ?? [], cameraImage: withCamera ? robot.camera() : undefined };
+      return [name, Object.assign(reportSensors(robot), more)] as const;
+    });
+    const reply = {
+      time: bridge.elapsed,
+      robots: Object.fromEntries(robots),
+      bodies: bridge.bodyStates(),
+      stopped: bridge.stopped || undefined,
+    };
+    return `${toAsciiJson(reply)}\n`;
+  }
+}

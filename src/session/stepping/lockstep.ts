@@ -1,0 +1,112 @@
+import type { Bridge } from '../../bridge/bridge.js';
+import type { Cancel } from '../../support/clock.js';
+import { Refusal } from '../../support/errors.js';
+import { type Script, StepCounter, type Stepper } from './stepper.js';
+
+/** Seconds of computing after which ports, sockets and the disk are served. */
+const LONGEST_TURN = 0.02;
+/** The clock is read once in this many steps. */
+const STEPS_PER_LOOK = 16;
+/** Seconds for which one script may hold up the others where there is no command timeout. */
+const LONGEST_WAIT = 60;
+
+interface Member {
+  readonly script: Script;
+  readonly counter: StepCounter;
+  waiting: { steps: number; begin: (() => void) | undefined; readonly end: () => void } | undefined;
+}
+
+/** Moves time only while every script waits in a step, so that no machine's load can change a run. */
+export class Lockstep {
+  /** Gives something to wait for before time goes on, such as a disk that is behind. */
+  backlog: () => Promise<void> | undefined = () => undefined;
+  readonly #bridge: Bridge;
+  readonly #members = new Set<Member>();
+  #isRunning = false;
+  #cancelPatience: Cancel | undefined;
+
+  constructor(bridge: Bridge) {
+    this.#bridge = bridge;
+    bridge.on('restart', () => this.#members.forEach(({ counter }) => counter.reset()));
+  }
+
+  join(script: Script): Stepper {
+    const member: Member = { script, counter: new StepCounter(), waiting: undefined };
+    this.#members.add(member);
+    this.#renewPatience();
+    this.#run();
+    return {
+      step: (seconds, begin, end) => {
+        const steps = member.counter.stepsIn(seconds);
+        if (steps === 0) return (begin(), end());
+        member.waiting = { steps, begin, end };
+        this.#run();
+      },
+      leave: () => {
+        if (this.#members.delete(member)) this.#run();
+      },
+    };
+  }
+
+  #run(): void {
+    if (this.#isRunning) return;
+    const waits = [...this.#members].flatMap(({ waiting }) => waiting ?? []);
+    if (waits.length === 0) return this.#renewPatience();
+    if (waits.length < this.#members.size) return this.#awaitTheOthers();
+    this.#renewPatience();
+    this.#isRunning = true;
+    const backlog = this.backlog();
+    if (backlog) return void backlog.then(this.#goOn);
+
+    // Only now, so that it does not matter whose request came first, nor whether another's reset came between.
+    for (const waiting of waits) {
+      waiting.begin?.();
+      waiting.begin = undefined;
+    }
+    const due = waits.reduce((least, { steps }) => Math.min(least, steps), Infinity);
+    const taken = this.#takeSteps(due);
+    for (const member of this.#members) {
+      const { waiting } = member;
+      if (!waiting || (waiting.steps -= taken) > 0) continue;
+      member.waiting = undefined;
+      waiting.end();
+    }
+    if (taken < due) this.#bridge.options.clock.after(0, this.#goOn);
+    else this.#goOn();
+  }
+
+  readonly #goOn = (): void => {
+    this.#isRunning = false;
+    this.#run();
+  };
+
+  /** Takes as many of these as fit into one turn, and says how many. */
+  #takeSteps(steps: number): number {
+    const bridge = this.#bridge;
+    const { clock } = bridge.options;
+    const deadline = steps > STEPS_PER_LOOK ? clock.now() + LONGEST_TURN : Infinity;
+    for (let taken = 1; ; taken++) {
+      bridge.step();
+      bridge.tick();
+      if (taken === steps || (taken % STEPS_PER_LOOK === 0 && clock.now() > deadline)) return taken;
+    }
+  }
+
+  #awaitTheOthers(): void {
+    const { clock, commandTimeout } = this.#bridge.options;
+    const patience = commandTimeout || LONGEST_WAIT;
+    this.#cancelPatience ??= clock.after(patience, () => {
+      const found = `The other clients have waited ${patience} s for your next step.`;
+      const refusal = new Refusal(`${found} Step sooner, or raise --command-timeout.`, 'conflict');
+      const late = [...this.#members].filter(({ waiting }) => !waiting);
+      for (const member of late) this.#members.delete(member);
+      for (const { script } of late) script.drop(refusal);
+      this.#run();
+    });
+  }
+
+  #renewPatience(): void {
+    this.#cancelPatience?.();
+    this.#cancelPatience = undefined;
+  }
+}
