@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { CONFIG_FILE_SCHEMA } from '../src/cli/config-file.js';
 import { PROFILE_FILE_SCHEMA } from '../src/robots/devices/profile.js';
 import { packagePath } from '../src/support/files.js';
+import { MARKERS_FILE_SCHEMA } from '../src/tracking/plan-file.js';
 import { ELEMENT_SCHEMAS, LEGACY_BOX_SCHEMA, writtenTypes } from '../src/world/elements.js';
 
 const schemas = [...writtenTypes()].map(([word, type]) => [word, ELEMENT_SCHEMAS[type]]);
@@ -16,6 +17,7 @@ const elements = [...schemas, ['box', LEGACY_BOX_SCHEMA]].map(([type, fields]) =
 const VALIDATORS = {
   world: z.array(z.union(elements)).meta({ title: 'A robobridge world' }),
   profile: PROFILE_FILE_SCHEMA.strict().meta({ title: 'A robobridge device profile' }),
+  markers: MARKERS_FILE_SCHEMA.strict().meta({ title: 'A robobridge marker plan' }),
   config: CONFIG_FILE_SCHEMA.strict().meta({ title: 'A robobridge configuration' }),
 };
 

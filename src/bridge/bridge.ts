@@ -119,9 +119,9 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   step(): void {
+    this.arena.emergencyStop = this.stopped;
     this.arena.step();
     this.#counts.steps++;
-    for (const robot of this.robots) robot.speedometer.follow(robot.body, this.arena.steps);
     this.emit('step');
   }
 
@@ -224,6 +224,16 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   mark(label: string): void {
+    const { recording } = this.state();
+    if (recording?.state !== 'recording') {
+      const reason = recording
+        ? `The recording has ended: ${recording.fault}.`
+        : 'Nothing is being recorded.';
+      throw new Refusal(
+        `${reason} The mark was not kept. Start robobridge with --record FOLDER.`,
+        'conflict',
+      );
+    }
     this.journal.note({ kind: 'mark', label });
   }
 
@@ -276,6 +286,8 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
 
   placeBody(index: number, pose: Pose): void {
     const body = this.body(index);
+    if (body.mobility === 'guided' && body.mass < Infinity)
+      throw new Refusal(`Body ${index} follows its marker. Move the real object.`, 'conflict');
     if (body.mobility !== 'free')
       throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 'conflict');
     this.#checkInside(pose);
@@ -292,7 +304,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     const state = {
       time: this.elapsed,
       stopped: this.stopped,
-      robots: this.robots.map((robot) => describeRobot(robot, now)),
+      robots: this.robots.map((robot) => describeRobot(robot, now, this.arena.steps)),
       bodies: this.bodyStates(),
       ...(railways.length > 0 && { railways }),
     };

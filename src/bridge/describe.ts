@@ -18,9 +18,9 @@ export function describeBody({ index, id }: BodyDescription, body: Body): BodySt
   return { index, id, pos: positionOf(body), angle: toDegrees(body.angle) };
 }
 
-export function describeRobot(robot: BridgeRobot, now: number): RobotState {
+export function describeRobot(robot: BridgeRobot, now: number, step: number): RobotState {
   const { body, command, physical, reservation } = robot;
-  const speed = physical?.twin.speed ?? robot.speedometer.read(body);
+  const speed = physical?.twin.speed ?? body.wheelSpeeds(step);
   return {
     name: robot.name,
     type: robot.model.type,

@@ -14,7 +14,6 @@ import { combineReadings } from './readings.js';
 import type { HaltReason } from './reasons.js';
 import { Reservation } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
-import { Speedometer } from './speedometer.js';
 import type { StallWatch } from './stall-watch.js';
 import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
 
@@ -37,7 +36,6 @@ export class BridgeRobot {
   readonly model: RobotModel;
   readonly lights: Lights;
   readonly reservation: Reservation;
-  readonly speedometer = new Speedometer();
   physical: PhysicalRobot | undefined;
   controller: Controller | undefined;
   /** The last command in cm/s, neither clamped nor measured. A halt clears it. */
@@ -203,7 +201,7 @@ export class BridgeRobot {
     this.#host.attendTo(this);
   }
 
-  /** Makes it physical, for good. */
+  /** Makes it physical. */
   bind(device: Device): PhysicalRobot {
     this.#stop();
     this.physical = new PhysicalRobot(device, this.#host.arena, this.#body, this.#host.options);
@@ -215,6 +213,16 @@ export class BridgeRobot {
     device.on('halted', (detail) => this.halt('robot halted', detail));
     this.lights.refresh();
     return this.physical;
+  }
+
+  /** Makes it virtual again, at rest where its twin is. */
+  unbind(): void {
+    this.release('its device was removed');
+    this.physical = this.haltReason = undefined;
+    this.#wasInterrupted = false;
+    this.#body.mobility = 'free';
+    this.#body.stoppingPlace = undefined;
+    this.#body.halt();
   }
 
   /** Goes on as this body of the host's new arena. A twin keeps its pose. */
@@ -244,12 +252,13 @@ export class BridgeRobot {
     else physical.twin.foresee(now);
   }
 
-  readings(): RobotReadings {
+  /** A program `onBoard` reads exactly 0 out of range, as on a real Thymio. Other clients get Enki's noise there. */
+  readings(onBoard = false): RobotReadings {
     const { sensors } = this.#host;
     const body = this.#body;
     return {
       world: {
-        proximity: sensors.proximity(body),
+        proximity: onBoard ? sensors.proximityOnBoard(body) : sensors.proximity(body),
         ground: sensors.ground(body),
         bumpers: sensors.bumpers(body),
       },
@@ -258,8 +267,8 @@ export class BridgeRobot {
   }
 
   /** What its controller is told, which for a physical robot follows the sensor mode. */
-  sense(): Readings & { readonly bumpers: readonly number[]; readonly stale: boolean } {
-    const { world, real } = this.readings();
+  sense(onBoard = false): Readings & { readonly bumpers: readonly number[]; readonly stale: boolean } {
+    const { world, real } = this.readings(onBoard);
     const mode = this.physical?.sensorMode ?? 'world';
     const { proximity, ground } = combineReadings(mode, world, real ?? undefined);
     return { proximity, ground, bumpers: world.bumpers, stale: mode !== 'world' && !real };

@@ -1,6 +1,8 @@
 import type { SensorMode } from '../robots/devices/sensor-mode.js';
 import type { RailwayState } from '../railway/snapshot.js';
 import type { Rgba } from '../support/color.js';
+import type { RecordingState } from './recording-state.js';
+import type { CameraState } from './camera-state.js';
 
 // What the API, the viewer and recordings say of the arena: plain JSON, in centimetres, seconds and degrees.
 
@@ -75,6 +77,10 @@ export interface ArenaState {
   readonly bodies: readonly BodyState[];
   /** Only in a world that has one. */
   readonly railways?: readonly RailwayState[];
+  /** Only in a run that is recorded, and never in a replay. */
+  readonly recording?: RecordingState;
+  /** Only with an overhead camera. */
+  readonly camera?: CameraState;
 }
 
 /** In firmware units and the model's order. A list is empty where the robot has no such sensors. */

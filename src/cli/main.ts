@@ -19,6 +19,8 @@ const COMMANDS: Record<string, () => Promise<object>> = {
   console: () => import('./commands/console.js'),
   replay: () => import('./commands/replay.js'),
   export: () => import('./commands/export.js'),
+  markers: () => import('./commands/markers.js'),
+  track: () => import('./commands/track.js'),
   'install-service': () => import('./commands/install-service.js'),
   'stop-devices': () => import('./commands/stop-devices.js'),
 };

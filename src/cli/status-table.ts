@@ -1,3 +1,5 @@
+import type { RecordingState } from '../bridge/recording-state.js';
+import type { CameraState } from '../bridge/camera-state.js';
 import type { ArenaState, PoseSource, RobotState } from '../bridge/state.js';
 import { printable } from '../support/text.js';
 
@@ -8,7 +10,7 @@ const ASSUMPTIONS: Partial<Record<PoseSource, string>> = {
   'last run': 'assumed to have set out from where the last run left it',
 };
 
-export function formatStatus({ time, stopped, robots }: ArenaState, isReplay: boolean): string {
+export function formatStatus({ time, stopped, robots, recording, camera }: ArenaState, isReplay: boolean): string {
   const rows = [HEADINGS, ...robots.map((robot) => cellsOf(robot).map(printable))];
   const widths = HEADINGS.map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
@@ -23,7 +25,24 @@ export function formatStatus({ time, stopped, robots }: ArenaState, isReplay: bo
     ? 'EMERGENCY STOP: every robot is halted until "robobridge resume".'
     : `Running for ${Math.floor(time)} s.`;
   const headline = isReplay ? `This is a replay, at ${Math.floor(time)} s. No robot is connected.` : live;
-  return [headline, ...table].join('\n');
+  const footer = [recording ? describeRecording(recording) : [], camera ? describeCamera(camera) : []].flat();
+  return [headline, ...table, ...footer.map(printable)].join('\n');
+}
+
+function describeRecording({ file, fault }: RecordingState): string {
+  return fault ? `THE RECORDING HAS ENDED: ${fault}. Its last file is ${file}.` : `Recording to ${file}.`;
+}
+
+function describeCamera({ source, state, frameRate, delay, fit, markers, problems }: CameraState): string[] {
+  const seen = markers.filter(({ corners }) => corners).length;
+  const facts = [
+    `${Math.round(frameRate)} frames a second`,
+    delay !== null && `${Math.round(delay * 1000)} ms late`,
+    `${seen} of ${markers.length} markers seen`,
+    fit ? `fit error ${fit.error.toFixed(2)} cm` : 'not fitted',
+  ];
+  const summary = state === 'online' ? facts.filter(Boolean).join(', ') : state;
+  return [`Camera ${source}: ${summary}.`, ...problems.map(({ message }) => `  ${message}`)];
 }
 
 function cellsOf({ name, type, device, controller, group, limit }: RobotState): string[] {

@@ -1,4 +1,11 @@
 import { z } from 'zod';
+import {
+  CAMERA_PROBLEMS,
+  type CameraProblem,
+  type CameraState,
+  type FitState,
+  type MarkerState,
+} from '../bridge/camera-state.js';
 import type {
   ArenaState,
   BodyState,
@@ -43,12 +50,51 @@ const railway = z.object({
   trains: z.array(z.object({ exploded: z.boolean(), parts: z.array(part) } satisfies Fields<TrainState>)),
 } satisfies Fields<RailwayState>);
 
+const pixels = z.array(z.tuple([number, number]));
+
+const fit = z.object({
+  error: number.describe('cm'),
+  height: number.describe('cm'),
+  tilt: number.describe('Degrees'),
+  fieldOfView: number.describe('Degrees'),
+  outline: pixels,
+} satisfies Fields<FitState>);
+
+const marker = z.object({
+  id: number,
+  role: z.enum(['table', 'robot', 'body']),
+  name: z.string(),
+  size: number,
+  height: number,
+  pos,
+  angle,
+  corners: orNull(pixels),
+} satisfies Fields<MarkerState>);
+
+const problem = z.object({
+  code: z.enum(CAMERA_PROBLEMS),
+  marker: orNull(number),
+  message: z.string(),
+} satisfies Fields<CameraProblem>);
+
+const camera = z.object({
+  source: z.string(),
+  state: linkState,
+  size: orNull(z.tuple([number, number])),
+  frameRate: number,
+  delay: orNull(number.describe('s')),
+  fit: orNull(fit),
+  markers: z.array(marker),
+  problems: z.array(problem),
+} satisfies Fields<CameraState>);
+
 export const arenaMessage = z.object({
   time,
   stopped: z.boolean().describe('The emergency stop is on'),
   bodies: z.array(z.object({ index, id: z.string().optional(), pos, angle } satisfies Fields<BodyState>)),
   railways: z.array(railway).optional(),
-} satisfies Fields<Omit<ArenaState, 'robots'>>);
+  camera: camera.optional(),
+} satisfies Fields<Omit<ArenaState, 'robots' | 'recording'>>);
 
 const device = z.object({
   address: z.string(),

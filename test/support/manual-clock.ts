@@ -1,5 +1,9 @@
 import { setImmediate as settlePromises } from 'node:timers/promises';
 import { EMULATOR_STEP } from '../../src/robots/emulation/emulator.js';
+import { physicalKinds } from '../../src/robots/registry.js';
+
+// Simulated time would run on while these load.
+await Promise.all(physicalKinds().flatMap(({ hardware }) => [hardware.loadDriver(), hardware.loadEmulator()]));
 
 /** Simulated time. Nothing happens until a test moves it on. */
 export class ManualClock {

@@ -82,6 +82,7 @@ export class Twin {
     this.#sampledAt = sampledAt;
     this.track.roll(arcs, this.#axle, now - roundTrip / 2);
     this.stride = Math.abs(forwardPart(travel));
+    this.#body.distance += this.stride;
     if (arcs.length > 0) this.#place();
 
     const recent = addWheels(scaleWheels(this.speed, SPEED_SMOOTHING), travel);

@@ -5,6 +5,7 @@ import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
 import { SENSOR_MODES } from '../../robots/devices/sensor-mode.js';
 import { LOG_LEVELS } from '../../support/log.js';
 import { SEED, typedChoice, typedNumber } from '../../support/schema.js';
+import { CAMERA_OPTIONS } from './camera.js';
 import { list, ONE_YEAR, port, seconds, text, token } from './values.js';
 
 /** Every option of the daemon, by the name that it has as a flag and in a configuration file. */
@@ -36,6 +37,7 @@ export const OPTIONS = z.object({
   'fix-timeout': seconds
     .default(DEFAULT_SETTINGS.fixTimeout)
     .describe('Seconds that a physical robot may move without a pose fix; 0 for no limit'),
+  ...CAMERA_OPTIONS,
   margin: typedNumber(z.number().min(0).max(100))
     .default(DEFAULT_SETTINGS.margin)
     .describe('Centimetres to keep between physical robots'),

@@ -34,13 +34,13 @@ export function checkToken({ host, token }: WebOptions, offered: string | undefi
   if (!token) {
     if (isLoopback(host)) return;
     throw new Refusal(
-      'This arena is open to the network, so every change but stop needs a token. Restart it with --web-token.',
+      'This arena is open to the network, so every change but stop needs a token, and so does the camera’s picture. Restart it with --web-token.',
       'forbidden',
     );
   }
   if (offered === undefined) {
     throw new Refusal(
-      'This change needs the token. Give a command --web-token, or a request "Authorization: Bearer TOKEN".',
+      'This needs the token. Give a command --web-token, or a request "Authorization: Bearer TOKEN".',
       'unauthenticated',
     );
   }

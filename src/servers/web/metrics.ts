@@ -16,7 +16,7 @@ function labelled(name: string, values: Iterable<[string, number]>): Sample[] {
   return Array.from(values, ([key, value]) => [label(name, key), value]);
 }
 
-function arenaMetrics({ time, stopped, robots }: ArenaState): Metric[] {
+function arenaMetrics({ time, stopped, robots, recording }: ArenaState): Metric[] {
   const perDevice = (read: (device: DeviceState) => number | null): Sample[] =>
     robots.flatMap(({ name, device }) => {
       const value = device && read(device);
@@ -26,6 +26,12 @@ function arenaMetrics({ time, stopped, robots }: ArenaState): Metric[] {
     ['arena_time_seconds', "The arena's clock.", single(time)],
     ['stopped', '1 during an emergency stop.', single(Number(stopped))],
     ['robots', 'Robots in the arena.', single(robots.length)],
+    ['recording', '1 while the run is being recorded.', single(Number(recording?.state === 'recording'))],
+    [
+      'recording_failed',
+      '1 once the recording has ended by a fault.',
+      single(Number(recording?.state === 'failed')),
+    ],
     ['device_online', '1 while the link is up.', perDevice(({ state }) => Number(state === 'online'))],
     ['device_round_trip_seconds', 'From a request to its reply.', perDevice(({ roundTrip }) => roundTrip)],
     ['device_battery_volts', 'Battery voltage.', perDevice(({ batteryVolts }) => batteryVolts)],

@@ -9,6 +9,8 @@ export interface Route {
   readonly path: RegExp;
   /** A change that needs no token. */
   readonly open?: boolean;
+  /** A reading that needs the token. */
+  readonly isPrivate?: boolean;
   handle(parameter: string, request: IncomingMessage): Reply | Promise<Reply>;
 }
 

@@ -114,7 +114,7 @@ function dispatch(
   const candidates = routesAt(routes, path);
   const route = candidates.find(({ method }) => method === request.method?.replace('HEAD', 'GET'));
   if (route) {
-    if (route.method !== 'GET' && !route.open) checkToken(options, bearerToken(request));
+    if (route.method === 'GET' ? route.isPrivate : !route.open) checkToken(options, bearerToken(request));
     return route.handle(parameterOf(route, path), request);
   }
 

@@ -18,8 +18,8 @@ interface Member {
 
 /** Moves time only while every script waits in a step, so that no machine's load can change a run. */
 export class Lockstep {
-  /** Gives something to wait for before time goes on, such as a disk that is behind. */
-  backlog: () => Promise<void> | undefined = () => undefined;
+  /** Is awaited after each turn, so that a recording's disk can catch up. */
+  drain: (() => Promise<void>) | undefined;
   readonly #bridge: Bridge;
   readonly #members = new Set<Member>();
   #isRunning = false;
@@ -55,8 +55,6 @@ export class Lockstep {
     if (waits.length < this.#members.size) return this.#awaitTheOthers();
     this.#renewPatience();
     this.#isRunning = true;
-    const backlog = this.backlog();
-    if (backlog) return void backlog.then(this.#goOn);
 
     // Only now, so that it does not matter whose request came first, nor whether another's reset came between.
     for (const waiting of waits) {
@@ -71,8 +69,9 @@ export class Lockstep {
       member.waiting = undefined;
       waiting.end();
     }
-    if (taken < due) this.#bridge.options.clock.after(0, this.#goOn);
-    else this.#goOn();
+    const goOn = taken < due ? (): void => void this.#bridge.options.clock.after(0, this.#goOn) : this.#goOn;
+    if (this.drain) void this.drain().then(goOn);
+    else goOn();
   }
 
   readonly #goOn = (): void => {
