@@ -16,6 +16,7 @@ export class Messages extends EventEmitter<{ heard: [heard: Heard] }> {
   }
 
   send(sender: Robot, value: number): void {
-    for (const reception of receptionsOf(this.host.arena, sender)) this.emit('heard', { ...reception, sender, value });
+    for (const reception of receptionsOf(this.host.arena, sender))
+      this.emit('heard', { ...reception, sender, value });
   }
 }

@@ -105,9 +105,13 @@ export class BridgeRobot {
   }
 
   /** Keeps everyone else out, until the function that comes back is called or the robot is released. */
-  lock(lock: Lock): () => void {
-    this.checkFree(lock.client);
-    this.#dismissController(`${lock.client.label} locked it`);
+  lock(lock: Lock, keepsController = false): () => void {
+    if (keepsController) {
+      this.reservation.check(lock.client);
+    } else {
+      this.checkFree(lock.client);
+      this.#dismissController(`${lock.client.label} locked it`);
+    }
     this.reservation.lock = lock;
     return () => {
       if (this.reservation.lock === lock) this.reservation.lock = undefined;

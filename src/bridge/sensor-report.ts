@@ -13,10 +13,16 @@ export function reportSensors(robot: BridgeRobot): SensorReport {
   const { body, model, physical } = robot;
   const { proximity, ground, bumpers, stale } = robot.sense();
   const infrared = model.proximity;
-  const report: SensorReport = { pos: positionOf(body), angle: toDegrees(body.angle), speed: pairOf(robot.command) };
+  const report: SensorReport = {
+    pos: positionOf(body),
+    angle: toDegrees(body.angle),
+    speed: pairOf(robot.command),
+  };
   if (infrared) {
     report.proximitySensorValues = proximity.map(rounded);
-    report.proximitySensorDistances = proximity.map((value) => rounded(distanceFromProximity(infrared, value)));
+    report.proximitySensorDistances = proximity.map((value) =>
+      rounded(distanceFromProximity(infrared, value)),
+    );
   }
   if (model.groundSensors) report.groundSensorValues = ground.map(rounded);
   if (model.bumpers) report.virtualBumpers = bumpers.map(rounded);

@@ -10,7 +10,10 @@ const ASSUMPTIONS: Partial<Record<PoseSource, string>> = {
   'last run': 'assumed to have set out from where the last run left it',
 };
 
-export function formatStatus({ time, stopped, robots, recording, camera }: ArenaState, isReplay: boolean): string {
+export function formatStatus(
+  { time, stopped, robots, recording, camera }: ArenaState,
+  isReplay: boolean,
+): string {
   const rows = [HEADINGS, ...robots.map((robot) => cellsOf(robot).map(printable))];
   const widths = HEADINGS.map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),

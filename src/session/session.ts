@@ -27,10 +27,12 @@ export class Session {
   readonly bridge: Bridge;
   readonly programs: AsebaTargets;
   readonly devices: Devices;
-  /** Undefined in real time. */
-  readonly lockstep: Lockstep | undefined;
+  readonly lockstep: boolean;
   readonly clock: Clock;
   readonly log: Log;
+  /** Set while it is recorded. Lockstep awaits it between turns, or it would outrun the disk. */
+  drain: (() => Promise<void>) | undefined;
+  readonly #barrier: Lockstep | undefined;
   readonly #endings: (() => unknown)[] = [];
   #stopLoop: Cancel | undefined;
   readonly #counter = new StepCounter();
@@ -49,7 +51,8 @@ export class Session {
     this.bridge = new Bridge(world, { ...DEFAULT_SETTINGS, ...settings, clock, log });
     this.programs = new AsebaTargets(this.bridge);
     this.devices = new Devices(this.bridge, devices, links);
-    this.lockstep = lockstep ? new Lockstep(this.bridge) : undefined;
+    this.lockstep = lockstep;
+    this.#barrier = lockstep ? new Lockstep(this.bridge, () => this.drain?.()) : undefined;
     this.bridge.on('restart', () => this.#counter.reset());
   }
 
@@ -61,7 +64,7 @@ export class Session {
 
   /** Lets a script step, in whichever kind of time this is. */
   join(script: Script): Stepper {
-    return this.lockstep?.join(script) ?? new RealTimeStepper(this.bridge, script);
+    return this.#barrier?.join(script) ?? new RealTimeStepper(this.bridge, script);
   }
 
   /** Moves a session in lockstep on at once, for a caller that has it to itself. */

@@ -3,7 +3,9 @@ import { EMULATOR_STEP } from '../../src/robots/emulation/emulator.js';
 import { physicalKinds } from '../../src/robots/registry.js';
 
 // Simulated time would run on while these load.
-await Promise.all(physicalKinds().flatMap(({ hardware }) => [hardware.loadDriver(), hardware.loadEmulator()]));
+await Promise.all(
+  physicalKinds().flatMap(({ hardware }) => [hardware.loadDriver(), hardware.loadEmulator()]),
+);
 
 /** Simulated time. Nothing happens until a test moves it on. */
 export class ManualClock {

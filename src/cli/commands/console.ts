@@ -14,7 +14,9 @@ export const consoleCommand: CommandModule = {
   describe: 'Run a world or a railway level by commands on standard input, with no real time',
   builder: (parser) => {
     const { world = {}, seed = {}, noise = {}, model = {} } = flags(SHARED_OPTIONS.keyof().options);
-    return parser.options({ world, seed, noise, model }).epilogue('Type help in the console for its commands.');
+    return parser
+      .options({ world, seed, noise, model })
+      .epilogue('Type help in the console for its commands.');
   },
   async handler(args) {
     const { data: options, error } = SHARED_OPTIONS.safeParse(args, { reportInput: true });

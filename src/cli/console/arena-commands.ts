@@ -8,7 +8,15 @@ import { Refusal } from '../../support/errors.js';
 import { createLog } from '../../support/log.js';
 import { HIGHEST_SEED } from '../../support/schema.js';
 import { loadWorld } from '../../world/load.js';
-import { type Commands, numberFrom, type Remark, required, splitFirst, splitLast, UsageError } from './command.js';
+import {
+  type Commands,
+  numberFrom,
+  type Remark,
+  required,
+  splitFirst,
+  splitLast,
+  UsageError,
+} from './command.js';
 
 const LONGEST_ADVANCE = 24 * 3600;
 const CONSOLE: Controller = { label: 'console', yields: false, timesOut: false };

@@ -6,6 +6,8 @@ import { SENSOR_MODES } from '../../robots/devices/sensor-mode.js';
 import { LOG_LEVELS } from '../../support/log.js';
 import { SEED, typedChoice, typedNumber } from '../../support/schema.js';
 import { CAMERA_OPTIONS } from './camera.js';
+import { PROGRAM_OPTIONS } from './programs.js';
+import { TDM_OPTIONS } from './tdm.js';
 import { list, ONE_YEAR, port, seconds, text, token } from './values.js';
 
 /** Every option of the daemon, by the name that it has as a flag and in a configuration file. */
@@ -28,6 +30,8 @@ export const OPTIONS = z.object({
     .describe('A secret that every change but stop needs. Off loopback, nothing can be changed without one'),
   'aseba-port': port.optional().describe('Make the k-th Thymio (from 0) an Aseba target on this port + k'),
   advertise: z.boolean().default(false).describe('Announce the Aseba targets by zeroconf, for Thymio Suite'),
+  ...TDM_OPTIONS,
+  ...PROGRAM_OPTIONS,
   sensors: typedChoice(SENSOR_MODES)
     .default(DEFAULT_SETTINGS.sensors)
     .describe('What a physical robot reports'),
@@ -54,7 +58,9 @@ export const OPTIONS = z.object({
     .boolean()
     .default(DEFAULT_SETTINGS.noise)
     .describe('Motor and sensor noise; --no-noise turns it off'),
-  model: typedChoice(MODEL_NAMES).default(DEFAULT_SETTINGS.model).describe('How virtual robots move and sense'),
+  model: typedChoice(MODEL_NAMES)
+    .default(DEFAULT_SETTINGS.model)
+    .describe('How virtual robots move and sense'),
   lockstep: z
     .boolean()
     .default(false)

@@ -26,7 +26,13 @@ export class Holding {
       virtualOnly,
       onLost: (reason) => {
         if (virtualOnly && robot.physical) this.#lease = undefined;
-        else end(new Refusal(`${quote(robot.name)} was stopped and taken from you: ${reason}. Connect again.`, 'conflict'));
+        else
+          end(
+            new Refusal(
+              `${quote(robot.name)} was stopped and taken from you: ${reason}. Connect again.`,
+              'conflict',
+            ),
+          );
       },
     });
   }

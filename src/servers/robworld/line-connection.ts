@@ -44,7 +44,9 @@ export class LineConnection {
       this.#unread = this.#unread.length === 0 ? bytes : Buffer.concat([this.#unread, bytes]);
       if (!this.#cancelWait) this.#takeTurn();
     });
-    socket.on('end', () => (this.#state === 'awaitingReply' ? handler.halfClosed() : (this.#cancelWait ?? this.#takeTurn())));
+    socket.on('end', () =>
+      this.#state === 'awaitingReply' ? handler.halfClosed() : (this.#cancelWait ?? this.#takeTurn()),
+    );
     socket.on('drain', () => this.#takeTurn());
     socket.on('close', () => this.end());
   }
@@ -64,7 +66,8 @@ export class LineConnection {
 
   #takeTurn(): void {
     // Reading goes on during a step, up to a point, so that a client's death is noticed.
-    if (this.#state === 'awaitingReply' && this.#unread.length > this.#handler.longestLine(this.#unread)) this.#socket.pause();
+    if (this.#state === 'awaitingReply' && this.#unread.length > this.#handler.longestLine(this.#unread))
+      this.#socket.pause();
     if (this.#state !== 'open') return;
     this.#cancelWait?.();
     this.#cancelWait = undefined;

@@ -42,7 +42,8 @@ export class LineSession implements LineHandler {
   }
 
   longestLine(start: Buffer): number {
-    const isList = this.#stepping ?? (this.#holdings.length === 0 && BEGINS_LIST.test(start.toString('latin1', 0, 200)));
+    const isList =
+      this.#stepping ?? (this.#holdings.length === 0 && BEGINS_LIST.test(start.toString('latin1', 0, 200)));
     return isList ? LONGEST_LINE.list : LONGEST_LINE.single;
   }
 
@@ -57,7 +58,9 @@ export class LineSession implements LineHandler {
       return '{}\n';
     }
     holding.renew();
-    return command.kind === 'getSensors' ? `${toAsciiJson(reportSensors(robot))}\n` : encodeImage(robot.camera());
+    return command.kind === 'getSensors'
+      ? `${toAsciiJson(reportSensors(robot))}\n`
+      : encodeImage(robot.camera());
   }
 
   backlog(): void {

@@ -9,9 +9,15 @@ import { quote } from '../../support/text.js';
 const speed = z.number().nullish().transform(Number).default(0);
 const intensity = z.preprocess((value) => (typeof value === 'boolean' ? Number(value) : value), speed);
 
-const CONNECT = z.object({ connect: z.string(), observe: z.boolean().default(false), group: z.string().optional() });
+const CONNECT = z.object({
+  connect: z.string(),
+  observe: z.boolean().default(false),
+  group: z.string().optional(),
+});
 const CONNECT_LIST = CONNECT.extend({
-  connect: z.array(z.string()).refine((names) => new Set(names).size === names.length, 'must name each robot once'),
+  connect: z
+    .array(z.string())
+    .refine((names) => new Set(names).size === names.length, 'must name each robot once'),
 });
 const COMMAND = z.object({
   cmd: z.enum(['getSensors', 'getCameraImage', 'setSpeed', 'setLedRing', 'setLedsIntensity']),
@@ -47,7 +53,8 @@ function parseObject(text: string): object {
 
 export function parseConnect(text: string): z.output<typeof CONNECT | typeof CONNECT_LIST> {
   const request = parseObject(text);
-  if ('connect' in request) return parseRequest(Array.isArray(request.connect) ? CONNECT_LIST : CONNECT, request);
+  if ('connect' in request)
+    return parseRequest(Array.isArray(request.connect) ? CONNECT_LIST : CONNECT, request);
   throw new Refusal(`The first request is ${quote(request)}. Begin with {"connect": NAME}.`);
 }
 

@@ -47,7 +47,11 @@ export async function startRobWorldServer(
     const count = counts.get(address) ?? 0;
     if (count >= MOST_FROM_ONE_ADDRESS) {
       const cure = 'Close some, or drive many robots over one with {"connect": [NAME, ...]}.';
-      return hangUp(socket, clock, new Refusal(`${address} has ${count} connections already. ${cure}`, 'full'));
+      return hangUp(
+        socket,
+        clock,
+        new Refusal(`${address} has ${count} connections already. ${cure}`, 'full'),
+      );
     }
     counts.set(address, count + 1);
     sockets.add(socket);

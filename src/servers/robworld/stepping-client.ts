@@ -43,7 +43,7 @@ export class SteppingClient implements Script {
       return [name, { type, topSpeed }] as const;
     });
     const world = { width, height, robots: bridge.robots.map(({ name }) => name) };
-    return `${toAsciiJson({ robots: Object.fromEntries(robots), lockstep: session.lockstep !== undefined, world })}\n`;
+    return `${toAsciiJson({ robots: Object.fromEntries(robots), lockstep: session.lockstep, world })}\n`;
   }
 
   answer(line: string): string | Promise<string> {
@@ -73,7 +73,9 @@ export class SteppingClient implements Script {
   halfClosed(): void {
     const { session, clock } = this.context;
     if (session.lockstep) return;
-    const refusal = new Refusal('The connection was closed during a step. Keep it open until the last reply.');
+    const refusal = new Refusal(
+      'The connection was closed during a step. Keep it open until the last reply.',
+    );
     if ([...this.#holdings.values()].some(({ robot }) => robot.physical)) this.drop(refusal);
     else this.#cancelFarewell ??= clock.after(LONGEST_HALF_CLOSED, () => this.drop(refusal));
   }

@@ -25,7 +25,8 @@ export class Inboxes {
     const heard = this.#heard;
     if (heard.size === 0) return NOTHING;
     this.#clear();
-    const byPlace = (a: ReceivedMessage, b: ReceivedMessage): number => a.range - b.range || a.bearing - b.bearing;
+    const byPlace = (a: ReceivedMessage, b: ReceivedMessage): number =>
+      a.range - b.range || a.bearing - b.bearing;
     return new Map(Array.from(heard, ([name, messages]) => [name, messages.map(describe).sort(byPlace)]));
   }
 

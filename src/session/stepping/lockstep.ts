@@ -18,14 +18,16 @@ interface Member {
 
 /** Moves time only while every script waits in a step, so that no machine's load can change a run. */
 export class Lockstep {
-  /** Is awaited after each turn, so that a recording's disk can catch up. */
-  drain: (() => Promise<void>) | undefined;
   readonly #bridge: Bridge;
   readonly #members = new Set<Member>();
   #isRunning = false;
   #cancelPatience: Cancel | undefined;
 
-  constructor(bridge: Bridge) {
+  /** What `drain` gives is awaited after each turn. */
+  constructor(
+    bridge: Bridge,
+    private readonly drain: () => Promise<void> | undefined,
+  ) {
     this.#bridge = bridge;
     bridge.on('restart', () => this.#members.forEach(({ counter }) => counter.reset()));
   }
@@ -70,7 +72,8 @@ export class Lockstep {
       waiting.end();
     }
     const goOn = taken < due ? (): void => void this.#bridge.options.clock.after(0, this.#goOn) : this.#goOn;
-    if (this.drain) void this.drain().then(goOn);
+    const draining = this.drain();
+    if (draining) void draining.then(goOn);
     else goOn();
   }
 
