@@ -1,0 +1,27 @@
+import type { OverheadCamera } from '../../../session/camera.js';
+import { Refusal } from '../../../support/errors.js';
+import { json } from '../replies.js';
+import type { Route } from '../router.js';
+import { get } from './route.js';
+
+export const NO_CAMERA_ROUTES = [
+  get(/^\/api\/camera\/[^/]+$/, () => {
+    throw new Refusal('This arena has no overhead camera. Start it with --camera.', 'not-found');
+  }),
+];
+
+export function cameraRoutes(camera: OverheadCamera): Route[] {
+  const picture = get(/^\/api\/camera\/picture\.jpg$/, async () => ({
+    type: 'image/jpeg',
+    body: Buffer.from(await camera.picture()),
+  }));
+  const projected = get(/^\/api\/camera\/projected$/, async () =>
+    json({ markers: await camera.projected() }),
+  );
+  return [
+    // The picture may show people, and a search costs time.
+    { ...picture, isPrivate: true },
+    { ...projected, isPrivate: true },
+    get(/^\/api\/camera\/pattern$/, () => json({ markers: camera.pattern() })),
+  ];
+}

@@ -1,0 +1,53 @@
+import type { Pose } from '../geometry/pose.js';
+import { pace } from '../support/pacer.js';
+import type { Subject } from '../tracking/emulated-camera.js';
+import type { PipelinePort } from '../tracking/messages.js';
+import type { Carrier, Carriers } from './camera-carriers.js';
+import type { Session } from './session.js';
+
+const FRAME_RATE = 15;
+/** Seconds, as for a usual webcam. */
+const USUAL_DELAY = 0.1;
+/** Frames are left out while the thread has this many still to draw. */
+const LONGEST_BACKLOG = 2;
+
+/** Shows the emulated camera where the emulated robots truly are. A marked body's object stays where it starts. */
+export class CameraEmulation {
+  readonly #objects = new Map<number, Pose>();
+  #backlog = 0;
+
+  constructor(
+    readonly session: Session,
+    readonly carriers: Carriers,
+    readonly port: PipelinePort,
+    readonly delay = USUAL_DELAY,
+  ) {
+    const caughtUp = (): void => this.#shoot();
+    session.onClose(pace(session.clock, { period: 1 / FRAME_RATE, step: () => undefined, caughtUp }));
+  }
+
+  /** The thread has answered. */
+  noteNews(): void {
+    this.#backlog = 0;
+  }
+
+  #shoot(): void {
+    const subjects = this.carriers.followed.flatMap((carrier): Subject | [] => {
+      const { marker, body } = carrier;
+      const pose = this.#truePoseOf(carrier);
+      return pose ? { pose, marker, shape: body.shape, height: body.height } : [];
+    });
+    this.session.clock.after(this.delay, () => {
+      // A thread that has started again knows nothing of earlier frames, so now and then one goes anyway.
+      const backlog = this.#backlog++;
+      if (backlog < LONGEST_BACKLOG || backlog % FRAME_RATE === 0)
+        this.port.send({ type: 'scene', subjects });
+    });
+  }
+
+  #truePoseOf({ marker, body, physical }: Carrier): Pose | undefined {
+    if (physical) return this.session.devices.emulatorOf(marker.name)?.chassis.pose;
+    if (!this.#objects.has(marker.id)) this.#objects.set(marker.id, body.pose);
+    return this.#objects.get(marker.id);
+  }
+}

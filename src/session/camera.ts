@@ -1,0 +1,144 @@
+import type { Bridge } from '../bridge/bridge.js';
+import type { CameraProblem, CameraState, MarkerState } from '../bridge/camera-state.js';
+import { compose, type Pose, toDegrees } from '../geometry/pose.js';
+import { within } from '../support/clock.js';
+import { Refusal } from '../support/errors.js';
+import { round } from '../support/numbers.js';
+import type { CameraSource } from '../tracking/capture/source.js';
+import { cellsOf, PROJECTOR_IDS } from '../tracking/codes.js';
+import { toPair } from '../tracking/describe.js';
+import type { Answers, FrameNews, News, OpenPipeline, PipelinePort } from '../tracking/messages.js';
+import type { MarkerPlan, PlannedMarker } from '../tracking/plan.js';
+import { openThread } from '../tracking/thread.js';
+import type { World } from '../world/world.js';
+import { Carriers } from './camera-carriers.js';
+import { CameraEmulation } from './camera-emulation.js';
+import { CameraLog } from './camera-log.js';
+import type { Session } from './session.js';
+
+/** Seconds that a question waits for a frame. */
+const ANSWER_WITHIN = 2;
+/** Seconds for which one picture serves every viewer, so that many cost no more than one. */
+const PICTURE_LASTS = 0.2;
+
+export interface CameraOptions {
+  readonly source: CameraSource;
+  /** Of its lens above the table. */
+  readonly height: number;
+  readonly delay?: number;
+  /** It is asked again for each new world. */
+  readonly planFor: (world: World) => MarkerPlan;
+  /** What stands in for the camera's thread. */
+  readonly open?: OpenPipeline;
+}
+
+/** An overhead camera that keeps a session's twins and marked bodies where the real ones are. */
+export class OverheadCamera {
+  readonly #bridge: Bridge;
+  readonly #carriers: Carriers;
+  readonly #log: CameraLog;
+  readonly #port: PipelinePort;
+  readonly #emulation: CameraEmulation | undefined;
+  readonly #waiting = new Set<(frame: FrameNews) => void>();
+  #news: News | undefined;
+  #picture: { askedAt: number; answer: Promise<Uint8Array> } | undefined;
+
+  constructor(
+    readonly session: Session,
+    readonly options: CameraOptions,
+  ) {
+    const { bridge } = session;
+    const { source, height, delay, planFor, open = openThread } = options;
+    this.#bridge = bridge;
+    this.#carriers = new Carriers(bridge, planFor, delay);
+    this.#log = new CameraLog(session.log, source.label);
+    this.#port = open({ source, plan: this.#carriers.plan, cameraHeight: height }, (news) =>
+      this.#hear(news),
+    );
+    this.#carriers.on('plan', (plan) => this.#port.send({ type: 'plan', plan }));
+    bridge.stateParts.add(() => ({ camera: this.state() }));
+    session.onClose(() => this.#port.close());
+    if (source.kind === 'emulated')
+      this.#emulation = new CameraEmulation(session, this.#carriers, this.#port, delay);
+  }
+
+  state(): CameraState {
+    const frame = this.#frame;
+    const { delay, plan, followed } = this.#carriers;
+    const describe = ({ id, role, name, size, height }: PlannedMarker, pose: Pose): MarkerState => {
+      const corners = frame?.detections.find((detection) => detection.id === id)?.corners;
+      const place = { pos: toPair(pose, 2), angle: round(toDegrees(pose.angle), 1) % 360 };
+      return { id, role, name, size, height, ...place, corners: corners?.map((at) => toPair(at, 1)) ?? null };
+    };
+    return {
+      source: this.options.source.label,
+      state: frame ? 'online' : this.#news ? 'offline' : 'connecting',
+      size: frame?.size ?? null,
+      frameRate: round(frame?.rate ?? 0, 1),
+      delay: delay === undefined ? null : round(delay, 3),
+      fit: frame?.fit ?? null,
+      markers: [
+        ...plan.table.map((marker) => describe(marker, { ...marker.centre, angle: Math.PI / 2 })),
+        ...followed.map(({ marker, body }) => describe(marker, compose(body, marker.offset))),
+      ],
+      problems: this.#problems,
+    };
+  }
+
+  /** A JPEG of the next frame. */
+  picture(): Promise<Uint8Array> {
+    const now = this.session.clock.now();
+    if (!this.#picture || now - this.#picture.askedAt > PICTURE_LASTS) {
+      this.#picture = { askedAt: now, answer: this.#ask('picture') };
+    }
+    return this.#picture.answer;
+  }
+
+  /** The markers for the projector to show, in rows from the top with "1" for white. */
+  pattern(): { id: number; rows: string[] }[] {
+    return PROJECTOR_IDS.map((id) => ({ id, rows: cellsOf(id).map((row) => row.map(Number).join('')) }));
+  }
+
+  /** Where the next frame shows the projector's markers. */
+  async projected(): Promise<Answers['projected']> {
+    if (this.#frame?.fit === null) throw this.#refusal('The camera is not fitted to the table yet.');
+    return this.#ask('projected');
+  }
+
+  get #frame(): FrameNews | undefined {
+    return this.#news?.type === 'frame' ? this.#news : undefined;
+  }
+
+  get #problems(): readonly CameraProblem[] {
+    const news = this.#news;
+    return news?.type === 'lost' ? [news.problem] : (news?.problems ?? []);
+  }
+
+  #hear(news: News): void {
+    this.#news = news;
+    this.#emulation?.noteNews();
+    this.#log.follow(this.#problems, this.#frame, this.#bridge.options.clock.now());
+    if (news.type === 'lost') return;
+    this.#carriers.see(news.sightings, news.arrivedAt);
+    this.#port.send({ type: 'expect', expected: this.#carriers.expectations() });
+    for (const answer of this.#waiting) answer(news);
+  }
+
+  async #ask<Question extends keyof Answers>(question: Question): Promise<Answers[Question]> {
+    if (this.#news?.type === 'lost') throw this.#refusal('There is no picture.');
+    let listener: (frame: FrameNews) => void = () => undefined;
+    const answered = new Promise<Answers[Question]>((resolve) => {
+      listener = ({ answers: { [question]: answer } }) => answer && resolve(answer);
+    });
+    this.#waiting.add(listener);
+    this.#port.send({ type: 'ask', question });
+    const answer = await within(this.session.clock, ANSWER_WITHIN, answered);
+    this.#waiting.delete(listener);
+    if (!answer) throw this.#refusal('The camera has sent no picture yet.');
+    return answer;
+  }
+
+  #refusal(what: string): Refusal {
+    return new Refusal(`${what} ${this.#problems[0]?.message ?? 'Ask again in a moment.'}`, 'conflict');
+  }
+}
