@@ -45,7 +45,8 @@ export class RightOfWay {
     const reach = cart.shape.radius + 2 * travel + CLEARANCE;
     for (const place of this.#stoppingPlaces)
       if (distanceBetween(cart, place) <= reach + place.shape.radius) return true;
-    const { items, count } = this.arena.neighbourhood.near(cart, reach);
+    cart.sight = reach;
+    const { items, count } = this.arena.neighbourhood.inSightOf(cart);
     for (let index = 0; index < count; index++) if (!this.carts.has(items[index] ?? cart)) return true;
     return false;
   }
@@ -58,7 +59,7 @@ export class RightOfWay {
       // A cart that is about to appear comes from nowhere. One that stands is a wreck, and holds up no train.
       if (!this.arena.bodies.has(move.body)) move.body.moveTo(move.to);
       else if (distanceBetween(move.body, move.to) === 0) continue;
-      if (this.#stoppingPlaces.some((place) => this.#comesTooClose(move, place))) isClear = false;
+      for (const place of this.#stoppingPlaces) if (this.#comesTooClose(move, place)) isClear = false;
       for (const other of this.#surroundings(move)) {
         if (!this.carts.has(other) && !this.#getsPast(move, other)) isClear = false;
       }

@@ -6,12 +6,14 @@ import type { Leg } from './track.js';
 const ROUNDING = 1e-9;
 /** In cart lengths. A loop of nodes on one spot would otherwise never end. */
 const SHORTEST_LEG = 0.01;
-/** The part of a route's stops that may lie behind the train. Trimming a long route at every node would be slow. */
-const MOST_PASSED = 1 / 32;
+/** Stops. Trimming a longer route at every node would be slow, so a quarter of the rest may lie behind the train. */
+const SHORT_ROUTE = 32;
 
 export interface Stop extends Leg {
   /** The distance along the route from its first stop. */
   readonly at: number;
+  /** How many stations the route has up to and including this stop. */
+  readonly stations: number;
 }
 
 /**
@@ -21,7 +23,12 @@ export interface Stop extends Leg {
 export class Route {
   /** Before its first stop the route is a straight line in the direction `leadIn`, a unit vector. */
   static along([start, ...legs]: readonly [Leg, ...Leg[]], leadIn: Point, cartLength: number): Route {
-    let last: Stop = { node: start.node, underground: start.underground, at: 0 };
+    let last: Stop = {
+      node: start.node,
+      underground: start.underground,
+      at: 0,
+      stations: stationsAt(start.node),
+    };
     const stops = [last];
     for (const leg of legs) stops.push((last = stopAfter(last, leg, cartLength)));
     return new Route(stops, last, leadIn, cartLength);
@@ -36,13 +43,13 @@ export class Route {
 
   extendedBy(leg: Leg): Route {
     const last = stopAfter(this.last, leg, this.cartLength);
-    return new Route(this.stops.concat(last), last, this.leadIn, this.cartLength);
+    return new Route([...this.stops, last], last, this.leadIn, this.cartLength);
   }
 
   /** If it is time to trim: the route from the last stop before this distance, and by how much distances shrink. */
   trimmedTo(distance: number): [route: Route, shift: number] | undefined {
     const passed = this.#reached(distance) - 1;
-    const first = passed > this.stops.length * MOST_PASSED ? this.stops[passed] : undefined;
+    const first = passed > Math.max(0, this.stops.length - SHORT_ROUTE) / 4 ? this.stops[passed] : undefined;
     return (
       first && [Route.along([first, ...this.stops.slice(passed + 1)], this.leadIn, this.cartLength), first.at]
     );
@@ -52,9 +59,8 @@ export class Route {
     return this.last.at <= distance + ROUNDING;
   }
 
-  passesNode(from: number, to: number): boolean {
-    const next = this.stops[this.#reached(from)];
-    return next !== undefined && next.at <= to + ROUNDING;
+  passesStation(from: number, to: number): boolean {
+    return this.last.stations > 0 && this.#stationsUpTo(to) > this.#stationsUpTo(from);
   }
 
   /** The nodes that are reached in going from one distance to the other. */
@@ -89,6 +95,11 @@ export class Route {
     return { x: x + (from.node.x - x) * ahead, y: y + (from.node.y - y) * ahead };
   }
 
+  #stationsUpTo(distance: number): number {
+    const reached = this.#reached(distance);
+    return reached > 0 ? (this.stops[reached - 1]?.stations ?? 0) : 0;
+  }
+
   /** How many stops a part at this distance has reached. */
   #reached(distance: number): number {
     let low = 0;
@@ -104,5 +115,7 @@ export class Route {
 
 function stopAfter(last: Stop, { node, underground }: Leg, cartLength: number): Stop {
   const length = Math.max(distanceBetween(last.node, node), SHORTEST_LEG * cartLength);
-  return { node, underground, at: last.at + length };
+  return { node, underground, at: last.at + length, stations: last.stations + stationsAt(node) };
 }
+
+const stationsAt = ({ color }: LevelNode): number => (color === null ? 0 : 1);

@@ -24,11 +24,13 @@ export interface Leg {
 export class Track {
   settings: Settings = { thrown: new Map(), built: [], boarded: new Set(), visitors: new Map() };
   readonly #byName: Map<string, LevelNode>;
+  readonly #neighbours: Map<LevelNode, LevelNode[]>;
   /** During `tryChanges`, what takes back each change so far. */
   #undo: (() => void)[] | undefined;
 
   constructor(readonly nodes: readonly LevelNode[]) {
     this.#byName = new Map(nodes.map((node) => [node.name, node]));
+    this.#neighbours = new Map(nodes.map((node) => [node, node.neighbours.map((name) => this.node(name))]));
   }
 
   node(name: string): LevelNode {
@@ -42,8 +44,7 @@ export class Track {
 
   /** A negative position counts from the end. */
   neighbour(node: LevelNode, position: number): LevelNode | undefined {
-    const name = node.neighbours.at(position);
-    return name === undefined ? undefined : this.node(name);
+    return this.#neighbours.get(node)?.at(position);
   }
 
   /** Where a switch leads from its root. */
@@ -126,7 +127,7 @@ export class Track {
 
   /** Levels also list mouths as each other's neighbours, and to go there would be to dive again. */
   #exitFrom(mouth: LevelNode): LevelNode | undefined {
-    const neighbours = mouth.neighbours.map((name) => this.node(name));
+    const neighbours = this.#neighbours.get(mouth) ?? [];
     return neighbours.find((node) => !isMouth(node)) ?? neighbours[0];
   }
 

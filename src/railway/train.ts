@@ -100,7 +100,7 @@ export class Train {
     for (const index of this.#carts) {
       const from = this.#distanceOf(index, run.distance);
       const to = this.#distanceOf(index, distance);
-      if (!route.passesNode(from, to)) continue;
+      if (!route.passesStation(from, to)) continue;
       for (const node of route.between(from, to)) {
         const event = this.#exchangePassengers(index, node, full);
         if (!event) continue;
