@@ -21,7 +21,7 @@ export async function startNode(args, lastLine) {
     log += `${line}\n`;
     if (!lastLine.test(line)) continue;
     child.stderr.resume();
-    return { child, log };
+    return { child, log, log };
   }
   throw new Error(`It ended before it was ready:\n${log}`);
 }
@@ -51,7 +51,7 @@ export async function startDaemon(robots, args = []) {
   const [address, url] = [/RobWorld clients: (\S+)/.exec(log)[1], /web API: (\S+)/.exec(log)[1]];
   const state = async () => (await fetch(`${url}api/state`)).json();
   while ((await state()).robots.some(({ device }) => device && device.state !== 'online')) await sleep(100);
-  return { child, address, state, stop: () => child.kill() && once(child, 'exit') };
+  return { child, log, address, state, stop: () => child.kill() && once(child, 'exit') };
 }
 
 /** Watches a daemon for a while: its share of a core, its memory, and arena time over clock time. */

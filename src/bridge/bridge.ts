@@ -5,12 +5,13 @@ import { Sensors } from '../arena/sensors/sensors.js';
 import type { Device } from '../robots/devices/device.js';
 import type { Pose } from '../geometry/pose.js';
 import type { Cancel } from '../support/clock.js';
-import { InputError, Refusal } from '../support/errors.js';
+import { Refusal } from '../support/errors.js';
 import { round } from '../support/numbers.js';
 import { pace } from '../support/pacer.js';
 import { didYouMean, quote } from '../support/text.js';
 import { arrange } from '../world/scatter.js';
 import type { World } from '../world/world.js';
+import { carryOver } from './carry-over.js';
 import type { Controller, Lease } from './control.js';
 import { describeBody, describeRobot, pairOf } from './describe.js';
 import { Journal } from './journal.js';
@@ -169,23 +170,19 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
 
   /** Goes on in another world. Robots of the same name and type keep their controllers and devices. */
   load(world: World): void {
-    const types = new Map(world.robots.map(({ name, type }) => [name, type]));
-    const leaving = this.robots.filter(({ name, model }) => types.get(name) !== model.type);
-    const bound = leaving.find(({ physical }) => physical);
-    if (bound) {
-      throw new InputError(
-        `The new world lacks the physical ${bound.model.type} ${quote(bound.name)}. Put it back, or restart.`,
-      );
-    }
     const sensors = this.#build(world);
+    const leaving = this.#absentFrom(world);
     this.haltAll('world reloaded');
-    for (const robot of leaving) {
-      robot.release('the world no longer has it');
-      this.#robotsByName.delete(robot.name);
-    }
-    this.#sensors = sensors;
-    this.#populate();
-    this.emit('world');
+    this.#enter(sensors, leaving);
+  }
+
+  /** The same, but nobody is stopped, and what the edit has not moved stays where it has got to. */
+  edit(world: World): void {
+    const sensors = this.#build(world);
+    const leaving = this.#absentFrom(world);
+    carryOver(this.arena, sensors.arena);
+    this.#enter(sensors, leaving);
+    this.arena.settle();
   }
 
   haltAll(reason: HaltReason): void {
@@ -326,6 +323,25 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
 
   statistics(): Statistics {
     return { ...this.#counts, safetyStops: this.journal.safetyStops };
+  }
+
+  #absentFrom(world: World): BridgeRobot[] {
+    const types = new Map(world.robots.map(({ name, type }) => [name, type]));
+    const leaving = this.robots.filter(({ name, model }) => types.get(name) !== model.type);
+    const bound = leaving.find(({ physical }) => physical);
+    if (!bound) return leaving;
+    const found = `The new world lacks the physical ${bound.model.type} ${quote(bound.name)}.`;
+    throw new Refusal(`${found} Put it back, or restart.`, 'conflict');
+  }
+
+  #enter(sensors: Sensors, leaving: readonly BridgeRobot[]): void {
+    for (const robot of leaving) {
+      robot.release('the world no longer has it');
+      this.#robotsByName.delete(robot.name);
+    }
+    this.#sensors = sensors;
+    this.#populate();
+    this.emit('world');
   }
 
   #build(world: World): Sensors {

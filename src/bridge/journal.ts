@@ -1,8 +1,12 @@
 import type { Device } from '../robots/devices/device.js';
 import type { Wheels } from '../geometry/wheels.js';
+import type { Refusal } from '../support/errors.js';
+import type { Client } from './control.js';
 import { explainHalt, type HaltReason } from './reasons.js';
 import type { BridgeOptions } from './settings.js';
 import type { ArenaEvent } from './state.js';
+
+const SECONDS_BETWEEN_REFUSALS = 2;
 
 type Untimed<Event> = Event extends unknown ? Omit<Event, 'time'> : never;
 
@@ -10,6 +14,7 @@ type Untimed<Event> = Event extends unknown ? Omit<Event, 'time'> : never;
 export class Journal {
   readonly safetyStops = new Map<string, number>();
   readonly #options: BridgeOptions;
+  readonly #refusedAt = new Map<string, number>();
 
   constructor(
     options: BridgeOptions,
@@ -26,6 +31,19 @@ export class Journal {
     noteLink(device.spec.label);
     device.on('online', (driver) => noteLink(driver.description));
     device.on('offline', noteLink);
+  }
+
+  /** Gives the refusal back. A client that keeps trying is noted once in a while. */
+  noteRefusal(robot: string, client: Client | undefined, refusal: Refusal): Refusal {
+    const now = this.#options.clock.now();
+    if (now - (this.#refusedAt.get(robot) ?? -Infinity) < SECONDS_BETWEEN_REFUSALS) return refusal;
+    this.#refusedAt.set(robot, now);
+    this.note({
+      kind: 'refusal',
+      robot,
+      reason: `${client?.label ?? 'A request'} was refused: ${refusal.message}`,
+    });
+    return refusal;
   }
 
   noteEmergencyStop(): void {

@@ -15,22 +15,24 @@ export class Reservation {
 
   constructor(readonly robotName: string) {}
 
-  check(client: Client | undefined): void {
+  /** Why this client may not have the robot, if it may not. */
+  objectionTo(client: Client | undefined): Refusal | undefined {
     const { group, lock } = this;
     if (lock && lock.client !== client) {
       const cure = 'Wait until it lets go, or free the robot with "robobridge release".';
-      throw new Refusal(
+      return new Refusal(
         `${quote(this.robotName)} is busy: ${lock.client.label} has locked it. ${cure}`,
         'busy',
       );
     }
     if (group && client && !belongsTo(client, group)) {
       const cure = 'Take another robot, or clear the group’s name in the viewer.';
-      throw new Refusal(
+      return new Refusal(
         `${quote(this.robotName)} is reserved for the group ${quote(group.name)}. ${cure}`,
         'busy',
       );
     }
+    return undefined;
   }
 }
 

@@ -82,11 +82,7 @@ export class BridgeRobot {
 
   /** Refuses while the robot is reserved for someone else, or a controller that does not yield holds it. */
   checkFree(client?: Client): void {
-    this.reservation.check(client);
-    if (!this.controller || this.controller.yields) return;
-    const first = this.controller.isProgram ? 'Stop the program' : 'Wait until it lets go';
-    const cure = `${first}, or free the robot with "robobridge release".`;
-    throw new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 'busy');
+    this.#refuse(client, this.reservation.objectionTo(client) ?? this.#objectionOfController());
   }
 
   /** For what would move the robot later by itself, such as a program. Refuses if a command would be dropped now. */
@@ -107,7 +103,7 @@ export class BridgeRobot {
   /** Keeps everyone else out, until the function that comes back is called or the robot is released. */
   lock(lock: Lock, keepsController = false): () => void {
     if (keepsController) {
-      this.reservation.check(lock.client);
+      this.#refuse(lock.client, this.reservation.objectionTo(lock.client));
     } else {
       this.checkFree(lock.client);
       this.#dismissController(`${lock.client.label} locked it`);
@@ -263,7 +259,7 @@ export class BridgeRobot {
     return {
       world: {
         proximity: onBoard ? sensors.proximityOnBoard(body) : sensors.proximity(body),
-        ground: sensors.ground(body),
+        ground: onBoard ? sensors.groundOnBoard(body) : sensors.ground(body),
         bumpers: sensors.bumpers(body),
       },
       real: this.physical?.realReadings ?? null,
@@ -291,6 +287,17 @@ export class BridgeRobot {
     const reason = this.haltReason;
     if (reason === 'link lost' || reason === 'tracker silent') return this.physical?.hazard !== reason;
     return reason === 'emergency stop' || (reason === 'table edge' && this.physical?.mayBeAtEdge === false);
+  }
+
+  #objectionOfController(): Refusal | undefined {
+    if (!this.controller || this.controller.yields) return undefined;
+    const first = this.controller.isProgram ? 'Stop the program' : 'Wait until it lets go';
+    const cure = `${first}, or free the robot with "robobridge release".`;
+    return new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 'busy');
+  }
+
+  #refuse(client: Client | undefined, objection: Refusal | undefined): void {
+    if (objection) throw this.#host.journal.noteRefusal(this.name, client, objection);
   }
 
   #obey(speeds: Wheels): void {

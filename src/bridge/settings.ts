@@ -1,3 +1,4 @@
+import type { Profile } from '../robots/devices/profile.js';
 import type { SensorMode } from '../robots/devices/sensor-mode.js';
 import type { ModelName } from '../arena/model-names.js';
 import type { Pose } from '../geometry/pose.js';
@@ -9,6 +10,8 @@ export interface BridgeSettings {
   readonly noise: boolean;
   readonly model: ModelName;
   readonly sensors: SensorMode;
+  /** By a virtual robot's name: the calibrated robot whose wheels it has under the realistic model. */
+  readonly profiles?: ReadonlyMap<string, Profile>;
   /** Seconds; 0 means no limit. */
   readonly commandTimeout: number;
   readonly fixTimeout: number;

@@ -71,6 +71,12 @@ export interface Playback {
   readonly start: number;
   readonly end: number;
   readonly marks: readonly { readonly time: number; readonly label: string }[];
+  /** Stops for safety. The robot is null for the emergency stop. */
+  readonly stops: readonly {
+    readonly time: number;
+    readonly robot: string | null;
+    readonly reason: string;
+  }[];
   readonly paused: boolean;
   readonly speed: number;
   /** Resolves once the source shows that moment. */

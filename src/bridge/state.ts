@@ -127,6 +127,8 @@ export type ArenaEvent = { readonly time: number } & (
   | { readonly kind: 'link'; readonly robot: string; readonly state: LinkState; readonly detail: string }
   /** A stop for safety. The robot is null for the emergency stop, which halts them all. */
   | { readonly kind: 'safety'; readonly robot: string | null; readonly reason: string }
+  /** Someone was not given a robot. */
+  | { readonly kind: 'refusal'; readonly robot: string; readonly reason: string }
   | { readonly kind: 'resume' | 'reset' }
   | { readonly kind: 'mark'; readonly label: string }
 );

@@ -3,7 +3,7 @@ import { type IncomingMessage, request } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Argv } from 'yargs';
 import { formatEndpoint } from '../servers/listen.js';
-import { Failure, messageOf } from '../support/errors.js';
+import { Failure, messageOf, Refusal } from '../support/errors.js';
 import { flags as flagsOf } from './options/options.js';
 import { readSettings } from './settings.js';
 
@@ -44,7 +44,6 @@ export async function askDaemon(
     throw new Failure(`${found} Check that it runs, and give the same --web-host and --web-port.`);
   }
   if (status === 200) return body;
-  throw new Failure(
-    'error' in body ? String(body.error) : `The answer has the status ${status}. Check --web-port.`,
-  );
+  if ('error' in body) throw new Refusal(String(body.error), 'invalid', body);
+  throw new Failure(`The answer has the status ${status}. Check --web-port.`);
 }

@@ -71,9 +71,28 @@ describe('the console', () => {
       const [settings, look] = [{ world: twoRobots() }, ['getState', 'listTrains']];
       const { output, remarks } = type(['new crossing', 'step 3', line, ...look], settings);
       assert.match(remarks, remark);
-      assert.deepEqual(output, type(['new crossing', 'step 3', ...look], settings).output);
+      const untouched = type(['new crossing', 'step 3', ...look], settings).output;
+      const errors = output.filter((text) => text.startsWith('{"error"'));
+      const isRailway = /^(new|step|activate|cartSize|save|load)\b/.test(line);
+      assert.deepEqual(
+        errors.map((text) => JSON.parse(text).error),
+        isRailway ? [] : [remarks],
+      );
+      assert.deepEqual(
+        output.filter((text) => !errors.includes(text)),
+        untouched,
+      );
     });
   }
+
+  it('starts afresh on reset, as if it had been started with that seed', () => {
+    const run = ['setSpeed E 9 10', 'advance 1', 'getState', 'getSensors E'];
+    const settings = { world: twoRobots(), noise: true };
+    const fresh = type(run, { ...settings, seed: 7 }).output;
+    assert.deepEqual(type(['setSpeed E 3 3', 'advance 0.505', 'reset 7', ...run], settings).output, fresh);
+    assert.notDeepEqual(type(['reset 8', ...run], settings).output, fresh);
+    assert.match(type(['reset 1.5'], settings).output[0], /"error":.*not a whole number/);
+  });
 
   it('says what to load first', () => {
     assert.match(type(['getState', 'listNodes']).remarks, /^There is no world.*\nThere is no level/);

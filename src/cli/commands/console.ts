@@ -7,16 +7,21 @@ import { Interpreter } from '../console/interpreter.js';
 import { endWhenOutputCloses, printLines } from '../console/streams.js';
 import { flags, OPTIONS } from '../options/options.js';
 
-const SHARED_OPTIONS = OPTIONS.pick({ world: true, seed: true, noise: true, model: true });
+const SHARED_OPTIONS = OPTIONS.pick({
+  world: true,
+  seed: true,
+  noise: true,
+  model: true,
+  'model-profile': true,
+});
 
 export const consoleCommand: CommandModule = {
   command: 'console',
   describe: 'Run a world or a railway level by commands on standard input, with no real time',
   builder: (parser) => {
-    const { world = {}, seed = {}, noise = {}, model = {} } = flags(SHARED_OPTIONS.keyof().options);
-    return parser
-      .options({ world, seed, noise, model })
-      .epilogue('Type help in the console for its commands.');
+    const options = flags(SHARED_OPTIONS.keyof().options);
+    delete options.config;
+    return parser.options(options).epilogue('Type help in the console for its commands.');
   },
   async handler(args) {
     const { data: options, error } = SHARED_OPTIONS.safeParse(args, { reportInput: true });

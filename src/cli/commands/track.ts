@@ -31,7 +31,7 @@ export const trackCommand: CommandModule<object, { video: string }> = {
     if (height === undefined) {
       throw new InputError('--camera-height is missing. Give the centimetres from the table up to the lens.');
     }
-    const film = new FilmPoses(loadPlan(readWorld(settings, openLog()), settings.markers), height);
+    const film = new FilmPoses(loadPlan(readWorld(settings, openLog()).world, settings.markers), height);
     endWhenOutputCloses();
     let header = [HEADER];
     for await (const { picture, time } of readFilm(given.video)) {

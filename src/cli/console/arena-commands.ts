@@ -2,6 +2,7 @@ import type { ModelName } from '../../arena/model-names.js';
 import type { Controller, Lease } from '../../bridge/control.js';
 import { reportSensors } from '../../bridge/sensor-report.js';
 import { toAsciiJson } from '../../servers/robworld/replies.js';
+import { loadModelProfiles } from '../../session/model-profiles.js';
 import { Session } from '../../session/session.js';
 import { systemClock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
@@ -26,6 +27,7 @@ export interface ArenaSettings {
   readonly seed: number;
   readonly noise: boolean;
   readonly model: ModelName;
+  readonly 'model-profile'?: readonly string[];
 }
 
 /** Drives a session in lockstep, so that the console prints what the daemon would. */
@@ -97,7 +99,8 @@ export class ArenaCommands {
     for (const warning of warnings) this.remark(`warning: ${warning}`);
     const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => this.remark(line) });
     const { seed, noise, model } = this.settings;
-    this.#loaded = new Session(world, { seed, noise, model, log, lockstep: true });
+    const profiles = loadModelProfiles(this.settings['model-profile'] ?? [], world, model);
+    this.#loaded = new Session(world, { seed, noise, model, profiles, log, lockstep: true });
     this.#leases.clear();
     return [];
   }

@@ -1,5 +1,7 @@
 import { Access } from '../../servers/access.js';
 import { runDemo } from '../../session/demo.js';
+import { WorldEditor } from '../../session/editor.js';
+import { loadModelProfiles } from '../../session/model-profiles.js';
 import { Session } from '../../session/session.js';
 import { within } from '../../support/clock.js';
 import { type Configuration, readConfiguration } from '../config.js';
@@ -11,6 +13,8 @@ import type { Flags } from '../settings.js';
 import { keepStopLatch } from '../stop-latch.js';
 import { feedWatchdog, notify } from '../systemd.js';
 import { serveAseba } from './aseba.js';
+import { watchTable } from './camera.js';
+import { serveEditor } from './editor.js';
 import { recordRun } from './recording.js';
 import { readWorld, reload } from './reload.js';
 import { serveRobWorld } from './robworld.js';
@@ -20,7 +24,7 @@ import { serveWeb } from './web.js';
 /** Seconds. A client that starts on the log's last line then finds the robots that are there online. */
 const WAIT_FOR_DEVICES = 1.5;
 
-const SERVICES: readonly StartService[] = [serveRobWorld, serveAseba];
+const SERVICES: readonly StartService[] = [watchTable, serveRobWorld, serveAseba, serveEditor];
 
 /** Runs a session and its servers until a signal, a fault or `--duration` ends the process. */
 export async function runDaemon(flags: Flags): Promise<void> {
@@ -45,7 +49,8 @@ export async function runDaemon(flags: Flags): Promise<void> {
 
 function assemble(config: Configuration): DaemonContext {
   const log = openLog(config['log-level']);
-  const world = readWorld(config, log);
+  const loaded = readWorld(config, log);
+  const { world } = loaded;
   config.checkDevicesFit(world);
   const { 'state-dir': stateFolder = process.env.STATE_DIRECTORY } = config;
   const poses = stateFolder ? new PoseNote(stateFolder, world, log) : undefined;
@@ -56,6 +61,7 @@ function assemble(config: Configuration): DaemonContext {
     seed: config.seed,
     noise: config.noise,
     model: config.model,
+    profiles: loadModelProfiles(config['model-profile'], world, config.model),
     lockstep: config.lockstep,
     sensors: config.sensors,
     margin: config.margin,
@@ -66,7 +72,18 @@ function assemble(config: Configuration): DaemonContext {
   const { bridge, clock } = session;
   if (poses) session.onClose(poses.keep(bridge));
   const access = new Access({ allow: config.allow, allowOrigin: config['allow-origin'] });
-  return { config, session, bridge, access, clock, log, stateFolder, host: config.host ?? world.host };
+  const editor = new WorldEditor(bridge, loaded);
+  return {
+    config,
+    editor,
+    session,
+    bridge,
+    access,
+    clock,
+    log,
+    stateFolder,
+    host: config.host ?? world.host,
+  };
 }
 
 async function start(context: DaemonContext, services: Service[], finish: () => void): Promise<void> {

@@ -1,9 +1,11 @@
 import type { ServerContext } from '../../servers/context.js';
 import type { Route } from '../../servers/web/router.js';
+import type { WorldEditor } from '../../session/editor.js';
 import type { Configuration } from '../config.js';
 
 export interface DaemonContext extends ServerContext {
   readonly config: Configuration;
+  readonly editor: WorldEditor;
   /** Where the listeners for robots' clients go. */
   readonly host: string;
   /** Where what outlives a restart is kept, if anywhere. */

@@ -6,7 +6,9 @@ import { SENSOR_MODES } from '../../robots/devices/sensor-mode.js';
 import { LOG_LEVELS } from '../../support/log.js';
 import { SEED, typedChoice, typedNumber } from '../../support/schema.js';
 import { CAMERA_OPTIONS } from './camera.js';
+import { withPaths } from './paths.js';
 import { PROGRAM_OPTIONS } from './programs.js';
+import { RECORDING_OPTIONS } from './recording.js';
 import { TDM_OPTIONS } from './tdm.js';
 import { list, ONE_YEAR, port, seconds, text, token } from './values.js';
 
@@ -61,11 +63,16 @@ export const OPTIONS = z.object({
   model: typedChoice(MODEL_NAMES)
     .default(DEFAULT_SETTINGS.model)
     .describe('How virtual robots move and sense'),
+  'model-profile': withPaths(list, (entry, locate) => entry.replace(/(?<==).*\.json$/, locate))
+    .default([])
+    .describe(
+      'ROBOT=FILE: under --model realistic, that virtual robot drives as the calibrated one does. Repeatable',
+    ),
   lockstep: z
     .boolean()
     .default(false)
     .describe('Move time only when every stepping client waits, and as fast as the machine can'),
-  record: text.optional().describe('An MCAP file to record into, or a folder for such files'),
+  ...RECORDING_OPTIONS,
   duration: typedNumber(z.number().positive().max(ONE_YEAR))
     .optional()
     .describe('End after this many seconds'),

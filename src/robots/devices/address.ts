@@ -131,7 +131,7 @@ function countUpTo(highest: number, text: string): number | undefined {
   return /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= highest ? Number(text) : undefined;
 }
 
-function findProfile(name: string, folder: string): Profile | undefined {
+export function findProfile(name: string, folder: string): Profile | undefined {
   if (name === '') return undefined;
   const path = folder === '.' ? name : resolve(folder, name);
   const folded = existsSync(path) ? name : name.toLowerCase();

@@ -5,6 +5,7 @@ import { quote } from '../../support/text.js';
 import { HTTP_STATUS } from '../http-status.js';
 import { listen } from '../listen.js';
 import { changingRoutes, readingRoutes } from './routes/arena.js';
+import { EventList } from './events.js';
 import { bearerToken, checkSite, checkToken, pathOf } from './guard.js';
 import type { WebOptions } from './options.js';
 import { PAGE_ROUTES } from './pages.js';
@@ -32,7 +33,9 @@ export interface WebServer {
 /** Serves the viewer, the API, its stream and the metrics. */
 export async function startWebServer(options: WebOptions): Promise<WebServer> {
   const stream = new Stream(options);
+  const events = new EventList(options.source);
   const routes = [
+    events.route,
     ...changingRoutes(options),
     ...readingRoutes(options, stream),
     ...(options.routes ?? []),
@@ -74,6 +77,7 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
     port: await listen(server, options, '--web-port'),
     async close() {
       stream.close();
+      events.close();
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();
       await closed;

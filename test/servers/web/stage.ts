@@ -17,6 +17,7 @@ export class StagedArena extends EventEmitter {
     width: 100,
     height: 80,
     color: [255, 255, 255, 255],
+    robots: [],
     bodies: [{ index: 3, type: 'box', sizeX: 10, sizeY: 6, mass: 50, color: [255, 0, 0, 255] }],
   };
   robots = [robotState('virtual'), robotState('real', { pos: [70, 20], device: deviceState() })];
@@ -96,6 +97,7 @@ export function stagedPlayback(arena) {
     start: 0,
     end: 60,
     marks: [{ time: 20, label: 'trial 1' }],
+    stops: [],
     paused: false,
     speed: 1,
     seek: async (time) => void (arena.time = time),

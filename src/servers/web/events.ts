@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import type { StateSource } from '../../bridge/source.js';
+import type { ArenaEvent } from '../../bridge/state.js';
+import { parseRequest, typedNumber } from '../../support/schema.js';
+import { json } from './replies.js';
+import type { Route } from './router.js';
+import { get } from './routes/route.js';
+
+const MOST_EVENTS = 500;
+const QUERY = z.strictObject({ after: typedNumber(z.number().int().min(0)).default(0) });
+
+/** Numbered from 1, so that a client can ask for those that it has not seen. */
+export type ListedEvent = Exclude<ArenaEvent, { kind: 'command' }> & { readonly id: number };
+
+/** The newest of what has happened, without the wheel commands. */
+export class EventList {
+  readonly #events: ListedEvent[] = [];
+  #count = 0;
+
+  constructor(private readonly source: StateSource) {
+    source.on('event', this.#note);
+  }
+
+  get route(): Route {
+    return get(/^\/api\/events$/, (_, { url = '' }) => {
+      const { after } = parseRequest(QUERY, Object.fromEntries(new URLSearchParams(url.split('?')[1])));
+      return json({ last: this.#count, events: this.#events.filter(({ id }) => id > after) });
+    });
+  }
+
+  close(): void {
+    this.source.off('event', this.#note);
+  }
+
+  readonly #note = (event: ArenaEvent): void => {
+    if (event.kind === 'command') return;
+    if (this.#events.push({ id: ++this.#count, ...event }) > MOST_EVENTS) this.#events.shift();
+  };
+}

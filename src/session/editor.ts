@@ -1,0 +1,37 @@
+import type { Bridge } from '../bridge/bridge.js';
+import { Refusal } from '../support/errors.js';
+import { editWorld } from '../world/edit.js';
+import type { LoadedWorld } from '../world/load.js';
+
+/** The running world as a document, which can be changed without dropping a client. */
+export class WorldEditor {
+  /** Counts the changes, so that two editors cannot undo each other's work unawares. */
+  revision = 0;
+
+  constructor(
+    private readonly bridge: Bridge,
+    public loaded: LoadedWorld,
+  ) {}
+
+  /** Another world, in which every virtual robot and body starts afresh. */
+  load(loaded: LoadedWorld): void {
+    this.bridge.load(loaded.world);
+    this.#keep(loaded);
+  }
+
+  /** `elements` are an edited copy of those of this revision. */
+  edit(revision: number, elements: unknown): void {
+    if (revision !== this.revision) {
+      const found = `The world has changed since revision ${revision}, and is now at ${this.revision}.`;
+      throw new Refusal(`${found} Fetch it again, and repeat the change.`, 'conflict');
+    }
+    const edited = editWorld(this.loaded, elements);
+    this.bridge.edit(edited.world);
+    this.#keep(edited);
+  }
+
+  #keep(loaded: LoadedWorld): void {
+    this.loaded = loaded;
+    this.revision++;
+  }
+}
