@@ -18,6 +18,7 @@ import { Governor } from './governor.js';
 import type { ContactReason, HaltReason } from '../reasons.js';
 import type { BridgeOptions } from '../settings.js';
 import type { PoseSource, Readings } from '../state.js';
+import type { RobotSighting, TwinCamera } from './sighting.js';
 import { Twin } from './twin.js';
 
 /** Real readings count as fresh for this many seconds, or on a slow link for this many polls. */
@@ -36,6 +37,8 @@ export class PhysicalRobot {
   /** When the last pose fix came, or else when the robot was bound. */
   fixedAt: number;
   poseFrom: PoseSource = 'start mark';
+  /** Set while a camera looks for its marker. */
+  camera: TwinCamera | undefined;
 
   readonly #options: BridgeOptions;
   readonly #governor: Governor;
@@ -135,6 +138,10 @@ export class PhysicalRobot {
     if (!this.twin.fix(pose, now - age)) return;
     this.fixedAt = now;
     this.poseFrom = source;
+  }
+
+  sight({ pose, arrivedAt }: RobotSighting): void {
+    this.fix(pose, this.#options.clock.now() - arrivedAt + (this.camera?.delay.seconds ?? 0));
   }
 
   #send(speeds: Wheels, now: number): void {
