@@ -2,34 +2,19 @@ import type { Wall } from '../geometry/gap.js';
 import type { Pose } from '../geometry/pose.js';
 import { disc, rectangle } from '../geometry/shape.js';
 import type { RailwayState } from '../railway/snapshot.js';
-import type { Profile } from '../robots/devices/profile.js';
-import { kindOf } from '../robots/registry.js';
 import { Refusal } from '../support/errors.js';
-import { Random } from '../support/random.js';
-import type { BodyDescription, RobotDescription, World } from '../world/world.js';
+import type { BodyDescription, World } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import { Contacts } from './contacts.js';
 import { Doors } from './doors.js';
-import type { ModelName } from './model-names.js';
 import { Neighbourhood } from './neighbourhood.js';
+import type { ArenaOptions } from './options.js';
 import { Railway } from './railway.js';
-import { RealisticRobot } from './realistic-robot.js';
 import { Robot } from './robot.js';
 import { type Touchable, Touches } from './touches.js';
 
-/** Enki draws motor noise every 30 ms. Drawing more often would average it away. */
-const STEPS_PER_NOISE_DRAW = 3;
 const STEPS_PER_TOUCH_REVIEW = 10;
 const MOST_SETTLING_ROUNDS = 50;
-
-export interface ArenaOptions {
-  readonly seed: number;
-  readonly noise: boolean;
-  /** Without it, Enki's. */
-  readonly model?: ModelName;
-  /** For the realistic model: by robot's name, the profiles that stand in for drawn wheels. */
-  readonly profiles?: ReadonlyMap<string, Profile>;
-}
 
 /** Everything that moves and touches. It has no clock: its caller steps it. */
 export class Arena {
@@ -51,7 +36,6 @@ export class Arena {
   readonly #railways: readonly Railway[];
   readonly #doors: Doors | undefined;
   readonly #starts = new Map<Body, Pose>();
-  readonly #motorNoise: Random | undefined;
   #nextId = 0;
   #settled = false;
 
@@ -65,10 +49,11 @@ export class Arena {
       { normalX: 0, normalY: -1, offset: 0 },
       { normalX: 0, normalY: 1, offset: world.height },
     ];
-    this.neighbourhood = new Neighbourhood(world.width, world.height);
+    // Noiseless runs under Enki's model keep the order of contacts that they have always had.
+    const order = options.noise || options.model === 'realistic' ? 'by id' : 'as found';
+    this.neighbourhood = new Neighbourhood(world.width, world.height, order);
     this.#contacts = new Contacts(this.neighbourhood, this.walls, this.#touches);
-    this.#motorNoise = options.noise ? new Random(options.seed, 'motors') : undefined;
-    this.robots = world.robots.map((robot) => createRobot(robot, options));
+    this.robots = world.robots.map((robot) => new Robot(robot, options));
     this.passiveBodies = new Map(world.bodies.map((body) => [body.index, createBody(body)]));
     this.#doors = world.doors && new Doors(this, world.doors, this.passiveBodies);
     for (const body of [...this.robots, ...this.passiveBodies.values()]) {
@@ -85,26 +70,12 @@ export class Arena {
 
   step(): void {
     if (!this.#settled) this.settle();
-    const random = this.steps % STEPS_PER_NOISE_DRAW === 0 ? this.#motorNoise : undefined;
     const step = ++this.steps;
-    const { robots, neighbourhood } = this;
-    if (random)
-      for (let index = 0; index < robots.length; index++) robots[index]?.drawMotorNoise(random, step);
     if (!this.emergencyStop) this.#doors?.step();
-    let restless = false;
-    for (let index = 0; index < neighbourhood.moving.length; index++) {
-      const body = neighbourhood.moving[index];
-      if (body === undefined) break;
-      if (body.mobility === 'free' && body.advance()) {
-        body.movedAt = step;
-        neighbourhood.noteMove(body);
-      }
-      restless ||= body.movedAt >= step - 1;
-    }
-    if (restless) this.#contacts.resolve(step, true);
+    if (this.neighbourhood.advance(step)) this.#contacts.resolve(step, true);
     if (this.#railways.length > 0 && !this.emergencyStop)
       for (const railway of this.#railways) railway.step();
-    if (step % STEPS_PER_TOUCH_REVIEW === 0) this.#touches.review();
+    if (step % STEPS_PER_TOUCH_REVIEW === 0) this.#touches.review(step - STEPS_PER_TOUCH_REVIEW);
     for (let index = 0; index < this.afterMoves.length; index++) this.afterMoves[index]?.(false);
   }
 
@@ -156,6 +127,7 @@ export class Arena {
     body.jumpTo(pose);
     body.movedAt = this.steps;
     this.neighbourhood.noteMove(body);
+    if (body.mobility === 'guided') this.#touches.watch(body);
     if (body.mobility !== 'fixed' || !this.bodies.has(body)) return;
     this.remove(body);
     this.add(body);
@@ -172,14 +144,6 @@ export class Arena {
     }
     this.settle();
   }
-}
-
-function createRobot(robot: RobotDescription, { model, seed, profiles }: ArenaOptions): Robot {
-  const { realistic } = kindOf(robot.type).model;
-  if (model !== 'realistic' || !realistic) return new Robot(robot);
-  // After a reload the name may be that of another kind of robot.
-  const profile = profiles?.get(robot.name);
-  return new RealisticRobot(robot, realistic, seed, profile?.robot === robot.type ? profile : undefined);
 }
 
 function createBody(body: BodyDescription): Body {

@@ -67,7 +67,7 @@ export class Body extends Figure {
   }
 
   /** Moves a free body through one step, and says whether it went anywhere. */
-  advance(): boolean {
+  advance(_step: number): boolean {
     if (this.velocityX === 0 && this.velocityY === 0 && this.spin === 0) return false;
     const speed = Math.sqrt(this.velocityX ** 2 + this.velocityY ** 2);
     const remaining = speed > 0 ? Math.min(slowed(speed), TOP_SLIDING_SPEED) / speed : 0;

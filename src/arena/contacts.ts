@@ -40,30 +40,55 @@ export class Contacts {
 
     // They come in order of id, so nothing moves a body again once it has been held back.
     const { crowded } = neighbourhood;
-    for (let index = 0; index < crowded.count; index++) {
+    for (let index = this.#nextClose(0); index < crowded.count; index = this.#nextClose(index + 1)) {
       const body = crowded.items[index];
-      if (body?.mobility !== 'free') continue;
-      const { items, count } = body.neighbours;
-      let unyielding = 0;
-      for (let at = 0; at < count; at++) {
-        const other = items[at];
-        if (other?.mobility !== 'free') unyielding++;
-        else if (other.id > body.id && this.#overlap(body, other)) this.#partByMass(body, other);
-      }
-      if (unyielding > 0 || neighbourhood.distanceToWall(body) < body.shape.radius) {
-        this.#jammed.addIf(body, this.#holdBack(body) && count > unyielding);
-      }
+      if (body !== undefined) this.#separate(body);
     }
     this.#relieveJams();
     return this.#foundAny;
+  }
+
+  /** From this place in `crowded` on, the first body whose bounding circle meets a wall or one that it must test. */
+  #nextClose(first: number): number {
+    const { crowded, width, height } = this.neighbourhood;
+    for (let index = first; index < crowded.count; index++) {
+      const body = crowded.items[index];
+      if (body?.mobility !== 'free') continue;
+      const { x, y, neighbours } = body;
+      const { radius } = body.shape;
+      let isClose = Math.min(x, y, width - x, height - y) < radius;
+      for (let at = 0; at < neighbours.count; at++) {
+        const other = neighbours.items[at];
+        if (other === undefined || (other.id < body.id && other.mobility === 'free')) continue;
+        const dx = other.x - x;
+        const dy = other.y - y;
+        const radii = radius + other.shape.radius;
+        isClose = dx * dx + dy * dy < radii * radii || isClose;
+      }
+      if (isClose) return index;
+    }
+    return crowded.count;
+  }
+
+  #separate(body: Body): void {
+    const { items, count } = body.neighbours;
+    let unyielding = 0;
+    for (let at = 0; at < count; at++) {
+      const other = items[at];
+      if (other?.mobility !== 'free') unyielding++;
+      else if (other.id > body.id && this.#overlap(body, other)) this.#partByMass(body, other);
+    }
+    if (unyielding > 0 || this.neighbourhood.distanceToWall(body) < body.shape.radius) {
+      this.#jammed.addIf(body, this.#holdBack(body) && count > unyielding);
+    }
   }
 
   /** Leaves their gap in `#gap`. Bodies that have both come to rest were parted before. */
   #overlap(first: Body, second: Body): boolean {
     const eitherMoved = Math.max(first.movedAt, second.movedAt) >= this.#step - 1;
     if (!eitherMoved || !measureGap(first, second, OVERLAP, this.#gap)) return false;
-    this.touches.note(first, second);
-    this.touches.note(second, first);
+    this.touches.note(first, second, this.#step);
+    this.touches.note(second, first, this.#step);
     return true;
   }
 
@@ -95,7 +120,7 @@ export class Contacts {
       if (wall === undefined || !measureGapToWall(body, wall, OVERLAP, gap)) continue;
       if (this.#withImpulses) exchangeImpulse(body, undefined, gap);
       this.#shove(body, gap.size);
-      this.touches.note(body, 'edge');
+      this.touches.note(body, 'edge', this.#step);
       held = true;
     }
     return held;

@@ -26,9 +26,11 @@ export class Neighbourhood {
   #stale = true;
   #filings = 0;
 
+  /** Neighbours `as found` come in an order that depends on when any body, however distant, had all filed again. */
   constructor(
     readonly width: number,
     readonly height: number,
+    private readonly order: 'by id' | 'as found',
   ) {
     this.#fixedGrid = new Grid(width, height);
     this.#movingGrid = new Grid(width, height);
@@ -58,10 +60,27 @@ export class Neighbourhood {
     this.#stale = true;
   }
 
+  /** Moves the free bodies through this step, and says whether any body has moved in it or in the one before. */
+  advance(step: number): boolean {
+    const { moving } = this;
+    let lastMove = -1;
+    for (let index = 0; index < moving.length; index++) {
+      const body = moving[index];
+      if (body === undefined) break;
+      if (body.mobility === 'free' && body.advance(step)) {
+        body.movedAt = step;
+        this.noteMove(body);
+      }
+      if (body.movedAt > lastMove) lastMove = body.movedAt;
+    }
+    return lastMove >= step - 1;
+  }
+
   /** Must follow every change of a body's position. */
   noteMove(body: Body): void {
-    const distanceSquared = (body.x - body.filedX) ** 2 + (body.y - body.filedY) ** 2;
-    this.#stale ||= distanceSquared > SLACK * SLACK;
+    const dx = body.x - body.filedX;
+    const dy = body.y - body.filedY;
+    this.#stale = dx * dx + dy * dy > SLACK * SLACK || this.#stale;
   }
 
   /** All that comes within `reach` of the origin of a body in the arena, and some more. Valid until the next call. */
@@ -119,6 +138,7 @@ export class Neighbourhood {
       if (body?.mobility !== 'free') continue;
       const { radius } = body.shape;
       this.#search(body, radius, MOST_MOVING_NEIGHBOURS, body.neighbours);
+      if (body.neighbours.count > 1 && this.order === 'by id') body.neighbours.sort(comesFirst);
       crowded.addIf(body, this.distanceToWall(body) <= radius + SLACK || body.neighbours.count > 0);
     }
   }
@@ -130,6 +150,9 @@ export class Neighbourhood {
     this.#fixedGrid.search(body, reach + SLACK, ALL, found);
   }
 }
+
+const comesFirst = (a: Body, b: Body): boolean =>
+  (a.mobility === 'fixed') === (b.mobility === 'fixed') ? a.id < b.id : b.mobility === 'fixed';
 
 /** Along one axis. What is too long to fit stays where it is. */
 function shiftedInside(centre: number, halfLength: number, room: number): number {

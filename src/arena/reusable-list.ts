@@ -12,6 +12,20 @@ export class ReusableList<Item> {
     this.count += wanted ? 1 : 0;
   }
 
+  /** By insertion, which suits short lists and allocates nothing. */
+  sort(comesFirst: (a: Item, b: Item) => boolean): void {
+    const { items } = this;
+    for (let index = 1; index < this.count; index++) {
+      const item = items[index];
+      for (let at = index; at > 0; at--) {
+        const before = items[at - 1];
+        if (item === undefined || before === undefined || !comesFirst(item, before)) break;
+        items[at] = before;
+        items[at - 1] = item;
+      }
+    }
+  }
+
   toArray(): Item[] {
     return this.items.slice(0, this.count).filter((item) => item !== undefined);
   }

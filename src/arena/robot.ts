@@ -2,18 +2,24 @@ import type { Pose } from '../geometry/pose.js';
 import type { Figure } from '../geometry/shape.js';
 import { limitWheels, turningPart, type Wheels, wheelsFrom } from '../geometry/wheels.js';
 import { clamp } from '../support/numbers.js';
-import { keyOf, type Random } from '../support/random.js';
+import { Noise, Random } from '../support/random.js';
 import type { RobotDescription } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import type { RobotModel } from '../robots/model.js';
 import { kindOf } from '../robots/registry.js';
-import type { Touchable } from './touches.js';
+import { Individual } from './individual.js';
+import type { ArenaOptions } from './options.js';
+
+/** Enki draws motor noise every 30 ms. Drawing more often would average it away. */
+const STEPS_PER_NOISE_DRAW = 3;
 
 export class Robot extends Body {
   readonly name: string;
-  /** Its name as a key to random numbers, so that they do not depend on which other robots there are. */
-  readonly key: number;
   readonly model: RobotModel;
+  /** Under the realistic model. */
+  readonly individual: Individual | undefined;
+  /** Keyed by its name, so that it does not depend on which other robots there are. */
+  readonly noise: Readonly<Record<'motors' | 'proximity' | 'ground' | 'bumpers', Noise>> | undefined;
   /** What a virtual robot's wheels are asked for, in cm/s. The motors saturate. */
   leftSpeed = NaN;
   rightSpeed = NaN;
@@ -21,25 +27,35 @@ export class Robot extends Body {
   readonly leds: number[];
   /** For a twin: where the real robot would come to rest if it were told to stop now. */
   stoppingPlace: Figure | undefined = undefined;
-  /** Kept by `Touches`: how many contacts it has begun, and those that have not ended. */
+  /** Kept by `Touches`. */
   contactsBegun = 0;
-  contacts: Touchable[] = [];
   /** Where its latest step began, and the centimetres that it had travelled by then. */
   #fromX = NaN;
   #fromY = NaN;
   #distance = NaN;
   /** What the latest draw of motor noise makes of each wheel's speed. */
-  protected leftNoise = 1;
-  protected rightNoise = 1;
+  #leftNoise = NaN;
+  #rightNoise = NaN;
+  #noiseDraw = -1;
 
-  constructor({ type, name, pose }: RobotDescription) {
+  constructor({ type, name, pose }: RobotDescription, options: ArenaOptions) {
     const { model } = kindOf(type);
     super({ ...model, pose });
     this.name = name;
-    this.key = keyOf(name);
     this.model = model;
+    this.individual = drawIndividual(name, model, options);
+    const noiseFor = (purpose: string): Noise => new Noise(options.seed, purpose, name);
+    this.noise = options.noise
+      ? {
+          motors: noiseFor('motors'),
+          proximity: noiseFor('proximity'),
+          ground: noiseFor('ground'),
+          bumpers: noiseFor('bumpers'),
+        }
+      : undefined;
     // Only now, so that V8 has made room for fractions.
     this.leftSpeed = this.rightSpeed = this.distance = 0;
+    this.#leftNoise = this.#rightNoise = 1;
     this.coasts = false;
     this.sight = model.shape.radius + (model.proximity?.range ?? 0);
     this.leds = new Array<number>(model.ledCount).fill(0);
@@ -65,15 +81,11 @@ export class Robot extends Body {
 
   /** What a virtual robot's wheels do: as they are told, unless a contact in this step held it back or pushed it on. */
   wheelSpeeds(step: number): Wheels {
-    const { freeSpeeds } = this;
+    const told = limitWheels({ left: this.leftSpeed, right: this.rightSpeed }, this.model.topSpeed);
+    const freeSpeeds = this.individual ? { ...this.individual.wheels } : told;
     if (this.touchedAt !== step || step === 0) return freeSpeeds;
     const forward = ((this.x - this.#fromX) * this.cos + (this.y - this.#fromY) * this.sin) / STEP;
     return limitWheels(wheelsFrom(forward, turningPart(freeSpeeds)), this.model.topSpeed);
-  }
-
-  /** What its wheels do while it touches nothing. */
-  protected get freeSpeeds(): Wheels {
-    return limitWheels({ left: this.leftSpeed, right: this.rightSpeed }, this.model.topSpeed);
   }
 
   override jumpTo(pose: Pose): void {
@@ -88,36 +100,56 @@ export class Robot extends Body {
     this.color = (this.leds[0] && this.model.litColor) || this.model.color;
   }
 
-  drawMotorNoise(random: Random, step: number): void {
-    const { motorNoise } = this.model;
-    random.jumpTo(this.key, step);
-    this.leftNoise = random.uniform(1 - motorNoise, 1 + motorNoise);
-    this.rightNoise = random.uniform(1 - motorNoise, 1 + motorNoise);
-  }
-
-  override advance(): boolean {
-    const { topSpeed, axle } = this.model;
-    const left = clamp(this.leftSpeed * this.leftNoise, -topSpeed, topSpeed);
-    const right = clamp(this.rightSpeed * this.rightNoise, -topSpeed, topSpeed);
-    return this.roll(left, right, axle);
+  override halt(): void {
+    super.halt();
+    this.individual?.halt();
   }
 
   /** The wheels set the velocity afresh each step, so a robot never bounces and no contact turns it. */
-  protected roll(left: number, right: number, axle: number): boolean {
-    this.#distance = this.distance;
-    this.#fromX = this.x;
-    this.#fromY = this.y;
-    const speed = (left + right) / 2;
-    this.spin = (right - left) / axle;
+  override advance(step: number): boolean {
+    const { x, y, cos, sin, individual, noise } = this;
+    const dx = x - this.#fromX;
+    const dy = y - this.#fromY;
+    this.#distance += Math.sqrt(dx * dx + dy * dy);
+    this.#fromX = x;
+    this.#fromY = y;
+
+    const { topSpeed, motorNoise } = this.model;
+    let { axle } = this.model;
+    const draw = ((step - 1) / STEPS_PER_NOISE_DRAW) | 0;
+    if (noise !== undefined && draw !== this.#noiseDraw) {
+      this.#noiseDraw = draw;
+      this.#leftNoise = 1 + motorNoise * noise.motors.at(draw).spread();
+      this.#rightNoise = 1 + motorNoise * noise.motors.spread();
+    }
+    let left = Math.max(-topSpeed, Math.min(topSpeed, this.leftSpeed * this.#leftNoise));
+    let right = Math.max(-topSpeed, Math.min(topSpeed, this.rightSpeed * this.#rightNoise));
+    if (individual !== undefined) {
+      individual.follow(this.leftSpeed, this.rightSpeed);
+      left = individual.wheels.left * individual.drive.gain.left * this.#leftNoise;
+      right = individual.wheels.right * individual.drive.gain.right * this.#rightNoise;
+      axle = individual.drive.axle;
+    }
 
     // Along the heading at mid-step. Half a step's turn is so small that two terms of the series do.
-    const halfTurn = (this.spin * STEP) / 2;
-    const cosHalfTurn = 1 - halfTurn ** 2 / 2;
-    this.velocityX = speed * (this.cos * cosHalfTurn - this.sin * halfTurn);
-    this.velocityY = speed * (this.sin * cosHalfTurn + this.cos * halfTurn);
-    this.x += this.velocityX * STEP;
-    this.y += this.velocityY * STEP;
-    if (this.spin !== 0) this.turnTo(this.angle + this.spin * STEP);
+    const speed = (left + right) / 2;
+    const spin = (right - left) / axle;
+    const halfTurn = (spin * STEP) / 2;
+    const cosHalfTurn = 1 - (halfTurn * halfTurn) / 2;
+    this.spin = spin;
+    this.velocityX = speed * (cos * cosHalfTurn - sin * halfTurn);
+    this.velocityY = speed * (sin * cosHalfTurn + cos * halfTurn);
+    this.x = x + this.velocityX * STEP;
+    this.y = y + this.velocityY * STEP;
+    if (spin !== 0) this.turnTo(this.angle + spin * STEP);
     return left !== 0 || right !== 0;
   }
+}
+
+function drawIndividual(name: string, model: RobotModel, options: ArenaOptions): Individual | undefined {
+  if (options.model !== 'realistic' || !model.realistic) return undefined;
+  const random = new Random(options.seed, 'individual', name);
+  // After a reload the name may be that of another kind of robot.
+  const profile = options.profiles?.get(name);
+  return new Individual(model, model.realistic, random, profile?.robot === model.type ? profile : undefined);
 }

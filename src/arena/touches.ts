@@ -15,6 +15,8 @@ const PARTED = 1;
 export class Touches {
   /** False while bodies are being put in place, which begins no contact. */
   isCounting = true;
+  /** Those that have not ended, each with the step of its latest overlap. */
+  readonly #contacts = new Map<Robot, Map<Touchable, number>>();
   readonly #gap = new Gap();
 
   constructor(private readonly arena: Arena) {}
@@ -27,25 +29,34 @@ export class Touches {
     return candidates.filter((other) => this.#isWithin(reach, robot, other));
   }
 
-  note(body: Body, other: Touchable): void {
-    if (!(body instanceof Robot) || body.contacts.includes(other)) return;
-    body.contacts.push(other);
-    if (this.isCounting) body.contactsBegun++;
+  /** They overlap in this step. */
+  note(body: Body, other: Touchable, step: number): void {
+    if (!(body instanceof Robot)) return;
+    const contacts = this.#contacts.get(body) ?? this.#enter(body);
+    if (this.isCounting && !contacts.has(other)) body.contactsBegun++;
+    contacts.set(other, step);
   }
 
-  /** Ends the contacts that have parted, and begins those of twins, which no overlap reports. */
-  review(): void {
-    const { robots } = this.arena;
-    for (let index = 0; index < robots.length; index++) {
-      const robot = robots[index];
-      if (robot !== undefined && (robot.contacts.length > 0 || robot.mobility === 'guided'))
-        this.#reviewRobot(robot);
-    }
+  /** For what is moved from outside. No overlap reports a twin's contacts, so each review looks for them. */
+  watch(body: Body): void {
+    if (body instanceof Robot && !this.#contacts.has(body)) this.#enter(body);
   }
 
-  #reviewRobot(robot: Robot): void {
-    robot.contacts = robot.contacts.filter((other) => this.#isWithin(PARTED, robot, other));
-    if (robot.mobility === 'guided') for (const other of this.of(robot)) this.note(robot, other);
+  /** Ends the contacts that have had no overlap after this step, if they have parted. */
+  review(since: number): void {
+    this.#contacts.forEach((contacts, robot) => {
+      contacts.forEach((step, other) => {
+        if (step <= since && !this.#isWithin(PARTED, robot, other)) contacts.delete(other);
+      });
+      if (robot.mobility === 'guided') for (const other of this.of(robot)) this.note(robot, other, since);
+      else if (contacts.size === 0) this.#contacts.delete(robot);
+    });
+  }
+
+  #enter(robot: Robot): Map<Touchable, number> {
+    const contacts = new Map<Touchable, number>();
+    this.#contacts.set(robot, contacts);
+    return contacts;
   }
 
   #isWithin(reach: number, robot: Robot, other: Touchable): boolean {

@@ -1,5 +1,7 @@
 const GOLDEN_RATIO = 0x9e3779b9 | 0;
 const GAUSSIAN_SIDE = 64;
+/** Of a congruential generator with a full period. Only its upper bits are used, since the lower ones are poor. */
+const MULTIPLIER = 0x2c9277b5;
 
 /** Box-Muller on an even lattice, worked out once: a look-up is far cheaper than a logarithm. */
 const GAUSSIAN = Float32Array.from({ length: GAUSSIAN_SIDE ** 2 }, (_, index) => {
@@ -13,11 +15,15 @@ function scramble(bits: number): number {
   return bits ^ (bits >>> 15);
 }
 
-/** A name as 32 bits, for `Random.jumpTo`. */
+/** A name as 32 bits. */
 export function keyOf(name: string): number {
   let key = 0;
   for (let at = 0; at < name.length; at++) key = scramble((key ^ name.charCodeAt(at)) + GOLDEN_RATIO);
   return key;
+}
+
+function streamOf(seed: number, names: readonly string[]): number {
+  return names.reduce((bits, name) => scramble(bits ^ keyOf(name)), scramble(seed + GOLDEN_RATIO));
 }
 
 /** Seeded random numbers (SplitMix32). */
@@ -27,8 +33,7 @@ export class Random {
 
   /** Each list of names, such as a purpose and a robot's name, has a stream of its own for every seed. */
   constructor(seed: number, ...names: string[]) {
-    const start = scramble(seed + GOLDEN_RATIO);
-    this.#seed = this.#state = names.reduce((bits, name) => scramble(bits ^ keyOf(name)), start);
+    this.#seed = this.#state = streamOf(seed, names);
   }
 
   /** Goes to a stream that depends on the seed, the names and these keys alone, whatever was drawn before. */
@@ -51,5 +56,34 @@ export class Random {
   #nextBits(): number {
     this.#state = (this.#state + GOLDEN_RATIO) | 0;
     return scramble(this.#state);
+  }
+}
+
+/** A few cheap random numbers for each moment, which do not depend on what was drawn at any other. */
+export class Noise {
+  readonly #key: number;
+  #state = 0;
+
+  /** As for `Random`, each list of names has numbers of its own. */
+  constructor(seed: number, ...names: string[]) {
+    this.#key = streamOf(seed, names);
+  }
+
+  /** Goes to the first number of this moment. */
+  at(moment: number): this {
+    this.#state = scramble(scramble(moment) ^ this.#key);
+    return this;
+  }
+
+  /** Evenly spread from -1 to 1. */
+  spread(): number {
+    this.#state = (Math.imul(this.#state, MULTIPLIER) + 1) | 0;
+    return this.#state / 2 ** 31;
+  }
+
+  /** With a deviation of 1. */
+  gaussian(): number {
+    this.#state = (Math.imul(this.#state, MULTIPLIER) + 1) | 0;
+    return GAUSSIAN[this.#state >>> 20] ?? 0;
   }
 }

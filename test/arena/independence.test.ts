@@ -28,6 +28,19 @@ describe('a robot’s noise', () => {
     });
   }
 
+  it('does not depend on a distant robot in a jam either, where the order of contacts counts', () => {
+    const ring = [...'ACDEFGHI'].map((name, at) =>
+      named(
+        name,
+        at % 2 ? 'epuck' : 'thymio2',
+        80 + 20 * Math.cos(at * 0.785),
+        80 + 20 * Math.sin(at * 0.785),
+        45 * at + 178,
+      ),
+    );
+    assert.deepEqual(runOfA([distant, ...ring]), runOfA(ring));
+  });
+
   it('depends on the seed', () => {
     const [first, second] = [1, 2].map((seed) => runOfA([a], { seed }));
     first.forEach((part, index) => assert.notDeepEqual(part, second[index]));

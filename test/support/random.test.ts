@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { clamp, round, toInt16 } from '../../src/support/numbers.js';
-import { Random } from '../../src/support/random.js';
+import { Noise, Random } from '../../src/support/random.js';
 import { statistics } from '../arena/scenes.js';
 import { assertNear } from './assertions.js';
 
@@ -42,6 +42,40 @@ describe('random numbers', () => {
       new Set([after(1, 0, 2, 3), after(2, 0, 2, 3), after(1, 0, 3, 2), after(1, 0, 2, 4)]).size,
       4,
     );
+  });
+
+  it('gives noise that depends on the seed, the names and the moment alone', () => {
+    const first = (seed, name, moment) => new Noise(seed, name).at(moment).spread();
+    const used = new Noise(1, 'a');
+    used.at(7).gaussian();
+    assert.equal(used.at(3).spread(), first(1, 'a', 3));
+    assert.equal(new Set([first(1, 'a', 3), first(2, 'a', 3), first(1, 'b', 3), first(1, 'a', 4)]).size, 4);
+  });
+
+  it('gives noise with the right spread, and no link between draws, moments or names', () => {
+    const [a, b] = [new Noise(1, 'a'), new Noise(1, 'b')];
+    const rows = draw(50_000, (_, moment) => [
+      a.at(moment).gaussian(),
+      a.gaussian(),
+      a.gaussian(),
+      a.spread() * Math.sqrt(3),
+      a.at(moment + 1).gaussian(),
+      b.at(moment).gaussian(),
+    ]);
+    const meanOf = (value) => statistics(rows.map(value)).mean;
+    for (let i = 0; i < 6; i++) {
+      assertNear(
+        meanOf((row) => row[i]),
+        0,
+        0.02,
+      );
+      for (let j = 0; j <= i; j++)
+        assertNear(
+          meanOf((row) => row[i] * row[j]),
+          i === j ? 1 : 0,
+          0.02,
+        );
+    }
   });
 });
 

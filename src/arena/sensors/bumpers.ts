@@ -1,4 +1,4 @@
-import type { Random } from '../../support/random.js';
+import type { Noise } from '../../support/random.js';
 import type { Arena } from '../arena.js';
 import type { Robot } from '../robot.js';
 import { type Lens, scan } from './camera.js';
@@ -7,14 +7,15 @@ const BUMPERS = 24;
 const RANGE = 9;
 const HALF_SCANNER: Lens = { pixels: 90, fieldOfView: Math.PI };
 
-function response(distance: number, noise: Random | undefined): number {
+function response(distance: number, noise: Noise | undefined): number {
   if (distance < 0.5) return 3000 - 440 * distance;
   if (distance <= RANGE) return 4526 * Math.exp(-0.9994 * distance);
-  return noise?.uniform(0, 20) ?? 10;
+  return 10 + 10 * (noise?.spread() ?? 0);
 }
 
 /** The marXbot's bumpers are picked from a depth scan all round. Number 0 is ahead; they run clockwise. */
-export function readBumpers(arena: Arena, robot: Robot, height: number, noise: Random | undefined): number[] {
+export function readBumpers(arena: Arena, robot: Robot, height: number): number[] {
+  const noise = robot.noise?.bumpers.at(arena.steps);
   const { radius } = robot.shape;
   const nearby = arena.neighbourhood.near(robot, radius + RANGE).toArray();
   const visible = nearby.filter((body) => body.height >= height);
@@ -23,6 +24,6 @@ export function readBumpers(arena: Arena, robot: Robot, height: number, noise: R
   );
   return Array.from({ length: BUMPERS }, (_, bumper) => {
     const pixel = pixels[Math.floor((pixels.length / BUMPERS) * ((1.5 * BUMPERS - bumper) % BUMPERS))];
-    return response((pixel?.ray.length ?? Infinity) - radius, noise) * (noise?.uniform(0.97, 1.03) ?? 1);
+    return response((pixel?.ray.length ?? Infinity) - radius, noise) * (1 + 0.03 * (noise?.spread() ?? 0));
   });
 }

@@ -1,6 +1,5 @@
 import type { Point } from '../../geometry/pose.js';
 import type { Rgba } from '../../support/color.js';
-import type { Random } from '../../support/random.js';
 import { Paint } from '../../world/paint.js';
 import type { World } from '../../world/world.js';
 import type { Robot } from '../robot.js';
@@ -37,23 +36,27 @@ function paintOf(world: World): Paint | undefined {
 
 export class GroundSensors {
   readonly #paint: Paint | undefined;
+  readonly #isPlain: boolean;
   readonly #plainFloor: number;
   readonly #plainValue: number;
 
   constructor(readonly world: World) {
     this.#paint = paintOf(world);
+    this.#isPlain = !world.ground && !this.#paint;
     this.#plainFloor = brightnessOf(world.color);
     this.#plainValue = response(this.#plainFloor / WHITE);
   }
 
-  read(robot: Robot, sensors: readonly Point[], noise: Random | undefined, values: number[]): void {
-    const isPlain = this.world.ground === undefined && this.#paint === undefined;
+  read(robot: Robot, step: number, values: number[]): number[] {
+    const sensors = robot.model.groundSensors;
+    if (sensors === undefined) return values;
+    const noise = robot.noise?.ground.at(step);
     for (let index = 0; index < sensors.length; index++) {
-      const sensor = sensors[index];
-      if (sensor === undefined) break;
-      const value = isPlain ? this.#plainValue : this.#valueUnder(robot, sensor);
-      values[index] = noise ? value + noise.gaussian(NOISE) : value;
+      const sensor = this.#isPlain ? undefined : sensors[index];
+      const value = sensor === undefined ? this.#plainValue : this.#valueUnder(robot, sensor);
+      values[index] = noise === undefined ? value : value + NOISE * noise.gaussian();
     }
+    return values;
   }
 
   #valueUnder(robot: Robot, sensor: Point): number {

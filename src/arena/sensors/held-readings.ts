@@ -13,7 +13,7 @@ export class HeldReadings {
   constructor(
     arena: Arena,
     periods: ReadonlyMap<Robot, number>,
-    private readonly read: (robot: Robot, values: number[]) => number[],
+    read: (robot: Robot, values: number[]) => number[],
   ) {
     for (const period of new Set(periods.values())) {
       const robots = [...periods.keys()].filter((robot) => periods.get(robot) === period);
@@ -25,11 +25,10 @@ export class HeldReadings {
     }
   }
 
-  /** Fresh ones for a robot that holds none. */
-  of(robot: Robot, values: number[]): number[] {
+  /** Undefined for a robot that holds none. */
+  of(robot: Robot, values: number[]): number[] | undefined {
     const held = this.#held.get(robot);
-    if (!held) return this.read(robot, values);
-    held.forEach((value, index) => (values[index] = value));
-    return values;
+    held?.forEach((value, index) => (values[index] = value));
+    return held && values;
   }
 }

@@ -1,10 +1,8 @@
 import { toRadians } from '../../geometry/pose.js';
 import { Ray } from '../../geometry/ray.js';
 import { disc, type Placed } from '../../geometry/shape.js';
-import type { Random } from '../../support/random.js';
 import type { Arena } from '../arena.js';
 import type { MeasuredProximity, ProximityModel, ProximitySensor } from '../../robots/model.js';
-import type { RealisticRobot } from '../realistic-robot.js';
 import type { Robot } from '../robot.js';
 
 /** Each sensor casts three rays: straight on, and this far to either side. */
@@ -54,94 +52,79 @@ export class ProximitySensors {
     this.#rays = model.sensors.flatMap((sensor) => TURNS.map((turn) => aim(sensor, turn, model.range)));
   }
 
-  read(robot: Robot, noise: Random | undefined, noiseOutOfRange: boolean, values: number[]): void {
+  /** Enki adds noise to a sensor that sees nothing, and no real robot does. */
+  read(robot: Robot, noiseOutOfRange: boolean, values: number[]): number[] {
     const { model } = this;
+    const { individual } = robot;
+    const noise = robot.noise?.proximity.at(this.arena.steps);
+    const measured = individual?.realistic.proximity;
+    const seeing = this.#cast(robot);
     const rays = this.#rays;
-    this.#castAtWalls(robot);
-    this.#castAtBodies(robot);
-
     for (let index = 0; index < model.sensors.length; index++) {
       let value = 0;
-      for (let side = 0; side < 3; side++) {
+      let nearest = model.range;
+      for (let side = (seeing >> index) & 1 ? 0 : 3; side < 3; side++) {
         const ray = rays[3 * index + side];
         if (ray === undefined || ray.length === model.range) continue;
         value += response(model, ray.length);
         // Takes off what the side rays would add on a flat wall, so that square on the value is F(d).
         if (side === 0) value -= 2 * response(model, ray.length / COS_SPREAD);
-        ray.length = model.range;
-      }
-      const error = noise === undefined ? 0 : noise.gaussian(model.noise);
-      if (noiseOutOfRange || value > 0) value += error;
-      // Clamps to [0, m] without a branch on the sign of the noise, which no processor can predict.
-      values[index] = Math.min((value + Math.abs(value)) / 2, model.m);
-    }
-  }
-
-  /** The nearest of a sensor's rays decides, so that its reading rises steadily at any slant. */
-  readRealistic(
-    robot: RealisticRobot,
-    measured: MeasuredProximity,
-    noise: Random | undefined,
-    values: number[],
-  ): void {
-    const { model } = this;
-    this.#castAtWalls(robot);
-    this.#castAtBodies(robot);
-    for (let index = 0; index < model.sensors.length; index++) {
-      let nearest = model.range;
-      for (let side = 0; side < 3; side++) {
-        const ray = this.#rays[3 * index + side];
-        if (ray === undefined) break;
         nearest = Math.min(nearest, ray.length);
         ray.length = model.range;
       }
-      const value = nearest < model.range ? measuredResponse(measured, robot.sensitivity, nearest) : 0;
-      const error = noise === undefined ? 0 : noise.gaussian(model.noise);
-      values[index] = value > 0 ? Math.max(0, value + error) : 0;
+      const error = noise === undefined ? 0 : model.noise * noise.gaussian();
+      if (individual !== undefined && measured !== undefined) {
+        // The nearest ray decides, so that the reading rises steadily at any slant.
+        value = nearest < model.range ? measuredResponse(measured, individual.sensitivity, nearest) : 0;
+        values[index] = value > 0 ? Math.max(0, value + error) : 0;
+      } else {
+        if (noiseOutOfRange || value > 0) value += error;
+        // Clamps to [0, m] without a branch on the sign of the noise, which no processor can predict.
+        values[index] = Math.min((value + Math.abs(value)) / 2, model.m);
+      }
     }
+    return values;
   }
 
-  #castAtWalls(robot: Robot): void {
-    const { walls } = this.arena;
-    const reach = robot.shape.radius + this.model.range;
+  /** Ends the rays at the arena's edges and at bodies. Gives a bit for each sensor that may see something. */
+  #cast(robot: Robot): number {
+    const { range, height } = this.model;
+    const { walls, neighbourhood } = this.arena;
+    const { cos, sin, sight } = robot;
     const rays = this.#rays;
+    let seeing = 0;
     for (let index = 0; index < walls.length; index++) {
       const wall = walls[index];
       if (wall === undefined) break;
       const offset = wall.offset - robot.x * wall.normalX - robot.y * wall.normalY;
-      if (offset > reach) continue;
-      const normalX = wall.normalX * robot.cos + wall.normalY * robot.sin;
-      const normalY = wall.normalY * robot.cos - wall.normalX * robot.sin;
+      if (offset > sight) continue;
+      seeing = -1;
+      const normalX = wall.normalX * cos + wall.normalY * sin;
+      const normalY = wall.normalY * cos - wall.normalX * sin;
       for (let at = 0; at < rays.length; at++) {
         const ray = rays[at];
         if (ray === undefined) break;
         const gap = offset - ray.x * normalX - ray.y * normalY;
         const approach = ray.directionX * normalX + ray.directionY * normalY;
-        if (gap <= 0) ray.length = 0;
-        else if (gap < ray.length * approach) ray.length = gap / approach;
+        if (gap <= 0 || gap < ray.length * approach) ray.length = gap <= 0 ? 0 : gap / approach;
       }
     }
-  }
 
-  #castAtBodies(robot: Robot): void {
-    const { range, height } = this.model;
-    const { items, count } = this.arena.neighbourhood.inSightOf(robot);
-    const { cos, sin } = robot;
-    const rays = this.#rays;
+    const { items, count } = neighbourhood.inSightOf(robot);
     const seen = this.#seen;
     for (let index = 0; index < count; index++) {
       const body = items[index];
       if (body === undefined || body.height < height) continue;
-      const x = (body.x - robot.x) * cos + (body.y - robot.y) * sin;
-      const y = (body.y - robot.y) * cos - (body.x - robot.x) * sin;
+      const dx = body.x - robot.x;
+      const dy = body.y - robot.y;
       const { radius } = body.shape;
+      if (dx * dx + dy * dy > (sight + radius) * (sight + radius)) continue;
+      const x = (seen.x = dx * cos + dy * sin);
+      const y = (seen.y = dy * cos - dx * sin);
       seen.shape = body.shape;
-      seen.x = x;
-      seen.y = y;
       seen.cos = body.cos * cos + body.sin * sin;
       seen.sin = body.sin * cos - body.cos * sin;
-      if (x * x + y * y > (robot.sight + radius) ** 2) continue;
-      for (let at = 0; at < rays.length; at += 3) {
+      for (let at = 0, bit = 1; at < rays.length; at += 3, bit <<= 1) {
         const centre = rays[at];
         if (centre === undefined) break;
         // Most sensors' fans miss the body's bounding circle.
@@ -149,9 +132,11 @@ export class ProximitySensors {
         const aside = Math.abs((x - centre.x) * centre.directionY - (y - centre.y) * centre.directionX);
         if (aside * COS_SPREAD - ahead * SIN_SPREAD > radius || ahead > range + radius || ahead < -radius)
           continue;
+        seeing |= bit;
         for (let side = 0; side < 3; side++) rays[at + side]?.strike(seen);
       }
     }
+    return seeing;
   }
 }
 
