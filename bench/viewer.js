@@ -6,7 +6,7 @@ import { Access } from '../src/servers/access.js';
 import { startWebServer } from '../src/servers/web/server.js';
 import { systemClock as clock } from '../src/support/clock.js';
 import { round } from '../src/support/numbers.js';
-import { launchChromium } from '../test/browser/browser.js';
+import { launchChromium } from '../test/browser/chromium.js';
 import { epuck, thymio, worldOf } from '../test/support/worlds.js';
 
 const SECONDS = 10;

@@ -1,50 +1,66 @@
-import type { Connection, Frame } from './connection.js';
-import { byId, setText } from './dom.js';
+import type { Connection, Frame } from './api/connection.js';
+import { askForToken } from './api/token.js';
 import { Driving } from './driving.js';
-import { Inspector } from './panels/inspector.js';
-import { RailwayPanel } from './panels/railway-panel.js';
-import { ReplayBar } from './panels/replay-bar.js';
-import { Roster } from './panels/roster.js';
-import { formatTime } from './panels/words.js';
-import { Scene } from './scene.js';
-import { Stage } from './stage.js';
+import { dismissFailure, reviewMessage, showMessage } from './messages.js';
+import { Scene } from './scene/scene.js';
+import { Verdicts } from './scene/verdicts.js';
+import { Stage } from './stage/stage.js';
 
-/** Figures that change faster cannot be read. */
-const PANEL_MILLISECONDS = 100;
-
-/** The parts of the page that need a first frame. */
+/** All that the panels show and change, from the first frame on. */
 export class Viewer {
   readonly scene: Scene;
+  readonly stage: Stage;
   readonly driving: Driving;
-  readonly replayBar: ReplayBar;
+  readonly verdicts = new Verdicts();
+  isConnected = true;
+  /** The daemon is not the one that this page knew, and the user has yet to take note. */
+  wasRestarted = false;
 
-  constructor(frame: Frame, connection: Connection) {
-    const scene = new Scene(frame);
-    const stage = new Stage(scene);
-    this.scene = scene;
-    this.driving = new Driving(scene, connection);
-    this.replayBar = new ReplayBar(scene);
-    const panels = [
-      new Roster(scene, stage.viewport),
-      new Inspector(scene),
-      new RailwayPanel(scene),
-      this.replayBar,
-    ];
+  constructor(frame: Frame, connection: Connection, canvas: HTMLCanvasElement) {
+    this.scene = new Scene(frame);
+    this.stage = new Stage(canvas, this.scene);
+    this.driving = new Driving(this.scene, connection);
+    this.verdicts.update(frame);
 
-    let panelsDue = 0;
-    const animate = (now: number): void => {
+    const animate = (): void => {
       requestAnimationFrame(animate);
-      connection.requestFrame(stage.draw());
-      if (now < panelsDue) return;
-      panelsDue = now + PANEL_MILLISECONDS;
-      setText(byId('clock'), formatTime(scene.frame.state.time));
-      for (const panel of panels) panel.update();
+      this.stage.draw();
+      connection.requestFrame(() => this.stage.interest());
     };
     requestAnimationFrame(animate);
   }
 
-  update(frame: Frame): void {
+  onFrame(frame: Frame): void {
+    const before = this.scene.frame;
+    if (!this.isConnected) dismissFailure();
+    this.isConnected = true;
+    if (frame.details.daemon !== before.details.daemon) {
+      this.wasRestarted = !frame.details.playback;
+      this.stage.placing.forget();
+    }
     this.scene.update(frame);
-    this.driving.update();
+    this.driving.update(frame.world !== before.world);
+    this.verdicts.update(frame);
+    reviewMessage(frame);
+  }
+
+  /** The stream refuses only driving. */
+  onRefusal(error: string, status: number): void {
+    this.driving.halt();
+    if (status === 401) return askForToken();
+    const { scene } = this;
+    const robot = scene.selectedRobot;
+    const obstacle = (): string => JSON.stringify([robot?.state.free, robot?.state.group]);
+    const met = obstacle();
+    // A robot that was taken from this page was its own, so nothing about it says that the news is old.
+    const wasInTheWay = !robot?.state.controller?.startsWith('viewer');
+    showMessage(error, {
+      isOver: () => scene.selectedRobot !== robot || (wasInTheWay && obstacle() !== met),
+    });
+  }
+
+  onLost(): void {
+    this.driving.halt();
+    this.isConnected = false;
   }
 }

@@ -1,11 +1,18 @@
 import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
-import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
-import { drag, select, showsColor, showsText, useChromium } from './browser.js';
+import { catchUp, drag, hides, select, showsColor, showsText, stage } from './pages.js';
 
 describe('changing the arena in the viewer', () => {
-  const { stage } = useChromium();
+  /** An arena whose robots go where they are put. */
+  function obedientArena() {
+    const arena = new StagedArena();
+    arena.placeRobot = (name, pose) => {
+      arena.calls.push(['placeRobot', name, pose]);
+      Object.assign(arena.robot(name), { pos: [pose.x, pose.y], angle: (pose.angle * 180) / Math.PI });
+    };
+    return arena;
+  }
 
   const placed = (arena, what, expected) =>
     eventually(
@@ -25,6 +32,7 @@ describe('changing the arena in the viewer', () => {
     await drag(page, spot(50, 60), spot(80, 50));
     await placed(arena, 3, { x: 80, y: 50, angle: 0 });
     await select(page, 'virtual');
+    await catchUp(page, arena);
     const [front, level] = spot(28, 20);
     await drag(page, [front + 30, level], spot(20, 50));
     await placed(arena, 'virtual', { x: 20, y: 20, angle: Math.PI / 2 });
@@ -74,13 +82,105 @@ describe('changing the arena in the viewer', () => {
     }
   });
 
-  it('asks for the token, but not to stop', async () => {
+  it('stops even with a token that cannot be sent', async () => {
+    const { page, arena } = await stage({ address: '#token=a%0Ab' });
+    await page.keyboard.press('Space');
+    await eventually(() => arena.calls.length > 0);
+    assert.deepEqual(arena.calls, [['stop']]);
+  });
+
+  it('takes a click that slips for a click', async () => {
+    const { page, spot, arena } = await stage();
+    const [x, y] = spot(72, 20);
+    await drag(page, [x, y], [x + 6, y + 6]);
+    await showsText(page, '#selected-name', 'real');
+    await catchUp(page, arena);
+    assert.deepEqual(arena.calls, []);
+  });
+
+  it('gives a click on the knob to the robot beneath it, and a drag beside it too', async () => {
+    const arena = new StagedArena();
+    arena.robot('real').pos = [31, 20];
+    const { page, spot } = await stage({ arena });
+    const [front, level] = spot(28, 20);
+    await select(page, 'virtual');
+    await page.mouse.click(front + 30, level);
+    await showsText(page, '#selected-name', 'real');
+    await select(page, 'virtual');
+    await drag(page, [front + 42, level], [front + 42, spot(0, 50)[1]]);
+    await placed(arena, 'real', { x: 31, y: 50, angle: 0 });
+    assert.equal(arena.calls.length, 1);
+  });
+
+  it('cancels a drag on Esc', async () => {
+    const { page, spot, arena } = await stage({ arena: obedientArena() });
+    for (const x of [72, 22]) {
+      await page.mouse.move(...spot(x, 20));
+      await page.mouse.down();
+      await page.mouse.move(...spot(x, 40), { steps: 3 });
+      await page.keyboard.press('Escape');
+      await page.mouse.up();
+    }
+    await placed(arena, 'virtual', { x: 20, y: 20 });
+    assert.ok(arena.calls.every(([, name]) => name === 'virtual'));
+  });
+
+  it('undoes moves, and leaves a twin what it has driven since', async () => {
+    const { page, spot, arena } = await stage({ arena: obedientArena() });
+    await drag(page, spot(20, 20), spot(20, 40));
+    await showsText(page, '#message', 'virtual was moved');
+    await drag(page, spot(70, 20), spot(70, 40));
+    await showsText(page, '#message', 'The twin of real was moved');
+    arena.robot('real').pos[0] += 5;
+    await catchUp(page, arena);
+    await page.getByRole('button', { name: 'Undo' }).click();
+    await placed(arena, 'real', { x: 75, y: 20 });
+    await page.keyboard.press('Control+z');
+    await placed(arena, 'virtual', { x: 20, y: 20 });
+  });
+
+  it('keeps no old numbers in the pose form', async () => {
+    const { page, arena } = await stage({ arena: obedientArena() });
+    const shows = (x) => eventually(async () => (await page.inputValue('#pose-x')) === x);
+    const robot = arena.robot('virtual');
+    await select(page, 'virtual');
+    await page.fill('#pose-x', '33');
+    await page.press('#pose-x', 'Enter');
+    await showsText(page, '#message', 'was moved');
+    robot.pos = [33.5, 20];
+    await shows('33.5');
+    await page.fill('#pose-x', '7');
+    robot.pos = [40, 20];
+    await shows('40');
+    await page.fill('#pose-x', '7');
+    await page.click('#show-rays');
+    await shows('40');
+  });
+
+  it('lets text have its spaces, and stops there with Control', async () => {
+    const { page, arena } = await stage();
+    await select(page, 'virtual');
+    await page.getByLabel('Group').pressSequentially('Red team');
+    await showsText(page, '#stop', 'Ctrl+Space');
+    await page.keyboard.press('Enter');
+    await eventually(() => arena.calls.length > 0);
+    assert.deepEqual(arena.calls, [['reserve', 'virtual', { name: 'Red team', address: '127.0.0.1' }]]);
+    await page.keyboard.press('Control+Space');
+    await eventually(() => arena.calls.at(-1)[0] === 'stop');
+  });
+
+  it('asks for the token, but not to stop, and keeps only the right one', async () => {
     const { page, arena } = await stage({ token: 'sesame' });
     await page.click('#reset');
     await page.locator('#token').waitFor();
     await page.press('#stop', 'Enter');
+    await page.fill('#token', 'barley');
+    await page.press('#token', 'Enter');
+    await showsText(page, '#token-form', 'That token is wrong');
+    assert.equal(await page.isVisible('#message'), false);
     await page.fill('#token', 'sesame');
     await page.press('#token', 'Enter');
+    await hides(page, '#token-form');
     await page.click('#reset');
     await eventually(() => arena.calls.length > 1);
     assert.deepEqual(arena.calls.flat().sort(), ['reset', 'stop']);
@@ -91,113 +191,5 @@ describe('changing the arena in the viewer', () => {
     assert.equal(new URL(page.url()).hash, '');
     await page.click('#reset');
     await eventually(() => arena.calls.length > 0);
-  });
-
-  it('stops even with a token that cannot be sent', async () => {
-    const { page, arena } = await stage({ address: '#token=a%0Ab' });
-    await page.keyboard.press('Space');
-    await eventually(() => arena.calls.length > 0);
-    assert.deepEqual(arena.calls, [['stop']]);
-  });
-
-  it('draws a railway, and activates a switch or a mouth on a click', async () => {
-    const arena = new StagedArena();
-    const node = (name, type, pos) => ({ name, type, pos, color: null, paint: null });
-    const nodes = [
-      node('start', 'node', [10, 45]),
-      node('points', 'switch', [50, 45]),
-      node('hill', 'specialPlace', [90, 45]),
-    ];
-    const cart = { length: 10, width: 5, height: 12 };
-    arena.world.railways = [
-      {
-        layout: {
-          index: 7,
-          nodes,
-          segments: [
-            [0, 1],
-            [1, 2],
-          ],
-          cart,
-        },
-      },
-    ];
-    const part = { type: 'cart', paint: [0, 0, 255, 255], pos: [25, 45], angle: 0, passengers: true };
-    const mouth = { name: 'hill', built: false, locked: false };
-    const switches = [{ name: 'points', active: 'hill', locked: false }];
-    const trains = [{ exploded: false, parts: [part] }];
-    arena.railways = [{ index: 7, outcome: 'playing', switches, mouths: [mouth], tunnel: null, trains }];
-    const { page, spot } = await stage({ arena });
-    await showsColor(page, spot(25, 47.05), [0, 0, 255]);
-    await showsColor(page, spot(25, 45), [255, 255, 255]);
-    await showsColor(page, spot(56, 45), [245, 158, 11]);
-    mouth.built = true;
-    await showsColor(page, spot(90, 45), [28, 37, 51]);
-
-    await page.mouse.click(...spot(50, 45));
-    await page.mouse.click(...spot(90, 45));
-    await page.getByText('Remove hill').press('Enter');
-    await eventually(() => arena.calls.length === 3);
-    assert.deepEqual(arena.calls.map(String).sort(), [
-      'activate,7,hill',
-      'activate,7,hill',
-      'activate,7,points',
-    ]);
-  });
-});
-
-describe("the projector's view", () => {
-  const { stage } = useChromium();
-
-  async function corners(page) {
-    const boxes = await Promise.all(
-      (await page.locator('.corner').all()).map((handle) => handle.boundingBox()),
-    );
-    return boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
-  }
-  const cornerIsAt = (page, index, [x, y]) =>
-    eventually(async () => {
-      const corner = (await corners(page))[index];
-      return Math.hypot(corner[0] - x, corner[1] - y) < 0.5;
-    });
-
-  it('fits the arena to four corners, marks the physical robot, and remembers', async () => {
-    const arena = new StagedArena();
-    arena.bodies[0].pos = [54, 42];
-    const { page } = await stage({ arena, address: '?projector' });
-    assert.equal(await page.isVisible('aside'), false);
-    const first = await corners(page);
-    const table = [
-      [400, 100],
-      [800, 100],
-      [1100, 600],
-      [100, 600],
-    ];
-    for (const [index, corner] of table.entries()) await drag(page, first[index], corner);
-    await page.locator('.corner').first().press('ArrowRight');
-    await cornerIsAt(page, 0, [401, 100]);
-
-    await page.reload();
-    await cornerIsAt(page, 0, [401, 100]);
-    assertNear((await corners(page)).slice(1), table.slice(1), 0.5);
-    // The arena's middle lies where the diagonals cross, and not halfway down.
-    await showsColor(page, [602, 241], [255, 0, 0]);
-    await showsColor(page, [380, 110], [0, 0, 0]);
-    await showsColor(page, [830, 200], [255, 255, 255]);
-    // The back of the physical robot's outline, at (67, 20).
-    await showsColor(page, [724, 373], [11, 148, 132]);
-
-    await page.click('#reset-corners');
-    await cornerIsAt(page, 0, first[0]);
-    await page.keyboard.press('Escape');
-    await page.locator('aside').waitFor();
-  });
-
-  it('keeps a corner from folding the picture over', async () => {
-    const { page } = await stage({ address: '?projector' });
-    const [topLeft, , bottomRight] = await corners(page);
-    await drag(page, topLeft, [bottomRight[0] - 30, bottomRight[1] - 30]);
-    await eventually(async () => (await corners(page))[0][0] > topLeft[0] + 100);
-    assert.ok((await corners(page))[0][0] < 640);
   });
 });

@@ -1,25 +1,42 @@
 import assert from 'node:assert/strict';
 import { systemClock } from '../../src/support/clock.js';
-import { serve, StagedArena, stagedPlayback } from '../servers/web/stage.js';
-import { robotState } from '../support/states.js';
+import { serve, StagedArena } from '../servers/web/stage.js';
+import { deviceState, robotState } from '../support/states.js';
 import { eventually } from '../support/processes.js';
-import { drag, select, showsColor, showsText, useChromium } from './browser.js';
+import { hides, select, showsColor, showsText, stage } from './pages.js';
 
 describe("the viewer's connection", () => {
-  const { stage } = useChromium();
-
-  it('says that the daemon is gone, and shows the one that comes back', async () => {
+  it('says that the daemon is gone, and gives the one that comes back the stop that it owes', async () => {
     const { page, server, port } = await stage();
     await server.close();
     await showsText(page, '#lost', 'No connection');
     await page.keyboard.press('Space');
+    await showsText(page, '#stop-owed', 'has not got through');
+    await page.click('#reset');
     await showsText(page, '#message', 'did not confirm');
 
     const arena = new StagedArena();
     arena.robots = [robotState('newcomer')];
     await serve({ arena, port, clock: systemClock });
     await showsText(page, '.row', 'newcomer');
-    assert.equal(await page.isVisible('#lost'), false);
+    for (const notice of ['#lost', '#stop-owed', '#message']) await hides(page, notice);
+    assert.deepEqual([...new Set(arena.calls.flat())], ['stop']);
+  });
+
+  it('says that the daemon was restarted, and what it assumes of the real robots', async () => {
+    const { page, server, port } = await stage();
+    await server.close();
+    const arena = new StagedArena();
+    const real = (name, poseFrom) => robotState(name, { device: deviceState({ poseFrom }) });
+    arena.robots = [real('A', 'start mark'), real('B', 'last run'), real('C', 'last run'), real('D', 'fix')];
+    await serve({ arena, port, clock: systemClock });
+    await showsText(
+      page,
+      '#restarted',
+      /put back. A is taken to be on its start mark. B and C are taken to be where they last were. If/,
+    );
+    await page.getByRole('button', { name: 'OK' }).click();
+    await hides(page, '#restarted');
   });
 
   it('notices a daemon that falls silent without closing', async () => {
@@ -39,23 +56,30 @@ describe("the viewer's connection", () => {
     await page.locator('#inspector').waitFor();
   });
 
-  it('pauses, seeks and speeds up a replay, and changes nothing else', async () => {
+  it('knows a body by its id, and a robot by its name, when an edit moves them in their lists', async () => {
     const arena = new StagedArena();
-    const playback = stagedPlayback(arena);
-    const { page, spot } = await stage({ arena, playback, controls: undefined });
-    await showsText(page, '#status', 'Replay');
-    assert.equal(await page.isVisible('#stop'), false);
-    await page.click('#play');
-    await showsText(page, '#play', 'Play');
-    await page.getByText('trial 1').click();
-    await showsText(page, '#clock', '0:20.0');
-    await page.click('#seek');
-    await eventually(() => Math.abs(arena.time - 30) < 1);
-    await page.selectOption('#replay-speed', '4');
-    await page.keyboard.press('Space');
-    await eventually(() => playback.speed === 4 && !playback.paused);
-    await drag(page, spot(50, 60), spot(30, 60));
-    await showsColor(page, spot(34, 62), [255, 0, 0]);
-    assert.equal(await page.isVisible('#message'), false);
+    const crate = Object.assign(arena.world.bodies[0], { id: 'a', name: 'crate' });
+    const { page } = await stage({ arena });
+    await select(page, 'crate');
+    arena.world = {
+      ...arena.world,
+      bodies: [
+        { ...crate, id: 'b', name: 'other' },
+        { ...crate, index: 4 },
+      ],
+    };
+    arena.bodies = [
+      { index: 3, pos: [10, 70], angle: 0 },
+      { index: 4, pos: [50, 60], angle: 0 },
+    ];
+    arena.robots.reverse();
+    arena.emit('world');
+    await showsText(page, '.row', 'other');
+    assert.deepEqual(
+      [await page.textContent('#selected-name'), await page.inputValue('#pose-x')],
+      ['crate', '50'],
+    );
+    await select(page, 'real');
+    await showsText(page, '#sensors', '22533');
   });
 });

@@ -4,13 +4,11 @@ import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually, startRobobridge, temporaryFolder } from '../support/processes.js';
 import { thymio } from '../support/worlds.js';
-import { drag, select, showsColor, showsText, spotsOn, useChromium } from './browser.js';
+import { drag, select, showsColor, showsText, spotsOn, open } from './pages.js';
 
 const ARENA = { width: 100, height: 80 };
 
 describe('the viewer of the built command', () => {
-  const { open } = useChromium();
-
   it('drives an emulated physical robot until the emergency stop', async () => {
     const daemon = await startDaemon([
       '--world',

@@ -2,15 +2,13 @@ import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
 import { deviceState, robotState } from '../support/states.js';
 import { eventually } from '../support/processes.js';
-import { drag, select, showsColor, showsText, useChromium } from './browser.js';
+import { drag, hides, select, showsColor, showsText, stage } from './pages.js';
 
 const RED = [255, 0, 0];
 const WHITE = [255, 255, 255];
 const EPUCK_GREEN = [0, 178, 0];
 
 describe('what the viewer shows', () => {
-  const { stage } = useChromium();
-
   it('draws the ground the right way up, and bodies and robots to scale', async () => {
     const arena = new StagedArena();
     const pixels = [...Array(8).fill([0, 0, 255, 0]), ...Array(8).fill([0, 0, 0, 0])];
@@ -31,11 +29,12 @@ describe('what the viewer shows', () => {
     arena.robots = [robotState('puck', { type: 'epuck', pos: [25, 35] })];
     const { page, spot } = await stage({ arena });
     await showsColor(page, spot(27.6, 35), EPUCK_GREEN);
+    arena.time += 0.9;
     arena.robots[0].pos = [37, 35];
     await showsColor(page, spot(39.6, 35), EPUCK_GREEN);
     await showsColor(page, spot(27, 34.95), [179, 212, 250]);
     const onRay = spot(37, 47);
-    await showsColor(page, onRay, [253, 236, 233]);
+    await showsColor(page, onRay, [254, 240, 237]);
     await page.click('#show-rays');
     await showsColor(page, onRay, WHITE);
     arena.robots[0].leds = [1];
@@ -52,8 +51,11 @@ describe('what the viewer shows', () => {
     await showsColor(page, spot(69, 22.5), [204, 209, 217]);
     await select(page, 'real');
     await showsText(page, '#warnings', /may still be moving.*Plug it in\./s);
+    await showsText(page, '#runaways', 'real may be rolling away');
     arena.stopped = true;
-    await showsText(page, '#stopped', 'perhaps still moving: real');
+    await showsText(page, '#stopped', 'Every robot within reach');
+    arena.robot('real').device = deviceState();
+    await hides(page, '#runaways');
   });
 
   it('shows sensors, speeds, the reason for a limit and the camera', async () => {
@@ -70,9 +72,10 @@ describe('what the viewer shows', () => {
     await select(page, 'real');
     await showsText(page, '#speeds', /Commanded10.09.0.*Measured1.02.0/);
     await showsText(page, '#limit', 'held by an obstacle');
-    await showsText(page, '.gauge', /^22533$/);
+    for (const row of ['0 outer left01', '2 front22533', '6 rear right07', '1 right809'])
+      await showsText(page, '#sensors tr', new RegExp(`^${row}$`));
     await select(page, 'puck');
-    await page.locator('#camera').waitFor();
+    await page.locator('#camera').scrollIntoViewIfNeeded();
     const { x, y, width } = await page.locator('#camera').boundingBox();
     await showsColor(page, [x + 0.75 * width, y + 10], RED);
     await showsColor(page, [x + 0.25 * width, y + 10], WHITE);
@@ -104,31 +107,44 @@ describe('what the viewer shows', () => {
     assert.equal(await page.locator('aside img, main img').count(), 0);
   });
 
-  it('finds one robot among 1,000', async () => {
+  it("writes the selected robot's readings on its rays", async () => {
+    const { page, spot } = await stage();
+    await select(page, 'virtual');
+    const [x, y] = spot(41.95, 20);
+    await showsColor(page, [x, y - 7], [184, 50, 26]);
+  });
+
+  it('paints zones and lines in their order, and moves a door', async () => {
     const arena = new StagedArena();
-    arena.robots = Array.from({ length: 1000 }, (_, index) => robotState(`r${index}`));
-    const { page } = await stage({ arena });
-    await showsText(page, '#more', '951 more');
-    await page.fill('#search', 'R987');
-    await select(page, 'r987');
-    await showsText(page, '#selected-name', 'r987');
-  });
-
-  it('fits a phone, with the emergency stop in view', async () => {
-    const context = { viewport: { width: 360, height: 640 }, isMobile: true, hasTouch: true };
-    const { page, spot, arena } = await stage({ context });
-    await page.touchscreen.tap(...spot(72, 20));
-    await showsText(page, '#selected-name', 'real');
-    assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 360);
-    await page.touchscreen.tap(180, 605);
-    await eventually(() => arena.calls.some(([call]) => call === 'stop'));
-  });
-
-  it('keeps room for the arena and the panel on a phone that lies on its side', async () => {
-    const { page } = await stage({ context: { viewport: { width: 667, height: 375 }, isMobile: true } });
-    for (const selector of ['#arena', 'aside']) {
-      assert.ok((await page.locator(selector).boundingBox()).height > 300, selector);
-    }
-    assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 667);
+    const corners = [
+      [5, 35],
+      [45, 35],
+      [45, 55],
+      [5, 55],
+    ].map(([x, y]) => ({ x, y }));
+    const line = (index, x, color) => ({
+      index,
+      points: [
+        { x, y: 30 },
+        { x, y: 60 },
+      ],
+      width: 4,
+      color,
+    });
+    Object.assign(arena.world.bodies[0], { mass: Infinity, pose: { x: 50, y: 60, angle: 0 } });
+    Object.assign(arena.world, {
+      zones: [
+        { index: 1, id: 'z', name: 'z', shape: 'polygon', corners, centre: corners[0], color: EPUCK_GREEN },
+      ],
+      lines: [line(0, 15, RED), line(2, 35, [0, 0, 0])],
+      doors: [{ index: 3, opened: { x: 62, y: 60 } }],
+    });
+    const { page, spot } = await stage({ arena });
+    await showsColor(page, spot(15, 45), EPUCK_GREEN);
+    await showsColor(page, spot(15, 58), RED);
+    await showsColor(page, spot(36.7, 45), [0, 0, 0]);
+    await showsColor(page, spot(37.3, 45), EPUCK_GREEN);
+    arena.bodies[0].pos = [62, 60];
+    await showsColor(page, spot(65, 62), RED);
   });
 });

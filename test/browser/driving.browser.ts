@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { systemClock } from '../../src/support/clock.js';
 import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
-import { select, showsText, useChromium } from './browser.js';
+import { catchUp, finger, hides, PHONE, select, showsText, stage } from './pages.js';
 
 /** Never times a page out, so that each way of stopping has to work by itself. */
 const patientClock = {
@@ -11,8 +11,6 @@ const patientClock = {
 };
 
 describe('driving in the viewer', () => {
-  const { stage } = useChromium();
-
   async function driving(clock = patientClock) {
     const staged = await stage({ clock });
     const robot = staged.arena.robot('real');
@@ -37,6 +35,7 @@ describe('driving in the viewer', () => {
     'the page loses the focus': ({ page }) => page.evaluate('dispatchEvent(new Event("blur"))'),
     'the connection is lost': ({ page }) => page.close(),
     'another robot is selected': ({ page }) => select(page, 'virtual'),
+    'Reset is pressed': ({ page }) => page.click('#reset'),
     'the space bar is pressed': ({ page }) => page.keyboard.press('Space'),
   };
   for (const [ending, end] of Object.entries(ENDINGS)) {
@@ -61,7 +60,7 @@ describe('driving in the viewer', () => {
   it('drives with the arrows on the page', async () => {
     const { page, arena } = await stage({ clock: patientClock });
     await select(page, 'virtual');
-    await page.getByLabel('Backwards').hover();
+    await page.hover('#pad', { position: { x: 52, y: 90 } });
     await page.mouse.down();
     await eventually(() => arena.robot('virtual').command[0] < 0);
     await page.mouse.up();
@@ -75,5 +74,74 @@ describe('driving in the viewer', () => {
     await page.keyboard.down('ArrowUp');
     await showsText(page, '#message', 'held by a student');
     assert.deepEqual(arena.robot('real').command, [0, 0]);
+    Object.assign(arena.robot('real'), { free: true, controller: null });
+    await hides(page, '#message');
+  });
+
+  it('does not drive on after a reset or a halt from elsewhere, whichever key is let go first', async () => {
+    const { page, arena, robot } = await driving();
+    for (const event of [{ kind: 'reset' }, { kind: 'safety', robot: 'real', reason: 'table edge' }]) {
+      for (const key of ['ArrowUp', 'ArrowLeft']) await page.keyboard.down(key);
+      await eventually(() => robot.command[1] > robot.command[0]);
+      robot.command = [0, 0];
+      arena.emit('event', event);
+      await showsText(page, '#message', event.reason ?? 'the arena was reset');
+      await page.keyboard.up('ArrowLeft');
+      await catchUp(page, arena);
+      assert.deepEqual([robot.free, robot.command], [true, [0, 0]]);
+      await page.keyboard.up('ArrowUp');
+    }
+  });
+
+  it('asks for Resume only while the arena is stopped', async () => {
+    const { page, arena } = await stage();
+    await select(page, 'real');
+    arena.stopped = true;
+    await page.locator('#stopped').waitFor();
+    await page.keyboard.press('ArrowUp');
+    await showsText(page, '#message', 'Press Resume first');
+    arena.stopped = false;
+    await hides(page, '#message');
+  });
+
+  it('drives at the chosen speed, and remembers it', async () => {
+    const { page, robot } = await driving();
+    await page.locator('#driving-speed').getByText('5', { exact: true }).click();
+    await eventually(() => Math.abs(robot.command[0] - 4.98) < 1e-6);
+    await page.reload();
+    await select(page, 'real');
+    await showsText(page, '#driving-speed [aria-pressed=true]', '5');
+  });
+
+  it('steers as a thumb slides round the pad', async () => {
+    const { page, arena } = await stage({ clock: patientClock, context: PHONE });
+    await select(page, 'real');
+    const { x, y } = await page.locator('#pad').boundingBox();
+    const robot = arena.robot('real');
+    const wheelsTurn = (signs) => eventually(() => robot.command.map(Math.sign).join() === signs);
+    const thumb = await finger(page);
+    await thumb.down([x + 52, y + 15]);
+    await wheelsTurn('1,1');
+    await thumb.slide([x + 15, y + 52]);
+    await wheelsTurn('-1,1');
+    await thumb.slide([x + 52, y + 52]);
+    await wheelsTurn('0,0');
+    await thumb.slide([x + 80, y + 24]);
+    await eventually(() => robot.command[0] > robot.command[1] && robot.command[1] > 0);
+    await thumb.up();
+    await eventually(() => robot.free);
+  });
+
+  it('drives for the group that it has joined', async () => {
+    const { page, arena } = await stage();
+    arena.robot('real').group = 'Red';
+    await select(page, 'real');
+    await page.getByText('That is us').click();
+    await showsText(page, '#group', 'Reserved for your group, Red');
+    await page.keyboard.down('ArrowUp');
+    assert.equal((await eventually(() => arena.holders.get('real'))).controller.client.group, 'Red');
+    await page.getByText('Open to all').click();
+    await eventually(() => arena.calls.length > 0);
+    assert.deepEqual(arena.calls, [['reserve', 'real', undefined]]);
   });
 });

@@ -5,6 +5,7 @@ import { packagePath } from '../../support/files.js';
 import { quote } from '../../support/text.js';
 import type { Reply } from './replies.js';
 import type { Route } from './router.js';
+import { change, NO_FIELDS } from './routes/route.js';
 
 const MEDIA_TYPES: Record<string, string> = {
   '.html': 'text/html',
@@ -13,9 +14,8 @@ const MEDIA_TYPES: Record<string, string> = {
   '.svg': 'image/svg+xml',
 };
 
-/** The viewer's own files and the modules that it shares with the daemon. No part can be "..". */
-const SHARED = 'geometry/pose|support/numbers|support/errors|servers/web/protocol';
-const FILES = new RegExp(`^/(viewer(?:/[\\w-]+)+\\.(?:js|css|svg)|(?:${SHARED})\\.js)$`);
+/** What scripts/build-viewer.js writes. No name can be "..". */
+const FILES = /^\/(viewer\/[\w-]+\.(?:js|css|svg))$/;
 
 async function builtFile(path: string): Promise<Reply> {
   try {
@@ -32,4 +32,6 @@ async function builtFile(path: string): Promise<Reply> {
 export const PAGE_ROUTES: readonly Route[] = [
   { method: 'GET', path: /^\/$/, handle: () => builtFile('viewer/index.html') },
   { method: 'GET', path: FILES, handle: builtFile },
+  // It changes nothing, and so lets the page try a token.
+  change('POST', /^\/api\/token$/, NO_FIELDS, () => undefined),
 ];

@@ -2,6 +2,7 @@ import type { CameraImage, Pair, RobotReadings } from '../../bridge/state.js';
 import type { Point } from '../../geometry/pose.js';
 import type { RailwayLayout } from '../../railway/snapshot.js';
 import type { Rgba } from '../../support/color.js';
+import type { LineDescription, ZoneDescription } from '../../world/world.js';
 
 // What the web server and its page say to each other, beyond the arena's state.
 
@@ -18,14 +19,43 @@ export interface ModelView {
   readonly color: Rgba;
   readonly proximity: {
     readonly range: number;
+    /** A reading below this is noise. */
+    readonly least: number;
     readonly highest: number;
     readonly sensors: readonly (Point & { readonly angle: number })[];
   } | null;
+  readonly groundSensors: readonly Point[];
 }
 
-export type BodyView = { readonly index: number; readonly movable: boolean; readonly color: Rgba } & (
-  { readonly type: 'box'; readonly size: Pair } | { readonly type: 'cylinder'; readonly radius: number }
-);
+export type BodyView = {
+  /** By which the state lists it, until the next edit. */
+  readonly index: number;
+  /** Outlives an edit. Recordings from before ids have none. */
+  readonly id?: string | undefined;
+  readonly name?: string | undefined;
+  readonly movable: boolean;
+  readonly color: Rgba;
+} & ({ readonly type: 'box'; readonly size: Pair } | { readonly type: 'cylinder'; readonly radius: number });
+
+/** Where the world has a robot start. */
+export interface StartView {
+  readonly name: string;
+  readonly pos: Pair;
+  readonly angle: number;
+}
+
+export interface DoorView {
+  /** That of its body. */
+  readonly index: number;
+  /** Where its centre is at either end of its travel. */
+  readonly closed: Point;
+  readonly opened: Point;
+}
+
+export interface MatchView {
+  readonly rule: string;
+  readonly seconds: number;
+}
 
 /** All that stays the same until another world is loaded. */
 export interface WorldView {
@@ -36,6 +66,11 @@ export interface WorldView {
   readonly color: Rgba;
   readonly hasGround: boolean;
   readonly bodies: readonly BodyView[];
+  readonly starts: readonly StartView[];
+  readonly zones: readonly ZoneDescription[];
+  readonly lines: readonly LineDescription[];
+  readonly doors: readonly DoorView[];
+  readonly match: MatchView | null;
   readonly railways: readonly RailwayLayout[];
   readonly models: Readonly<Record<string, ModelView>>;
 }
@@ -46,27 +81,45 @@ export interface PlaybackView {
   readonly paused: boolean;
   readonly speed: number;
   readonly marks: readonly { readonly time: number; readonly label: string }[];
+  /** The stops for safety. The robot is null for the emergency stop. */
+  readonly stops: readonly {
+    readonly time: number;
+    readonly robot: string | null;
+    readonly reason: string;
+  }[];
 }
 
-/** What a page wants with its next state. Robots go by their position in the state's list. */
+/** A robot's name, or else its position in the state's list, which an edit may change. */
+export type RobotKey = string | number;
+
+/** What a page wants with its next state. */
 export interface Interest {
-  readonly selected: number | null;
-  readonly rays: readonly number[];
+  readonly selected: RobotKey | null;
+  readonly rays: readonly RobotKey[];
 }
 
 /** Comes just before the state that a page asked for. */
 export interface Details {
+  /** Another one each time that robobridge is started. */
+  readonly daemon: string;
   readonly worldRevision: number;
   readonly playback: PlaybackView | null;
   readonly selected: (RobotReadings & { readonly name: string; readonly camera: CameraImage }) | null;
   /** For each proximity sensor, the centimetres to what it senses. */
-  readonly rays: readonly { readonly robot: number; readonly lengths: readonly number[] }[];
+  readonly rays: readonly { readonly robot: RobotKey; readonly lengths: readonly number[] }[];
+}
+
+export interface Drive {
+  readonly type: 'drive';
+  readonly robot: string;
+  readonly speed: Pair;
+  readonly token?: string | undefined;
+  /** The group to which the driver belongs, for a robot that is reserved. */
+  readonly group?: string | undefined;
 }
 
 export type ClientMessage =
-  | ({ readonly type: 'next' } & Interest)
-  | { readonly type: 'drive'; readonly robot: string; readonly speed: Pair; readonly token?: string }
-  | { readonly type: 'hold' | 'halt' };
+  ({ readonly type: 'next' } & Interest) | Drive | { readonly type: 'hold' | 'halt' };
 
 export interface StreamError {
   readonly error: string;

@@ -1,9 +1,10 @@
 import type { Lease } from '../../bridge/control.js';
-import type { Pair } from '../../bridge/state.js';
+import type { ArenaEvent } from '../../bridge/state.js';
 import type { Cancel } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import { controlsOf, type WebOptions } from './options.js';
+import type { Drive } from './protocol.js';
 
 /** In seconds. A page speaks ten times a second while a key is down. */
 const LONGEST_SILENCE = 0.4;
@@ -19,10 +20,11 @@ export class RemoteControl {
     readonly onLost: (refusal: Refusal) => void,
   ) {}
 
-  drive(robot: string, [left, right]: Pair): void {
+  drive({ robot, speed: [left, right], group }: Drive): void {
     if (this.#driving?.robot !== robot || !this.#driving.lease.held) {
       this.halt();
-      this.#driving = { robot, lease: this.#take(robot) };
+      this.#driving = { robot, lease: this.#take(robot, group) };
+      this.options.source.on('event', this.#onEvent);
     }
     this.#driving.lease.setSpeed({ left, right });
     this.hold();
@@ -43,15 +45,26 @@ export class RemoteControl {
     const lease = this.#driving?.lease;
     this.#driving = undefined;
     this.#cancelDeadline?.();
+    this.options.source.off('event', this.#onEvent);
     lease?.release();
   }
 
-  #take(robot: string): Lease {
+  /** A driver who was not told of a halt would undo it with the next change of direction. */
+  readonly #onEvent = (event: ArenaEvent): void => {
+    const robot = this.#driving?.robot;
+    if (robot === undefined) return;
+    if (event.kind === 'reset') this.#lose(robot, 'the arena was reset');
+    else if (event.kind === 'safety' && event.robot === robot) this.#lose(robot, event.reason);
+  };
+
+  #take(robot: string, group: string | undefined): Lease {
     const controls = controlsOf(this.options);
     const { access } = this.options;
     if (controls.isPhysical(robot)) access.checkMayMove(this.address, robot);
+    const label = `viewer ${this.address}`;
     return controls.take(robot, {
-      label: `viewer ${this.address}`,
+      label,
+      client: { label, address: this.address, group },
       yields: false,
       timesOut: true,
       virtualOnly: !access.mayMove(this.address),

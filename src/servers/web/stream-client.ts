@@ -16,21 +16,22 @@ const MOST_MESSAGES_A_SECOND = 500;
 /** In bytes, beyond the one frame that may be on its way. */
 const MOST_UNREAD = 65_536;
 
-const robotIndex = z.number().int().min(0);
+const robotKey = z.union([z.string(), z.number().int().min(0)]);
 const wheelSpeed = z.number().min(-1000).max(1000);
 const MESSAGE: z.ZodType<ClientMessage> = z.discriminatedUnion(
   'type',
   [
     z.object({
       type: z.literal('next'),
-      selected: robotIndex.nullable().default(null),
-      rays: z.array(robotIndex).max(MOST_RAY_ROBOTS).default([]),
+      selected: robotKey.nullable().default(null),
+      rays: z.array(robotKey).max(MOST_RAY_ROBOTS).default([]),
     }),
     z.object({
       type: z.literal('drive'),
       robot: z.string(),
       speed: z.tuple([wheelSpeed, wheelSpeed]),
       token: z.string().optional(),
+      group: z.string().max(200).optional(),
     }),
     z.object({ type: z.enum(['hold', 'halt']) }),
   ],
@@ -103,7 +104,7 @@ export class StreamClient {
         return this.onReady();
       case 'drive':
         checkToken(this.options, message.token ?? this.#token);
-        return this.#control.drive(message.robot, message.speed);
+        return this.#control.drive(message);
       case 'hold':
         return this.#control.hold();
       case 'halt':

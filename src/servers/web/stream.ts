@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
@@ -27,6 +28,7 @@ export class Stream {
   });
   readonly #clients = new Set<StreamClient>();
   readonly #countWorld = (): number => this.#worldRevision++;
+  readonly #daemon = randomUUID();
   #worldRevision = 0;
   #nextFrameTime = 0;
   #cancelFrame: Cancel | undefined;
@@ -94,6 +96,7 @@ export class Stream {
   #details({ robots }: ArenaState, interest: Interest): Details {
     const { source, playback } = this.options;
     return {
+      daemon: this.#daemon,
       worldRevision: this.#worldRevision,
       playback: playback ? viewPlayback(playback) : null,
       ...viewSensors(source, robots, interest),

@@ -6,7 +6,16 @@ import type { RobotState } from '../../bridge/state.js';
 import { toDegrees } from '../../geometry/pose.js';
 import { round } from '../../support/numbers.js';
 import type { BodyDescription, World } from '../../world/world.js';
-import type { BodyView, Details, Interest, ModelView, PlaybackView, WorldView } from './protocol.js';
+import type {
+  BodyView,
+  Details,
+  DoorView,
+  Interest,
+  ModelView,
+  PlaybackView,
+  RobotKey,
+  WorldView,
+} from './protocol.js';
 
 /** A reading within this many standard deviations of nothing is drawn as nothing. */
 const NOISE_FLOOR = 4;
@@ -19,20 +28,37 @@ export function viewWorld(world: World, revision: number): WorldView {
     color: world.color,
     hasGround: world.ground !== undefined,
     bodies: world.bodies.map(viewBody),
+    starts: world.robots.map(({ name, pose }) => ({
+      name,
+      pos: [round(pose.x, 3), round(pose.y, 3)],
+      angle: toDegrees(pose.angle),
+    })),
+    zones: world.zones ?? [],
+    lines: world.lines ?? [],
+    doors: viewDoors(world),
+    match: world.match ? { rule: world.match.rule, seconds: world.match.seconds } : null,
     railways: world.railways?.map(({ layout }) => layout) ?? [],
     models: Object.fromEntries(KINDS.map((kind) => [kind.model.type, viewModel(kind)])),
   };
 }
 
 function viewBody(body: BodyDescription): BodyView {
-  const common = { index: body.index, movable: Number.isFinite(body.mass), color: body.color };
+  const { index, id, name, mass, color } = body;
+  const common = { index, id, name, movable: Number.isFinite(mass), color };
   return body.type === 'box'
     ? { ...common, type: 'box', size: [body.sizeX, body.sizeY] }
     : { ...common, type: 'cylinder', radius: body.radius };
 }
 
+function viewDoors({ doors = [], bodies }: World): DoorView[] {
+  return doors.flatMap(({ index, opened }) => {
+    const pose = bodies.find((body) => body.index === index)?.pose;
+    return pose ? { index, closed: { x: pose.x, y: pose.y }, opened } : [];
+  });
+}
+
 function viewModel({ title, model }: RobotKind): ModelView {
-  const { shape, axle, topSpeed, color, proximity } = model;
+  const { shape, axle, topSpeed, color, proximity, groundSensors = [] } = model;
   return {
     title,
     radius: round(shape.radius, 3),
@@ -43,6 +69,7 @@ function viewModel({ title, model }: RobotKind): ModelView {
     proximity: proximity
       ? {
           range: proximity.range,
+          least: NOISE_FLOOR * proximity.noise,
           highest: proximity.m,
           sensors: proximity.sensors.map(({ x, y, cos, sin }) => ({
             x,
@@ -51,11 +78,12 @@ function viewModel({ title, model }: RobotKind): ModelView {
           })),
         }
       : null,
+    groundSensors,
   };
 }
 
 export function viewPlayback({ start, end, paused, speed, marks }: Playback): PlaybackView {
-  return { start, end, paused, speed, marks };
+  return { start, end, paused, speed, marks, stops: [] };
 }
 
 export function viewSensors(
@@ -63,10 +91,12 @@ export function viewSensors(
   robots: readonly RobotState[],
   interest: Interest,
 ): Pick<Details, 'selected' | 'rays'> {
-  const name = robots[interest.selected ?? -1]?.name;
+  const find = (key: RobotKey): RobotState | undefined =>
+    typeof key === 'number' ? robots[key] : robots.find(({ name }) => name === key);
+  const name = find(interest.selected ?? -1)?.name;
   return {
     selected: name === undefined ? null : { name, ...source.readings(name), camera: source.camera(name) },
-    rays: interest.rays.map((robot) => ({ robot, lengths: rayLengths(source, robots[robot]) })),
+    rays: interest.rays.map((robot) => ({ robot, lengths: rayLengths(source, find(robot)) })),
   };
 }
 

@@ -1,10 +1,20 @@
-import type { RobotPiece } from '../pieces.js';
-import { railwaysOf } from '../railways.js';
-import type { Scene } from '../scene.js';
+import { toPose } from '../../geometry/pose.js';
+import type { Frame } from '../api/connection.js';
+import type { RobotPiece } from '../scene/pieces.js';
+import { pointOf, railwaysOf, symbolRadius } from '../scene/railways.js';
+import type { Scene } from '../scene/scene.js';
+import { Backdrop } from './backdrop.js';
 import type { Brush } from './brush.js';
-import { drawBody, drawFloor, drawGrid, drawScaleBar, withinWalls } from './floor.js';
-import { drawNames, standsOut } from './names.js';
-import { drawPlacingMark, drawRays, drawSelection, drawTrail } from './overlays.js';
+import { drawBody, drawScaleBar, withinWalls } from './floor.js';
+import { drawNames, drawPlaceNames, standsOut } from './names.js';
+import {
+  drawPlacingMark,
+  drawRays,
+  drawReadings,
+  drawStartMark,
+  drawThinTrails,
+  drawTrail,
+} from './overlays.js';
 import { drawPlainRobot, drawRobot } from './robot.js';
 import { drawTrack } from './track.js';
 import { drawTrains } from './trains.js';
@@ -16,38 +26,87 @@ const MOST_IN_DETAIL = 100;
 const LEAST_DETAILED_PIXELS = 8;
 const NARROW_PIXELS = 560;
 
-export function drawArena(
-  brush: Brush,
-  scene: Scene,
-  robots: readonly RobotPiece[],
-  projected: boolean,
-): void {
-  const { frame, layers, selected } = scene;
-  const railways = railwaysOf(frame);
-  const isCrowd = robots.length > MOST_IN_DETAIL;
-  const isPlain = (robot: RobotPiece): boolean =>
-    !robot.state.device && (isCrowd || robot.radius * brush.viewport.scale < LEAST_DETAILED_PIXELS);
-  brush.clear();
-  drawFloor(brush, frame);
-  if (!frame.ground && !projected) drawGrid(brush, frame);
-  withinWalls(brush, frame, () => railways.forEach((railway) => drawTrack(brush, railway)));
+/** Paints the scene, from the floor up. */
+export class ArenaPainter {
+  readonly #backdrop: Backdrop;
 
-  brush.at();
-  if (layers.trails) for (const robot of robots) drawTrail(brush, robot, isPlain(robot));
-  for (const body of scene.bodies.values()) {
-    if (brush.viewport.shows(body.pose, body.radius)) drawBody(brush, body);
+  constructor(
+    readonly brush: Brush,
+    readonly scene: Scene,
+  ) {
+    this.#backdrop = new Backdrop(brush);
   }
-  for (const railway of railways) drawTrains(brush, scene, railway);
-  if (layers.rays) withinWalls(brush, frame, () => robots.forEach((robot) => drawRays(brush, robot)));
-  for (const robot of robots) {
-    if (projected && robot.state.device) drawPlacingMark(brush, robot);
-    else if (isPlain(robot)) drawPlainRobot(brush, robot);
-    else drawRobot(brush, robot);
-  }
-  if (selected && !projected) drawSelection(brush, selected, scene.isLive);
 
-  const narrow = brush.viewport.width < NARROW_PIXELS;
-  const named = robots.filter((robot) => robots.length <= MOST_NAMES || standsOut(robot, selected));
-  if (layers.names) drawNames(brush, named, selected, projected ? 16 : narrow ? 10 : 12);
-  if (!projected && !narrow) drawScaleBar(brush);
+  /** `robots` are those in view. */
+  paint(robots: readonly RobotPiece[], projected: boolean): void {
+    const { brush, scene } = this;
+    const { frame, layers, selected, selectedRobot } = scene;
+    const railways = railwaysOf(frame);
+    const isCrowd = robots.length > MOST_IN_DETAIL;
+    const isPlain = (robot: RobotPiece): boolean =>
+      !standsOut(robot, selected) && (isCrowd || robot.radius * brush.viewport.scale < LEAST_DETAILED_PIXELS);
+    const [plain, detailed] = [robots.filter(isPlain), robots.filter((robot) => !isPlain(robot))];
+    const narrow = brush.viewport.width < NARROW_PIXELS;
+    const typeSize = projected ? 16 : narrow ? 10 : 12;
+
+    brush.begin();
+    this.#backdrop.draw(frame, projected);
+    if (railways.length > 0)
+      withinWalls(brush, frame, () => railways.forEach((each) => drawTrack(brush, each)));
+    this.#drawStartMarks(projected);
+    if (layers.names) drawPlaceNames(brush, placesOf(frame, brush.viewport.scale, projected), typeSize - 1);
+
+    if (layers.trails) {
+      brush.at();
+      drawThinTrails(brush, plain);
+      for (const robot of detailed) drawTrail(brush, robot);
+    }
+    for (const body of scene.bodies.values()) {
+      if (brush.viewport.shows(body.pose, body.radius)) drawBody(brush, body);
+    }
+    for (const railway of railways) drawTrains(brush, scene, railway);
+    const sensing = layers.rays ? robots.filter(({ rays }) => rays.length > 0) : [];
+    if (sensing.length > 0)
+      withinWalls(brush, frame, () => sensing.forEach((robot) => drawRays(brush, robot)));
+    for (const robot of plain) drawPlainRobot(brush, robot, robot.pose);
+    for (const robot of detailed) {
+      if (projected && robot.state.device) drawPlacingMark(brush, robot);
+      else drawRobot(brush, robot);
+    }
+
+    if (layers.names)
+      drawNames(
+        brush,
+        robots.length <= MOST_NAMES ? robots : detailed.filter((robot) => standsOut(robot, selected)),
+        selected,
+        typeSize,
+      );
+    const readings = frame.details.selected;
+    if (layers.rays && selectedRobot && readings?.name === selectedRobot.name)
+      drawReadings(brush, selectedRobot, readings.world.proximity);
+    if (!projected && !narrow) drawScaleBar(brush);
+  }
+
+  /** Only real robots have to be carried back by hand. */
+  #drawStartMarks(projected: boolean): void {
+    for (const start of this.scene.frame.world.starts) {
+      const robot = this.scene.robot(start.name);
+      if (robot?.state.device) drawStartMark(this.brush, toPose(start), robot.model, projected ? 4 : 1.25);
+    }
+  }
+}
+
+/** A railway's levers and stations come before its plain nodes. A zone that is only paint is named by its id. */
+function placesOf({ world }: Frame, scale: number, projected: boolean): Parameters<typeof drawPlaceNames>[1] {
+  const nodes = world.railways.flatMap((layout) =>
+    layout.nodes
+      .toSorted((a, b) => Number(a.type === 'node') - Number(b.type === 'node'))
+      .map((node) => ({
+        name: node.name,
+        point: pointOf(node),
+        drop: (node.paint ? 2.4 : 1.2) * symbolRadius(layout, scale) * scale + 10,
+      })),
+  );
+  const zones = world.zones.filter(({ id, name }) => name !== id && !projected);
+  return [...nodes, ...zones.map(({ name, centre }) => ({ name, point: centre, drop: 0 }))];
 }

@@ -1,11 +1,11 @@
 import { ORIGIN, type Point, type Pose } from '../../geometry/pose.js';
-import { contextOf } from '../dom.js';
-import type { Viewport } from '../viewport.js';
+import type { Viewport } from '../stage/viewport.js';
 
 /** Strong enough to show on a white floor and on a black one. */
 export const COLORS = {
   ink: '#1c2533',
   paper: '#ffffff',
+  stage: '#0e141d',
   accent: '#2583f0',
   amber: '#f59e0b',
   online: '#0b9484',
@@ -18,28 +18,36 @@ export function cssColor([red, green, blue]: readonly number[]): string {
   return `rgb(${red} ${green} ${blue})`;
 }
 
+export function contextOf(canvas: HTMLCanvasElement, alpha = true): CanvasRenderingContext2D {
+  const context = canvas.getContext('2d', { alpha });
+  if (context) return context;
+  throw new Error('This browser cannot draw on a canvas.');
+}
+
 /** A canvas to draw on in centimetres, with line widths in pixels. */
 export class Brush {
   readonly context: CanvasRenderingContext2D;
   /** One CSS pixel in the current units. */
   pixel = 1;
-  #density = 1;
+  /** The canvas's own pixels to a CSS pixel. */
+  density = 1;
 
   constructor(
     readonly canvas: HTMLCanvasElement,
     readonly viewport: Viewport,
+    alpha = false,
   ) {
-    this.context = contextOf(canvas);
+    this.context = contextOf(canvas, alpha);
   }
 
-  clear(): void {
+  /** Gives the canvas the view's size. */
+  begin(): void {
     const { canvas, context, viewport } = this;
-    this.#density = Math.min(devicePixelRatio, 2);
-    const width = Math.round(viewport.width * this.#density);
-    const height = Math.round(viewport.height * this.#density);
+    this.density = Math.min(devicePixelRatio, 2);
+    const width = Math.round(viewport.width * this.density);
+    const height = Math.round(viewport.height * this.density);
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     this.onScreen();
-    context.clearRect(0, 0, viewport.width + 1, viewport.height + 1);
     context.lineJoin = context.lineCap = 'round';
   }
 
@@ -47,15 +55,15 @@ export class Brush {
   at(pose: Pose = ORIGIN, unit = 1): void {
     const { x, y } = this.viewport.toScreen(pose);
     const scale = this.viewport.scale * unit;
-    const cos = Math.cos(pose.angle) * scale * this.#density;
-    const sin = Math.sin(pose.angle) * scale * this.#density;
-    this.context.setTransform(cos, -sin, -sin, -cos, x * this.#density, y * this.#density);
+    const cos = Math.cos(pose.angle) * scale * this.density;
+    const sin = Math.sin(pose.angle) * scale * this.density;
+    this.context.setTransform(cos, -sin, -sin, -cos, x * this.density, y * this.density);
     this.pixel = 1 / scale;
   }
 
   /** From here on, draws in pixels from this point of the canvas. */
   onScreen({ x, y }: Point = ORIGIN): void {
-    this.context.setTransform(this.#density, 0, 0, this.#density, x * this.#density, y * this.#density);
+    this.context.setTransform(this.density, 0, 0, this.density, x * this.density, y * this.density);
     this.pixel = 1;
   }
 
@@ -94,7 +102,7 @@ export class Brush {
 
   /** At most one of the screen's pixels wide, which browsers draw many times faster than any wider line. */
   hairline(color: string, opacity = 1): this {
-    return this.stroke(color, 0.95 / this.#density, { opacity });
+    return this.stroke(color, 0.95 / this.density, { opacity });
   }
 
   stroke(color: string, pixels: number, { opacity = 1, dash = 0 } = {}): this {
@@ -107,6 +115,11 @@ export class Brush {
     if (dash) context.setLineDash([]);
     context.globalAlpha = 1;
     return this;
+  }
+
+  /** From here on, draws in pixels from this point of the world. */
+  onScreenAt(point: Point): void {
+    this.onScreen(this.viewport.toScreen(point));
   }
 
   /** For the text that follows, which is centred on its line. */

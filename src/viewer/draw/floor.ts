@@ -1,5 +1,6 @@
-import type { Frame } from '../connection.js';
-import type { BodyPiece } from '../pieces.js';
+import type { ZoneDescription } from '../../world/world.js';
+import type { Frame } from '../api/connection.js';
+import type { BodyPiece } from '../scene/pieces.js';
 import { type Brush, COLORS, cssColor } from './brush.js';
 
 const WALL = '#55657d';
@@ -26,6 +27,37 @@ export function drawFloor(brush: Brush, { world: { width, height, color }, groun
   if (ground) {
     brush.context.transform(1, 0, 0, -1, 0, height);
     brush.context.drawImage(ground, 0, 0, width, height);
+  }
+}
+
+/** Zones and lines in the order in which they were painted. A zone without paint is only outlined. */
+export function drawPaint(brush: Brush, { world: { zones, lines } }: Frame): void {
+  brush.at();
+  for (const paint of [...zones, ...lines].sort((a, b) => a.index - b.index)) {
+    if ('points' in paint) {
+      const path = paint.closed ? brush.polygon(paint.points) : brush.line(paint.points);
+      path.stroke(cssColor(paint.color), paint.width / brush.pixel);
+    } else if (paint.color) {
+      traceZone(brush, paint).fill(cssColor(paint.color));
+    }
+  }
+  for (const zone of zones) {
+    if (!zone.color) traceZone(brush, zone).stroke(FAINT, 1.5, { dash: 5 });
+  }
+}
+
+function traceZone(brush: Brush, zone: ZoneDescription): Brush {
+  return zone.shape === 'circle'
+    ? brush.disc(zone.centre.x, zone.centre.y, zone.radius)
+    : brush.polygon(zone.corners);
+}
+
+/** The way that each door slides. */
+export function drawDoorways(brush: Brush, { world }: Frame): void {
+  brush.at();
+  for (const { closed, opened } of world.doors) {
+    brush.line([closed, opened]).stroke(FAINT, 2, { dash: 2 });
+    for (const { x, y } of [closed, opened]) brush.disc(x, y, 3 * brush.pixel).fill(FAINT);
   }
 }
 
@@ -58,7 +90,7 @@ export function drawScaleBar(brush: Brush): void {
   const step = gridStep(brush);
   const length = step * viewport.scale;
   brush.onScreen({ x: viewport.width - length - 214, y: viewport.height - 28 });
-  brush.box(length / 2 + 32, 0, length + 64, 24, 8).fill('#0e141d', 0.85);
+  brush.box(length / 2 + 32, 0, length + 64, 24, 8).fill(COLORS.stage, 0.85);
   const ends = [8, 8, length + 8, length + 8];
   brush.line(ends.map((x, index) => ({ x, y: index % 3 === 0 ? -3 : 3 }))).stroke(FAINT, 1.5);
   brush.font('12px', 'left');

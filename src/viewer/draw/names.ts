@@ -1,21 +1,53 @@
 import { compose, type Point } from '../../geometry/pose.js';
 import { clamp } from '../../support/numbers.js';
-import type { Piece, RobotPiece } from '../pieces.js';
+import type { Piece, RobotPiece } from '../scene/pieces.js';
 import { type Brush, COLORS } from './brush.js';
 
 const LONGEST_NAME = 24;
+const MOST_PLACES = 80;
 
 interface Plate extends Point {
   readonly width: number;
 }
 
-function captionOf({ name, state: { device } }: RobotPiece): string {
+/** The isolate keeps a right-to-left name from turning the rest round. */
+function shorten(name: string): string {
   const letters = [...name];
-  const shortName = letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME).join('')}…` : name;
-  if (!device) return shortName;
-  const link = device.state === 'online' ? 'physical' : device.state;
-  // The isolate keeps a right-to-left name from turning the rest round.
-  return `\u2068${shortName}\u2069 · ${device.mayBeMoving ? 'may be moving' : link}`;
+  return `\u2068${letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME).join('')}…` : name}\u2069`;
+}
+
+function captionOf({ name, state: { device, group } }: RobotPiece): string {
+  const link = device?.mayBeMoving
+    ? 'may be moving'
+    : device?.state === 'online'
+      ? 'physical'
+      : device?.state;
+  return [shorten(name), group && shorten(group), link].filter(Boolean).join(' · ');
+}
+
+/** The names of places, such as zones and stations, each `drop` pixels below its point if there is room. */
+export function drawPlaceNames(
+  brush: Brush,
+  places: readonly { readonly name: string; readonly point: Point; readonly drop: number }[],
+  size: number,
+): void {
+  const placed: Plate[] = [];
+  brush.font(`600 ${size}px`, 'center');
+  for (const { name, point, drop } of places) {
+    if (placed.length >= MOST_PLACES || !brush.viewport.shows(point, 0)) continue;
+    const caption = shorten(name);
+    const { x, y } = brush.viewport.toScreen(point);
+    const plate = { x, y: y + drop, width: brush.context.measureText(caption).width + size };
+    if (placed.some((other) => overlap(plate, other, 1.5 * size))) continue;
+    placed.push(plate);
+    brush.onScreen(plate);
+    brush.box(0, 0, plate.width, 1.5 * size, 4).fill(COLORS.paper, 0.8);
+    brush.text(caption, 0, COLORS.ink);
+  }
+}
+
+function overlap(a: Plate, b: Plate, height: number): boolean {
+  return Math.abs(a.y - b.y) <= height && Math.abs(a.x - b.x) <= (a.width + b.width) / 2;
 }
 
 /** Physical robots and the selected one are always named. */
@@ -36,12 +68,10 @@ export function drawNames(
   const { context, viewport } = brush;
   const height = 1.7 * size;
   const placed: Plate[] = [];
-  const isFree = ({ x, y, width }: Plate): boolean =>
-    y > height / 2 &&
-    y < viewport.height - height / 2 &&
-    placed.every(
-      (other) => Math.abs(other.y - y) > height || Math.abs(other.x - x) > (other.width + width) / 2,
-    );
+  const isFree = (plate: Plate): boolean =>
+    plate.y > height / 2 &&
+    plate.y < viewport.height - height / 2 &&
+    !placed.some((other) => overlap(plate, other, height));
 
   brush.font(`600 ${size}px`, 'center');
   const outstanding = new Set(robots.filter((robot) => standsOut(robot, selected)));

@@ -1,18 +1,25 @@
-import { compose, type Point, toRadians } from '../../geometry/pose.js';
-import type { Piece, RobotPiece } from '../pieces.js';
-import type { Viewport } from '../viewport.js';
+import { compose, type Point, type Pose, toRadians } from '../../geometry/pose.js';
+import type { ModelView } from '../../servers/web/protocol.js';
+import type { Piece, RobotPiece } from '../scene/pieces.js';
+import type { Viewport } from '../stage/viewport.js';
 import { type Brush, COLORS } from './brush.js';
 import { chevron, traceHull } from './robot.js';
 
 // What is drawn about a robot, rather than of it.
 
 const RAY = '#f0563a';
+const READING = '#b8321a';
 const TRAIL_BANDS = 4;
 const RING_PIXELS = 8;
 const KNOB_PIXELS = 30;
+export const KNOB_RADIUS = 8;
+/** A robot with a smaller radius has no room for its readings. */
+const LEAST_LABELLED_PIXELS = 14;
+
+type Round = Pick<Piece, 'pose' | 'radius'>;
 
 /** Fades towards its old end, in a few bands. A short one needs only one. */
-export function drawTrail(brush: Brush, { trail, pose, state }: RobotPiece, thin: boolean): void {
+export function drawTrail(brush: Brush, { trail, pose, state }: RobotPiece): void {
   if (trail.length === 0) return;
   const points = [...trail, pose];
   const bands = points.length > 4 * TRAIL_BANDS ? TRAIL_BANDS : 1;
@@ -21,11 +28,20 @@ export function drawTrail(brush: Brush, { trail, pose, state }: RobotPiece, thin
   brush.context.lineCap = 'butt';
   for (let band = 0; band < bands; band++) {
     const opacity = (0.7 * (band + 1)) / (bands + 1);
-    brush.line(points.slice(cut(band), cut(band + 1) + 1));
-    if (thin) brush.hairline(color, opacity);
-    else brush.stroke(color, 2.5, { opacity });
+    brush.line(points.slice(cut(band), cut(band + 1) + 1)).stroke(color, 2.5, { opacity });
   }
   brush.context.lineCap = 'round';
+}
+
+/** For a swarm, all in one stroke. */
+export function drawThinTrails(brush: Brush, robots: readonly RobotPiece[]): void {
+  const { context } = brush;
+  context.beginPath();
+  for (const { trail, pose } of robots) {
+    context.moveTo(pose.x, pose.y);
+    for (const { x, y } of trail.toReversed()) context.lineTo(x, y);
+  }
+  brush.hairline(COLORS.accent, 0.35);
 }
 
 export function drawRays(brush: Brush, { model: { proximity }, pose, rays }: RobotPiece): void {
@@ -40,9 +56,38 @@ export function drawRays(brush: Brush, { model: { proximity }, pose, rays }: Rob
       { x: length, y: spread },
       { x: length, y: -spread },
     ]);
-    brush.fill(RAY, senses ? 0.45 : 0.11);
+    brush.fill(RAY, senses ? 0.75 - (0.5 * length) / proximity.range : 0.09);
     if (senses) brush.disc(length, 0, Math.min(0.6, 3 * brush.pixel)).fill(RAY);
   });
+}
+
+/** At the far end of each ray, its sensor's number and what that reads. */
+export function drawReadings(brush: Brush, { model, pose }: RobotPiece, readings: readonly number[]): void {
+  const { proximity, radius } = model;
+  if (!proximity || radius * brush.viewport.scale < LEAST_LABELLED_PIXELS) return;
+  brush.font('600 11px', 'center');
+  proximity.sensors.forEach((sensor, index) => {
+    const reading = Math.round(readings[index] ?? 0);
+    const senses = reading >= proximity.least;
+    const mount = compose(pose, { ...sensor, angle: toRadians(sensor.angle) });
+    const text = senses ? `${index}: ${reading}` : String(index);
+    brush.onScreenAt(compose(mount, { x: proximity.range, y: 0, angle: 0 }));
+    const width = Math.max(16, brush.context.measureText(text).width + 8);
+    brush.box(0, 0, width, 16, 8).fill(senses ? READING : COLORS.ink, senses ? 1 : 0.55);
+    brush.text(text, 0, COLORS.paper);
+  });
+}
+
+/** Where a robot starts. It stays on the floor when the robot has left. */
+export function drawStartMark(brush: Brush, pose: Pose, model: ModelView, pixels: number): void {
+  brush.at(pose);
+  traceHull(brush, model)
+    .stroke(COLORS.paper, 2 * pixels, { opacity: 0.8 })
+    .stroke(COLORS.accent, pixels, { dash: 2 * pixels });
+  brush
+    .line(chevron(model.radius / 2, model.radius / 4))
+    .stroke(COLORS.paper, 2 * pixels, { opacity: 0.8 })
+    .stroke(COLORS.accent, pixels);
 }
 
 /** For the projector: the outline into which a physical robot goes, and which way it faces. */
@@ -56,11 +101,11 @@ export function drawPlacingMark(brush: Brush, { pose, model, state: { device } }
 }
 
 /** Where the knob that turns a piece lies in the world. */
-export function knobOf({ pose, radius }: Piece, { scale }: Viewport): Point {
+export function knobOf({ pose, radius }: Round, { scale }: Viewport): Point {
   return compose(pose, { x: radius + KNOB_PIXELS / scale, y: 0, angle: 0 });
 }
 
-export function drawSelection(brush: Brush, piece: Piece, withKnob: boolean): void {
+export function drawSelection(brush: Brush, piece: Round, withKnob: boolean): void {
   brush.at(piece.pose);
   const ring = piece.radius + RING_PIXELS * brush.pixel;
   brush.disc(0, 0, ring).stroke(COLORS.accent, 2);
@@ -73,7 +118,7 @@ export function drawSelection(brush: Brush, piece: Piece, withKnob: boolean): vo
     ])
     .stroke(COLORS.accent, 2);
   brush
-    .disc(knob, 0, 7 * brush.pixel)
+    .disc(knob, 0, KNOB_RADIUS * brush.pixel)
     .fill(COLORS.accent)
     .stroke(COLORS.paper, 2);
 }

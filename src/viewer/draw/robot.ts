@@ -1,7 +1,7 @@
 import type { RobotState } from '../../bridge/state.js';
-import { ORIGIN, type Point, toRadians } from '../../geometry/pose.js';
+import { ORIGIN, type Point, type Pose, toRadians } from '../../geometry/pose.js';
 import type { ModelView } from '../../servers/web/protocol.js';
-import type { RobotPiece } from '../pieces.js';
+import type { RobotPiece } from '../scene/pieces.js';
 import { type Brush, COLORS, cssColor } from './brush.js';
 
 const GHOST = '#aab3c0';
@@ -49,7 +49,11 @@ export function chevron(tip: number, size: number): Point[] {
 }
 
 /** With no outline, which would take most of the time that a swarm needs. So white becomes grey. */
-export function drawPlainRobot(brush: Brush, { state: { leds, topColor }, model, pose }: RobotPiece): void {
+export function drawPlainRobot(
+  brush: Brush,
+  { state: { leds, topColor }, model }: RobotPiece,
+  pose: Pose,
+): void {
   brush.at(pose);
   const plain = Math.min(...model.color) > 200 ? SLATE : cssColor(model.color);
   traceHull(brush, model).fill(leds.some(Boolean) ? RED : plain);

@@ -1,6 +1,6 @@
 import { distanceBetween, type Point, type Pose } from '../../geometry/pose.js';
 import type { NodeLayout } from '../../railway/snapshot.js';
-import { pointOf, type Railway, symbolRadius } from '../railways.js';
+import { pointOf, type Railway, symbolRadius } from '../scene/railways.js';
 import { type Brush, COLORS, cssColor } from './brush.js';
 import { chevron } from './robot.js';
 

@@ -1,6 +1,6 @@
 import type { PartState } from '../../railway/snapshot.js';
-import type { Railway } from '../railways.js';
-import type { Scene } from '../scene.js';
+import type { Railway } from '../scene/railways.js';
+import type { Scene } from '../scene/scene.js';
 import { type Brush, COLORS, cssColor } from './brush.js';
 
 const BLAST = Array.from({ length: 18 }, (_, index) => {

@@ -11,3 +11,12 @@ export function formatTime(seconds: number): string {
 export function joined(separator: string, ...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(separator);
 }
+
+const MOST_LISTED = 5;
+
+/** Such as "A, B and C", or "A, B, C, D, E and 7 more". */
+export function listOf(names: readonly string[]): string {
+  const rest = names.length - MOST_LISTED;
+  const shown = rest > 1 ? [...names.slice(0, MOST_LISTED), `${rest} more`] : names;
+  return new Intl.ListFormat('en-GB').format(shown);
+}

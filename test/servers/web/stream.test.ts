@@ -40,6 +40,7 @@ describe('the stream', () => {
     await clock.advance(1);
     await roundTrip();
     const details = {
+      daemon: messages[0].details.daemon,
       worldRevision: 0,
       playback: null,
       selected: { name: 'real', ...arena.readings('real'), camera: [] },
@@ -49,6 +50,23 @@ describe('the stream', () => {
       ],
     };
     assert.deepEqual(messages, [{ details }, arena.state()]);
+  });
+
+  it('takes robots by name too', async () => {
+    const { connect, clock } = await serve();
+    const { messages, say, roundTrip } = await connect();
+    await say({ type: 'next', selected: 'real', rays: ['virtual', 'gone'] });
+    await clock.advance(1);
+    await roundTrip();
+    const { selected, rays } = messages[0].details;
+    assert.equal(selected.name, 'real');
+    assert.deepEqual(
+      rays.map(({ robot, lengths }) => [robot, lengths.length]),
+      [
+        ['virtual', 7],
+        ['gone', 0],
+      ],
+    );
   });
 
   it('makes no frames for a client that does not read, and still serves the others', async () => {
@@ -97,6 +115,9 @@ describe('driving through the stream', () => {
     'a message that is too large': ({ socket }) => socket.send(' '.repeat(4097)),
     'a flood': ({ socket }) => Array.from({ length: 501 }, () => socket.send('{"type":"hold"}')),
     'a lost connection': ({ socket }) => socket.terminate(),
+    'a reset': ({ arena }) => arena.emit('event', { kind: 'reset' }),
+    'a stop for safety': ({ arena }) =>
+      arena.emit('event', { kind: 'safety', robot: 'real', reason: 'table edge' }),
     silence: ({ clock }) => clock.advance(0.4),
     "the server's end": ({ server }) => server.close(),
   };
@@ -108,6 +129,14 @@ describe('driving through the stream', () => {
       assert.deepEqual(stage.robot.command, [0, 0]);
     });
   }
+
+  it('leaves no listener behind', async () => {
+    const { say, arena } = await driving();
+    const listeners = arena.listenerCount('event');
+    await say({ ...DRIVE, robot: 'virtual' });
+    await say({ type: 'halt' });
+    assert.equal(arena.listenerCount('event'), listeners - 1);
+  });
 
   it('goes on while the client holds, and a late hold restarts nothing', async () => {
     const { say, clock, robot, refusal } = await driving();
@@ -161,6 +190,18 @@ describe('driving through the stream', () => {
     assert.equal(arena.robot('real').free, true);
     await say({ ...DRIVE, robot: 'virtual' });
     assert.deepEqual(arena.robot('virtual').command, [5, 6]);
+  });
+
+  it('lets only its own group drive a reserved robot', async () => {
+    const { bridge, clock } = await startRig([thymio('R', 50, 50)]);
+    bridge.reserve('R', { name: 'Red', address: '127.0.0.1' });
+    const { connect } = await serve({ arena: bridge, clock });
+    const { say, refusal } = await connect();
+    await say({ ...DRIVE, robot: 'R', group: 'Blue' });
+    assert.match((await refusal()).error, /reserved for the group "Red"/);
+    assert.equal(bridge.robot('R').controller, undefined);
+    await say({ ...DRIVE, robot: 'R', group: 'red' });
+    assert.deepEqual(bridge.robot('R').command, { left: 5, right: 6 });
   });
 
   it('takes from a stranger the robot that becomes physical', async () => {

@@ -1,0 +1,76 @@
+import { messageOf } from '../../support/errors.js';
+import { dismissFailure, showMessage } from '../messages.js';
+import { askForToken, token, tokenPrompt } from './token.js';
+
+const PATIENCE_MILLISECONDS = 8000;
+
+type Method = 'GET' | 'POST' | 'PUT';
+
+/** The daemon's answer that it will not do this. */
+export class Refused extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Throws `Refused`, or the browser's own error if no answer comes. `path` is under /api/. */
+export async function send(method: Method, path: string, body?: object): Promise<Response> {
+  // A header holds bytes, one to a character.
+  const bearer = String.fromCharCode(...new TextEncoder().encode(token.value));
+  const response = await fetch(`api/${path}`, {
+    method,
+    headers: bearer ? { Authorization: `Bearer ${bearer}` } : {},
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+  });
+  if (response.ok) return response;
+  throw new Refused(((await response.json()) as { error: string }).error, response.status);
+}
+
+export async function request<Answer>(method: Method, path: string, body?: object): Promise<Answer> {
+  return (await (await send(method, path, body)).json()) as Answer;
+}
+
+/** Asks for a change, and says whether it was made. A refusal is shown, not thrown. */
+export async function command(method: 'POST' | 'PUT', path: string, body?: object): Promise<boolean> {
+  try {
+    await request(method, path, body);
+    dismissFailure();
+    return true;
+  } catch (error) {
+    showFailure(error);
+    return false;
+  }
+}
+
+export function showFailure(error: unknown): void {
+  if (!(error instanceof Refused)) {
+    showMessage(`robobridge did not confirm this: ${messageOf(error)}. Check that it is running.`);
+  } else if (error.status === 401) {
+    askForToken();
+  } else {
+    showMessage(error.message);
+  }
+}
+
+/** Keeps it only if the daemon takes it. */
+export async function offerToken(offered: string): Promise<boolean> {
+  token.value = offered;
+  const isRight = await command('POST', 'token');
+  if (isRight) Object.assign(tokenPrompt, { isOpen: false, complaint: '' });
+  return isRight;
+}
+
+/** For a drag: one request at a time, and of those that wait only the newest. */
+export function newestOnly(): (path: string, body: object) => Promise<boolean> {
+  let queue = Promise.resolve(true);
+  let newest: object;
+  return (path, body) => {
+    newest = body;
+    queue = queue.then(() => body === newest && command('PUT', path, body));
+    return queue;
+  };
+}

@@ -1,0 +1,22 @@
+import { Preference } from '../preferences.js';
+
+/** Kept until the tab is closed. */
+export const token = new Preference('token', sessionStorage);
+
+/** Whether the page asks for the token, and what was wrong with the last one. */
+export const tokenPrompt: { isOpen: boolean; complaint: string } = { isOpen: false, complaint: '' };
+
+export function askForToken(): void {
+  tokenPrompt.isOpen = true;
+  if (token.value !== undefined) tokenPrompt.complaint = 'That token is wrong.';
+  token.value = undefined;
+}
+
+/** Takes the token from "#token=…", and wipes it from an address that a class may see. */
+export function takeTokenFromAddress(): string | undefined {
+  const encoded = /^#token=(.+)/.exec(location.hash)?.[1];
+  if (!encoded) return undefined;
+  history.replaceState(null, '', location.pathname + location.search);
+  // Unlike decodeURIComponent, this puts up with a lone %.
+  return new URLSearchParams(`token=${encoded.replace(/[+&]/g, encodeURIComponent)}`).get('token') ?? '';
+}

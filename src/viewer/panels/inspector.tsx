@@ -1,0 +1,102 @@
+import type { VNode } from 'preact';
+import type { DeviceState, PoseSource } from '../../bridge/state.js';
+import { command } from '../api/requests.js';
+import { type Piece, RobotPiece } from '../scene/pieces.js';
+import { GroupForm } from './group-form.js';
+import { Callout } from './parts.js';
+import { PoseForm } from './pose-form.js';
+import { Sensors } from './sensors.js';
+import type { PanelProps } from './side-panels.js';
+import { Wheels } from './wheels.js';
+import { joined } from './words.js';
+
+const SINCE: Record<PoseSource, string> = {
+  'start mark': 'it was taken to be on its start mark',
+  'last run': 'it was taken to be where the last run left it',
+  placed: 'it was placed',
+  fix: 'its last pose fix',
+};
+
+/** All about the selected robot or body. */
+export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNode {
+  const { scene, stage } = viewer;
+  const robot = piece instanceof RobotPiece ? piece : undefined;
+  const device = robot?.state.device;
+  const readings = scene.frame.details.selected;
+  return (
+    <section id="inspector">
+      <div class="heading">
+        <h2 id="selected-name">{piece.name}</h2>
+        <button
+          id="follow"
+          title="Keep it in the middle (F)"
+          aria-pressed={stage.viewport.isFollowing}
+          onClick={() => stage.toggleFollowing()}
+        >
+          Follow
+        </button>
+        <button aria-label="Close" title="Close (Esc)" onClick={() => (scene.selected = undefined)}>
+          ×
+        </button>
+      </div>
+      {robot && <Wheels robot={robot} driving={viewer.driving} />}
+      {device && (
+        <Callout id="warnings" tone="bad">
+          {warningsAbout(device)}
+        </Callout>
+      )}
+      {robot && <Actions robot={robot} />}
+      {robot && readings?.name === robot.name && <Sensors robot={robot} readings={readings} />}
+      <PoseForm viewer={viewer} piece={piece} />
+      {robot && scene.isLive && <GroupForm robot={robot} />}
+      {robot && (
+        <p id="device-facts" class="hint">
+          {device ? describeDevice(device) : `A virtual ${robot.model.title}`}
+        </p>
+      )}
+    </section>
+  );
+}
+
+function Actions({ robot: { path, state } }: { robot: RobotPiece }): VNode {
+  const post = (action: string) => () => void command('POST', `${path}/${action}`);
+  return (
+    <div class="buttons live">
+      <button id="identify" title="Blink its lights" onClick={post('identify')}>
+        Identify
+      </button>
+      <button
+        id="release"
+        title="Stop it, and free it from its controller"
+        disabled={state.controller === null}
+        onClick={post('release')}
+      >
+        Release
+      </button>
+      {state.device && (
+        <button id="on-mark" title="Say that the real robot stands on its start mark" onClick={post('place')}>
+          It is on its mark
+        </button>
+      )}
+    </div>
+  );
+}
+
+function describeDevice({ address, sensors, odometry, sinceFix, poseFrom = 'placed' }: DeviceState): string {
+  return joined(
+    ' · ',
+    address,
+    `reports ${sensors} sensors`,
+    odometry === 'commanded' && 'no odometry',
+    `${sinceFix.distance.toFixed(0)} cm and ${sinceFix.seconds.toFixed(0)} s since ${SINCE[poseFrom]}`,
+  );
+}
+
+function warningsAbout({ fault, mayBeMoving, poseUncertain }: DeviceState): string {
+  return joined(
+    '\n',
+    mayBeMoving && 'It may still be moving, and cannot stop by itself. Pick it up.',
+    fault,
+    poseUncertain && 'It may have moved unseen. Drag it to its true place.',
+  );
+}

@@ -1,0 +1,151 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { ArenaState, RobotState } from '../../bridge/state.js';
+import { command, offerToken } from '../api/requests.js';
+import { tokenPrompt } from '../api/token.js';
+import { currentMessage, dismissMessage, showMessage, type Tone } from '../messages.js';
+import type { Viewer } from '../viewer.js';
+import type { PageProps } from './page.js';
+import { submitting, takeFocus, textOf } from './parts.js';
+import { listOf } from './words.js';
+
+/** What floats over the arena. Each notice is there for as long as its cause is. */
+export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
+  const state = isLost ? undefined : viewer?.scene.frame.state;
+  const runaways = state?.robots.filter(({ device }) => device?.mayBeMoving) ?? [];
+  const projector = viewer?.stage.projector;
+  return (
+    <div id="notices">
+      {isStopOwed && (
+        <Notice id="stop-owed" tone="bad" title="The emergency stop has not got through.">
+          It is sent as soon as robobridge answers. Pick up any robot that moves.
+        </Notice>
+      )}
+      {isLost && (
+        <Notice id="lost" tone="warn" title="No connection to robobridge.">
+          This picture is old. Reconnecting…
+        </Notice>
+      )}
+      {runaways.length > 0 && (
+        <Notice id="runaways" tone="bad" title={`${namesOf(runaways)} may be rolling away.`}>
+          The link was lost on the move, and no stop can reach{' '}
+          {runaways.length > 1 ? 'them. Pick them' : 'it. Pick it'} up.
+        </Notice>
+      )}
+      {state?.stopped && (
+        <Notice id="stopped" tone="bad" title="Emergency stop." button={<Resume />}>
+          {runaways.length > 0 ? 'Every robot within reach is halted.' : 'Every robot is halted.'}
+        </Notice>
+      )}
+      {state?.recording?.fault && (
+        <Notice id="recording-failed" tone="warn" title="The recording has ended:">
+          {state.recording.fault}.
+        </Notice>
+      )}
+      {state && viewer?.wasRestarted && <Restarted viewer={viewer} state={state} />}
+      {projector?.active && projector.isFitForOtherWindow && (
+        <Notice
+          id="other-window"
+          tone="warn"
+          title="The corners were set in a window of another size."
+          button={
+            !document.fullscreenElement && (
+              <button onClick={() => void projector.fillScreen()}>Full screen</button>
+            )
+          }
+        >
+          They meet the table again at that size.
+        </Notice>
+      )}
+      {tokenPrompt.isOpen && <TokenForm />}
+      <LastMessage />
+    </div>
+  );
+}
+
+const namesOf = (robots: readonly RobotState[]): string => listOf(robots.map(({ name }) => name));
+
+interface NoticeProps {
+  readonly id: string;
+  readonly tone: Tone;
+  readonly title?: string;
+  readonly button?: ComponentChildren;
+  readonly children: ComponentChildren;
+}
+
+function Notice({ id, tone, title, button, children }: NoticeProps): VNode {
+  return (
+    <div id={id} class="notice" data-tone={tone} role="alert">
+      <p>
+        {title && <b>{title} </b>}
+        {children}
+      </p>
+      {button}
+    </div>
+  );
+}
+
+function Resume(): VNode {
+  return (
+    <button id="resume" class="live primary" onClick={() => void command('POST', 'resume')}>
+      Resume
+    </button>
+  );
+}
+
+function Restarted({ viewer, state }: { viewer: Viewer; state: ArenaState }): VNode {
+  const assumed = (source: string, one: string, several: string): string => {
+    const robots = state.robots.filter(({ device }) => device?.poseFrom === source);
+    return robots.length > 0 ? ` ${namesOf(robots)} ${robots.length > 1 ? several : one}.` : '';
+  };
+  const assumptions =
+    assumed('start mark', 'is taken to be on its start mark', 'are taken to be on their start marks') +
+    assumed('last run', 'is taken to be where it last was', 'are taken to be where they last were');
+  const button = <button onClick={() => (viewer.wasRestarted = false)}>OK</button>;
+  return (
+    <Notice id="restarted" tone="accent" title="robobridge was restarted." button={button}>
+      Virtual robots and bodies were put back.
+      {assumptions && `${assumptions} If not, drag the twin to where the robot stands.`}
+    </Notice>
+  );
+}
+
+function TokenForm(): VNode {
+  const offer = async (fields: FormData): Promise<void> => {
+    if (await offerToken(textOf(fields, 'token')))
+      showMessage('The token is right, and is kept for this tab. Try your change again.', { tone: 'good' });
+  };
+  const close = (): unknown => Object.assign(tokenPrompt, { isOpen: false, complaint: '' });
+  return (
+    <form
+      id="token-form"
+      class="notice"
+      data-tone={tokenPrompt.complaint ? 'warn' : 'accent'}
+      onSubmit={submitting(offer)}
+    >
+      <label for="token">
+        {tokenPrompt.complaint && <b role="alert">{tokenPrompt.complaint} </b>}
+        Changes need the arena’s token, its <code>--web-token</code>.
+      </label>
+      <input id="token" name="token" type="password" autocomplete="off" required ref={takeFocus} />
+      <button class="primary">Unlock</button>
+      <button type="button" onClick={close}>
+        Cancel
+      </button>
+    </form>
+  );
+}
+
+function LastMessage(): VNode | null {
+  const message = currentMessage();
+  if (!message) return null;
+  const { text, tone, action } = message;
+  const act = (): void => {
+    dismissMessage();
+    action?.run();
+  };
+  return (
+    <Notice id="message" tone={tone} button={action && <button onClick={act}>{action.label}</button>}>
+      {text}
+    </Notice>
+  );
+}

@@ -1,0 +1,46 @@
+import type { VNode } from 'preact';
+import { ProjectorControls } from '../projector/controls.js';
+import type { Viewer } from '../viewer.js';
+import { Header } from './header.js';
+import { Notices } from './notices.js';
+import { ReplayBar } from './replay-bar.js';
+import { SidePanels } from './side-panels.js';
+import { ViewTools } from './view-tools.js';
+import { joined } from './words.js';
+
+export interface PageProps {
+  /** Undefined until the first frame. */
+  readonly viewer: Viewer | undefined;
+  readonly isLost: boolean;
+  readonly isStopOwed: boolean;
+  readonly onStop: () => void;
+}
+
+export function Page(props: PageProps): VNode {
+  const { viewer, isLost } = props;
+  const frame = viewer?.scene.frame;
+  const playback = frame?.details.playback;
+  const projector = viewer?.stage.projector.active ? viewer.stage.projector : undefined;
+  const classes = joined(
+    ' ',
+    isLost && 'lost',
+    !isLost && frame?.state.stopped && 'stopped',
+    playback && 'replaying',
+    projector && `projecting controls-${projector.controls}`,
+  );
+  return (
+    <div id="page" class={classes}>
+      <Header {...props} />
+      <main>
+        <div id="stage">
+          <canvas id="arena" tabIndex={0} role="img" aria-label="The arena from above" />
+          <Notices {...props} />
+          {viewer &&
+            (projector ? <ProjectorControls projector={projector} /> : <ViewTools stage={viewer.stage} />)}
+        </div>
+        {playback && !projector && <ReplayBar playback={playback} time={frame.state.time} />}
+      </main>
+      {viewer && !projector && <SidePanels viewer={viewer} />}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import type { VNode } from 'preact';
+import type { RailwayState } from '../../railway/snapshot.js';
+import type { Tone } from '../messages.js';
+import { activate, type Railway } from '../scene/railways.js';
+import { Callout, Chip } from './parts.js';
+import type { PanelProps } from './side-panels.js';
+import { formatTime } from './words.js';
+
+function standingOf({ outcome, waiting }: RailwayState): [text: string, tone: Tone] {
+  if (outcome === 'lost') return ['crashed', 'bad'];
+  if (outcome === 'won') return ['everyone arrived', 'good'];
+  return waiting ? ['waiting for the track to clear', 'warn'] : ['running', 'plain'];
+}
+
+function leversOf({ switches, mouths }: RailwayState): { name: string; locked: boolean; text: string }[] {
+  return [
+    ...switches.map((lever) => ({ ...lever, text: `${lever.name} → ${lever.active}` })),
+    ...mouths.map((lever) => ({ ...lever, text: `${lever.built ? 'Remove' : 'Build'} ${lever.name}` })),
+  ];
+}
+
+/** How a railway stands, with its switches and mouths as buttons, for those who use the keyboard. */
+export function RailwayPanel({
+  viewer: { scene, verdicts },
+  railway: { state },
+}: PanelProps & { railway: Railway }): VNode {
+  const [standing, tone] = standingOf(state);
+  const verdict = verdicts.last.get(state.index);
+  return (
+    <section class="railway">
+      <h2>
+        Railway {scene.frame.world.railways.length > 1 && state.index}
+        <Chip tone={tone}>{standing}</Chip>
+      </h2>
+      {verdict && (
+        <Callout tone={verdict.isWon ? 'good' : 'bad'}>
+          <b>
+            {verdict.isWon ? 'Won' : 'Lost'} at {formatTime(verdict.time)}.
+          </b>{' '}
+          {verdict.reason}
+        </Callout>
+      )}
+      <div class="buttons">
+        {leversOf(state).map(({ name, text, locked }) => (
+          // Not `disabled`, which would drop the focus whenever a train passes.
+          <button
+            key={name}
+            aria-disabled={locked || !scene.isLive}
+            onClick={() => activate({ railway: state.index, node: name })}
+          >
+            {text}
+          </button>
+        ))}
+      </div>
+      <details open>
+        <summary>Rules</summary>
+        <ul class="hint">
+          <li>Win by emptying every cart. The frontmost full cart empties at a station of its own colour.</li>
+          <li>A station with seats fills the first empty cart of its colour, once.</li>
+          <li>Lose if trains collide, or one reaches a dead end or an unfinished tunnel.</li>
+          <li>
+            Click a switch to throw it, or a tunnel mouth to build it. A tunnel takes two mouths. A train
+            locks what it is on.
+          </li>
+        </ul>
+      </details>
+    </section>
+  );
+}

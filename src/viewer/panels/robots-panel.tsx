@@ -1,0 +1,40 @@
+import type { VNode } from 'preact';
+import { railwaysOf } from '../scene/railways.js';
+import { Inspector } from './inspector.js';
+import { RailwayPanel } from './railway-panel.js';
+import { Roster } from './roster.js';
+import type { PanelProps } from './side-panels.js';
+
+export function RobotsPanel({ viewer }: PanelProps): VNode {
+  const { selected, frame } = viewer.scene;
+  return (
+    <>
+      <Roster viewer={viewer} />
+      {selected && <Inspector key={selected.path} viewer={viewer} piece={selected} />}
+      {railwaysOf(frame).map((railway) => (
+        <RailwayPanel key={railway.state.index} viewer={viewer} railway={railway} />
+      ))}
+      {!selected && <Help />}
+    </>
+  );
+}
+
+function Help(): VNode {
+  return (
+    <section id="help">
+      <h2>How to</h2>
+      <dl>
+        <dt>Inspect</dt>
+        <dd>Click a robot, here or in the arena.</dd>
+        <dt class="live">Drive</dt>
+        <dd class="live">Select a free robot and hold the arrow keys.</dd>
+        <dt class="live">Place</dt>
+        <dd class="live">
+          Drag a robot or a loose body, and turn it by its knob. Esc cancels, and Ctrl+Z undoes.
+        </dd>
+        <dt>Look</dt>
+        <dd>Drag the floor. Scroll or pinch to zoom.</dd>
+      </dl>
+    </section>
+  );
+}

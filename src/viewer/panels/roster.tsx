@@ -1,0 +1,104 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import type { LinkState } from '../../bridge/state.js';
+import type { Tone } from '../messages.js';
+import { isPhysical, type Piece, RobotPiece } from '../scene/pieces.js';
+import { search } from '../scene/search.js';
+import { Chip, submitting } from './parts.js';
+import type { PanelProps } from './side-panels.js';
+import { joined } from './words.js';
+
+/** A longer list would cost more to keep fresh than the arena costs to draw. */
+const MOST_ROWS = 50;
+const SEARCHABLE = 8;
+export const LINK_TONES: Record<LinkState, Tone> = { online: 'good', connecting: 'warn', offline: 'bad' };
+
+const groupOf = (piece: Piece): string => (piece instanceof RobotPiece && piece.state.group) || '';
+
+/** The list of robots, the physical ones first, and then of the bodies that can be moved. */
+export function Roster({ viewer: { scene, stage } }: PanelProps): VNode {
+  const [typed, setTyped] = useState('');
+  const { pieces, robots } = scene;
+  const physical = pieces.filter(isPhysical);
+  const wanted = pieces.length > SEARCHABLE ? typed : '';
+  const matches = useMemo(
+    () => search([...new Set([...physical, ...pieces])], wanted, (piece) => [piece.name, groupOf(piece)]),
+    [pieces, physical.length, wanted, wanted && pieces.map(groupOf).join()],
+  );
+  const more = matches.length - MOST_ROWS;
+  const choose = (piece: Piece | undefined): void => {
+    scene.selected = piece;
+    if (piece) stage.viewport.reveal(piece.pose);
+  };
+  const chooseFirst = (): void => {
+    choose(matches[0]);
+    // So that the arrow keys drive it, and the space bar stops it.
+    if (matches[0]) stage.canvas.focus();
+  };
+  return (
+    <section id="roster">
+      <h2>
+        Robots
+        <small>
+          {physical.length} physical · {robots.length - physical.length} virtual
+        </small>
+      </h2>
+      {pieces.length > SEARCHABLE && (
+        <form role="search" onSubmit={submitting(chooseFirst)}>
+          <input
+            id="search"
+            type="search"
+            placeholder="Find by name or group"
+            aria-label="Find by name or group"
+            autocomplete="off"
+            value={typed}
+            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+          />
+        </form>
+      )}
+      <ul id="pieces">
+        {matches.slice(0, MOST_ROWS).map((piece) => (
+          <li key={piece.path}>
+            <button
+              class="row"
+              title={piece.name}
+              aria-pressed={scene.selected === piece}
+              onClick={() => choose(scene.selected === piece ? undefined : piece)}
+            >
+              <Row piece={piece} />
+            </button>
+          </li>
+        ))}
+      </ul>
+      <p id="more" class="hint">
+        {more > 0 && `${more} more. Find one by name, or click it in the arena.`}
+        {wanted && matches.length === 0 && 'Nothing has that name.'}
+      </p>
+    </section>
+  );
+}
+
+function Row({ piece }: { piece: Piece }): VNode {
+  const robot = piece instanceof RobotPiece ? piece : undefined;
+  const { device, controller, group } = robot?.state ?? {};
+  const { roundTrip = null, batteryVolts = null } = device ?? {};
+  const delay = roundTrip !== null && `${(roundTrip * 1000).toFixed(roundTrip < 0.01 ? 1 : 0)} ms`;
+  return (
+    <>
+      <span class="title">
+        <span class="name">{piece.name}</span>
+        <small>{robot?.model.title}</small>
+        {group && <Chip tone="accent">{group}</Chip>}
+      </span>
+      <Chip tone={device ? LINK_TONES[device.state] : 'plain'}>
+        {device ? `physical · ${device.state}` : robot ? 'virtual' : 'loose body'}
+      </Chip>
+      {robot && (
+        <span class="facts">
+          <small>{controller ?? 'No controller'}</small>
+          <small>{joined(' · ', delay, batteryVolts !== null && `${batteryVolts.toFixed(1)} V`)}</small>
+        </span>
+      )}
+    </>
+  );
+}

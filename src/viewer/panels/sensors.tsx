@@ -1,0 +1,113 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { CameraImage } from '../../bridge/state.js';
+import type { Details } from '../../servers/web/protocol.js';
+import { clamp } from '../../support/numbers.js';
+import { contextOf } from '../draw/brush.js';
+import type { RobotPiece } from '../scene/pieces.js';
+
+const HIGHEST_GROUND = 1023;
+const HIGHEST_BUMPER = 3000;
+
+/** Where a sensor looks, from its degrees anticlockwise from ahead and its centimetres to the left. */
+function describePlace({ angle, y }: { angle: number; y: number }): string {
+  const fromAhead = Math.min(angle, 360 - angle);
+  const side = y > 0 ? 'left' : 'right';
+  if (fromAhead < 5) return 'front';
+  if (fromAhead < 60) return `${fromAhead < 30 ? 'front' : 'outer'} ${side}`;
+  return fromAhead < 120 ? side : `rear ${side}`;
+}
+
+/** Each sensor by the number that programs know it by, with where it looks and what it reads. */
+export function Sensors(props: { robot: RobotPiece; readings: NonNullable<Details['selected']> }): VNode {
+  const { model, state } = props.robot;
+  const { world, real, camera } = props.readings;
+  const realOr = (values: readonly number[] | undefined): readonly number[] | undefined =>
+    state.device ? (values ?? []) : undefined;
+  return (
+    <div id="sensors">
+      <Readings
+        caption="Proximity"
+        places={model.proximity?.sensors.map(describePlace) ?? []}
+        highest={model.proximity?.highest ?? 1}
+        world={world.proximity}
+        real={realOr(real?.proximity)}
+      />
+      <Readings
+        caption="Ground"
+        places={model.groundSensors.map(({ y }) => (y > 0 ? 'left' : 'right'))}
+        highest={HIGHEST_GROUND}
+        world={world.ground}
+        real={realOr(real?.ground)}
+      />
+      <Readings
+        caption="Bumpers"
+        places={world.bumpers.map((_, at, all) =>
+          at === 0 ? 'front' : `${(360 * at) / all.length}° clockwise`,
+        )}
+        highest={HIGHEST_BUMPER}
+        world={world.bumpers}
+      />
+      {camera.length > 0 && <Camera pixels={camera} />}
+    </div>
+  );
+}
+
+interface ReadingsProps {
+  readonly caption: string;
+  readonly places: readonly string[];
+  readonly highest: number;
+  readonly world: readonly number[];
+  /** Undefined for a virtual robot, and empty while a physical one's readings are stale. */
+  readonly real?: readonly number[] | undefined;
+}
+
+function Readings({ caption, places, highest, world, real }: ReadingsProps): VNode | null {
+  if (world.length === 0) return null;
+  const cell = (value: number | undefined, tone: string): VNode => (
+    <td class="reading" data-tone={tone} style={{ '--fill': clamp((value ?? 0) / highest, 0, 1).toFixed(2) }}>
+      {value === undefined ? '–' : Math.round(value)}
+    </td>
+  );
+  return (
+    <table>
+      <tr>
+        <th scope="col">{caption}</th>
+        <th scope="col">World</th>
+        {real && <th scope="col">{real.length > 0 ? 'Real' : 'Real: none fresh'}</th>}
+      </tr>
+      {world.map((value, sensor) => (
+        <tr>
+          <th scope="row">
+            <b>{sensor}</b> {places[sensor]}
+          </th>
+          {cell(value, 'accent')}
+          {real && cell(real[sensor], 'good')}
+        </tr>
+      ))}
+    </table>
+  );
+}
+
+function Camera({ pixels }: { pixels: CameraImage }): VNode {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  useLayoutEffect(() => {
+    // The camera's first pixel is the rightmost.
+    const bytes = pixels.toReversed().flatMap(([red, green, blue]) => [red, green, blue, 255]);
+    const image = new ImageData(Uint8ClampedArray.from(bytes), pixels.length);
+    if (canvas.current) contextOf(canvas.current).putImageData(image, 0, 0);
+  }, [pixels]);
+  return (
+    <figure>
+      <figcaption>Camera</figcaption>
+      <canvas
+        id="camera"
+        ref={canvas}
+        width={pixels.length}
+        height="1"
+        role="img"
+        aria-label="What the camera sees"
+      />
+    </figure>
+  );
+}

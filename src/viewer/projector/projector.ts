@@ -1,0 +1,134 @@
+import type { Point } from '../../geometry/pose.js';
+import { clamp } from '../../support/numbers.js';
+import { showMessage } from '../messages.js';
+import type { Scene } from '../scene/scene.js';
+import { type Fit, storedFit, storeFit } from './fit.js';
+import { isConvex, mapQuad, perspective, type Quad } from './perspective.js';
+
+const IDLE_MILLISECONDS = 4000;
+/** The buttons take no click until they have been in sight for this long. */
+const WAKING_MILLISECONDS = 400;
+/** The share of the screen that the arena takes until it is fitted, which leaves room to grab its corners. */
+const FIRST_SIZE = 0.92;
+
+/** The view that shows only the arena, warped so that its corners meet those of the real table. */
+export class Projector {
+  active = false;
+  #kept: { readonly size: string; readonly fit: Fit | undefined } | undefined;
+  #wokenAt = 0;
+  #touchedAt = -Infinity;
+
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    readonly scene: Scene,
+  ) {
+    for (const name of ['pointermove', 'pointerdown', 'keydown']) addEventListener(name, () => this.#wake());
+    if (new URLSearchParams(location.search).has('projector')) this.show(true);
+  }
+
+  /** The handles and buttons fade while nobody touches anything. */
+  get controls(): 'hidden' | 'waking' | 'shown' {
+    const now = performance.now();
+    if (now - this.#touchedAt > IDLE_MILLISECONDS) return 'hidden';
+    return now - this.#wokenAt < WAKING_MILLISECONDS ? 'waking' : 'shown';
+  }
+
+  /** A reload leaves full screen, and the picture then misses the table. */
+  get isFitForOtherWindow(): boolean {
+    const size = this.#fit?.window;
+    return size !== undefined && (size.x !== innerWidth || size.y !== innerHeight);
+  }
+
+  /** In pixels. */
+  get corners(): Quad {
+    const size = this.#arenaSize();
+    const corner = (x: number, y: number): Point => ({
+      x: (innerWidth + x * FIRST_SIZE * size.x) / 2,
+      y: (innerHeight + y * FIRST_SIZE * size.y) / 2,
+    });
+    const shares = this.#fit?.corners;
+    if (!shares) return [corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)];
+    return mapQuad(shares, ({ x, y }) => ({ x: x * innerWidth, y: y * innerHeight }));
+  }
+
+  /** Refuses corners that would fold the picture over, and says so. */
+  fitTo(corners: Quad): boolean {
+    if (!isConvex(corners)) return false;
+    const shares = mapQuad(corners, ({ x, y }) => ({ x: x / innerWidth, y: y / innerHeight }));
+    this.#keep({ corners: shares, window: { x: innerWidth, y: innerHeight } });
+    return true;
+  }
+
+  moveCorner(index: number, { x, y }: Point): void {
+    const moved = { x: clamp(x, 0, innerWidth), y: clamp(y, 0, innerHeight) };
+    this.fitTo(mapQuad(this.corners, (corner, at) => (at === index ? moved : corner)));
+  }
+
+  turn(): void {
+    const [first, ...others] = this.corners;
+    this.fitTo([...others, first]);
+  }
+
+  resetCorners(): void {
+    const before = this.#fit;
+    this.#keep(undefined);
+    const undo = { label: 'Undo', run: () => this.#keep(before) };
+    showMessage('The corners were reset.', { tone: 'accent', action: undo });
+  }
+
+  show(active: boolean): void {
+    if (active === this.active) return;
+    this.active = active;
+    history.replaceState(null, '', active ? '?projector' : location.pathname);
+    this.#touchedAt = performance.now();
+    this.#wokenAt = -Infinity;
+    // No arrow key should drive a robot whose selection cannot be seen.
+    if (active) this.scene.selected = undefined;
+    else this.canvas.style.cssText = '';
+    if (!active && document.fullscreenElement) void document.exitFullscreen();
+  }
+
+  async fillScreen(): Promise<void> {
+    try {
+      await document.documentElement.requestFullscreen();
+    } catch {
+      showMessage('The browser keeps this page out of full screen. Try F11.');
+    }
+  }
+
+  /** Called before each drawing. */
+  layOut(): void {
+    if (!this.active) return;
+    const { x: width, y: height } = this.#arenaSize();
+    const transform = perspective(width, height, this.corners);
+    Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px`, transform });
+  }
+
+  /** In pixels, as large as the screen allows. */
+  #arenaSize(): Point {
+    const { width, height } = this.scene.frame.world;
+    const scale = Math.min(innerWidth / width, innerHeight / height);
+    return { x: Math.ceil(width * scale), y: Math.ceil(height * scale) };
+  }
+
+  get #size(): string {
+    const { width, height } = this.scene.frame.world;
+    return `${width}x${height}`;
+  }
+
+  get #fit(): Fit | undefined {
+    const size = this.#size;
+    if (this.#kept?.size !== size) this.#kept = { size, fit: storedFit(size) };
+    return this.#kept.fit;
+  }
+
+  #keep(fit: Fit | undefined): void {
+    this.#kept = { size: this.#size, fit };
+    storeFit(this.#size, fit);
+  }
+
+  #wake(): void {
+    if (this.controls === 'hidden') this.#wokenAt = performance.now();
+    this.#touchedAt = performance.now();
+  }
+}

@@ -1,0 +1,83 @@
+import assert from 'node:assert/strict';
+import { StagedArena } from '../servers/web/stage.js';
+import { eventually } from '../support/processes.js';
+import { catchUp, showsColor, showsText, stage } from './pages.js';
+
+async function stageRailway() {
+  const arena = new StagedArena();
+  const node = (name, type, pos) => ({ name, type, pos, color: null, paint: null });
+  const nodes = [
+    node('start', 'node', [10, 45]),
+    node('points', 'switch', [50, 45]),
+    node('hill', 'specialPlace', [90, 45]),
+  ];
+  const cart = { length: 10, width: 5, height: 12 };
+  arena.world.railways = [
+    {
+      layout: {
+        index: 7,
+        nodes,
+        segments: [
+          [0, 1],
+          [1, 2],
+        ],
+        cart,
+      },
+    },
+  ];
+  const part = { type: 'cart', paint: [0, 0, 255, 255], pos: [25, 45], angle: 0, passengers: true };
+  const mouth = { name: 'hill', built: false, locked: false };
+  const switches = [{ name: 'points', active: 'hill', locked: false }];
+  const trains = [{ exploded: false, parts: [part] }];
+  arena.railways = [{ index: 7, outcome: 'playing', switches, mouths: [mouth], tunnel: null, trains }];
+  return { ...(await stage({ arena })), railway: arena.railways[0], part, mouth };
+}
+
+describe('a railway in the viewer', () => {
+  it('is drawn, and a click activates a switch or a mouth', async () => {
+    const { page, spot, arena, mouth } = await stageRailway();
+    await showsColor(page, spot(25, 47.05), [0, 0, 255]);
+    await showsColor(page, spot(25, 45), [255, 255, 255]);
+    await showsColor(page, spot(56, 45), [245, 158, 11]);
+    mouth.built = true;
+    await showsColor(page, spot(90, 45), [28, 37, 51]);
+
+    await page.mouse.click(...spot(50, 45));
+    await page.mouse.click(...spot(90, 45));
+    await page.getByText('Remove hill').press('Enter');
+    await eventually(() => arena.calls.length === 3);
+    assert.deepEqual(arena.calls.map(String).sort(), [
+      'activate,7,hill',
+      'activate,7,hill',
+      'activate,7,points',
+    ]);
+  });
+
+  it('names its nodes, and gives its rules', async () => {
+    const { page } = await stageRailway();
+    await showsText(page, '.railway details', 'Win by emptying every cart');
+    await page.evaluate(
+      `written = new Set(); CanvasRenderingContext2D.prototype.fillText = (text) => written.add(text); 0`,
+    );
+    await page.keyboard.press('-');
+    await page.waitForFunction(() =>
+      ['start', 'points', 'hill'].every((name) => globalThis.written.has(`\u2068${name}\u2069`)),
+    );
+  });
+
+  it('keeps the verdict and its reason after the level has started again', async () => {
+    const { page, arena, railway, part } = await stageRailway();
+    const end = async (outcome, trains, reason) => {
+      Object.assign(railway, { outcome, trains });
+      await showsText(page, '#message', reason);
+      Object.assign(railway, { outcome: 'playing', trains: [] });
+      await catchUp(page, arena);
+      await showsText(page, '.railway .callout', reason);
+    };
+    const wreck = (x) => ({ exploded: true, parts: [{ ...part, pos: [x, 45] }] });
+    await end('lost', [wreck(90)], 'The train ran into hill, where no tunnel mouth was built.');
+    await end('lost', [wreck(10)], 'The train ran off the end of the track at start.');
+    await end('lost', [wreck(42), wreck(52)], 'Train 2 hit another train near points.');
+    await end('won', [], 'Every passenger has arrived.');
+  });
+});
