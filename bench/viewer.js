@@ -54,6 +54,12 @@ await sleep(3000);
 
 const devTools = await page.context().newCDPSession(page);
 await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
+const processes = await browser.newBrowserCDPSession();
+async function browserSeconds() {
+  const { processInfo } = await processes.send('SystemInfo.getProcessInfo');
+  return processInfo.reduce((sum, { cpuTime }) => sum + cpuTime, 0);
+}
+const secondsBefore = await browserSeconds();
 frameSeconds.length = 0;
 const drawings = await page.evaluate(`(async () => {
   let count = 0;
@@ -62,6 +68,7 @@ const drawings = await page.evaluate(`(async () => {
   }
   return count;
 })()`);
+const secondsSpent = (await browserSeconds()) - secondsBefore;
 const { metrics } = await devTools.send('Performance.getMetrics');
 const perDrawing = (name) =>
   round((1000 * metrics.find((metric) => metric.name === name).value) / drawings, 2);
@@ -75,6 +82,7 @@ console.log(
     drawingsPerSecond: round(drawings / SECONDS, 1),
     scriptMsPerDrawing: perDrawing('ScriptDuration'),
     mainThreadMsPerDrawing: perDrawing('TaskDuration'),
+    browserMsPerDrawing: round((1000 * secondsSpent) / drawings, 2),
   }),
 );
 await browser.close();

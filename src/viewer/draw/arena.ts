@@ -5,6 +5,7 @@ import { pointOf, railwaysOf, symbolRadius } from '../scene/railways.js';
 import type { Scene } from '../scene/scene.js';
 import { Backdrop } from './backdrop.js';
 import type { Brush } from './brush.js';
+import { Crowd } from './crowd.js';
 import { drawBody, drawScaleBar, withinWalls } from './floor.js';
 import { drawNames, drawPlaceNames, standsOut } from './names.js';
 import {
@@ -15,7 +16,7 @@ import {
   drawThinTrails,
   drawTrail,
 } from './overlays.js';
-import { drawPlainRobot, drawRobot } from './robot.js';
+import { drawRobot } from './robot.js';
 import { drawTrack } from './track.js';
 import { drawTrains } from './trains.js';
 
@@ -29,12 +30,14 @@ const NARROW_PIXELS = 560;
 /** Paints the scene, from the floor up. */
 export class ArenaPainter {
   readonly #backdrop: Backdrop;
+  readonly #crowd: Crowd;
 
   constructor(
     readonly brush: Brush,
     readonly scene: Scene,
   ) {
     this.#backdrop = new Backdrop(brush);
+    this.#crowd = new Crowd(brush);
   }
 
   /** `robots` are those in view. */
@@ -68,7 +71,7 @@ export class ArenaPainter {
     const sensing = layers.rays ? robots.filter(({ rays }) => rays.length > 0) : [];
     if (sensing.length > 0)
       withinWalls(brush, frame, () => sensing.forEach((robot) => drawRays(brush, robot)));
-    for (const robot of plain) drawPlainRobot(brush, robot, robot.pose);
+    this.#crowd.draw(plain);
     for (const robot of detailed) {
       if (projected && robot.state.device) drawPlacingMark(brush, robot);
       else drawRobot(brush, robot);
