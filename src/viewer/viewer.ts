@@ -15,6 +15,8 @@ export class Viewer {
   isConnected = true;
   /** The daemon is not the one that this page knew, and the user has yet to take note. */
   wasRestarted = false;
+  /** Until the program panel has opened it. */
+  droppedFile: File | undefined;
 
   constructor(frame: Frame, connection: Connection, canvas: HTMLCanvasElement) {
     this.scene = new Scene(frame);

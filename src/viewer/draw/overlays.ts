@@ -109,18 +109,17 @@ export function knobOf({ pose, radius }: Round, { scale }: Viewport): Point {
 
 export function drawSelection(brush: Brush, piece: Round, withKnob: boolean): void {
   brush.at(piece.pose);
-  const ring = piece.radius + RING_PIXELS * brush.pixel;
-  brush.disc(0, 0, ring).stroke(COLORS.accent, 2);
-  if (!withKnob) return;
-  const knob = piece.radius + KNOB_PIXELS * brush.pixel;
+  brush.disc(0, 0, piece.radius + RING_PIXELS * brush.pixel).stroke(COLORS.accent, 2);
+  if (withKnob) drawKnob(brush, piece, RING_PIXELS);
+}
+
+/** Its stalk starts `gap` pixels from the piece. */
+export function drawKnob(brush: Brush, { pose, radius }: Round, gap: number): void {
+  brush.at(pose);
+  const outwards = (pixels: number): Point => ({ x: radius + pixels * brush.pixel, y: 0 });
+  brush.line([outwards(gap), outwards(KNOB_PIXELS)]).stroke(COLORS.accent, 2);
   brush
-    .line([
-      { x: ring, y: 0 },
-      { x: knob, y: 0 },
-    ])
-    .stroke(COLORS.accent, 2);
-  brush
-    .disc(knob, 0, KNOB_RADIUS * brush.pixel)
+    .disc(outwards(KNOB_PIXELS).x, 0, KNOB_RADIUS * brush.pixel)
     .fill(COLORS.accent)
     .stroke(COLORS.paper, 2);
 }

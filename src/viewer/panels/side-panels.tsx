@@ -1,8 +1,9 @@
 import type { FunctionComponent, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { Preference } from '../preferences.js';
 import type { Scene } from '../scene/scene.js';
 import type { Viewer } from '../viewer.js';
+import { onDemand } from './on-demand.js';
 import { RobotsPanel } from './robots-panel.js';
 
 export interface PanelProps {
@@ -16,24 +17,55 @@ interface Tab {
 }
 
 const FIRST: Tab = { name: 'Robots', Panel: RobotsPanel, applies: () => true };
-const TABS: readonly Tab[] = [FIRST];
+const TABS: readonly Tab[] = [
+  FIRST,
+  {
+    name: 'Program',
+    Panel: onDemand(async () => (await import('../program/program-panel.js')).ProgramPanel),
+    applies: ({ isLive, robots }) => isLive && robots.some(({ state }) => state.type === 'thymio2'),
+  },
+  {
+    name: 'World',
+    Panel: onDemand(async () => (await import('../editor/world-panel.js')).WorldPanel),
+    applies: ({ isLive }) => isLive,
+  },
+];
 
 const lastTab = new Preference('panel', sessionStorage);
+
+/** Anywhere on the page, where the browser would otherwise open the file in the page's place. */
+function useDroppedFiles(take: (file: File) => void): void {
+  useEffect(() => {
+    const ending = new AbortController();
+    const options = { capture: true, signal: ending.signal };
+    const onDrag = (event: DragEvent): void => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      event.stopPropagation();
+      const [file] = event.dataTransfer.files;
+      if (file && event.type === 'drop') take(file);
+    };
+    addEventListener('dragover', onDrag, options);
+    addEventListener('drop', onDrag, options);
+    return () => ending.abort();
+  }, []);
+}
 
 export function SidePanels({ viewer }: PanelProps): VNode {
   const [wanted, setWanted] = useState(lastTab.value);
   const tabs = TABS.filter(({ applies }) => applies(viewer.scene));
   const open = tabs.find(({ name }) => name === wanted) ?? FIRST;
+  const show = (name: string): void => setWanted((lastTab.value = name));
+  useDroppedFiles((file) => {
+    viewer.droppedFile = file;
+    show('Program');
+  });
   return (
     <aside data-panel={open.name}>
       {tabs.length > 1 && (
         <nav aria-label="Panels">
           {tabs.map(({ name }) => (
-            <button
-              key={name}
-              aria-current={name === open.name}
-              onClick={() => setWanted((lastTab.value = name))}
-            >
+            <button key={name} aria-current={name === open.name} onClick={() => show(name)}>
               {name}
             </button>
           ))}

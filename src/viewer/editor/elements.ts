@@ -1,0 +1,93 @@
+import { round } from '../../support/numbers.js';
+
+/** An entry of a world file. The editor changes these fields, and carries all others along. */
+export interface WorldElement {
+  readonly type: string;
+  readonly id?: string;
+  readonly name?: string;
+  readonly color?: string;
+  readonly x?: number;
+  readonly y?: number;
+  readonly angle?: number;
+  readonly sizex?: number;
+  readonly sizey?: number;
+  readonly radius?: number;
+  readonly points?: readonly (readonly [number, number])[];
+  readonly width?: number;
+  readonly height?: number;
+  readonly mass?: number;
+  readonly closed?: boolean;
+  readonly [field: string]: unknown;
+}
+
+/** What goes on naming it through edits. A robot or a colour has its name, and there is one world and one match. */
+export function keyOf({ type, id, name }: WorldElement): string {
+  return id ?? `${type} ${name ?? ''}`;
+}
+
+export function titleOf({ type, name, mass }: WorldElement): string {
+  const kind = type === 'box' && mass !== undefined && mass < 0 ? 'wall' : type;
+  return name || kind.charAt(0).toUpperCase() + kind.slice(1);
+}
+
+/** A file gives a box whose corner would lie below zero by its centre, as RobWorld once did. */
+export function fromFile(element: WorldElement): WorldElement {
+  const { l1, l2, x = 0, y = 0, ...rest } = element;
+  if (typeof l1 !== 'number' || typeof l2 !== 'number') return element;
+  return { ...rest, x: round(x - l1 / 2, 9), y: round(y - l2 / 2, 9), sizex: l1, sizey: l2 };
+}
+
+export function toFile(element: WorldElement): WorldElement {
+  const { x = 0, y = 0, sizex = 0, sizey = 0, ...rest } = element;
+  if (element.type !== 'box' || (x >= 0 && y >= 0)) return element;
+  return { ...rest, x: round(x + sizex / 2, 9), y: round(y + sizey / 2, 9), l1: sizex, l2: sizey };
+}
+
+/** The elements with one replaced. Whatever names a zone or a robot goes along with its new name. */
+export function replaced(
+  elements: readonly WorldElement[],
+  old: WorldElement,
+  next: WorldElement,
+): WorldElement[] {
+  const isZone = old.type === 'zone';
+  const zone = (name: unknown): unknown =>
+    isZone && typeof name === 'string' && name.toLowerCase() === old.name?.toLowerCase() ? next.name : name;
+  const robot = (name: string): string =>
+    old.id === undefined && name === old.name ? (next.name ?? name) : name;
+  return elements.map((element) => {
+    if (keyOf(element) === keyOf(old)) return next;
+    if (old.name === next.name) return element;
+    const { zones, goals } = element;
+    return {
+      ...element,
+      ...('zone' in element && { zone: zone(element.zone) }),
+      ...(Array.isArray(zones) && { zones: zones.map(zone) }),
+      ...(goals instanceof Object && {
+        goals: Object.fromEntries(Object.entries(goals).map(([name, goal]) => [robot(name), zone(goal)])),
+      }),
+    };
+  });
+}
+
+/** A copy that shares nothing that must be unique with any of the elements. */
+export function madeUnique(
+  element: WorldElement,
+  elements: readonly WorldElement[],
+  isRobot: boolean,
+): WorldElement {
+  const firstFree = (field: 'id' | 'name', stem: string, digits: number): string => {
+    const taken = new Set(elements.map((each) => each[field]?.toLowerCase()));
+    for (let number = 1; ; number++) {
+      const candidate = `${stem}-${String(number).padStart(digits, '0')}`;
+      if (!taken.has(candidate.toLowerCase())) return candidate;
+    }
+  };
+  const stem = element.name?.replace(/-\d+$/, '');
+  return {
+    ...element,
+    marker: undefined,
+    asebaPort: undefined,
+    ...(!isRobot && { id: firstFree('id', element.type, 1) }),
+    ...(stem && (isRobot || element.type === 'zone') && { name: firstFree('name', stem, isRobot ? 2 : 1) }),
+  };
+}

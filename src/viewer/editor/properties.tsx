@@ -1,0 +1,158 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Editor } from './editor.js';
+import type { WorldElement } from './elements.js';
+
+/** The numbers that an element may have, with their labels. */
+const NUMBERS = {
+  x: 'x, cm',
+  y: 'y, cm',
+  angle: 'Angle, °',
+  sizex: 'Length, cm',
+  sizey: 'Width, cm',
+  radius: 'Radius, cm',
+  width: 'Width, cm',
+  height: 'Height, cm',
+  count: 'Count',
+  seconds: 'Seconds',
+  laps: 'Laps',
+  scale: 'Scale',
+  period: 'Period, s',
+};
+const SWATCHES = {
+  black: '#000000',
+  slate: '#55657d',
+  white: '#ffffff',
+  red: '#d92632',
+  amber: '#f59e0b',
+  green: '#16a34a',
+  blue: '#2583f0',
+};
+const COLORED = new Set(['world', 'box', 'cylinder', 'zone', 'line', 'door']);
+const NAMED = new Set(['box', 'cylinder', 'zone', 'door']);
+/** Grams, for a body that is made loose. */
+const USUAL_MASS = 100;
+
+interface PropertiesProps {
+  readonly editor: Editor;
+  readonly element: WorldElement;
+}
+
+/** An element's fields, as its file has them. */
+export function Properties({ editor, element }: PropertiesProps): VNode {
+  const set = (fields: Partial<WorldElement>): Promise<void> =>
+    editor.change(element, (old) => ({ ...old, ...fields }));
+  const shown = editor.preview && element === editor.selected ? editor.preview : element;
+  const { type, name, mass, closed } = element;
+  const isLoose = mass !== undefined && mass > 0;
+  return (
+    <>
+      <div id="properties" class="fields">
+        {(NAMED.has(type) || editor.modelOf(element)) && (
+          <Field
+            label="Name"
+            type="text"
+            value={name ?? ''}
+            onCommit={(text) => set({ name: text.trim() || undefined })}
+          />
+        )}
+        {Object.entries({ ...NUMBERS, ...(isLoose && { mass: 'Mass, g' }) }).map(([field, label]) => {
+          const value = shown[field];
+          const commit = (text: string): Promise<void> =>
+            set({ [field]: text === '' ? value : Number(text) });
+          return (
+            typeof value === 'number' && (
+              <Field key={field} label={label} type="number" value={String(value)} onCommit={commit} />
+            )
+          );
+        })}
+      </div>
+      {COLORED.has(type) && (
+        <Colors editor={editor} element={element} onPick={(color) => void set({ color })} />
+      )}
+      <div class="buttons">
+        {mass !== undefined && (
+          <button aria-pressed={isLoose} onClick={() => void set({ mass: isLoose ? -1 : USUAL_MASS })}>
+            Can be pushed
+          </button>
+        )}
+        {closed !== undefined && (
+          <button aria-pressed={closed} onClick={() => void set({ closed: !closed })}>
+            Closed loop
+          </button>
+        )}
+      </div>
+    </>
+  );
+}
+
+interface FieldProps {
+  readonly label: string;
+  readonly type: 'text' | 'number';
+  readonly value: string;
+  readonly onCommit: (text: string) => Promise<void>;
+}
+
+/** It commits on Enter or when it is left, and then shows what the arena has, which may have refused. */
+function Field({ label, type, value, onCommit }: FieldProps): VNode {
+  const [typed, setTyped] = useState<string>();
+  const commit = async (text: string): Promise<void> => {
+    await onCommit(text);
+    setTyped((newest) => (newest === text ? undefined : newest));
+  };
+  return (
+    <label data-type={type}>
+      {label}
+      <input
+        type={type as 'text'}
+        step={type === 'number' ? 'any' : undefined}
+        value={typed ?? value}
+        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+        onChange={({ currentTarget }) => void commit(currentTarget.value)}
+        onKeyDown={({ key }) => key === 'Escape' && setTyped(undefined)}
+      />
+    </label>
+  );
+}
+
+function Colors({
+  editor,
+  element,
+  onPick,
+}: PropertiesProps & { onPick: (color: string | undefined) => void }): VNode {
+  const { world } = editor.scene.frame;
+  const views = [...world.bodies, ...world.zones, ...world.lines];
+  const drawn = element.type === 'world' ? world.color : views.find(({ id }) => id === element.id)?.color;
+  const hex =
+    drawn &&
+    `#${drawn
+      .slice(0, 3)
+      .map((channel) => channel.toString(16).padStart(2, '0'))
+      .join('')}`;
+  return (
+    <div id="colors" class="buttons" role="group" aria-label="Colour">
+      {Object.entries(SWATCHES).map(([name, color]) => (
+        <button
+          class="swatch"
+          aria-label={name}
+          aria-pressed={color === hex}
+          style={{ background: color }}
+          onClick={() => onPick(color)}
+        />
+      ))}
+      <input
+        key={hex}
+        type="color"
+        aria-label="Another colour"
+        title="Another colour"
+        defaultValue={hex ?? '#ffffff'}
+        onChange={({ currentTarget }) => onPick(currentTarget.value)}
+      />
+      {element.type === 'zone' && (
+        <button aria-pressed={!hex} title="Sensors do not see it" onClick={() => onPick(undefined)}>
+          No paint
+        </button>
+      )}
+    </div>
+  );
+}

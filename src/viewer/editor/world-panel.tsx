@@ -1,0 +1,145 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
+import type { PanelProps } from '../panels/side-panels.js';
+import { templatesFor } from './catalogue.js';
+import { EditingTool } from './editing-tool.js';
+import { Editor, GRID_STEPS } from './editor.js';
+import { keyOf, titleOf } from './elements.js';
+import { cornersOf, poseOf } from './figures.js';
+import { Properties } from './properties.js';
+import { SaveForm } from './save-form.js';
+
+/** It outlives the panel, so that a look at another one loses nothing that could be undone. */
+let kept: Editor | undefined;
+
+/** The world editor. While it is open, the arena's pointer and keys are its own. */
+export function WorldPanel({ viewer: { scene, stage } }: PanelProps): VNode | null {
+  const editor = (kept ??= new Editor(scene));
+  useLayoutEffect(() => {
+    scene.selected = undefined;
+    stage.tool = new EditingTool(editor, stage.viewport);
+    return () => {
+      editor.arm(undefined);
+      stage.tool = stage.placing;
+    };
+  }, []);
+  useEffect(() => void editor.document.refresh(), [scene.frame.world]);
+
+  const { document, selected } = editor;
+  const shown = selected ?? document.elements.find(({ type }) => type === 'world');
+  if (!shown) return null;
+  return (
+    <>
+      <Toolbox editor={editor} />
+      <section id="element">
+        <div class="heading">
+          <ElementList editor={editor} />
+          {selected && editor.hasShape(selected) && (
+            <button title="Ctrl+D" onClick={() => editor.duplicate()}>
+              Copy
+            </button>
+          )}
+          {selected && (
+            <button title="Delete" onClick={() => editor.remove()}>
+              Delete
+            </button>
+          )}
+        </div>
+        <Properties key={keyOf(shown)} editor={editor} element={shown} />
+      </section>
+      <SaveForm document={document} />
+    </>
+  );
+}
+
+function hintFor({ template, selected }: Editor): string {
+  if (template?.element.points)
+    return 'Draw in one stroke, or click point by point. Click the last point again to end, or the first to close a loop.';
+  if (template) return 'Click in the arena to put it there, or drag to draw it. Esc cancels.';
+  if (selected) return 'Drag it, its handles or its knob, or use the arrow keys. Alt sets the grid aside.';
+  return 'Choose what to add, or click something in the arena. Each change applies at once.';
+}
+
+function Toolbox({ editor }: { editor: Editor }): VNode {
+  const { document, template: armed, scene } = editor;
+  return (
+    <section id="toolbox">
+      <div class="heading">
+        <h2>Add</h2>
+        <button
+          id="undo"
+          title="Ctrl+Z"
+          aria-disabled={!document.canUndo}
+          onClick={() => void document.undo()}
+        >
+          Undo
+        </button>
+        <button
+          id="redo"
+          title="Ctrl+Shift+Z"
+          aria-disabled={!document.canRedo}
+          onClick={() => void document.redo()}
+        >
+          Redo
+        </button>
+      </div>
+      <div id="templates" class="buttons">
+        {templatesFor(scene.frame.world).map((template) => {
+          const isArmed = template.title === armed?.title;
+          // A click without a pointer is the Enter key, whose user cannot point at a place.
+          const choose = ({ detail }: MouseEvent): unknown =>
+            detail === 0 ? editor.addSomewhere(template) : editor.arm(isArmed ? undefined : template);
+          return (
+            <button aria-pressed={isArmed} onClick={choose}>
+              {template.title}
+            </button>
+          );
+        })}
+      </div>
+      <div class="choices" role="group" aria-label="Grid">
+        <small>Snap to</small>
+        {GRID_STEPS.map((step) => (
+          <button aria-pressed={step === editor.gridStep} onClick={() => (editor.gridStep = step)}>
+            {step < 1 ? `${10 * step} mm` : `${step} cm`}
+          </button>
+        ))}
+      </div>
+      <p id="editing-hint" class="hint">
+        {hintFor(editor)}
+      </p>
+    </section>
+  );
+}
+
+function ElementList({ editor }: { editor: Editor }): VNode {
+  const { elements } = editor.document;
+  const options = useMemo(
+    () =>
+      elements
+        .filter(({ type }) => type !== 'color' && type !== 'world')
+        .map((element) => {
+          const [{ x, y } = poseOf(element)] = element.points ? cornersOf(element) : [];
+          const place = !element.name && editor.hasShape(element) && ` at ${Math.round(x)}, ${Math.round(y)}`;
+          return (
+            <option key={keyOf(element)} value={keyOf(element)}>
+              {titleOf(element)}
+              {place}
+            </option>
+          );
+        }),
+    [elements],
+  );
+  return (
+    <select
+      id="elements"
+      aria-label="What is edited"
+      value={editor.selected ? keyOf(editor.selected) : ''}
+      onInput={({ currentTarget }) =>
+        (editor.selected = elements.find((element) => keyOf(element) === currentTarget.value))
+      }
+    >
+      <option value="">The arena</option>
+      {options}
+    </select>
+  );
+}

@@ -1,0 +1,37 @@
+import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
+import type { Extension } from '@codemirror/state';
+import { tags } from '@lezer/highlight';
+import { KEYWORDS } from '../../aseba/compiler/tokens.js';
+
+const WORD = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.]*/u;
+const BEFORE_A_LABEL = new Set(['onevent', 'sub', 'call', 'callsub', 'emit']);
+
+const aseba = StreamLanguage.define({
+  startState: () => ({ inComment: false, lastWord: '' }),
+  token(stream, state) {
+    if (state.inComment || stream.match('#*')) {
+      state.inComment = !stream.match(/^.*?\*#/);
+      if (state.inComment) stream.skipToEnd();
+      return 'comment';
+    }
+    if (stream.match(/^#.*/)) return 'comment';
+    if (!stream.match(WORD)) {
+      stream.next();
+      return null;
+    }
+    const isLabel = BEFORE_A_LABEL.has(state.lastWord);
+    const word = (state.lastWord = stream.current());
+    if (KEYWORDS.has(word)) return 'keyword';
+    return /^\d/.test(word) ? 'number' : isLabel ? 'labelName' : null;
+  },
+  languageData: { commentTokens: { line: '#' } },
+});
+
+const colors = HighlightStyle.define([
+  { tag: tags.keyword, color: '#7ab9ff' },
+  { tag: tags.number, color: '#fbbf24' },
+  { tag: tags.labelName, color: '#34d9bd' },
+  { tag: tags.comment, color: '#9dabbe', fontStyle: 'italic' },
+]);
+
+export const ASEBA: Extension = [aseba, syntaxHighlighting(colors)];

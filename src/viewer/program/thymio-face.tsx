@@ -1,0 +1,72 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { command } from '../api/requests.js';
+import { BUTTONS_X, THYMIO_LEDS } from '../draw/thymio-leds.js';
+import type { RobotPiece } from '../scene/pieces.js';
+
+const BUTTONS = ['forward', 'left', 'center', 'right', 'backward'] as const;
+/** The buttons and their lights are drawn this much further apart than they are, to make room for a finger. */
+const SPREAD = 1.8;
+/** Of the buttons as they are drawn, in centimetres ahead of the axle. */
+const MIDDLE = 2.2;
+
+/** A Thymio from above, facing up the page, with its lights and its five buttons. */
+export function ThymioFace({ robot }: { robot: RobotPiece }): VNode {
+  const { state, model, path } = robot;
+  const queue = useRef<Promise<unknown>>(Promise.resolve());
+  const held = useRef<string | undefined>(undefined);
+  /** In order, so that no release overtakes its press. */
+  const send = (body: { button: string; pressed?: boolean }): void => {
+    queue.current = queue.current.then(() => command('POST', `${path}/buttons`, body));
+  };
+  const letGo = (): void => {
+    if (held.current) send({ button: held.current, pressed: false });
+    held.current = undefined;
+  };
+  useEffect(() => letGo, [path]);
+
+  const outline = model.outline.map(({ x, y }) => `${-y},${-x}`).join(' ');
+  const top = state.topColor ?? [0, 0, 0];
+  const brightest = Math.max(...top, 0.001);
+  return (
+    <div id="face" role="group" aria-label="The Thymio’s buttons and lights">
+      <svg viewBox="-6 -8.5 12 12" aria-hidden="true">
+        <polygon points={outline} fill="#e9eef5" />
+        <polygon
+          points={outline}
+          fill={`rgb(${top.map((share) => (255 * share) / brightest).join(' ')})`}
+          opacity={0.8 * brightest}
+        />
+        {THYMIO_LEDS.map(([index, x, y, color]) => {
+          const intensity = state.leds[index];
+          const isByButtons = Math.hypot(x - BUTTONS_X, y) < 2.5;
+          const [left, up] = isByButtons ? [SPREAD * y, MIDDLE + SPREAD * (x - BUTTONS_X)] : [y, x];
+          return (
+            <circle
+              cx={-left}
+              cy={-up}
+              r="0.42"
+              fill={intensity ? color : '#1c2533'}
+              opacity={intensity ? 0.35 + 0.65 * intensity : 0.1}
+            />
+          );
+        })}
+      </svg>
+      {BUTTONS.map((button) => (
+        <button
+          data-button={button}
+          aria-label={`${button} button`}
+          onPointerDown={({ currentTarget, pointerId }) => {
+            letGo();
+            currentTarget.setPointerCapture(pointerId);
+            send({ button: (held.current = button), pressed: true });
+          }}
+          onLostPointerCapture={letGo}
+          onContextMenu={(event) => event.preventDefault()}
+          // A click without a pointer is the Enter key.
+          onClick={({ detail }) => detail === 0 && send({ button })}
+        />
+      ))}
+    </div>
+  );
+}
