@@ -102,6 +102,8 @@ export interface Interest {
 export interface Details {
   /** Another one each time that robobridge is started. */
   readonly daemon: string;
+  /** Of events. Unlike the state's, it never goes back to 0. */
+  readonly time: number;
   readonly worldRevision: number;
   readonly playback: PlaybackView | null;
   readonly selected: (RobotReadings & { readonly name: string; readonly camera: CameraImage }) | null;

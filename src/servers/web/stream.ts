@@ -97,6 +97,7 @@ export class Stream {
     const { source, playback } = this.options;
     return {
       daemon: this.#daemon,
+      time: source.time,
       worldRevision: this.#worldRevision,
       playback: playback ? viewPlayback(playback) : null,
       ...viewSensors(source, robots, interest),

@@ -15,6 +15,7 @@ import {
   drawStartMark,
   drawThinTrails,
   drawTrail,
+  lightMarker,
 } from './overlays.js';
 import { drawRobot } from './robot.js';
 import { drawTrack } from './track.js';
@@ -87,6 +88,7 @@ export class ArenaPainter {
     const readings = frame.details.selected;
     if (layers.rays && selectedRobot && readings?.name === selectedRobot.name)
       drawReadings(brush, selectedRobot, readings.world.proximity);
+    if (projected) for (const marker of frame.state.camera?.markers ?? []) lightMarker(brush, marker);
     if (!projected && !narrow) drawScaleBar(brush);
   }
 

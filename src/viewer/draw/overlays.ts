@@ -1,4 +1,5 @@
-import { compose, type Point, type Pose, toRadians } from '../../geometry/pose.js';
+import type { MarkerState } from '../../bridge/camera-state.js';
+import { compose, type Point, type Pose, toPose, toRadians } from '../../geometry/pose.js';
 import type { ModelView } from '../../servers/web/protocol.js';
 import type { Piece, RobotPiece } from '../scene/pieces.js';
 import type { Viewport } from '../stage/viewport.js';
@@ -9,6 +10,7 @@ import { chevron, traceHull } from './robot.js';
 
 const RAY = '#f0563a';
 const READING = '#b8321a';
+const PAPER_PER_SQUARE = 1.25;
 const TRAIL_BANDS = 4;
 const RING_PIXELS = 8;
 const KNOB_PIXELS = 30;
@@ -100,6 +102,14 @@ export function drawPlacingMark(brush: Brush, { pose, model, state: { device } }
   for (const tip of [model.radius / 2, model.radius + 2]) {
     brush.line(chevron(tip, 1.8)).stroke(COLORS.paper, 9).stroke(color, 5);
   }
+}
+
+/** For the projector: a plain patch, since the arena's picture falling on a marker would hide it from the camera. */
+export function lightMarker(brush: Brush, marker: MarkerState): void {
+  // A marker that lies high is hit by light that is meant for the floor beside it.
+  const side = PAPER_PER_SQUARE * marker.size + 2 * (1 + marker.height / 4);
+  brush.at(toPose(marker));
+  brush.box(0, 0, side, side, 1).fill(COLORS.paper);
 }
 
 /** Where the knob that turns a piece lies in the world. */

@@ -8,6 +8,7 @@ import type { WorldDocument } from './world-document.js';
 /** Saves the world beside its file, and asks before it replaces one. */
 export function SaveForm({ document }: { document: WorldDocument }): VNode {
   const [taken, setTaken] = useState<string>();
+  const fileName = document.file.replace(/(\.\w+)?$/, '.json');
   const save = async (name: string, overwrite: boolean): Promise<void> => {
     setTaken(undefined);
     try {
@@ -25,15 +26,13 @@ export function SaveForm({ document }: { document: WorldDocument }): VNode {
         onInput={() => setTaken(undefined)}
       >
         <label>
-          World file{!document.isUnchanged && <span id="unsaved"> · the changes are not saved</span>}
-          <input
-            name="name"
-            type="text"
-            required
-            defaultValue={document.file.replace(/(\.\w+)?$/, '.json')}
-          />
+          File{!document.isUnchanged && <span id="unsaved"> · not saved</span>}
+          <input name="name" type="text" required defaultValue={fileName} />
         </label>
         <button>Save</button>
+        <a href="api/world/file" download={fileName} title="To this computer">
+          Download
+        </a>
       </form>
       {taken !== undefined && (
         <div id="overwrite" class="heading" role="alert">

@@ -1,14 +1,15 @@
-import { command, request, showFailure } from '../api/requests.js';
+import { request, showFailure } from '../api/requests.js';
+import { dismissFailure, showMessage } from '../messages.js';
 import { fromFile, toFile, type WorldElement } from './elements.js';
 
 const MOST_UNDONE = 200;
+const MOST_WARNINGS = 3;
 
 type Elements = readonly WorldElement[];
 
-/** What GET /api/world/elements gives. */
+/** What /api/world/elements gives. */
 interface Served {
   readonly revision: number;
-  readonly file: string;
   readonly elements: Elements;
 }
 
@@ -19,6 +20,7 @@ export class WorldDocument {
   file = '';
   revision = 0;
   #saved: string | undefined;
+  #warnings: readonly string[] = [];
   #undone: Elements[] = [];
   #done: Elements[] = [];
   #queue: Promise<unknown> = Promise.resolve();
@@ -40,7 +42,9 @@ export class WorldDocument {
   refresh(): Promise<unknown> {
     return this.#inTurn(async () => {
       const before = JSON.stringify(this.elements);
-      await this.#fetch();
+      const served = await request<Served & { file: string }>('GET', 'world/elements');
+      this.file = served.file;
+      this.#keep(served);
       const after = JSON.stringify(this.elements);
       if (after !== before) [this.#done, this.#undone] = [[], []];
       this.#saved ??= after;
@@ -54,7 +58,7 @@ export class WorldDocument {
       const before = this.elements;
       const after = change(before);
       if (JSON.stringify(after) === JSON.stringify(before)) return true;
-      if (!(await this.#apply(after))) return false;
+      await this.#apply(after);
       this.#done = [...this.#done.slice(1 - MOST_UNDONE), before];
       this.#undone = [];
       return true;
@@ -72,32 +76,32 @@ export class WorldDocument {
   /** Throws the daemon's refusal, whose status is 409 if the file exists. */
   async save(name: string, overwrite: boolean): Promise<string> {
     await this.#queue;
-    const { path } = await request<{ path?: string }>('POST', 'world/save', { name, overwrite });
+    const { file } = await request<{ file: string }>('POST', 'world/save', { name, overwrite });
     this.#saved = JSON.stringify(this.elements);
-    return path ?? name;
+    return file;
   }
 
   async #step(from: Elements[], to: Elements[]): Promise<boolean> {
     const [before, wanted] = [this.elements, from.at(-1)];
-    if (!wanted || !(await this.#apply(wanted))) return false;
+    if (!wanted) return false;
+    await this.#apply(wanted);
     from.pop();
     to.push(before);
     return true;
   }
 
-  async #apply(elements: Elements): Promise<boolean> {
-    const isTaken = await command('PUT', 'world/elements', {
-      revision: this.revision,
-      elements: elements.map(toFile),
-    });
-    if (isTaken) await this.#fetch();
-    return isTaken;
+  async #apply(elements: Elements): Promise<void> {
+    const body = { revision: this.revision, elements: elements.map(toFile) };
+    const served = await request<Served & { warnings: string[] }>('PUT', 'world/elements', body);
+    this.#keep(served);
+    const news = served.warnings.filter((warning) => !this.#warnings.includes(warning));
+    this.#warnings = served.warnings;
+    if (news.length > 0) showMessage(news.slice(0, MOST_WARNINGS).join('\n'));
+    else dismissFailure();
   }
 
-  async #fetch(): Promise<void> {
-    const { revision, file, elements } = await request<Served>('GET', 'world/elements');
+  #keep({ revision, elements }: Served): void {
     this.revision = revision;
-    this.file = file;
     this.elements = elements.map(fromFile);
   }
 

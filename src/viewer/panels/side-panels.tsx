@@ -3,6 +3,7 @@ import { useEffect, useState } from 'preact/hooks';
 import { Preference } from '../preferences.js';
 import type { Scene } from '../scene/scene.js';
 import type { Viewer } from '../viewer.js';
+import { EventsPanel } from './events-panel.js';
 import { onDemand } from './on-demand.js';
 import { RobotsPanel } from './robots-panel.js';
 
@@ -14,6 +15,7 @@ interface Tab {
   readonly name: string;
   readonly Panel: FunctionComponent<PanelProps>;
   readonly applies: (scene: Scene) => boolean;
+  readonly wantsAttention?: (scene: Scene) => boolean;
 }
 
 const FIRST: Tab = { name: 'Robots', Panel: RobotsPanel, applies: () => true };
@@ -29,6 +31,13 @@ const TABS: readonly Tab[] = [
     Panel: onDemand(async () => (await import('../editor/world-panel.js')).WorldPanel),
     applies: ({ isLive }) => isLive,
   },
+  {
+    name: 'Camera',
+    Panel: onDemand(async () => (await import('../camera/camera-panel.js')).CameraPanel),
+    applies: ({ frame }) => frame.state.camera !== undefined,
+    wantsAttention: ({ frame }) => Boolean(frame.state.camera?.problems.length),
+  },
+  { name: 'Events', Panel: EventsPanel, applies: ({ isLive }) => isLive },
 ];
 
 const lastTab = new Preference('panel', sessionStorage);
@@ -64,9 +73,10 @@ export function SidePanels({ viewer }: PanelProps): VNode {
     <aside data-panel={open.name}>
       {tabs.length > 1 && (
         <nav aria-label="Panels">
-          {tabs.map(({ name }) => (
+          {tabs.map(({ name, wantsAttention }) => (
             <button key={name} aria-current={name === open.name} onClick={() => show(name)}>
               {name}
+              {wantsAttention?.(viewer.scene) && <i role="img" aria-label="has a problem" />}
             </button>
           ))}
         </nav>

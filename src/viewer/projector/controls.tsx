@@ -2,11 +2,15 @@ import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import type { Point } from '../../geometry/pose.js';
 import { ARROWS } from '../keys.js';
+import { onDemand } from '../panels/on-demand.js';
 import type { Projector } from './projector.js';
 
 const CORNERS = ['Top left', 'Top right', 'Bottom right', 'Bottom left'];
 
+const CameraFit = onDemand(async () => (await import('./camera-fit.js')).CameraFit);
+
 export function ProjectorControls({ projector }: { projector: Projector }): VNode {
+  if (projector.isAskingCamera) return <CameraFit projector={projector} />;
   // Neither a tap nor Enter may press a button that cannot be seen.
   const guard = (event: Event): unknown => projector.controls === 'shown' || event.stopPropagation();
   return (
@@ -16,6 +20,9 @@ export function ProjectorControls({ projector }: { projector: Projector }): VNod
       ))}
       <div class="tools" onClickCapture={guard}>
         <span>Drag each corner to the table’s corner</span>
+        {projector.canAskCamera && (
+          <button onClick={() => (projector.isAskingCamera = true)}>Fit by camera</button>
+        )}
         <button onClick={() => projector.turn()}>Turn</button>
         <button id="reset-corners" onClick={() => projector.resetCorners()}>
           Reset corners

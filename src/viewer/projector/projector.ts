@@ -14,6 +14,9 @@ const FIRST_SIZE = 0.92;
 /** The view that shows only the arena, warped so that its corners meet those of the real table. */
 export class Projector {
   active = false;
+  /** It shows markers in the arena's place, for the camera to find. */
+  isAskingCamera = false;
+  #hasAskedCamera = false;
   #kept: { readonly size: string; readonly fit: Fit | undefined } | undefined;
   #wokenAt = 0;
   #touchedAt = -Infinity;
@@ -37,6 +40,14 @@ export class Projector {
   get isFitForOtherWindow(): boolean {
     const size = this.#fit?.window;
     return size !== undefined && (size.x !== innerWidth || size.y !== innerHeight);
+  }
+
+  /** The emulated camera sees no projector. */
+  get canAskCamera(): boolean {
+    const { camera } = this.scene.frame.state;
+    return (
+      this.scene.isLive && camera?.state === 'online' && camera.fit !== null && camera.source !== 'emulated'
+    );
   }
 
   /** In pixels. */
@@ -79,6 +90,7 @@ export class Projector {
   show(active: boolean): void {
     if (active === this.active) return;
     this.active = active;
+    this.isAskingCamera = this.#hasAskedCamera = false;
     history.replaceState(null, '', active ? '?projector' : location.pathname);
     this.#touchedAt = performance.now();
     this.#wokenAt = -Infinity;
@@ -99,6 +111,8 @@ export class Projector {
   /** Called before each drawing. */
   layOut(): void {
     if (!this.active) return;
+    if (!this.#hasAskedCamera && this.canAskCamera && (!this.#fit || this.isFitForOtherWindow))
+      this.isAskingCamera = this.#hasAskedCamera = true;
     const { x: width, y: height } = this.#arenaSize();
     const transform = perspective(width, height, this.corners);
     Object.assign(this.canvas.style, { width: `${width}px`, height: `${height}px`, transform });

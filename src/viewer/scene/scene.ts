@@ -115,7 +115,8 @@ export class Scene {
       trail.length,
     ]);
     const { state, details } = this.frame;
-    return JSON.stringify([robots, state.railways, details.selected?.world]);
+    const markers = state.camera?.markers.map(({ pos }) => pos);
+    return JSON.stringify([robots, markers, state.railways, details.selected?.world]);
   }
 
   /** A robot goes on by its name and a body by its id, with its trail, its selection and any drag. */

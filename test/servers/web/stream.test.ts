@@ -41,6 +41,7 @@ describe('the stream', () => {
     await roundTrip();
     const details = {
       daemon: messages[0].details.daemon,
+      time: 1.5,
       worldRevision: 0,
       playback: null,
       selected: { name: 'real', ...arena.readings('real'), camera: [] },

@@ -1,0 +1,91 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { ListedEvent } from '../../servers/web/events.js';
+import { request } from '../api/requests.js';
+import type { Tone } from '../messages.js';
+import { submitting, textOf } from './parts.js';
+import { usePolling } from './polling.js';
+import { mark } from './recording.js';
+import { LINK_TONES } from './roster.js';
+import type { PanelProps } from './side-panels.js';
+
+const POLL_MILLISECONDS = 500;
+const MOST_SHOWN = 200;
+
+/** Links, stops, refusals and marks, the newest first. */
+export function EventsPanel({ viewer }: PanelProps): VNode {
+  const { state, details } = viewer.scene.frame;
+  const [events, setEvents] = useState<readonly ListedEvent[]>();
+  let known: readonly ListedEvent[] = [];
+  usePolling(
+    async (ended) => {
+      const news = await request<{ events: ListedEvent[] }>('GET', `events?after=${known[0]?.id ?? 0}`);
+      known = [...news.events.reverse(), ...known].slice(0, MOST_SHOWN);
+      if (!ended.aborted) setEvents(known);
+    },
+    POLL_MILLISECONDS,
+    [details.daemon],
+  );
+  return (
+    <section>
+      {state.recording?.state === 'recording' && <MarkForm />}
+      <h2>Events</h2>
+      {events?.length === 0 && (
+        <p class="hint">Nothing yet. Links, stops, refusals and marks are listed here.</p>
+      )}
+      <ol id="events" tabIndex={0} aria-label="Events">
+        {events?.map((event) => {
+          const [title, tone, detail] = describe(event);
+          return (
+            <li key={event.id} data-tone={tone}>
+              <b>{title}</b>
+              <small>{formatAge(details.time - event.time)}</small>
+              <p class="hint">{detail}</p>
+            </li>
+          );
+        })}
+      </ol>
+    </section>
+  );
+}
+
+function MarkForm(): VNode {
+  const [made, setMade] = useState(0);
+  const submit = async (fields: FormData): Promise<void> => {
+    if (await mark(textOf(fields, 'label'))) setMade(made + 1);
+  };
+  return (
+    <form key={made} class="fields" onSubmit={submitting(submit)}>
+      <label>
+        A mark in the recording
+        <input name="label" type="text" placeholder="Trial 1" maxLength={200} required />
+      </label>
+      <button>Add</button>
+    </form>
+  );
+}
+
+function describe(event: ListedEvent): [title: string, tone: Tone, detail?: string] {
+  switch (event.kind) {
+    case 'link':
+      return [`${event.robot} is ${event.state}`, LINK_TONES[event.state], event.detail];
+    case 'safety':
+      return event.robot === null
+        ? ['Emergency stop', 'bad']
+        : [`${event.robot} was stopped`, 'bad', event.reason];
+    case 'refusal':
+      return [`${event.robot} was refused to someone`, 'warn', event.reason];
+    case 'resume':
+      return ['Resumed', 'good'];
+    case 'reset':
+      return ['The arena was reset', 'plain'];
+    case 'mark':
+      return ['Mark', 'accent', event.label];
+  }
+}
+
+function formatAge(seconds: number): string {
+  if (seconds < 1) return 'now';
+  if (seconds < 60) return `${Math.floor(seconds)} s ago`;
+  return seconds < 7200 ? `${Math.floor(seconds / 60)} min ago` : `${Math.floor(seconds / 3600)} h ago`;
+}
