@@ -82,8 +82,8 @@ function viewModel({ title, model }: RobotKind): ModelView {
   };
 }
 
-export function viewPlayback({ start, end, paused, speed, marks }: Playback): PlaybackView {
-  return { start, end, paused, speed, marks, stops: [] };
+export function viewPlayback({ start, end, paused, speed, marks, stops }: Playback): PlaybackView {
+  return { start, end, paused, speed, marks, stops };
 }
 
 export function viewSensors(
