@@ -22,6 +22,7 @@ const MAY_IMPORT = {
   recording: ['bridge', 'arena', ...WORLD],
   session: ['tracking', 'recording', 'bridge', 'arena', 'aseba', ...WORLD],
   servers: ['session', 'tracking', 'bridge', 'arena', 'aseba', ...WORLD],
+  library: ['session', 'bridge', 'arena', 'aseba', ...WORLD],
   viewer: ['servers', 'session', 'tracking', 'bridge', 'aseba', ...WORLD],
 };
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'cli'];

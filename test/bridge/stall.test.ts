@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { assertNear } from '../support/assertions.js';
+import { startRig } from '../support/rig.js';
+import { epuck, thymio } from '../support/worlds.js';
+
+for (const robot of [thymio, epuck]) {
+  describe(`a real ${robot.name} after the daemon was frozen for 1.6 s`, () => {
+    async function frozen() {
+      const rig = await startRig([robot('R', 50, 100), thymio('V', 50, 50)], { real: { R: {} } });
+      rig.drive('R', 5);
+      await rig.clock.advance(0.5);
+      rig.freeze(1.6);
+      return rig;
+    }
+
+    async function assertStaysStopped(rig) {
+      await rig.clock.advance(0.1);
+      for (let check = 0; check < 20; check++) {
+        assert.deepEqual(rig.targets('R'), [0, 0]);
+        await rig.clock.advance(0.1);
+      }
+      rig.drive('R', 4);
+      await rig.clock.advance(0.1);
+      assertNear(rig.targets('R'), [4, 4], 0.1);
+    }
+
+    for (const [when, seconds] of [
+      ['before the loop wakes', 1.599],
+      ['as the loop wakes', 1.6],
+      ['a few turns later', 1.7],
+    ]) {
+      it(`ignores a command that is read ${when}, which a virtual robot obeys`, async () => {
+        const rig = await frozen();
+        await rig.clock.advance(seconds);
+        rig.drive('R', 7);
+        rig.drive('V', 7);
+        assert.deepEqual([rig.state('R').limit, rig.state('V').command], ['control loop stalled', [7, 7]]);
+        await assertStaysStopped(rig);
+      });
+    }
+
+    it('ignores commands for as long as a server still has a backlog', async () => {
+      const rig = await frozen();
+      await rig.clock.advance(1.6);
+      for (let turn = 0; turn < 100; turn++) {
+        rig.drive('R', 7);
+        rig.bridge.stalls.noteBacklog();
+        await rig.clock.advance(0.01);
+      }
+      await assertStaysStopped(rig);
+    });
+
+    it('starts no program and takes no pose that waited', async () => {
+      const rig = await frozen();
+      await rig.clock.advance(1.61);
+      assert.throws(() => rig.bridge.robot('R').checkMayStart(), /stalled/);
+      assert.throws(() => rig.bridge.placeRobot('R', { x: 9, y: 9, angle: 0 }, 0), /stalled/);
+    });
+  });
+}

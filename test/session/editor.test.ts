@@ -1,0 +1,107 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { WorldEditor } from '../../src/session/editor.js';
+import { loadWorld, parseWorld } from '../../src/world/load.js';
+import { assertNear } from '../support/assertions.js';
+import { startDaemon, worldFile } from '../support/daemon.js';
+import { startRig } from '../support/rig.js';
+import { box, thymio, worldText } from '../support/worlds.js';
+
+const ELEMENTS = [thymio('R', 50, 100), thymio('V', 50, 50), box(80, 30, 5, 40), box(150, 150, 5, 5, 20)];
+
+async function start() {
+  const rig = await startRig(ELEMENTS, { real: { R: {} } });
+  const editor = new WorldEditor(rig.bridge, parseWorld(worldText(ELEMENTS), 'world.json'));
+  return { ...rig, editor, edit: (change) => editor.edit(editor.revision, change(editor.loaded.elements)) };
+}
+
+describe('an edit of the running world', () => {
+  it('takes a wall away without stopping anyone, and leaves the rest where it has got to', async () => {
+    const rig = await start();
+    const lease = rig.drive('V', 10);
+    rig.drive('R', 5);
+    rig.bridge.placeBody(5, { x: 20, y: 20, angle: 0 });
+    await rig.clock.advance(3);
+    const [, { id }] = rig.bridge.state().bodies;
+    rig.edit((elements) => elements.toSpliced(4, 1));
+    await rig.clock.advance(3);
+    assert.ok(lease.held);
+    assertNear([rig.twin('V').x, rig.twin('R').x], [102, 80], 1);
+    assert.deepEqual(rig.bridge.state().bodies, [{ index: 4, id, pos: [20, 20], angle: 0 }]);
+  });
+
+  it('moves a virtual robot with its start mark, but no twin', async () => {
+    const rig = await start();
+    rig.edit((elements) =>
+      elements.map((element) => (element.type === 'thymio2' ? { ...element, x: 20 } : element)),
+    );
+    assert.deepEqual(
+      [rig.state('V').pos, rig.state('R').pos],
+      [
+        [20, 50],
+        [50, 100],
+      ],
+    );
+  });
+
+  for (const [what, change, reason] of [
+    ['a wall on a real robot', (all) => [...all, box(45, 95, 10, 10)], /on top of the real robot "R"/],
+    ['a robot on a real robot', (all) => [...all, thymio('W', 52, 100)], /"W" would be on top/],
+    [
+      'a wall that grows over one',
+      (all) => all.with(4, { ...all[4], x: 40, sizex: 85, sizey: 80 }),
+      /on top of/,
+    ],
+    ['an arena that leaves one outside', (all) => all.with(1, { ...all[1], height: 90 }), /outside/],
+    ['removing a real robot', (all) => all.toSpliced(2, 1), /lacks the physical/],
+  ]) {
+    it(`refuses ${what}, and changes nothing`, async () => {
+      const rig = await start();
+      const before = rig.bridge.state();
+      assert.throws(() => rig.edit(change), reason);
+      assert.deepEqual([rig.bridge.state(), rig.editor.revision], [before, 0]);
+    });
+  }
+
+  it('refuses to undo another editor’s change unawares', async () => {
+    const { editor, edit } = await start();
+    const { elements } = editor.loaded;
+    edit((all) => all.slice(0, -1));
+    assert.throws(() => editor.edit(0, elements), { code: 'conflict' });
+  });
+});
+
+describe('the daemon’s routes for editing', () => {
+  it('save a world that opens the same, overwrite only when asked, and never what is no world', async () => {
+    const path = worldFile(ELEMENTS);
+    const { api, state } = await startDaemon(['--world', path]);
+    const { revision, elements } = await (await api('GET', '/api/world/elements')).json();
+    assert.equal(
+      (await api('PUT', '/api/world/elements', { revision, elements: elements.toSpliced(4, 1) })).status,
+      200,
+    );
+    const save = async (body) => (await api('POST', '/api/world/save', body)).status;
+    writeFileSync(join(dirname(path), 'config.json'), '{}');
+    const refusals = [{ name: 'world' }, { name: '../up' }, { name: 'config.json', overwrite: true }];
+    assert.deepEqual(await Promise.all(refusals.map(save)), [409, 400, 400]);
+    assert.deepEqual(
+      [loadWorld(path).world.bodies.length, readFileSync(join(dirname(path), 'config.json'), 'utf8')],
+      [2, '{}'],
+    );
+    assert.equal(await save({ name: 'world.json', overwrite: true }), 200);
+    assert.deepEqual(
+      loadWorld(path).world.bodies.map(({ id }) => id),
+      (await state()).bodies.map(({ id }) => id),
+    );
+  });
+
+  it('list what has happened, and refuse fields that would be ignored', async () => {
+    const { api } = await startDaemon(['--world', 'sumo.json']);
+    for (const verb of ['stop', 'resume', 'reset']) await api('POST', `/api/${verb}`);
+    for (const verb of ['resume', 'reset', 'robots/Thymio-01/release'])
+      assert.equal((await api('POST', `/api/${verb}`, { sead: 1 })).status, 400);
+    const { last, events } = await (await api('GET', '/api/events?after=1')).json();
+    assert.deepEqual([last, events.map(({ id, kind }) => `${id} ${kind}`)], [3, ['2 resume', '3 reset']]);
+  });
+});
