@@ -1,8 +1,8 @@
 import { compose, interpolate, ORIGIN, type Pose, relativeTo } from '../../geometry/pose.js';
 import { forwardPart, roll, type Wheels } from '../../geometry/wheels.js';
 
-/** Seconds of odometry that are kept, and so the oldest fix that can be placed in time. */
-export const OLDEST_FIX = 10;
+import { OLDEST_FIX } from './odometry.js';
+export { OLDEST_FIX };
 
 interface Moment {
   readonly time: number;
