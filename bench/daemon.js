@@ -21,7 +21,7 @@ export async function startNode(args, lastLine) {
     log += `${line}\n`;
     if (!lastLine.test(line)) continue;
     child.stderr.resume();
-    return { child, log, log };
+    return { child, log };
   }
   throw new Error(`It ended before it was ready:\n${log}`);
 }

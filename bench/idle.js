@@ -6,7 +6,7 @@ const daemon = await startDaemon(36);
 await sleep(5000);
 const { core, megabytes } = await watch(daemon, 30);
 await daemon.stop();
-console.log(`36 idle robots: ${(100 * core).toFixed(1)}% of a core (under 3%: ${verdict(core < 0.03)})`);
+console.log(`36 idle robots: ${(100 * core).toFixed(1)}% of a core (under 1%: ${verdict(core < 0.01)})`);
 console.log(
   `                ${megabytes.toFixed(0)} MB resident (under 120 MB: ${verdict(megabytes < 120)})`,
 );

@@ -93,7 +93,7 @@ async function measureLatency() {
   });
   const [median, p99] = [ours.median / peers.median, ours.p99 / peers.p99];
   console.log(
-    `With 100 robots moving, the median is ${median.toFixed(2)}x the relay's (within 2x: ${verdict(median <= 2)})`,
+    `With 100 robots moving, the median is ${median.toFixed(2)}x the relay's (within 1.3x: ${verdict(median <= 1.3)})`,
   );
   console.log(`and the 99th percentile ${p99.toFixed(2)}x (within 5x: ${verdict(p99 <= 5)})`);
 }

@@ -7,7 +7,6 @@ import type { Pose } from '../geometry/pose.js';
 import type { Cancel } from '../support/clock.js';
 import { Refusal } from '../support/errors.js';
 import { round } from '../support/numbers.js';
-import { pace } from '../support/pacer.js';
 import { didYouMean, quote } from '../support/text.js';
 import { arrange } from '../world/scatter.js';
 import type { World } from '../world/world.js';
@@ -18,6 +17,7 @@ import { Journal } from './journal.js';
 import { Messages } from './messages.js';
 import type { PhysicalRobot } from './physical/physical.js';
 import { OLDEST_FIX } from './physical/pose-track.js';
+import { type Looped, RealTimeLoop } from './real-time-loop.js';
 import type { HaltReason } from './reasons.js';
 import { BridgeRobot, type RobotHost } from './robot.js';
 import type { Group } from './reservation.js';
@@ -27,13 +27,17 @@ import type { ArenaControls, SourceEvents, StateSource, Statistics } from './sou
 import type { ArenaState, BodyState, CameraImage, RobotReadings } from './state.js';
 
 /** The arena in real time, with its robots, their controllers and the emergency stop. */
-export class Bridge extends EventEmitter<SourceEvents> implements StateSource, ArenaControls, RobotHost {
+export class Bridge
+  extends EventEmitter<SourceEvents>
+  implements StateSource, ArenaControls, RobotHost, Looped
+{
   robots: readonly BridgeRobot[] = [];
   stopped = false;
   /** Of the run since the last restart. */
   seed: number;
   readonly journal: Journal;
   readonly stalls: StallWatch;
+  readonly loop = new RealTimeLoop(this);
   readonly messages = new Messages(this);
   /** What the session's other parts, such as a referee, add to the state. */
   readonly stateParts = new Set<() => Partial<ArenaState>>();
@@ -43,7 +47,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   readonly #attended = new Set<BridgeRobot>();
   #restartedAtStep = 0;
   #startMarks: Map<string, Pose> | undefined;
-  readonly #counts = { steps: 0, stepSeconds: 0, overruns: 0, lostSeconds: 0 };
+  #steps = 0;
 
   constructor(
     world: World,
@@ -79,50 +83,36 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
 
   /** It runs on through a reload and a restart. */
   get time(): number {
-    return round(this.#counts.steps * STEP, 6);
+    return round(this.#steps * STEP, 6);
   }
 
   /** Seconds since the start or the last restart. This is the time that clients are told. */
   get elapsed(): number {
-    return round((this.#counts.steps - this.#restartedAtStep) * STEP, 6);
+    return round((this.#steps - this.#restartedAtStep) * STEP, 6);
+  }
+
+  get isInUse(): boolean {
+    return this.#attended.size > 0 || this.robots.some(({ controller }) => controller);
   }
 
   /** Keeps to the clock until the function that comes back is called. */
   run(): Cancel {
-    const { clock, log } = this.options;
-    const counts = this.#counts;
-    const stopPacing = pace(clock, {
-      period: STEP,
-      step: () => {
-        const began = clock.now();
-        this.step();
-        const seconds = clock.now() - began;
-        counts.stepSeconds += seconds;
-        if (seconds > STEP) counts.overruns++;
-      },
-      caughtUp: () => {
-        this.stalls.noteTurn(STEP);
-        this.tick();
-      },
-      fellBehind: (seconds) => {
-        counts.lostSeconds += seconds;
-        this.stalls.noteStall();
-        log.warn(
-          'The arena cannot keep up with the clock and has skipped some time. Use fewer robots, or free the machine.',
-        );
-        for (const robot of this.robots) if (robot.physical) robot.halt('control loop stalled');
-      },
-    });
-    return () => {
-      stopPacing();
-      this.stalls.noteEnd();
-    };
+    this.loop.start();
+    return () => this.loop.stop();
   }
 
   step(): void {
+    this.stepArena();
+    this.announceStep();
+  }
+
+  stepArena(): void {
     this.arena.emergencyStop = this.stopped;
     this.arena.step();
-    this.#counts.steps++;
+    this.#steps++;
+  }
+
+  announceStep(): void {
     this.emit('step');
   }
 
@@ -137,6 +127,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   robot(name: string): BridgeRobot {
+    this.loop.wake();
     const robot = this.#robotsByName.get(name);
     if (robot) return robot;
     const hint = didYouMean(name, this.#robotsByName.keys()) || ' Use a name from the world file.';
@@ -189,7 +180,12 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
     for (const robot of this.robots) robot.halt(reason);
   }
 
+  haltPhysical(): void {
+    for (const robot of this.robots) if (robot.physical) robot.halt('control loop stalled');
+  }
+
   stop(): void {
+    this.loop.wake();
     const wasStopped = this.stopped;
     this.stopped = true;
     this.haltAll('emergency stop');
@@ -212,7 +208,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   /** Starts afresh at time 0, so that the same seed and commands give the same run. Real robots stay where they are. */
   restart(seed = this.seed): void {
     this.seed = seed;
-    this.#restartedAtStep = this.#counts.steps;
+    this.#restartedAtStep = this.#steps;
     for (const robot of this.robots) robot.restart();
     this.#sensors = this.#build(this.world);
     this.#populate();
@@ -296,6 +292,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   state(): ArenaState {
+    this.loop.wake();
     const now = this.options.clock.now();
     const railways = this.world.railways?.length ? this.arena.railwayStates() : [];
     const state = {
@@ -322,7 +319,7 @@ export class Bridge extends EventEmitter<SourceEvents> implements StateSource, A
   }
 
   statistics(): Statistics {
-    return { ...this.#counts, safetyStops: this.journal.safetyStops };
+    return { steps: this.#steps, ...this.loop.counts, safetyStops: this.journal.safetyStops };
   }
 
   #absentFrom(world: World): BridgeRobot[] {

@@ -12,34 +12,70 @@ export interface Paced {
   /** Runs once after the steps that were due together. */
   caughtUp?(): void;
   fellBehind?(lostSeconds: number): void;
+  /** Seconds by which the next turn may be put off, so that it takes several steps at once. */
+  slack?(): number;
 }
 
 /** Takes fixed steps in time with a clock. Deadlines count from the start, so lateness never adds up. */
-export function pace(clock: Clock, work: Paced): Cancel {
-  let origin = clock.now();
-  let steps = 0;
-  let running = true;
-  const untilNextStep = (): number => origin + (steps + 1) * work.period - clock.now();
+export class Pacer {
+  #origin: number;
+  #steps = 0;
+  #state: 'waiting' | 'putOff' | 'turning' | 'stopped' = 'waiting';
+  #cancelTurn: Cancel;
 
-  function turn(): void {
+  constructor(
+    private readonly clock: Clock,
+    private readonly work: Paced,
+  ) {
+    this.#origin = clock.now();
+    this.#cancelTurn = clock.after(work.period, this.#turn);
+  }
+
+  /** Takes a turn that was put off now. */
+  catchUp(): void {
+    if (this.#state !== 'putOff') return;
+    this.#cancelTurn();
+    this.#turn();
+  }
+
+  stop(): void {
+    this.#state = 'stopped';
+    this.#cancelTurn();
+  }
+
+  readonly #turn = (): void => {
+    const { clock, work } = this;
     const began = clock.now();
-    const backlog = -untilNextStep();
+    const backlog = -this.#untilNextStep();
+    this.#state = 'turning';
     if (backlog > LONGEST_CATCH_UP) {
-      origin += backlog;
+      this.#origin += backlog;
       work.fellBehind?.(backlog);
     }
-    while (untilNextStep() <= ROUNDING) {
+    while (this.#untilNextStep() <= ROUNDING) {
       work.step();
-      steps++;
+      this.#steps++;
       if (clock.now() - began > LONGEST_TURN) break;
     }
     work.caughtUp?.();
-    if (running) cancelTurn = clock.after(untilNextStep(), turn);
+    this.#waitForTurn();
+  };
+
+  #waitForTurn(): void {
+    if (this.#state === 'stopped') return;
+    const wait = this.#untilNextStep();
+    const slack = wait > 0 ? (this.work.slack?.() ?? 0) : 0;
+    this.#state = slack > 0 ? 'putOff' : 'waiting';
+    this.#cancelTurn = this.clock.after(wait + slack, this.#turn);
   }
 
-  let cancelTurn = clock.after(work.period, turn);
-  return () => {
-    running = false;
-    cancelTurn();
-  };
+  #untilNextStep(): number {
+    return this.#origin + (this.#steps + 1) * this.work.period - this.clock.now();
+  }
+}
+
+/** Keeps the pace until the function that comes back is called. */
+export function pace(clock: Clock, work: Paced): Cancel {
+  const pacer = new Pacer(clock, work);
+  return () => pacer.stop();
 }

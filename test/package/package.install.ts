@@ -59,10 +59,9 @@ function checkContents(folder, checkout) {
     const expected = filesIn(join(checkout, part)).filter((name) => !name.endsWith('.js'));
     assert.deepEqual(filesIn(join(folder, part)), expected);
   }
+  // The build empties the viewer's folder, and bundles it anew.
   const hasSource = (name) =>
-    [name.replace(/\.js$/, '.ts'), name.replace('viewer/', 'viewer/static/')].some((source) =>
-      existsSync(join(checkout, 'src', source)),
-    );
+    name.startsWith('viewer/') || existsSync(join(checkout, 'src', name.replace(/\.(js|d\.ts)$/, '.ts')));
   assert.deepEqual(
     filesIn(join(folder, 'dist')).filter((name) => !hasSource(name)),
     [],
@@ -77,7 +76,7 @@ async function fetchAll(url, seen = new Set()) {
   const response = await fetch(url);
   assert.equal(response.status, 200, url);
   const links = (await response.text()).matchAll(
-    /(?:from |import |src=|href=)["']([\w./-]+\.(?:js|css|svg))["']/g,
+    /(?:from ?|import[ (]?|src=|href=)["']([\w./-]+\.(?:js|css|svg))["']/g,
   );
   for (const [, link] of links) await fetchAll(new URL(link, url).href, seen);
   return seen;
@@ -91,7 +90,7 @@ async function checkRuns({ command, folder }) {
   await eventually(
     async () => (await (await fetch(`${url}api/state`)).json()).robots[0].device?.state === 'online',
   );
-  assert.ok((await fetchAll(url)).has(`${url}viewer/draw/robot.js`));
+  assert.ok((await fetchAll(url)).has(`${url}viewer/main.js`));
   assert.equal(await daemon.stop(), 0);
 
   // The help loads every command, and the serial ports need their native part.
@@ -100,6 +99,32 @@ async function checkRuns({ command, folder }) {
   run(cwd, command, 'install-service', '--root', '.');
   const unit = readFileSync(join(cwd, 'etc/systemd/system/robobridge.service'), 'utf8');
   assert.ok(unit.includes(realpathSync(command)));
+}
+
+const SCRIPT = `import { openSession } from 'robobridge';
+const session = await openSession({ world: 'sumo.json', seed: 5, noise: false });
+const before = session.robot('Thymio-01').sensors().pos;
+session.robot('Thymio-01').setSpeed(10, 10);
+await session.step(0.5);
+const [x, y] = session.robot('Thymio-01').sensors().pos;
+console.log(Math.hypot(x - before[0], y - before[1]).toFixed(3));
+await session.close();
+`;
+
+/** The same script as JavaScript and as strict TypeScript, in a project that has neither our compiler nor Node's types. */
+function checkLibrary({ folder }) {
+  const project = temporaryFolder();
+  mkdirSync(join(project, 'node_modules'));
+  symlinkSync(folder, join(project, 'node_modules/robobridge'));
+  writeFileSync(join(project, 'plain.mjs'), SCRIPT);
+  writeFileSync(
+    join(project, 'typed.mts'),
+    `${SCRIPT}// @ts-expect-error\nvoid (() => session.step('1'));\n`,
+  );
+  const options = ['--strict', '--module', 'nodenext', '--target', 'es2022'];
+  run(project, process.execPath, projectPath('node_modules/typescript/bin/tsc'), ...options, 'typed.mts');
+  for (const script of ['plain.mjs', 'typed.mjs'])
+    assert.equal(run(project, process.execPath, script), '5.000\n');
 }
 
 describe('the package, installed outside the checkout', function () {
@@ -114,6 +139,7 @@ describe('the package, installed outside the checkout', function () {
     checkContents(installed.folder, copy);
     rmSync(copy, { recursive: true });
     await checkRuns(installed);
+    checkLibrary(installed);
   });
 
   it('runs from a git URL', async () => {
@@ -125,5 +151,6 @@ describe('the package, installed outside the checkout', function () {
     checkContents(installed.folder, copy);
     rmSync(copy, { recursive: true });
     await checkRuns(installed);
+    checkLibrary(installed);
   });
 });

@@ -20,6 +20,7 @@ export class RealTimeStepper implements Stepper {
   }
 
   step(seconds: number, begin: () => void, end: () => void): void {
+    this.#bridge.loop.wake();
     const steps = this.#counter.stepsIn(seconds);
     const thought = Math.round((this.#bridge.time - this.#endedAt) / STEP);
     begin();
@@ -35,6 +36,7 @@ export class RealTimeStepper implements Stepper {
   readonly #countDown = (): void => {
     const waiting = this.#waiting;
     if (!waiting) return;
+    this.#bridge.loop.wake();
     this.#script.keepAlive();
     if (--waiting.steps > 0) return;
     this.#waiting = undefined;

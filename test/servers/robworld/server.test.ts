@@ -162,6 +162,20 @@ describe('the RobWorld line protocol', () => {
     assert.deepEqual(state('R').command, [0, 0]);
   });
 
+  it('limits the connections of one address, and still serves another', async () => {
+    const { port, server, to } = await serve();
+    const greedy = [];
+    while (greedy.length < 2048) {
+      greedy.push(...Array.from({ length: 256 }, () => new LineClient(port)));
+      await eventually(() => server.clientCount === greedy.length);
+    }
+    assert.match(await new LineClient(port).line(), /127.0.0.1 has 2048 connections already/);
+    await to('T', { localAddress: '127.0.0.2' });
+    greedy[0].socket.destroy();
+    await eventually(() => server.clientCount === 2048);
+    await to('E');
+  });
+
   it('tells a client whose robot was released', async () => {
     const { to, bridge } = await serve();
     const client = await to('T');
@@ -319,4 +333,21 @@ describe('the RobWorld HTTP form', () => {
     const { get } = await serve(new StrangerAccess());
     assert.match((await get(`/R?${SET_SPEED}`)).body[0].error, /--allow 127/);
   });
+
+  for (const [reader, isAllowed, targets] of [
+    ['the driver', true, [3, 4]],
+    ['a stranger', false, [0, 0]],
+  ]) {
+    it(`counts reads by ${reader} as ${isAllowed ? 'a' : 'no'} sign that a real robot’s driver is alive`, async () => {
+      const access = new Access();
+      const rig = await serve(access);
+      await rig.get(`/R?${SET_SPEED}`);
+      access.mayMove = () => isAllowed;
+      for (let second = 0; second < 6; second++) {
+        await rig.get('/R?{%22cmd%22:%22getSensors%22}');
+        await rig.clock.advance(1);
+      }
+      assertNear(rig.targets('R'), targets, 0.05);
+    });
+  }
 });
