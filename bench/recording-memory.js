@@ -4,7 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Bridge } from '../dist/bridge/bridge.js';
 import { DEFAULT_SETTINGS } from '../dist/bridge/settings.js';
 import { exportCsv } from '../dist/recording/csv.js';
@@ -16,7 +15,6 @@ import { round } from '../dist/support/numbers.js';
 
 const PITCH = 40;
 const STEPS_PER_COMMAND = 10;
-const STEPS_PER_CHUNK = 50;
 const DRIVER = { label: 'benchmark', yields: false, timesOut: false };
 
 const fail = (message) => {
@@ -48,14 +46,20 @@ const JOBS = {
   async record(path, robots, seconds) {
     const bridge = new Bridge(swarmOf(robots), { ...DEFAULT_SETTINGS, clock, log });
     const leases = bridge.robots.map(({ name }) => bridge.take(name, DRIVER));
-    const options = { seed: 1, noise: true, version: 'benchmark', log, profiles: () => ({}) };
+    const options = {
+      seed: () => 1,
+      lockstep: true,
+      noise: true,
+      version: 'benchmark',
+      log,
+      profiles: () => ({}),
+    };
     const recording = await startRecording(path, bridge, options);
     for (let step = 1; step <= seconds * 100; step++) {
       if (step % STEPS_PER_COMMAND === 0) for (const lease of leases) lease.setSpeed({ left: 12, right: 8 });
       bridge.step();
       bridge.tick();
-      if (step % STEPS_PER_CHUNK > 0) continue;
-      for (const { size } = statSync(path); statSync(path).size === size;) await sleep(1);
+      await recording.drain();
     }
     const held = heldMegabytes();
     await recording.close();
@@ -103,7 +107,14 @@ if (Object.hasOwn(JOBS, first)) {
   try {
     for (const job of Object.keys(JOBS)) {
       for (const seconds of new Set(['60', '600', longSeconds])) {
-        const args = ['--expose-gc', import.meta.filename, job, join(folder, seconds), first, seconds];
+        const args = [
+          '--expose-gc',
+          import.meta.filename,
+          job,
+          join(folder, `${seconds}.mcap`),
+          first,
+          seconds,
+        ];
         execFileSync(process.execPath, args, { stdio: 'inherit' });
       }
     }

@@ -21,7 +21,7 @@ const spellingsOf = (name: string): string[] => [
 ];
 
 /** The manual names these by their flags, such as --no-noise. */
-const SWITCHED_OFF = ['noise', 'edge-stop'].map((name): [string, z.ZodType] => [
+const SWITCHED_OFF = ['noise', 'edge-stop', 'tdm-announce'].map((name): [string, z.ZodType] => [
   `no-${name}`,
   z.custom(() => false, `must be written "${name}": false`).optional(),
 ]);

@@ -4,16 +4,20 @@ import { Access } from '../servers/access.js';
 import { messageOf } from '../support/errors.js';
 import type { World } from '../world/world.js';
 import { ConfigFile } from './config-file.js';
-import type { Settings } from './options/options.js';
+import type { OptionName, Settings } from './options/options.js';
+import { parseStartProgram, type StartProgram } from './options/programs.js';
 import { type Flags, lastOf, merge } from './settings.js';
 
 export interface Configuration extends Settings {
   readonly devices: readonly DeviceSpec[];
+  readonly programs: readonly StartProgram[];
+  /** Whether the configuration file gives this option, and no flag overrides it. */
+  readonly isFromFile: (name: OptionName) => boolean;
   /** Refuses the file's devices that cannot get a robot of this world, each with its place. `Fleet` checks flags. */
   readonly checkDevicesFit: (world: World) => void;
 }
 
-type ListName = 'device' | 'allow' | 'allow-origin';
+type ListName = 'device' | 'program' | 'allow' | 'allow-origin';
 
 /** The settings with the devices parsed and their profiles loaded, which a command such as `stop` must not wait for. */
 export function readConfiguration(flags: Flags): Configuration {
@@ -33,6 +37,7 @@ export function readConfiguration(flags: Flags): Configuration {
   const readEach = <Item>(name: ListName, read: (text: string, folder?: string) => Item): Item[] =>
     settings[name].flatMap((text, index) => attempt(name, index, (folder) => read(text, folder)));
   const devices = readEach('device', parseDeviceSpec);
+  const programs = readEach('program', parseStartProgram);
   readEach('allow', (range) => new Access({ allow: [range] }));
   readEach('allow-origin', (site) => new Access({ allowOrigin: [site] }));
   if (flags.world === undefined) file?.checkWorldExists();
@@ -49,5 +54,7 @@ export function readConfiguration(flags: Flags): Configuration {
     }
     file.throwIfFaulty();
   };
-  return { ...settings, devices, checkDevicesFit };
+  const isFromFile = (name: OptionName): boolean =>
+    flags[name] === undefined && file?.stored[name] !== undefined;
+  return { ...settings, devices, programs, isFromFile, checkDevicesFit };
 }

@@ -54,6 +54,10 @@ export function jsonSchema(name: Topic['schema']): object {
     override({ jsonSchema: part }) {
       // Foxglove wants every object to list its fields, even a table by robot, which has none.
       if (part.type === 'object') part.properties ??= {};
+      // It refuses a whole schema for one list of lists, while it passes over a field that is not declared.
+      for (const [field, shape] of Object.entries(part.properties ?? {})) {
+        if (isList(shape) && isList(shape.items)) Reflect.deleteProperty(part.properties ?? {}, field);
+      }
       // It knows lists of one type, but no tuples.
       if (!part.prefixItems) return;
       part.minItems = part.maxItems = part.prefixItems.length;
@@ -61,6 +65,10 @@ export function jsonSchema(name: Topic['schema']): object {
       delete part.prefixItems;
     },
   });
+}
+
+function isList(shape: unknown): shape is z.core.JSONSchema.ArraySchema {
+  return (shape as z.core.JSONSchema.JSONSchema | undefined)?.type === 'array';
 }
 
 /** Ties arena time to MCAP's log time, which is in nanoseconds of UTC. */

@@ -27,7 +27,8 @@ export async function record(
     );
   const run = { seed: () => bridge.seed, noise: bridge.options.noise, version };
   const recording = await startRecording(target, bridge, { ...options, ...run, log, profiles, lockstep });
-  bridge.stateParts.add((): object => ({ recording: recording.status }));
+  bridge.stateParts.add(() => ({ recording: recording.status }));
+  session.drain = () => recording.drain();
   session.onClose(() => recording.close());
   return recording;
 }

@@ -113,6 +113,20 @@ describe('the recorder', () => {
     assert.deepEqual(await messagesOf(path, '/marks'), [{ time: 0.02, label: 'trial 1' }]);
   });
 
+  it('keeps an event of a kind that it has never heard of', async () => {
+    const event = { kind: 'goal', robot: 'Real', points: 3 };
+    assert.deepEqual(await messagesOf(await record((stage) => stage.tell(event)), '/events'), [
+      { time: 0, ...event },
+    ]);
+  });
+
+  it('keeps only the physical robots’ commands in the compact layout', async () => {
+    const act = (stage) =>
+      ['Real', 'Virtual'].forEach((robot) => stage.tell({ kind: 'command', robot, speed: [1, 2] }));
+    const path = await record(act, new Stage(), { layout: 'compact' });
+    assert.deepEqual(await messagesOf(path, '/commands'), [{ time: 0, robot: 'Real', speed: [1, 2] }]);
+  });
+
   it('records each profile once, when its device has come online', async () => {
     const profiles = { Early: { axle: 9.4 } };
     const act = (stage) => {
@@ -155,6 +169,19 @@ describe('a recording in trouble', () => {
     assert.equal(log.lines.length, 1);
     assert.match(log.lines[0], /^error: The recording .*run\.mcap has ended: the disk is full/);
     assert.equal((await replayOf(recording.path)).end, 1);
+    assert.deepEqual([recording.status.state, recording.status.fault], ['failed', 'the disk is full']);
+  });
+
+  it('lets a service start on a disk that has no room for a file', async () => {
+    const full = Object.assign(new Error('no space'), { code: 'ENOSPC' });
+    const { mock: replaced } = mock.method(RecordingFolder.prototype, 'createFile', () =>
+      Promise.reject(full),
+    );
+    afterTest(() => replaced.restore());
+    const [stage, target] = [new Stage(), temporaryFolder()];
+    await assert.rejects(begin(stage, { target }), /the disk is full. Make room/);
+    assert.equal((await begin(stage, { target, unattended: true })).status.fault, 'the disk is full');
+    assertLeft(stage);
   });
 
   for (const [robots, seconds] of [

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { projectPath } from '../support/processes.js';
 import { recordingLog } from '../support/rig.js';
 import { csvOf, replayOf, rowsOf } from './stage.js';
@@ -36,6 +37,15 @@ describe('a recording in format 1', () => {
 
     await replay.seek(replay.end);
     assert.equal(replay.world.width, 220);
+  });
+
+  it('exports as that release did, byte for byte, after it was killed', async () => {
+    const killed = (extension) => projectPath(`test/recording/fixtures/version-1-killed.${extension}`);
+    assert.equal(await csvOf(killed('mcap')), readFileSync(killed('csv'), 'utf8'));
+    assert.deepEqual(
+      (await replayOf(killed('mcap'))).stops.map(({ reason }) => reason),
+      ['emergency stop'],
+    );
   });
 
   it('exports whole', async () => {

@@ -6,6 +6,7 @@ import { withPaths } from './paths.js';
 import { ONE_YEAR, text } from './values.js';
 
 const MEGABYTES_IN: Record<string, number> = { m: 1, g: 1024, t: MEGABYTE };
+const SIZE = 'must be a size of at least 1 MB, such as 500MB or 20GB';
 
 /** A number of megabytes, or text with a unit, such as "20 GB". */
 const megabytes = z.preprocess(
@@ -15,7 +16,11 @@ const megabytes = z.preprocess(
     const count = parseDecimal(digits.trim());
     return count === undefined ? value : count * (MEGABYTES_IN[unit.toLowerCase()] ?? 1);
   },
-  z.union([z.number().min(1), z.string().refine(() => false, 'must be a size, such as 500 MB or 20 GB')]),
+  // Text is in the union for the editors that check a file by its JSON schema. What is still text here is no size.
+  z
+    .union([z.number().min(1), z.string()], { error: SIZE })
+    .refine((size) => typeof size === 'number', SIZE)
+    .transform(Number),
 );
 
 export const RECORDING_OPTIONS = {
