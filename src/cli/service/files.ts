@@ -2,6 +2,7 @@ import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packagePath } from '../../support/files.js';
 
+export const SERVICE_CONFIG = '/etc/robobridge/config.json';
 /** As they stand in the shipped files. */
 const SHIPPED_COMMAND = '/usr/bin/node /usr/lib/node_modules/robobridge/bin/robobridge.js';
 const SHIPPED_SCHEMA = '"../schemas/config.schema.json"';
@@ -40,7 +41,7 @@ export function serviceFiles({ node, packageFolder }: Installation): ServiceFile
     { path: '/etc/udev/rules.d/70-robobridge.rules', text: shipped('70-robobridge.rules') },
     { path: '/etc/sysusers.d/robobridge.conf', text: shipped('sysusers.conf') },
     {
-      path: '/etc/robobridge/config.json',
+      path: SERVICE_CONFIG,
       text: shipped('config.json').replace(SHIPPED_SCHEMA, () => schema),
       isUsers: true,
     },

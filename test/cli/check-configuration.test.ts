@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { checkConfiguration } from '../../src/cli/service/check-configuration.js';
+import { InputError } from '../../src/support/errors.js';
+import { runRobobridge, temporaryFolder } from '../support/processes.js';
+
+function configFile(settings, files = {}) {
+  const folder = temporaryFolder();
+  const text = `\ufeff// Room 4\r\n${JSON.stringify({ world: 'sumo.json', ...settings })}`;
+  for (const [name, content] of Object.entries({ 'lab.json': text, ...files })) {
+    writeFileSync(join(folder, name), content);
+  }
+  return join(folder, 'lab.json');
+}
+
+describe('robobridge check, with a configuration', () => {
+  it('tells it from a world by itself, and makes no folder', async () => {
+    const path = configFile({ device: 'emulated', record: 'runs', 'state-dir': 'state' });
+    const [plain, flagged] = await Promise.all([
+      runRobobridge(['check', path]),
+      runRobobridge(['check', '--config', path]),
+    ]);
+    assert.match(plain.stdout, /is a valid configuration, with 1 device and a world of .* cm, 2 robots/);
+    assert.deepEqual([plain.status, flagged.status, flagged.stdout], [0, 0, plain.stdout]);
+    assert.deepEqual(readdirSync(dirname(path)), ['lab.json']);
+  });
+
+  it('exits with 2 and the place of a mistake', async () => {
+    const { status, stdout, stderr } = await runRobobridge(['check', configFile({ prot: 1 })]);
+    assert.deepEqual([status, stdout], [2, '']);
+    assert.match(stderr, /lab.json:2:22: .*unknown field "prot". Did you mean "port"/);
+  });
+
+  for (const [settings, expected] of [
+    [{ world: 'bad.json' }, /bad.json:1:/],
+    [{ device: 'Nobody=emulated' }, /lab.json:2:.*"Nobody", which is not in the world/],
+    [{ advertise: true }, /nothing to announce/],
+    [{ lockstep: true, device: 'emulated' }, /"lockstep" cannot be used/],
+    [{ port: 5001, 'aseba-port': 5000 }, /port 5001 is both for RobWorld clients and for Thymio-02/],
+    [{ camera: '/dev/video0' }, /"camera-height" is missing/],
+    [{ 'camera-height': 150 }, /does nothing without "camera"/],
+    [{ camera: 'emulated', markers: 'bad.json' }, /bad.json:1:/],
+    [{ program: 'bad.aseba' }, /bad.aseba:2:/],
+    [{ program: 'Thymio-1=bad.aseba' }, /no Thymio "Thymio-1".*Did you mean/],
+    [{ record: 'run.mcap', 'record-limit': 100 }, /record-limit is for a folder/],
+    [{ 'record-limit': 100 }, /does nothing while nothing is recorded/],
+    ...['lots', '1,5 GB', '500 kB', 0, true].map((size) => [
+      { record: 'runs', 'record-limit': size },
+      /"record-limit" is .*must be (a size of )?at least 1/,
+    ]),
+  ]) {
+    it(`refuses ${JSON.stringify(settings)}`, () => {
+      const path = configFile(settings, { 'bad.json': '[{', 'bad.aseba': 'var a\na = b' });
+      assert.throws(
+        () => checkConfiguration(path),
+        (error) => (assert.match(error.message, expected), error instanceof InputError),
+      );
+    });
+  }
+
+  it('reads a limit in megabytes, or with its unit', () => {
+    const limitOf = (size) =>
+      checkConfiguration(configFile({ record: 'runs', recordLimit: size })).config['record-limit'];
+    assert.deepEqual([500, '500', '500MB', '1.5 gb', '2G', '1 TiB'].map(limitOf), [
+      500,
+      500,
+      500,
+      1536,
+      2048,
+      2 ** 20,
+    ]);
+  });
+});
