@@ -64,16 +64,34 @@ describe('robobridge stop-devices', () => {
     assert.match(stderr, /gone.json: cannot be read/);
   });
 
+  it('stops what it can with a damaged note, names the file, and does not claim success', async () => {
+    const { robot, address } = await serveEpuck();
+    robot.board.speeds = { left: 300, right: 300 };
+    const { config } = lab({ device: address, 'state-dir': '.' }, { 'devices.json': '{"version": 1}' });
+    const { status, stderr } = await runRobobridge(['stop-devices', '--config', config]);
+    assert.deepEqual([status, robot.board.speeds], [2, AT_REST]);
+    assert.match(stderr, /devices.json, the last daemon’s list of robots, is damaged.*\n.*Look at them.\n$/);
+  });
+
+  it('says when it had nothing to do, or was given a state folder that is not there', async () => {
+    const { config, path } = lab({});
+    const stop = (...flags) => runRobobridge(['stop-devices', '--config', config, ...flags]);
+    const [idle, mistyped] = await Promise.all([stop(), stop('--state-dir', path('sate'))]);
+    assert.deepEqual([idle.status, idle.stdout], [0, 'There is no real robot to stop.\n']);
+    assert.equal(mistyped.status, 2);
+    assert.match(mistyped.stderr, /There is no state folder .*sate/);
+  });
+
   describe('without a note from the daemon', () => {
     function find({ config }) {
       const warnings = [];
-      const { others, complete } = findKnownDevices(config, undefined, {
+      const { others, doubt } = findKnownDevices(config, undefined, {
         warn: (line) => warnings.push(line),
       });
       const found = others.map(({ spec, type }) =>
         [spec.label, type, spec.profile?.name].filter(Boolean).join(' '),
       );
-      return { found, complete, warnings: warnings.length };
+      return { found, complete: doubt === undefined, warnings: warnings.length };
     }
 
     it('takes each type from the world, so that a silent Thymio gets no e-puck’s bytes', () => {
@@ -86,7 +104,7 @@ describe('robobridge stop-devices', () => {
       const files = { 'lab.json': '[', 'bad.json': '{', 'devices.json': '{"version": 1, "devices": [3]}' };
       assert.deepEqual(find(lab({ device, port: 'x', colour: 1, 'state-dir': '.' }, files)), {
         found: ['/dev/a?node=7', 'tcp://127.0.0.1:1 epuck2-wifi'],
-        complete: true,
+        complete: false,
         warnings: 4,
       });
     });

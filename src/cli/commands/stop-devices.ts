@@ -1,6 +1,8 @@
 import assert from 'node:assert';
+import { existsSync } from 'node:fs';
 import type { CommandModule } from 'yargs';
 import { Connector } from '../../robots/devices/connector.js';
+import { hardwareOf } from '../../robots/registry.js';
 import { sleep, systemClock as clock, within } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
@@ -51,12 +53,15 @@ async function stopDevices(
   stateFolder: string | undefined,
 ): Promise<void> {
   const log = openLog();
-  const { reached, others, complete } = findKnownDevices(config, stateFolder, log);
+  const { reached, others, doubt } = findKnownDevices(config, stateFolder, log);
   const devices = [...reached, ...others].filter(({ spec }) => spec.address.kind !== 'emulated');
   const deadline = clock.now() + TIME_LIMIT;
   // After a crash an e-puck may be rolling, while its radio takes a moment to notice that the old link is dead.
   const mayBeRolling = (device: KnownDevice): boolean =>
-    process.env.SERVICE_RESULT !== 'success' && device.type === 'epuck' && reached.includes(device);
+    process.env.SERVICE_RESULT !== 'success' &&
+    device.type !== undefined &&
+    !hardwareOf(device.type).stopsByItself &&
+    reached.includes(device);
 
   async function stop(device: KnownDevice): Promise<boolean> {
     const { spec, type } = device;
@@ -79,6 +84,11 @@ async function stopDevices(
 
   const missed = (await Promise.all(devices.map(stop))).filter((stopped) => !stopped).length;
   if (missed > 0) throw new Failure(`${missed} of ${devices.length} devices could not be reached.`);
-  if (!complete)
-    throw new InputError(`${config} may name more robots than could be read. Mend it, and look at them.`);
+  if (doubt) throw new InputError(doubt);
+  if (stateFolder !== undefined && !existsSync(stateFolder)) {
+    throw new InputError(
+      `There is no state folder ${stateFolder}, so only the configured robots were tried.`,
+    );
+  }
+  if (devices.length === 0) console.log('There is no real robot to stop.');
 }

@@ -1,10 +1,11 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import type { Bridge } from '../../bridge/bridge.js';
 import type { DeviceSpec } from '../../robots/devices/address.js';
 import type { DeviceType } from '../../robots/devices/device.js';
-import { messageOf } from '../../support/errors.js';
+import { Failure, messageOf } from '../../support/errors.js';
 import { MEGABYTE, readText } from '../../support/files.js';
 
 const FILE = 'devices.json';
@@ -16,7 +17,11 @@ export interface KnownDevice {
 
 const NOTE_SCHEMA = z.object({
   version: z.literal(1),
-  devices: z.array(z.looseObject({ spec: z.looseObject({ label: z.string(), address: z.looseObject({}) }) })),
+  devices: z.array(
+    z.looseObject({
+      spec: z.looseObject({ label: z.string(), address: z.looseObject({ kind: z.string() }) }),
+    }),
+  ),
 });
 
 /**
@@ -50,5 +55,9 @@ export function keepDeviceNote(bridge: Bridge, folder: string): void {
 export function readDeviceNote(folder: string): KnownDevice[] {
   const path = join(folder, FILE);
   if (!existsSync(path)) return [];
-  return NOTE_SCHEMA.parse(JSON.parse(readText(path, MEGABYTE))).devices as unknown as KnownDevice[];
+  const faults: ParseError[] = [];
+  const written: unknown = parse(readText(path, MEGABYTE), faults);
+  const note = NOTE_SCHEMA.safeParse(faults.length > 0 ? undefined : written).data;
+  if (note) return note.devices as unknown as KnownDevice[];
+  throw new Failure(`${path}, the last daemon’s list of robots, is damaged or from a newer robobridge.`);
 }

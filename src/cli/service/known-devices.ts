@@ -12,8 +12,8 @@ export interface KnownDevices {
   readonly reached: readonly KnownDevice[];
   /** The rest of the configuration's. */
   readonly others: readonly KnownDevice[];
-  /** False if a robot may be missing from both. */
-  readonly complete: boolean;
+  /** Why a robot may be missing from both, and what to do. */
+  readonly doubt: string | undefined;
 }
 
 /** Every robot that can still be made out. A bad file costs a warning, and only what depends on it. */
@@ -34,7 +34,8 @@ export function findKnownDevices(
   const file = attempt(() => salvageConfigFile(configPath));
   const { device, world: worldPath, 'state-dir': storedFolder } = file?.stored ?? {};
   const folder = stateFolder ?? storedFolder ?? process.env.STATE_DIRECTORY;
-  const reached = (typeof folder === 'string' ? attempt(() => readDeviceNote(folder)) : undefined) ?? [];
+  const noted = typeof folder === 'string' ? attempt(() => readDeviceNote(folder)) : [];
+  const reached = noted ?? [];
   const configured = [device ?? []].flat().map((text: unknown) => {
     if (typeof text !== 'string') return undefined;
     return attempt(() => parseDeviceSpec(text, file?.folder)) ?? withoutBadSettings(text, file?.folder);
@@ -45,10 +46,15 @@ export function findKnownDevices(
 
   const needsWorld = typeof worldPath === 'string' && specs.some(({ robot }) => robot !== undefined);
   const world = needsWorld ? attempt(() => loadWorld(worldPath).world) : undefined;
+  const isWhole = reached.length > 0 || (file?.isWhole === true && !configured.includes(undefined));
+  const doubts = [
+    !isWhole && `${configPath} may name more robots than could be read. Mend it, and look at them.`,
+    !noted && 'The last daemon may have had robots that the configuration does not name. Look at them.',
+  ];
   return {
     reached,
     others: specs.map((spec) => ({ spec, type: world && foreseenType(spec, world) })),
-    complete: reached.length > 0 || (file?.isWhole === true && !configured.includes(undefined)),
+    doubt: doubts.find((doubt) => doubt !== false),
   };
 }
 
