@@ -25,7 +25,7 @@ export function notify(log: Log, ...assignments: string[]): void {
  * The pace is the clock's: an arena that is too slow has stopped its robots, and a restart would not cure it.
  */
 export function feedWatchdog(source: StateSource, log: Log, clock = systemClock): void {
-  const interval = Number(process.env.WATCHDOG_USEC) / 1e6 / FEEDS_PER_TIMEOUT;
+  const interval = feedingInterval();
   if (!(interval > 0)) return;
   let fed = { at: clock.now(), arenaTime: source.time };
   source.on('tick', () => {
@@ -33,4 +33,18 @@ export function feedWatchdog(source: StateSource, log: Log, clock = systemClock)
     fed = { at: clock.now(), arenaTime: source.time };
     notify(log, 'WATCHDOG=1');
   });
+}
+
+/** For lockstep, where arena time stands while no client steps, and there is no real robot to stop. */
+export function feedWatchdogByTimer(log: Log, clock = systemClock): void {
+  const interval = feedingInterval();
+  if (!(interval > 0)) return;
+  clock.after(interval, () => {
+    notify(log, 'WATCHDOG=1');
+    feedWatchdogByTimer(log, clock);
+  });
+}
+
+function feedingInterval(): number {
+  return Number(process.env.WATCHDOG_USEC) / 1e6 / FEEDS_PER_TIMEOUT;
 }

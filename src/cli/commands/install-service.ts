@@ -12,9 +12,13 @@ const ACTIVATION = [
   'systemctl enable --now robobridge.service',
 ];
 /** A container has no udev, and the service runs all the same. */
-const UDEV_ACTIVATION = ['udevadm control --reload', 'udevadm trigger --subsystem-match=tty'];
+const UDEV_ACTIVATION = [
+  'udevadm control --reload',
+  'udevadm trigger --subsystem-match=tty --subsystem-match=video4linux',
+];
 const NEXT_STEPS = `The service is running, and starts with the machine.
 Name your world and robots in /etc/robobridge/config.json, then: sudo systemctl restart robobridge
+Check the machine: robobridge doctor
 Its log: sudo journalctl -u robobridge -f`;
 
 export const installServiceCommand: CommandModule<object, { root: string | undefined }> = {
