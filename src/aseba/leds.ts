@@ -57,6 +57,8 @@ const FIRMWARE_LED_COUNT = 40;
 
 /** What a Thymio's LEDs show. */
 export class Leds {
+  /** Goes up whenever one of them changes. */
+  revision = 0;
   readonly #brightness = new Uint8Array(FIRMWARE_LED_COUNT);
 
   /** From 0 to 1, in RobWorld's order. An RGB LED is as intense as its brightest channel. */
@@ -82,14 +84,21 @@ export class Leds {
 
   /** A number that no LED has is ignored. */
   setOne(led: number, brightness: number): void {
+    const before = this.#brightness[led];
     this.#brightness[led] = clamp(brightness, 0, FULL_BRIGHTNESS);
+    if (this.#brightness[led] !== before) this.revision++;
   }
 
   clear(): void {
-    this.#brightness.fill(0);
+    this.#brightness.forEach((_, led) => this.setOne(led, 0));
+  }
+
+  /** The arguments with which a native would show the same. */
+  argumentsOf(native: LedNative): number[] {
+    return FIRMWARE_NUMBERS[native].map((led) => this.#brightness[led] ?? 0);
   }
 
   #levels(native: LedNative): number[] {
-    return FIRMWARE_NUMBERS[native].map((led) => (this.#brightness[led] ?? 0) / FULL_BRIGHTNESS);
+    return this.argumentsOf(native).map((brightness) => brightness / FULL_BRIGHTNESS);
   }
 }

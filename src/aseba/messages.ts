@@ -83,4 +83,20 @@ export type MessageBody = UserEvent | Command | Reply | BootloaderMessage;
 
 export type Message = MessageBody & { source: number };
 
+const QUERIES: readonly Message['type'][] = [
+  'listNodes',
+  'getDescription',
+  'getNodeDescription',
+  'getDescriptionFragment',
+  'getDeviceInfo',
+  'getExecutionState',
+  'getVariables',
+  'getChangedVariables',
+];
+
+/** Whether it only asks, and changes nothing. */
+export function isQuery({ type }: MessageBody): boolean {
+  return QUERIES.includes(type);
+}
+
 export type MessageOf<Type extends Message['type']> = Extract<Message, { type: Type }>;

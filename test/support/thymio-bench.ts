@@ -1,6 +1,7 @@
 import { indexByName } from '../../src/aseba/description.js';
 import { INIT_EVENT, instruction, localEventId, Opcode } from '../../src/aseba/opcodes.js';
 import { ThymioNode } from '../../src/aseba/thymio/node.js';
+import { NOMINAL_PACE } from '../../src/aseba/thymio/pace.js';
 
 // Pieces of bytecode, as nested lists of words.
 export const push = (value) =>
@@ -43,17 +44,17 @@ export class ThymioBench {
   transmitted = [];
   targets = { left: 0, right: 0 };
 
-  constructor(options = {}) {
+  /** `budget` is the VM's steps in 10 ms. */
+  constructor({ budget = 2000, ...options } = {}) {
     this.node = new ThymioNode(
       {
         send: (message) => this.sent.push(message),
         drive: (targets) => (this.targets = targets),
         speeds: () => this.targets,
-        proximity: () => [1, 2, 3, 4, 5, 6, 7],
-        ground: () => [800, 100],
+        infrared: () => ({ proximity: [1, 2, 3, 4, 5, 6, 7], ground: [800, 100] }),
         transmit: (value) => this.transmitted.push(value),
       },
-      options,
+      { pace: { ...NOMINAL_PACE, stepTime: 10_000 / budget }, ...options },
     );
     this.description = this.node.description;
   }
@@ -83,7 +84,7 @@ export class ThymioBench {
   /** Runs one native on these arrays, and returns them as it left them, with any error. */
   native(name, ...arrays) {
     // A step renews the VM's budget.
-    this.node.step();
+    this.node.advance(10_000);
     let free = 200;
     const args = arrays.map(({ length }) => [(free += length) - length, length]);
     this.load({ init: call(this.description, name, args) });
@@ -93,6 +94,6 @@ export class ThymioBench {
   }
 
   advance(seconds) {
-    for (let step = 0; step < Math.round(seconds * 100); step++) this.node.step();
+    for (let step = 0; step < Math.round(seconds * 100); step++) this.node.advance(10_000);
   }
 }

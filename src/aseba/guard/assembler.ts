@@ -6,7 +6,7 @@ export type Code = readonly number[];
 type Operator = keyof typeof BinaryOperator;
 export type Condition = readonly [left: Code, operator: Operator, right: Code];
 
-export const END: Code = [instruction(Opcode.stop)];
+const END: Code = [instruction(Opcode.stop)];
 
 export function constant(value: number): Code {
   const small = instruction(Opcode.smallImmediate, value);
@@ -47,20 +47,19 @@ export function branch([left, operator, right]: Condition, then: Code[], otherwi
   return [...left, ...right, ...test, ...yes, ...no];
 }
 
-/** A native pops the address of its first argument first. */
-export function callNative(index: number, addresses: readonly number[]): Code {
-  return [...addresses.toReversed().flatMap(constant), instruction(Opcode.nativeCall, index)];
+/** A native pops the address of its first argument first, and the length of its arrays last. */
+export function callNative(index: number, addresses: readonly Code[], length: Code = []): Code {
+  return [...length, ...addresses.toReversed().flat(), instruction(Opcode.nativeCall, index)];
 }
 
-export interface Handler {
-  readonly event: number;
-  readonly address: number;
-}
-
-export function eventTableLength(handlerCount: number): number {
-  return 1 + 2 * handlerCount;
-}
-
-export function eventTable(handlers: readonly Handler[]): Code {
-  return [eventTableLength(handlers.length), ...handlers.flatMap(({ event, address }) => [event, address])];
+/** A whole program: the event table, and then these handlers, each with the id of its event. */
+export function linkHandlers(handlers: readonly (readonly [event: number, code: Code])[]): Code {
+  const tableLength = 1 + 2 * handlers.length;
+  const table = [tableLength];
+  const bodies: number[] = [];
+  for (const [event, code] of handlers) {
+    table.push(event, tableLength + bodies.length);
+    bodies.push(...code, ...END);
+  }
+  return [...table, ...bodies];
 }

@@ -7,7 +7,11 @@ const OLDEST_FIRMWARE = 3;
 export const NEWEST_FIRMWARE = 14;
 
 const FREE_WORDS = 512;
-const BUTTONS = ['backward', 'left', 'center', 'forward', 'right'] as const;
+export const BUTTONS = ['backward', 'left', 'center', 'forward', 'right'] as const;
+export type Button = (typeof BUTTONS)[number];
+
+/** Seconds between two `motor` events: 80 ticks of the sensors' clock, which runs at 7,812.5 Hz. */
+export const FIRMWARE_MOTOR_PERIOD = 0.01024;
 
 type Row<Detail> = readonly [name: string, detail: Detail, sinceFirmware?: number];
 

@@ -1,70 +1,102 @@
-import type { Description } from '../description.js';
+import type { Description, Variable } from '../description.js';
 import type { Leds } from '../leds.js';
-import type { Command, Message, MessageOf } from '../messages.js';
+import { type Command, HOST_ID, type Message, type MessageOf } from '../messages.js';
 import { INIT_EVENT } from '../opcodes.js';
 import { payloadsBySensor } from '../prox-comm.js';
 import { nodeError } from '../vm/fault.js';
 import { MAX_EVENT_WORDS, type Machine } from '../vm/processor.js';
 import { Vm } from '../vm/vm.js';
 import { Board } from './board.js';
-import { NEWEST_FIRMWARE, thymioMachine } from './firmware.js';
+import { type Button, NEWEST_FIRMWARE, thymioMachine } from './firmware.js';
+import { MainLoop } from './main-loop.js';
+import { NOMINAL_PACE, type Pace } from './pace.js';
 import { Peripherals, type ThymioHardware } from './peripherals.js';
 import { isKnownTo, Queries } from './queries.js';
-import { Scheduler } from './scheduler.js';
 
 const PRODUCT_ID = 8;
 const FIRST_FIRMWARE_THAT_CLEARS_ON_RESET = 10;
+const MOST_DEFERRED_EVENTS = 32;
 
 export interface NodeOptions {
   readonly nodeId?: number;
   readonly firmware?: number;
   /** The version to announce and speak, if not the firmware's. Aseba 1.6 refuses any above 5. */
   readonly protocol?: number;
-  /** VM steps in 10 ms. A handler that needs more goes on in the next step. */
-  readonly budget?: number;
+  readonly pace?: Pace;
   /** Of `math.rand`. */
   readonly seed?: number;
+  /** These follow the firmware's own. The memory grows by their size, so that programs lose none. */
+  readonly extraVariables?: readonly Variable[];
 }
 
-/** A Thymio II's firmware, given its hardware. It has no clock: its caller steps it every 10 ms. */
+/** A Thymio II's firmware, given its hardware. It has no clock: its caller moves time on. */
 export class ThymioNode {
-  readonly id: number;
+  #id: number;
   readonly #firmware: number;
   readonly #machine: Machine<Peripherals>;
   readonly #peripherals: Peripherals;
   readonly #vm: Vm<Peripherals>;
-  readonly #scheduler: Scheduler;
+  readonly #loop: MainLoop;
   readonly #board: Board;
   readonly #queries: Queries;
   /** Messages wait here until the VM is at rest, so a host may answer them from inside `send`. */
   readonly #outbox: Message[] = [];
+  /** User events that came during a slow native. On the robot they would have waited in its link. */
+  readonly #deferred: MessageOf<'userEvent'>[] = [];
 
-  constructor(
-    hardware: ThymioHardware,
-    { nodeId = 1, firmware = NEWEST_FIRMWARE, protocol, budget = 2000, seed = 0 }: NodeOptions = {},
-  ) {
-    this.id = nodeId;
+  constructor(hardware: ThymioHardware, options: NodeOptions = {}) {
+    const { nodeId = 1, firmware = NEWEST_FIRMWARE, pace = NOMINAL_PACE, seed = 0 } = options;
+    this.#id = nodeId;
     this.#firmware = firmware;
-    this.#machine = thymioMachine(firmware, protocol);
+    this.#machine = withVariables(thymioMachine(firmware, options.protocol), options.extraVariables ?? []);
     this.#peripherals = new Peripherals(hardware, seed & 0xffff);
     this.#vm = new Vm(
       this.#machine,
       this.#peripherals,
-      (body) => this.#outbox.push({ ...body, source: nodeId }),
-      () => firmware >= FIRST_FIRMWARE_THAT_CLEARS_ON_RESET && this.#clear(),
+      (body) => this.#outbox.push({ ...body, source: this.#id }),
+      () => (firmware >= FIRST_FIRMWARE_THAT_CLEARS_ON_RESET ? this.#clear() : this.#loop.noteNewProgram()),
     );
-    this.#scheduler = new Scheduler(this.#vm, this.#machine.events, budget, () => (source[0] = nodeId));
-    this.#board = new Board(this.#machine, this.#vm.variables, this.#peripherals, this.#scheduler);
+    this.#loop = new MainLoop(this.#vm, this.#machine.events, pace, {
+      take: (message) => this.#take(message),
+      applyOutputs: () => this.#board.applyOutputs(),
+      startDeferredEvent: () => this.#startDeferredEvent(),
+      beforeLocalEvent: () => (source[0] = this.#id),
+    });
+    this.#board = new Board(this.#machine, this.#vm.variables, this.#peripherals, this.#loop, pace);
     this.#queries = new Queries(this.#machine, nodeId);
     const source = this.#board.view('event.source');
     this.#clear();
+  }
+
+  get id(): number {
+    return this.#id;
+  }
+
+  set id(id: number) {
+    this.#id = id;
+    this.variable('_id').fill(id);
+  }
+
+  /** All variables, live. */
+  get memory(): Int16Array {
+    return this.#vm.variables;
+  }
+
+  /** Whether the program waits for the result of a native. */
+  get isWaiting(): boolean {
+    return this.#peripherals.isWaiting;
+  }
+
+  /** In microseconds. */
+  get untilMotorEvent(): number {
+    return this.#board.untilMotorEvent;
   }
 
   get description(): Description {
     return this.#machine;
   }
 
-  get leds(): Pick<Leds, 'intensities' | 'topColor'> {
+  get leds(): Leds {
     return this.#peripherals.leds;
   }
 
@@ -94,17 +126,30 @@ export class ThymioNode {
     this.#settle();
   }
 
-  step(): void {
-    this.#scheduler.newPeriod();
-    this.#board.step();
+  /** Resets it so that nothing of the past remains, not even the phase of its events. */
+  rewind(seed: number): void {
+    this.#peripherals.randomState = seed & 0xffff;
+    this.#board.restartClock();
+    this.#loop.refill();
+    this.receive({ type: 'reset', source: HOST_ID, target: this.#id });
+  }
+
+  advance(microseconds: number): void {
+    this.#loop.allow(microseconds);
+    this.#board.advance(microseconds);
+    if (this.#loop.hasWork) this.#loop.run();
+    this.#finishTurn();
+  }
+
+  /** Replies, and commands for other nodes, are ignored. */
+  receive(message: Message): void {
+    this.#loop.post(message);
     this.#settle();
   }
 
-  /** Acts and answers at once. Replies, and commands for other nodes, are ignored. */
-  receive(message: Message): void {
-    if (message.type === 'userEvent') this.#takeEvent(message);
-    else if (this.#isCommandForMe(message)) this.#obey(message);
-    this.#settle();
+  /** Forgets the messages that it has not got round to, as the robot does when its port closes. */
+  dropMessages(): void {
+    this.#loop.emptyInbox();
   }
 
   /** Reads the sensors out of turn. A reset zeroes their variables for up to 0.1 s otherwise. */
@@ -114,7 +159,22 @@ export class ThymioNode {
 
   /** Something has hit the robot. */
   tap(): void {
-    this.#scheduler.raise('tap');
+    this.#board.raise('tap');
+  }
+
+  setButton(button: Button, pressed: boolean): void {
+    this.#board.setButton(button, pressed);
+  }
+
+  /** The intensity goes up to 255. It raises `mic` if it is above the program's `mic.threshold`. */
+  hearNoise(intensity: number): void {
+    this.#board.hearNoise(intensity);
+  }
+
+  hearRemoteControl(address: number, command: number): void {
+    this.variable('rc5.address').fill(address);
+    this.variable('rc5.command').fill(command);
+    this.#board.raise('rc5');
   }
 
   /** Another robot's `prox.comm` value, and how strongly each of the seven sensors saw it. */
@@ -123,8 +183,13 @@ export class ThymioNode {
     this.variable('prox.comm.rx').fill(value);
     this.variable('prox.comm.rx._intensities').set(intensities);
     this.variable('prox.comm.rx._payloads').set(payloadsBySensor(value, intensities));
-    this.#scheduler.raise('prox.comm');
+    this.#board.raise('prox.comm');
     this.#settle();
+  }
+
+  #take(message: Message): void {
+    if (message.type === 'userEvent') this.#takeEvent(message);
+    else if (this.#isCommandForMe(message)) this.#obey(message);
   }
 
   #isCommandForMe(message: Message): message is MessageOf<Command['type']> {
@@ -134,8 +199,18 @@ export class ThymioNode {
     );
   }
 
-  #takeEvent({ id, source, args }: MessageOf<'userEvent'>): void {
+  #takeEvent(event: MessageOf<'userEvent'>): void {
     if (this.#vm.stepMode && this.#vm.active) return;
+    if (!this.isWaiting && this.#deferred.length === 0) this.#startUserEvent(event);
+    else if (this.#deferred.length < MOST_DEFERRED_EVENTS) this.#deferred.push(event);
+  }
+
+  #startDeferredEvent(): boolean {
+    for (let event; !this.#vm.active && (event = this.#deferred.shift());) this.#startUserEvent(event);
+    return this.#vm.active;
+  }
+
+  #startUserEvent({ id, source, args }: MessageOf<'userEvent'>): void {
     this.variable('event.source').fill(source);
     this.variable('event.args').set(args.slice(0, MAX_EVENT_WORDS));
     this.#vm.startEvent(id);
@@ -173,21 +248,31 @@ export class ThymioNode {
   #clear(): void {
     this.#vm.variables.fill(0);
     this.#peripherals.reset();
-    this.#scheduler.forgetPending();
+    this.#loop.noteNewProgram();
+    this.#deferred.length = 0;
     this.variable('_id').fill(this.id);
     this.variable('_fwversion')[0] = this.#firmware;
     this.variable('_productId').fill(PRODUCT_ID);
   }
 
   #settle(): void {
+    this.#loop.run();
+    this.#finishTurn();
+  }
+
+  #finishTurn(): void {
     const peripherals = this.#peripherals;
-    this.#scheduler.run();
     if (peripherals.restartRequested) {
       peripherals.restartRequested = false;
       this.boot();
       peripherals.hardware.restarted?.();
     }
-    this.#board.applyOutputs();
-    for (let message; (message = this.#outbox.shift());) peripherals.hardware.send(message);
+    for (let message; this.#outbox.length > 0 && (message = this.#outbox.shift());)
+      peripherals.hardware.send(message);
   }
+}
+
+function withVariables(machine: Machine<Peripherals>, added: readonly Variable[]): Machine<Peripherals> {
+  const variablesSize = added.reduce((sum, { size }) => sum + size, machine.variablesSize);
+  return { ...machine, variablesSize, variables: [...machine.variables, ...added] };
 }

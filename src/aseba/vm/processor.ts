@@ -1,15 +1,7 @@
 import { toInt16 } from '../../support/numbers.js';
 import type { Description } from '../description.js';
 import type { MessageBody } from '../messages.js';
-import {
-  Opcode,
-  opcodeOf,
-  operandOf,
-  OPERATOR_MASK,
-  signedOperandOf,
-  WAS_TRUE_BIT,
-  WHEN_BIT,
-} from '../opcodes.js';
+import { Opcode, opcodeOf, operandOf, OPERATOR_MASK, signedOperandOf, WHEN_BIT } from '../opcodes.js';
 import { nodeError, outOfBounds, within } from './fault.js';
 import type { Native } from './native.js';
 import { applyBinary, applyUnary } from './operators.js';
@@ -34,6 +26,8 @@ export class Processor<Context> {
   pc = 0;
   /** Whether a handler has begun and not ended. */
   active = false;
+  /** The last result of the `when` at each address. The firmware keeps it in the instruction itself. */
+  readonly wasTrue: Uint8Array;
   readonly #stack: Int16Array;
   #depth = 0;
 
@@ -44,6 +38,7 @@ export class Processor<Context> {
   ) {
     this.bytecode = new Uint16Array(machine.bytecodeSize);
     this.variables = new Int16Array(machine.variablesSize);
+    this.wasTrue = new Uint8Array(machine.bytecodeSize);
     this.#stack = new Int16Array(machine.stackSize);
   }
 
@@ -167,8 +162,8 @@ export class Processor<Context> {
   /** Returns how far to go. */
   #branch(word: number): number {
     const holds = this.#combine(word) !== 0;
-    const alreadyFired = (word & WHEN_BIT) !== 0 && (word & WAS_TRUE_BIT) !== 0;
-    this.bytecode[this.pc] = holds ? word | WAS_TRUE_BIT : word & ~WAS_TRUE_BIT;
+    const alreadyFired = (word & WHEN_BIT) !== 0 && this.wasTrue[this.pc] === 1;
+    this.wasTrue[this.pc] = Number(holds);
     return holds && !alreadyFired ? 2 : toInt16(this.#fetch(1));
   }
 

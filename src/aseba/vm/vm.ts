@@ -1,5 +1,5 @@
 import { HANDLER_ACTIVE, STEP_MODE, type Command, type MessageBody } from '../messages.js';
-import { handlerOf, INIT_EVENT, instructionLength, Opcode, opcodeOf, WAS_TRUE_BIT } from '../opcodes.js';
+import { handlerOf, INIT_EVENT } from '../opcodes.js';
 import { Fault, within } from './fault.js';
 import { Processor, type Machine } from './processor.js';
 
@@ -8,8 +8,13 @@ const MAX_BREAKPOINTS = 16;
 /** The firmware splits a reply so that each piece fits a radio packet. */
 export const WORDS_PER_REPLY = 47;
 
+interface NativeContext {
+  /** The last native has yet to give its result, so the handler cannot go on. */
+  readonly isWaiting: boolean;
+}
+
 /** An Aseba VM with its debugger. It runs only when asked to, and for as many steps as it is given. */
-export class Vm<Context> {
+export class Vm<Context extends NativeContext> {
   readonly bytecode: Uint16Array;
   readonly variables: Int16Array;
   readonly #processor: Processor<Context>;
@@ -19,7 +24,7 @@ export class Vm<Context> {
   /** Natives are given `context`. `onReset` comes before the init handler is armed. */
   constructor(
     machine: Machine<Context>,
-    context: Context,
+    readonly context: Context,
     readonly send: (message: MessageBody) => void,
     readonly onReset?: () => void,
   ) {
@@ -38,6 +43,11 @@ export class Vm<Context> {
     return this.#stepMode;
   }
 
+  /** Whether `run` has anything to do. */
+  get canRun(): boolean {
+    return this.#processor.active && !this.#stepMode && !this.context.isWaiting;
+  }
+
   /** Arms the event's handler in place of any active one. Says whether there is one. */
   startEvent(id: number): boolean {
     const address = handlerOf(this.bytecode, id);
@@ -52,12 +62,14 @@ export class Vm<Context> {
   run(budget: number): number {
     const processor = this.#processor;
     let used = 0;
-    this.attempt(() => {
-      while (processor.active && !this.#stepMode && used < budget) {
+    try {
+      while (this.canRun && used < budget) {
         if (this.#breakpoints.size > 0 && this.#breakpoints.has(processor.pc)) this.#setStepMode(true);
         else used += processor.execute();
       }
-    });
+    } catch (error) {
+      this.#halt(error);
+    }
     return used;
   }
 
@@ -71,10 +83,14 @@ export class Vm<Context> {
     try {
       action();
     } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      this.#dropHandler();
-      this.send(error.at(this.#processor.pc));
+      this.#halt(error);
     }
+  }
+
+  #halt(error: unknown): void {
+    if (!(error instanceof Fault)) throw error;
+    this.#dropHandler();
+    this.send(error.at(this.#processor.pc));
   }
 
   #obey(command: Command): void {
@@ -90,7 +106,7 @@ export class Vm<Context> {
         return this.#setStepMode(true);
       case 'step':
         if (!this.active) return;
-        this.#processor.execute();
+        if (!this.context.isWaiting) this.#processor.execute();
         return this.#reportState();
       case 'stop':
         this.#dropHandler();
@@ -113,18 +129,9 @@ export class Vm<Context> {
 
   #reset(): void {
     this.#dropHandler();
-    this.#forgetWhens();
+    this.#processor.wasTrue.fill(0);
     this.onReset?.();
     if (!this.startEvent(INIT_EVENT)) this.#reportState();
-  }
-
-  #forgetWhens(): void {
-    const { bytecode } = this;
-    for (let address = bytecode[0] ?? 0; address < bytecode.length;) {
-      const word = bytecode[address] ?? 0;
-      if (opcodeOf(word) === Opcode.branch) bytecode[address] = word & ~WAS_TRUE_BIT;
-      address += instructionLength(word);
-    }
   }
 
   #dropHandler(): void {

@@ -1,6 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import type { Wheels } from '../../geometry/wheels.js';
 import type { Clock } from '../../support/clock.js';
+import type { OnBoard } from './on-board.js';
 import type { Profile } from './profile.js';
 import type { ProgramPort } from './program-port.js';
 
@@ -44,6 +45,8 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly isSilent?: boolean;
   /** Where the robot can run Aseba programs. */
   readonly programs?: ProgramPort;
+  /** Where the robot has the buttons, sounds and card that Aseba programs use. */
+  readonly onBoard?: OnBoard;
 
   /** In cm/s. Goes to the wire at once; on a busy link it replaces the command that waits. */
   drive(speeds: Wheels): void;

@@ -5,8 +5,15 @@ import { z } from 'zod';
 import { InputError } from '../../support/errors.js';
 import { MEGABYTE, packagePath, readText } from '../../support/files.js';
 import { JsonDocument } from '../../support/json-document.js';
-import { typedNumber } from '../../support/schema.js';
+import { typedChoice, typedNumber } from '../../support/schema.js';
 import { didYouMean, quote } from '../../support/text.js';
+import { deviceTypes, protocolNames } from '../registry.js';
+
+const VERSION = 2;
+/** Version 1 had no `radio`, and took a profile that polls no faster than this for one. */
+const VERSION_1_RADIO_POLL_RATE = 10;
+/** Version 1 counted this for each `motor` event, and a `wheelScale` that was measured with it makes up for that. */
+const VERSION_1_MOTOR_PERIOD = 0.01;
 
 const between = (lowest: number, highest: number): z.ZodType<number> =>
   typedNumber(z.number().min(lowest).max(highest));
@@ -17,14 +24,20 @@ const uuid = z
 
 const PROFILE_SCHEMA = z.object({
   description: z.string().max(500),
-  robot: z.enum(['thymio2', 'epuck']),
-  protocol: z.enum(['aseba', 'asercom', 'epuck2-ble', 'epuck2-wifi']),
+  robot: z.lazy(() => typedChoice(deviceTypes())),
+  protocol: z.lazy(() => typedChoice(protocolNames())),
   wheelScale: between(0.001, 1).describe('cm/s for one unit of the firmware’s speed'),
   trim: between(-0.2, 0.2).describe('The right wheel is faster by this fraction, and the left one slower'),
   axle: between(1, 50).describe('Centimetres between the wheels'),
   topSpeed: between(1, 2000).describe('The largest speed that is sent, in the firmware’s units'),
   motorLag: between(0, 1).describe('The motors’ time constant in seconds'),
   pollRate: between(2, 100).describe('Readings a second'),
+  radio: z.boolean().optional().describe('The link to a Thymio is narrow and loses messages'),
+  motorPeriod: between(0.005, 0.02)
+    .optional()
+    .describe(
+      'Seconds that the odometer counts for each of a Thymio’s motor events, if not the robot’s own period',
+    ),
   deadManTimeout: between(0.2, 5).optional().describe('Seconds without a heartbeat until a Thymio stops'),
   edgeBelow: between(0, 1023).optional().describe('A real ground reading below this is a table’s edge'),
   usb: z.array(z.strictObject({ vendor: usbId, product: usbId })).optional(),
@@ -34,7 +47,7 @@ const PROFILE_SCHEMA = z.object({
 /** A file gives every field, or extends a shipped profile and gives those that differ. */
 export const PROFILE_FILE_SCHEMA = PROFILE_SCHEMA.partial().extend({
   $schema: z.string().optional(),
-  version: typedNumber(z.literal(1)),
+  version: typedNumber(z.literal([1, VERSION])),
   extends: z.string().optional().describe('The name of a shipped profile'),
 });
 
@@ -70,7 +83,20 @@ export function loadProfile(nameOrPath: string): Profile {
       ? document.read(document.root, PROFILE_FILE_SCHEMA.extend(PROFILE_SCHEMA.shape), 'profile', 'fault')
       : { ...loadProfile(family), ...file };
   document.throwIfFaulty();
-  return { ...PROFILE_SCHEMA.parse(fields), name: nameOrPath, family: isShipped ? nameOrPath : family };
+  const profile = {
+    ...PROFILE_SCHEMA.parse(fields),
+    name: nameOrPath,
+    family: isShipped ? nameOrPath : family,
+  };
+  return file?.version === 1 && profile.protocol === 'aseba' ? withMeaningOfVersion1(profile, file) : profile;
+}
+
+function withMeaningOfVersion1(profile: Profile, file: z.output<typeof PROFILE_FILE_SCHEMA>): Profile {
+  return {
+    ...(file.wheelScale !== undefined && { motorPeriod: VERSION_1_MOTOR_PERIOD }),
+    ...profile,
+    radio: file.radio ?? profile.pollRate <= VERSION_1_RADIO_POLL_RATE,
+  };
 }
 
 function unknownProfile(name: string, names: string[]): string {
@@ -89,5 +115,5 @@ export function profileFile({ family, ...profile }: Profile): object {
     ([name, value]) =>
       ['wheelScale', 'trim', 'axle'].includes(name) || !isDeepStrictEqual(value, inherited[name]),
   );
-  return { version: 1, extends: family, ...Object.fromEntries(fields) };
+  return { version: VERSION, extends: family, ...Object.fromEntries(fields) };
 }

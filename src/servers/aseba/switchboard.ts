@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net';
 import { Decoder, encode } from '../../aseba/codec.js';
-import type { Message } from '../../aseba/messages.js';
-import type { AsebaClient, AsebaTarget } from '../../session/programs/target.js';
+import { isQuery, type Message } from '../../aseba/messages.js';
+import type { Client as BridgeClient } from '../../bridge/control.js';
+import type { AsebaTarget } from '../../session/programs/target.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';
@@ -14,18 +15,8 @@ const LONGEST_BACKLOG = 2 ** 20;
 const MESSAGES_PER_TURN = 16;
 /** With more messages than this still to be served, a client is not read. */
 const MOST_WAITING = 256;
-const QUERIES: Message['type'][] = [
-  'listNodes',
-  'getDescription',
-  'getNodeDescription',
-  'getDescriptionFragment',
-  'getDeviceInfo',
-  'getExecutionState',
-  'getVariables',
-  'getChangedVariables',
-];
 
-interface Client extends AsebaClient {
+interface Client extends BridgeClient {
   readonly socket: Socket;
   readonly address: string;
 }
@@ -76,8 +67,10 @@ export class Switchboard {
         if (message.type === 'malformed') return this.#drop(client, `${message.reason}.`);
         this.#pass(message, client);
       }
-      if (waiting.length > 0) this.#context.clock.after(0, takeTurn);
-      else if (hasLeft) this.#remove(client);
+      if (waiting.length > 0) {
+        this.#context.bridge.stalls.noteBacklog();
+        this.#context.clock.after(0, takeTurn);
+      } else if (hasLeft) this.#remove(client);
       else socket.resume();
     };
     socket.on('data', (bytes) => {
@@ -98,16 +91,15 @@ export class Switchboard {
 
   #pass(message: Message, client: Client): void {
     const { target } = this;
-    const isQuery = QUERIES.includes(message.type);
     try {
-      if (!isQuery && target.robot.physical)
+      if (!isQuery(message) && target.robot.physical)
         this.#context.access.checkMayMove(client.address, target.robot.name);
       if (message.type === 'userEvent')
         this.#send(
           message,
           [...this.clients].filter((other) => other !== client),
         );
-      this.#asker = isQuery ? client : undefined;
+      this.#asker = isQuery(message) ? client : undefined;
       target.receive(message, client);
     } catch (error) {
       if (!(error instanceof Refusal))

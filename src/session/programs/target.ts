@@ -1,203 +1,348 @@
 import { EventEmitter } from 'node:events';
-import type { Message } from '../../aseba/messages.js';
-import { INIT_EVENT } from '../../aseba/opcodes.js';
-import { forwardPart, isAtRest, sameWheels, type Wheels } from '../../geometry/wheels.js';
-import { Refusal } from '../../support/errors.js';
-import { quote } from '../../support/text.js';
+import type { CompiledProgram } from '../../aseba/compiler/compile.js';
+import type { Description, Span } from '../../aseba/description.js';
+import { HOST_ID, isQuery, type Message } from '../../aseba/messages.js';
+import type { Button } from '../../aseba/thymio/firmware.js';
+import type { SdCard } from '../../aseba/thymio/sd-card.js';
 import type { Bridge } from '../../bridge/bridge.js';
-import type { Lease } from '../../bridge/control.js';
+import type { Client } from '../../bridge/control.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
-import { type Port, VirtualPort } from './virtual-port.js';
+import { AT_REST } from '../../geometry/wheels.js';
+import type { Driver } from '../../robots/devices/driver.js';
+import { Refusal } from '../../support/errors.js';
+import { Random } from '../../support/random.js';
+import { quote } from '../../support/text.js';
+import { WheelControl } from './control.js';
+import type { Ending } from './ending.js';
+import { allSpans, checkFits, checkMessage, checkWords, spanOf, userEventOf } from './names.js';
+import { type ProgramState, Runtime } from './runtime.js';
 
-/** Steps of the arena. Programs read their sensors every tenth, so they are never far behind. */
-const STEPS_PER_REFRESH = 4;
-/** A contact is a new tap after this many steps without one. */
-const STEPS_BETWEEN_TAPS = 30;
-/** Tools such as asebahttp load one of these as they connect. */
-const EMPTY_PROGRAMS = [[1], [3, INIT_EVENT, 3, 0]].map(String);
-const STARTERS: Message['type'][] = ['setBytecode', 'reset', 'run', 'step'];
-
-export interface AsebaClient {
-  readonly label: string;
-}
+/** The top of `mic.intensity`. */
+const CLAP_INTENSITY = 255;
+/** On the robot these zero the motor targets, or are how a tool stops it. */
+const STOPPERS: Message['type'][] = ['setBytecode', 'reset', 'stop', 'reboot'];
 
 interface TargetEvents {
   message: [message: Message];
-  /** Another kind of Thymio has taken its place, so what clients know of its variables no longer holds. */
+  /** A program that came by `load` has emitted this event. */
+  event: [name: string, args: readonly number[]];
+  state: [state: ProgramState];
+  ended: [ending: Ending];
+  /** Its description or its node id has changed, so what clients know of it no longer holds. */
   replaced: [];
-  transmit: [value: number];
 }
 
-/** One Thymio as an Aseba target, virtual or physical, and the rules by which programs control it. */
+/** What a target needs of the session's programs. */
+export interface TargetHost {
+  readonly bridge: Bridge;
+  cardOf(robotName: string): SdCard;
+  transmit(robot: BridgeRobot, value: number): void;
+  /** Some target's `needsSteps` has changed. */
+  noteNeeds(): void;
+}
+
+/**
+ * One Thymio, virtual or physical, as something that runs Aseba programs. What a lock, a group, another
+ * controller or the emergency stop rules out gets a `Refusal`. The daemon's own callers name no client.
+ */
 export class AsebaTarget extends EventEmitter<TargetEvents> {
-  readonly #bridge: Bridge;
-  #virtualPort: VirtualPort | undefined;
-  #port: Port | undefined;
-  /** What the node behind the port is. A robot that no client ever spoke to has none, and costs nothing. */
-  #identity: string | undefined;
-  #isAwake = false;
-  #program: Lease | undefined;
-  #programIsEmpty = false;
-  /** The client that writes motor targets by hand, and the one whose message is being handled. */
-  #driver: { readonly client: AsebaClient; readonly lease: Lease } | undefined;
-  #speaker: AsebaClient | undefined;
-  #steps = 0;
-  #touchedAt = -Infinity;
-  #ledsShown = '';
+  /** A robot with no program and no client costs nothing in a step. */
+  needsSteps = false;
+  readonly #host: TargetHost;
+  readonly #control: WheelControl;
+  readonly #clients = new Set<Client>();
+  #nodeId: number;
+  /** Made when it is first needed. */
+  #runtime: Runtime | undefined;
+  #driver: Driver | undefined;
+  #announcedState: ProgramState = 'none';
 
   constructor(
-    bridge: Bridge,
+    host: TargetHost,
     readonly robot: BridgeRobot,
-    readonly nodeId: number,
+    nodeId: number,
   ) {
     super();
-    this.#bridge = bridge;
+    this.setMaxListeners(0);
+    this.#host = host;
+    this.#nodeId = nodeId;
+    this.#control = new WheelControl(robot, (reason) => this.#end(reason));
   }
 
-  /** Takes a client's message. One that the robot's other users rule out gets a `Refusal`. */
-  receive(message: Message, client: AsebaClient): void {
-    if ('target' in message && message.target !== this.nodeId) return;
-    this.#isAwake = true;
-    const port = this.#followRobot();
-    const starts = STARTERS.includes(message.type);
-    if (starts) this.#takeForProgram();
-    if (message.type === 'setBytecode' && message.start === 0) {
-      this.#programIsEmpty = EMPTY_PROGRAMS.includes(String(message.words));
-    }
-    if (message.type === 'stop') this.#driver?.lease.release();
-    if (!port) return;
+  get nodeId(): number {
+    return this.#nodeId;
+  }
 
-    this.#speaker = client;
-    port.receive(message);
-    // An empty program does nothing, so it must not hold the robot or lift the command timeout.
-    if (starts && this.#programIsEmpty)
-      port.receive({ type: 'stop', source: message.source, target: this.nodeId });
-    this.#followProgram(port);
+  set nodeId(id: number) {
+    if (id === this.#nodeId) return;
+    this.#nodeId = id;
+    if (this.#runtime) this.#runtime.node.id = id;
+    this.emit('replaced');
+  }
+
+  get isOnline(): boolean {
+    return !this.robot.physical || this.robot.physical.device.driver !== undefined;
+  }
+
+  /** What to compile against. A physical robot has `_real.*` too, so its programs' variables lie higher. */
+  get description(): Description {
+    return this.#current().node.description;
+  }
+
+  get state(): ProgramState {
+    return this.#runtime ? this.#current().state : 'none';
+  }
+
+  get ending(): Ending | undefined {
+    return this.#runtime?.ending;
+  }
+
+  get program(): CompiledProgram | undefined {
+    return this.#runtime && this.#current().program;
+  }
+
+  /** Leaves the program paused before its first instruction. */
+  load(program: CompiledProgram, client?: Client): void {
+    const runtime = this.#current();
+    checkFits(program, runtime.node.description);
+    this.#control.takeForProgram(client);
+    runtime.load(program);
+    this.#settleStart(runtime);
+  }
+
+  /** A paused program goes on, and a stopped one starts from its beginning. */
+  run(client?: Client): void {
+    if (this.state !== 'paused' && this.state !== 'running') this.reset(client);
+    this.#command('run', client);
+  }
+
+  pause(client?: Client): void {
+    this.#command('pause', client);
+  }
+
+  /** Leaves the program paused before its first instruction, from where the same seed gives the same run. */
+  reset(client?: Client): void {
+    const runtime = this.#current();
+    this.checkMayStart(client);
+    this.#control.takeForProgram(client);
+    runtime.rewind();
+    this.#settleStart(runtime);
+  }
+
+  /** Without a client, it is never refused. */
+  stop(client?: Client): void {
+    if (client) this.#control.checkReservation(client);
+    this.#obey({ type: 'stop', source: HOST_ID, target: this.#nodeId }, client);
+  }
+
+  /** Refuses if `reset` or `run` would. */
+  checkMayStart(client?: Client): void {
+    if (this.state === 'none')
+      throw new Refusal(
+        `${quote(this.robot.name)} has no program. Load one with "robobridge load".`,
+        'conflict',
+      );
+    this.#control.checkForProgram(client);
+  }
+
+  read(name: string): number[] {
+    return wordsOf(this.#freshMemory(), spanOf(this.#current(), name));
+  }
+
+  /** The firmware's, and then those of a program that came by `load`. */
+  variables(): Map<string, number[]> {
+    const memory = this.#freshMemory();
+    return new Map(Array.from(allSpans(this.#current()), ([name, span]) => [name, wordsOf(memory, span)]));
+  }
+
+  write(name: string, values: readonly number[], client?: Client): void {
+    const { address, size } = spanOf(this.#current(), name);
+    checkWords(name, size, values);
+    this.#take(
+      { type: 'setVariables', source: HOST_ID, target: this.#nodeId, start: address, values },
+      client,
+    );
+  }
+
+  sendEvent(name: string, args: readonly number[] = [], client?: Client): void {
+    this.#take({ ...userEventOf(this.#current(), name, args), source: HOST_ID }, client);
+  }
+
+  /** Without `pressed`, a short press. Like a finger on the robot, this and the next three need no lock. */
+  press(button: Button, pressed?: boolean): void {
+    const runtime = this.#online();
+    runtime.inputs.press(button, pressed);
+    this.#settle(runtime);
+  }
+
+  tap(): void {
+    this.#online().node.tap();
+  }
+
+  clap(): void {
+    this.#online().node.hearNoise(CLAP_INTENSITY);
+  }
+
+  remoteControl(address: number, command: number): void {
+    this.#online().node.hearRemoteControl(address, command);
+  }
+
+  /** Takes any Aseba message. A robot that is offline answers no query. */
+  receive(message: Message, client: Client): void {
+    if ('target' in message && message.target !== this.#nodeId) return;
+    this.#clients.add(client);
+    this.#control.noteAlive(client);
+    if (!this.needsSteps) this.#freshMemory();
+    this.#settle(this.#current());
+    if (this.isOnline || !isQuery(message)) this.#take(message, client);
   }
 
   /** A program runs on without its loader, but wheels that a client drove by hand stop. */
-  forget(client: AsebaClient): void {
-    if (this.#driver?.client === client) this.#driver.lease.release();
+  forget(client: Client): void {
+    this.#clients.delete(client);
+    this.#control.releaseByHand(client);
+    if (this.#runtime) this.#settle(this.#runtime);
   }
 
+  /** A `prox.comm` value, with how strongly each proximity sensor saw it. */
   hear(value: number, intensities: readonly number[]): void {
-    this.#port?.hear(value, intensities);
+    const runtime = this.#runtime;
+    if (runtime?.state !== 'running') return;
+    runtime.node.hear(value, intensities);
+    this.#settle(runtime);
   }
 
   step(): void {
-    const port = this.#isAwake ? this.#followRobot() : undefined;
-    if (!port) return;
-    if (++this.#steps % STEPS_PER_REFRESH === 0) this.#refresh();
-    if (this.#isTouching()) {
-      if (this.#steps - this.#touchedAt > STEPS_BETWEEN_TAPS) port.tap();
-      this.#touchedAt = this.#steps;
-    }
-    if (port === this.#virtualPort) this.#virtualPort.step();
-    this.#followProgram(port);
+    const runtime = this.#current();
+    runtime.step(this.#host.bridge.arena.steps);
+    this.#settle(runtime);
+  }
+
+  /** The run has started afresh. That has ended a real robot's program, which never restarts by itself. */
+  restart(): void {
+    if (!this.#runtime || this.robot.physical) return;
+    const { inputs, state, ending } = this.#current();
+    const client = this.robot.reservation.lock?.client;
+    const triesAgain =
+      state === 'stopped' &&
+      ending?.kind === 'failed' &&
+      !this.robot.controller &&
+      !this.#host.bridge.stopped;
+    inputs.follow(undefined);
+    if (state === 'paused' || state === 'running' || triesAgain) this.reset(client);
+    if (state === 'running' || triesAgain) this.run(client);
   }
 
   close(reason: string): void {
-    this.#driver?.lease.release();
-    this.#port?.end(reason);
-    this.#port?.removeAllListeners();
-    this.#program?.release();
+    this.#control.releaseByHand();
+    this.#end(reason);
+    this.#runtime?.inputs.follow(undefined);
   }
 
-  /** The port of what the robot is now: virtual, physical, or none while it is offline. */
-  #followRobot(): Port | undefined {
-    const { robot } = this;
-    const driver = robot.physical?.device.driver;
-    if (!robot.physical) this.#virtualPort ??= new VirtualPort(robot, this.nodeId, this.#bridge.options.seed);
-    const port: Port | undefined = robot.physical ? driver?.programs : this.#virtualPort;
-    if (port === this.#port) return port;
-
-    this.close(robot.physical && driver ? 'a physical robot took its place' : 'the robot went offline');
-    this.#port = port;
-    robot.topColor = undefined;
-    if (!port) return void this.emit('message', { type: 'disconnected', source: this.nodeId });
-    const identity = driver?.description ?? 'virtual';
-    if ((this.#identity ?? identity) !== identity) this.emit('replaced');
-    this.#identity = identity;
-
-    if (driver?.programs) driver.programs.nodeId = this.nodeId;
-    port.on('message', (message) => this.emit('message', message));
-    port.on('transmit', (value) => this.emit('transmit', value));
-    port.on('targets', (speeds) => this.#driveByHand(speeds));
-    port.on('ended', (reason) => {
-      if (this.#program?.held && !this.#programIsEmpty)
-        this.#bridge.options.log.info(`The Aseba program of ${robot.name} has ended: ${reason}.`);
-      this.#program?.release();
-    });
-    this.#refresh();
-    return port;
+  #command(type: 'run' | 'pause', client: Client | undefined): void {
+    this.#take({ type, source: HOST_ID, target: this.#nodeId }, client);
+    if (type === 'run') this.#settleStart(this.#current());
   }
 
-  #takeForProgram(): void {
-    const { robot } = this;
-    this.#checkMayMove();
-    if (this.#program?.held) return;
-    this.#driver?.lease.release();
-    this.#program = robot.take({
-      label: 'an Aseba program',
-      yields: false,
-      timesOut: false,
-      isProgram: true,
-      virtualOnly: !robot.physical,
-      onLost: (reason) => this.#port?.end(reason),
-    });
+  #take(message: Message, client: Client | undefined): void {
+    const runtime = this.#online();
+    checkMessage(message, runtime.node.description);
+    if (!isQuery(message)) this.#control.checkReservation(client);
+    if (runtime.isStartedBy(message)) this.#control.takeForProgram(client);
+    this.#control.noteAlive(client);
+    this.#obey(message, client);
   }
 
-  #followProgram({ state, wanted }: Port): void {
-    const lease = this.#program;
-    if (!lease?.held) return;
-    if (state === 'none' || state === 'stopped') lease.release();
-    else if (this.robot.haltReason || !sameWheels(wanted, this.robot.command)) lease.setSpeed(wanted);
+  #obey(message: Message, client: Client | undefined): void {
+    const runtime = this.#current();
+    if (STOPPERS.includes(message.type)) this.#control.releaseByHand();
+    const drives = runtime.isDrivenBy(message);
+    runtime.receive(message);
+    if (drives) this.#control.driveByHand(runtime.targets, client);
+    this.#settle(runtime);
   }
 
-  #driveByHand(speeds: Wheels): void {
-    const { robot } = this;
-    const client = this.#speaker;
-    if (!client) return;
-    this.#checkMayMove();
-    if (this.#driver?.client !== client || !this.#driver.lease.held) {
-      const lease = robot.take({
-        label: client.label,
-        timesOut: true,
-        virtualOnly: !robot.physical,
-        // An idle connection holds no robot.
-        get yields() {
-          return isAtRest(robot.command);
-        },
-      });
-      this.#driver = { client, lease };
+  #end(reason: string): void {
+    const runtime = this.#runtime;
+    runtime?.end(reason);
+    if (runtime) this.#settle(runtime);
+  }
+
+  /** Brings the wheels, the LEDs and the listeners up to date with the VM. */
+  #settle(runtime: Runtime): void {
+    if (runtime.isActive) this.#control.driveForProgram(runtime.node.running ? runtime.targets : AT_REST);
+    runtime.showLeds();
+    const needsSteps = runtime.isActive || this.#clients.size > 0 || runtime.inputs.arePending;
+    if (needsSteps !== this.needsSteps) {
+      this.needsSteps = needsSteps;
+      this.#host.noteNeeds();
     }
-    this.#driver.lease.setSpeed(speeds);
+    if (runtime.state !== this.#announcedState) this.emit('state', (this.#announcedState = runtime.state));
   }
 
-  #checkMayMove(): void {
-    this.robot.checkMayStart();
-    if (!this.#port)
-      throw new Refusal(`${quote(this.robot.name)} is offline. Check its cable and its battery.`);
+  /** A hazard, such as a silent tracker, shows only once the robot is given a command. */
+  #settleStart(runtime: Runtime): void {
+    this.#settle(runtime);
+    if (runtime.ending?.kind === 'ended')
+      throw new Refusal(
+        `The program of ${quote(this.robot.name)} was ended at once: ${runtime.ending.reason}.`,
+        'conflict',
+      );
   }
 
-  /** A physical robot is told what it senses, and a virtual one shows its LEDs. */
-  #refresh(): void {
+  #freshMemory(): Int16Array {
+    const runtime = this.#current();
+    if (!this.needsSteps) runtime.node.readSensors();
+    runtime.showCommand();
+    return runtime.node.memory;
+  }
+
+  #online(): Runtime {
+    if (this.isOnline) return this.#current();
+    throw new Refusal(`${quote(this.robot.name)} is offline. Check its cable and its battery.`, 'conflict');
+  }
+
+  /** The runtime for what the robot is now. A device may have come, gone or reconnected since the last call. */
+  #current(): Runtime {
+    const { physical } = this.robot;
+    const runtime =
+      this.#runtime?.isPhysical === (physical !== undefined) ? this.#runtime : this.#newRuntime();
+    const driver = physical?.device.driver;
+    if (driver === this.#driver) return runtime;
+    this.#driver = driver;
+    runtime.inputs.follow(driver?.onBoard);
+    if (physical && !driver) this.emit('message', { type: 'disconnected', source: this.#nodeId });
+    return runtime;
+  }
+
+  #newRuntime(): Runtime {
     const { robot } = this;
-    if (robot.physical) return robot.physical.device.driver?.programs?.setReadings(robot.sense());
-    const leds = this.#virtualPort?.node.leds;
-    const shown = `${leds?.intensities.join()} ${leds?.topColor.join()}`;
-    if (!leds || shown === (this.#ledsShown ||= shown)) return;
-    this.#ledsShown = shown;
-    robot.lights.set(leds.intensities);
-    const [red = 0, green = 0, blue = 0] = leds.topColor;
-    robot.topColor = red + green + blue > 0 ? [red, green, blue] : undefined;
+    const host = this.#host;
+    const earlier = this.#runtime;
+    const runtime = new Runtime(robot, {
+      nodeId: this.#nodeId,
+      seed: () => new Random(host.bridge.seed, 'math.rand', robot.name).uniform(0, 2 ** 16),
+      findCard: () => host.cardOf(robot.name),
+    });
+    runtime.on('transmit', (value) => host.transmit(robot, value));
+    runtime.on('message', (message) => {
+      this.emit('message', message);
+      const name = message.type === 'userEvent' ? runtime.program?.events[message.id]?.name : undefined;
+      if (name !== undefined && 'args' in message) this.emit('event', name, message.args);
+    });
+    runtime.on('ended', (ending) => {
+      this.#control.releaseProgram();
+      host.bridge.options.log.info(`The Aseba program of ${robot.name} has ended: ${ending.reason}.`);
+      this.emit('ended', ending);
+    });
+    this.#runtime = runtime;
+    this.#driver = undefined;
+    earlier?.inputs.follow(undefined);
+    if (earlier) this.emit('replaced');
+    return runtime;
   }
+}
 
-  /** A real robot is stopped just short of what it would hit, and that counts. */
-  #isTouching(): boolean {
-    const { body, physical, command } = this.robot;
-    if (body.touchedAt >= this.#bridge.arena.steps - 1) return true;
-    const isHeld = physical?.contact === 'held by an obstacle';
-    return isHeld && forwardPart(command) !== 0 && forwardPart(physical.twin.sent.current) === 0;
-  }
+function wordsOf(memory: Int16Array, { address, size }: Span): number[] {
+  return Array.from(memory.subarray(address, address + size));
 }

@@ -1,38 +1,114 @@
 import { EventEmitter } from 'node:events';
-import { hearersOf } from '../../arena/sensors/signal.js';
+import { intensitiesOf } from '../../arena/sensors/signal.js';
+import { SdCard } from '../../aseba/thymio/sd-card.js';
 import type { Bridge } from '../../bridge/bridge.js';
+import type { Client } from '../../bridge/control.js';
+import type { Heard } from '../../bridge/messages.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
-import { AsebaTarget } from './target.js';
+import { THYMIO_MODEL } from '../../robots/thymio/model.js';
+import { Refusal } from '../../support/errors.js';
+import { clamp } from '../../support/numbers.js';
+import { quote } from '../../support/text.js';
+import { AsebaTarget, type TargetHost } from './target.js';
+
+/** Gives a virtual robot's SD card, and sees to it that what is written there is kept. */
+export type CardStore = (robotName: string) => SdCard;
 
 /** The world's Thymios as Aseba targets, in world order, and the infrared messages between them. */
-export class AsebaTargets extends EventEmitter<{ changed: [] }> {
+export class AsebaTargets extends EventEmitter<{ changed: [] }> implements TargetHost {
   all: readonly AsebaTarget[] = [];
-  readonly #bridge: Bridge;
+  /** Without one, cards are in memory, and a restart empties them so that the same seed gives the same run. */
+  cardStore: CardStore | undefined;
+  readonly #memoryCards = new Map<string, SdCard>();
+  readonly #transmitted: { robot: BridgeRobot; value: number }[] = [];
+  #byName = new Map<string, AsebaTarget>();
+  #stepped: readonly AsebaTarget[] | undefined;
 
-  constructor(bridge: Bridge) {
+  constructor(readonly bridge: Bridge) {
     super();
-    this.#bridge = bridge;
+    this.setMaxListeners(0);
     this.#followWorld();
     bridge.on('world', () => this.#followWorld());
-    bridge.on('step', () => this.all.forEach((target) => target.step()));
+    bridge.on('restart', () => this.#restart());
+    bridge.on('step', () => this.#step());
+    bridge.messages.on('heard', (heard) => this.#hear(heard));
+  }
+
+  of(robotName: string): AsebaTarget {
+    const target = this.#byName.get(this.bridge.robot(robotName).name);
+    if (target) return target;
+    throw new Refusal(`${quote(robotName)} is not a Thymio, and only a Thymio runs Aseba programs.`);
+  }
+
+  /** Every loaded program then waits before its first instruction. If one is refused, none is touched. */
+  rewindAll(): void {
+    const loaded = this.#loaded();
+    for (const { target, client } of loaded) target.checkMayStart(client);
+    for (const { target, client } of loaded) target.reset(client);
+  }
+
+  /** Starts every loaded program from its beginning, all in this tick. */
+  startAll(): void {
+    this.rewindAll();
+    for (const { target, client } of this.#loaded()) target.run(client);
+  }
+
+  cardOf(robotName: string): SdCard {
+    if (this.cardStore) return this.cardStore(robotName);
+    const card = this.#memoryCards.get(robotName) ?? new SdCard();
+    this.#memoryCards.set(robotName, card);
+    return card;
+  }
+
+  transmit(robot: BridgeRobot, value: number): void {
+    this.#transmitted.push({ robot, value });
+  }
+
+  noteNeeds(): void {
+    this.#stepped = undefined;
+  }
+
+  /** Each with whoever has locked it, in whose name the program is started. */
+  #loaded(): { target: AsebaTarget; client: Client | undefined }[] {
+    return this.all
+      .filter(({ state }) => state !== 'none')
+      .map((target) => ({ target, client: target.robot.reservation.lock?.client }));
+  }
+
+  #step(): void {
+    for (const target of (this.#stepped ??= this.all.filter(({ needsSteps }) => needsSteps))) target.step();
+    if (this.#transmitted.length === 0) return;
+    // Only now, so that no robot hears a step earlier for its place in the world file.
+    for (const { robot, value } of this.#transmitted.splice(0)) this.bridge.messages.send(robot.body, value);
+  }
+
+  /** A script may send any number, and a program gets the nearest that fits a word. */
+  #hear(heard: Heard): void {
+    const target = this.#byName.get(heard.receiver.name);
+    if (target?.needsSteps)
+      target.hear(clamp(Math.round(heard.value), -32768, 32767), intensitiesOf(heard, heard.sender));
+  }
+
+  #restart(): void {
+    this.#memoryCards.clear();
+    for (const target of this.all) target.restart();
   }
 
   /** The k-th Thymio is node k + 1, whatever id a real robot has. */
   #followWorld(): void {
     const before = this.all;
-    const thymios = this.#bridge.robots.filter(({ model }) => model.type === 'thymio2');
-    this.all = thymios.map((robot, index) =>
-      before[index]?.robot === robot ? before[index] : this.#create(robot, index + 1),
-    );
-    before.forEach((target, index) => target === this.all[index] || target.close('the world was reloaded'));
+    this.all = this.bridge.robots
+      .filter(({ model }) => model.type === THYMIO_MODEL.type)
+      .map((robot, index) => {
+        const known = this.#byName.get(robot.name);
+        const target = known?.robot === robot ? known : new AsebaTarget(this, robot, index + 1);
+        target.nodeId = index + 1;
+        return target;
+      });
+    this.#byName = new Map(this.all.map((target) => [target.robot.name, target]));
+    for (const target of before)
+      if (this.#byName.get(target.robot.name) !== target) target.close('the world no longer has its robot');
+    this.noteNeeds();
     this.emit('changed');
-  }
-
-  #create(robot: BridgeRobot, nodeId: number): AsebaTarget {
-    return new AsebaTarget(this.#bridge, robot, nodeId).on('transmit', (value) => {
-      for (const [body, intensities] of hearersOf(this.#bridge.arena, robot.body)) {
-        this.all.find((target) => target.robot.body === body)?.hear(value, intensities);
-      }
-    });
   }
 }

@@ -126,7 +126,7 @@ describe('a profile', () => {
     ['{"version": 1,\n "extends": "thymio2", "axel": 9}', /mine.json:2:24: .*Did you mean "axle"/],
     ['{"version": 1, "extends": "thymio"}', /mine.json:1:27: .*Did you mean "thymio2"/],
     ['{"version": 1, "axle": 9}', /"wheelScale" is missing/],
-    ['{"version": 2, "extends": "thymio2"}', /"version" is 2, but it must be 1/],
+    ['{"version": 3, "extends": "thymio2"}', /"version" is 3, but it must be 1 or 2/],
     ['{"version": 1, "extends": "thymio2", "axle": 94}', /"axle" is 94, but it must be at most 50/],
   ]) {
     it(`is refused with ${message.source}`, () =>

@@ -48,7 +48,7 @@ describe('EmulatedThymio', () => {
     const robot = new EmulatedThymio();
     robot.ground[1] = 20;
     robot.proximity[6] = 3000;
-    during(10, robot);
+    during(11, robot);
     assert.deepEqual(robot.variable('prox.ground.delta'), [900, 20]);
     assert.equal(robot.variable('prox.horizontal')[6], 3000);
   });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { encode } from '../../../src/aseba/codec.js';
-import { assign, constant, END, eventTable } from '../../../src/aseba/guard/assembler.js';
+import { assign, constant, linkHandlers } from '../../../src/aseba/guard/assembler.js';
 import { INIT_EVENT, localEventId } from '../../../src/aseba/opcodes.js';
 import { stopThymios } from '../../../src/robots/thymio/driver/connect.js';
 import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
@@ -11,12 +11,12 @@ import { assertNear } from '../../support/assertions.js';
 import { assertTravel, both, cabledThymio, targetsOf, wire } from './rig.js';
 
 /** For firmware 7 and later: drives at the start, and again at every `motor` event. */
-const RUNAWAY = [
-  ...eventTable([INIT_EVENT, localEventId(14)].map((event) => ({ event, address: 5 }))),
-  ...assign(86, constant(400)),
-  ...assign(87, constant(400)),
-  ...END,
-];
+const RUNAWAY = linkHandlers(
+  [INIT_EVENT, localEventId(14)].map((event) => [
+    event,
+    [...assign(86, constant(400)), ...assign(87, constant(400))],
+  ]),
+);
 
 async function drivingThymio(options = {}) {
   const rig = await cabledThymio(options);
@@ -176,9 +176,7 @@ describe('the Thymio driver', () => {
       rig.robot.receive(encode({ type: 'pause', target: 1 }));
       await rig.clock.advance(0.3);
       await assertStaysStill(rig);
-      assert.deepEqual(rig.seen.halted, [
-        'its dead-man’s switch stopped running, as it does when a handler takes over 0.2 s',
-      ]);
+      assert.deepEqual(rig.seen.halted, ['its dead-man’s switch stopped running']);
       assertTravel(rig.seen.travel, rig.robot, 0.8);
       await assertDrivesAgain(rig);
     });

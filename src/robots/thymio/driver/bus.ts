@@ -14,12 +14,6 @@ const QUIET_CALLS = 4;
 export const CABLED_NODE = 1;
 /** Protocol 4 answers only with its whole description, so it is called once in this many times. */
 const OLD_PROTOCOL_EVERY = 6;
-const LONGEST_EVENT_BYTES = 2 * MAX_EVENT_WORDS;
-/**
- * Every robot behind a dongle hears every user event, so each gets its own range of ids. An `emit` has twelve
- * bits for its id, which makes sixteen ranges of 256.
- */
-const EVENT_MASKS = Array.from({ length: 16 }, (_, range) => range << 8);
 
 /** One link to Aseba nodes: a robot on its cable, or all those behind a dongle. */
 export class AsebaBus {
@@ -85,7 +79,7 @@ export class AsebaBus {
     if (this.#channels.has(nodeId))
       throw new Failure(`node ${nodeId} is already in use. Give each device its own ?node=ID.`);
     const release = this.hold();
-    const channel = new Channel(nodeId, this.#freeEventMask(), this, () => {
+    const channel = new Channel(nodeId, this, () => {
       this.#channels.delete(nodeId);
       return release();
     });
@@ -99,15 +93,11 @@ export class AsebaBus {
     return this.#closing;
   }
 
-  #freeEventMask(): number {
-    const taken = [...this.#channels.values()].map(({ eventMask }) => eventMask);
-    return EVENT_MASKS.find((mask) => !taken.includes(mask)) ?? 0;
-  }
-
   /** The framing has no sync marker. The fewer headers pass, the sooner garbage is behind us. */
   #isExpected({ type, source, length }: Header): boolean {
     if (source === HOST_ID || type === 'bootloader') return false;
-    if (type === 'userEvent') return this.#channels.has(source) && length <= LONGEST_EVENT_BYTES;
+    // A stored program may emit until it is stopped.
+    if (type === 'userEvent') return this.#channels.has(source) && length <= 2 * MAX_EVENT_WORDS;
     return type !== 'variables' || length <= 2 * (1 + SHORT_MESSAGE_WORDS);
   }
 

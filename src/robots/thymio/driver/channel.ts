@@ -35,10 +35,8 @@ export class Channel extends EventEmitter<ChannelEvents> {
   #endedBecause: string | undefined;
   #closing: Promise<void> | undefined;
 
-  /** On the wire, the ids of this node's user events have the bits of `eventMask` flipped. */
   constructor(
     readonly nodeId: number,
-    readonly eventMask: number,
     bus: Carrier,
     release: () => Promise<void>,
   ) {
@@ -58,7 +56,7 @@ export class Channel extends EventEmitter<ChannelEvents> {
     if (this.#endedBecause === undefined) this.#bus.send(...messages);
   }
 
-  command(type: 'reset' | 'run' | 'pause' | 'step' | 'stop' | 'getExecutionState'): MessageBody {
+  command(type: 'run' | 'stop'): MessageBody {
     return { type, target: this.nodeId };
   }
 

@@ -1,14 +1,14 @@
-import { variableSpans } from '../../../aseba/description.js';
 import { ROLLING_SPEED } from '../../../aseba/guard/guard.js';
-import { GuardMemory, type Report } from '../../../aseba/guard/memory.js';
+import { GuardMemory } from '../../../aseba/guard/memory.js';
+import type { Report } from '../../../aseba/guard/report.js';
 import { sleep } from '../../../support/clock.js';
 import { Failure } from '../../../support/errors.js';
 import type { Driver, DriverOptions } from '../../devices/driver.js';
 import type { AsebaBus } from './bus.js';
 import type { Channel } from './channel.js';
 import { describeNode } from './describe.js';
-import { GuardKeeper, SENSORS_BLIND } from './keeper.js';
-import { ThymioDriver } from './thymio-driver.js';
+import { fetchReport } from './load-guard.js';
+import { SENSORS_BLIND, ThymioDriver } from './thymio-driver.js';
 
 /** Seconds to wait for a first node. */
 const DISCOVERY = 1.5;
@@ -26,8 +26,8 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
     channel = bus.open(nodeId ?? onlyNode(await bus.discover(DISCOVERY)));
     const memory = await stopRobot(channel);
     const leftBehind = await readLeftBehind(channel, memory);
-    const name = await nameOf(channel, memory);
-    const driver = new ThymioDriver(new GuardKeeper(channel, memory, profile), name, leftBehind);
+    const description = await nameOf(channel, memory);
+    const driver = new ThymioDriver({ channel, memory, description, leftBehind }, profile);
     await driver.start();
     await sleep(channel.clock, SENSORS_BLIND);
     return driver;
@@ -83,14 +83,13 @@ async function stopRobot(channel: Channel): Promise<GuardMemory> {
 
 /** If the wheels still turn, the old guard was stopped before it had counted all of their travel. */
 async function readLeftBehind(channel: Channel, memory: GuardMemory): Promise<Report | undefined> {
-  const stage = 'when asked for its odometer';
-  const speeds = await channel.fetch(stage, memory.real.speeds, 2);
+  const speeds = await channel.fetch('when asked for its speed', memory.real.speeds, 2);
   if (speeds.some((speed) => Math.abs(speed) >= ROLLING_SPEED)) return undefined;
-  return memory.readReport(await channel.fetch(stage, memory.reportStart, memory.reportSize));
+  return fetchReport(channel, memory);
 }
 
-async function nameOf(channel: Channel, { description }: GuardMemory): Promise<string> {
-  const address = variableSpans(description).get('_fwversion')?.address;
+async function nameOf(channel: Channel, memory: GuardMemory): Promise<string> {
+  const address = memory.addressOf('_fwversion');
   const [version] =
     address === undefined ? [] : await channel.fetch('when asked for its firmware', address, 1);
   return `Thymio II, firmware ${version ?? 'unknown'}, node ${channel.nodeId}`;

@@ -1,7 +1,10 @@
 import type { MessageBody, MessageOf } from '../../../aseba/messages.js';
 import type { Channel } from './channel.js';
 
-const TAGS = 8;
+const TAGS = 10;
+/** The last few tags go this many seconds apart, so that a link which comes back is soon heard again. */
+const SPARED_TAGS = 4;
+const SPARED_SPACING = 0.08;
 /** Seconds after which a request counts as lost. */
 const EXPIRY = 0.6;
 
@@ -25,10 +28,16 @@ export class Polls {
   ask(): MessageBody[] {
     const now = this.#channel.clock.now();
     const oldest = Math.min(...this.#askedAt);
-    if (now - oldest < EXPIRY) return [];
+    const free = this.#askedAt.filter((time) => now - time >= EXPIRY).length;
+    if (free === 0 || (free <= SPARED_TAGS && now - Math.max(...this.#askedAt) < SPARED_SPACING)) return [];
     const tag = this.#askedAt.indexOf(oldest);
     this.#askedAt[tag] = now;
     return [this.#channel.read(this.#start, this.#size + tag)];
+  }
+
+  /** The reads that are under way will match nothing. */
+  forget(): void {
+    this.#askedAt.fill(-Infinity);
   }
 
   /** When the read that this answers was sent, if it answers one. */

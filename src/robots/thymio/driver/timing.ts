@@ -1,9 +1,13 @@
-import type { GuardSettings } from '../../../aseba/guard/guard.js';
 import type { Profile } from '../../devices/profile.js';
 
-/** A profile that polls no faster than this describes the radio. */
-const RADIO_POLL_RATE = 10;
 const DEFAULT_DEAD_MAN_TIMEOUT = 0.5;
+/** Polls and heartbeats come at least this often within the timeout, so that a few may be lost. */
+const TRIES = 4;
+
+/** Seconds. Ticks come a little early or late. */
+export const TICK_SLACK = 0.004;
+/** Seconds. A longer gap between ticks is our own stall, and says nothing about the robot. */
+export const LONGEST_TICK = 0.05;
 
 /** What a profile means for the traffic on a link. Times are in seconds. */
 export interface Timing {
@@ -11,19 +15,20 @@ export interface Timing {
   readonly isRadio: boolean;
   readonly pollPeriod: number;
   readonly heartbeatPeriod: number;
+  /** The wheels stop within this time once either side no longer hears the other. */
+  readonly timeout: number;
   /** A robot that has said nothing for this long is gone. */
   readonly longestSilence: number;
-  readonly guard: GuardSettings;
 }
 
-export function timingOf({ pollRate, motorLag, topSpeed, deadManTimeout }: Profile): Timing {
-  const isRadio = pollRate <= RADIO_POLL_RATE;
+export function timingOf({ radio = false, pollRate, deadManTimeout }: Profile): Timing {
   const timeout = deadManTimeout ?? DEFAULT_DEAD_MAN_TIMEOUT;
   return {
-    isRadio,
-    pollPeriod: 1 / pollRate,
-    heartbeatPeriod: Math.min(0.1, timeout / 4),
-    longestSilence: isRadio ? 2.5 : 1,
-    guard: { timeout, motorLag, topSpeed },
+    isRadio: radio,
+    pollPeriod: Math.min(1 / pollRate, timeout / TRIES),
+    // Heartbeats take four fifths of the radio's writes, which leaves some to be saved up for commands.
+    heartbeatPeriod: Math.min(radio ? 0.125 : 0.1, timeout / TRIES),
+    timeout,
+    longestSilence: radio ? 2.5 : 1,
   };
 }

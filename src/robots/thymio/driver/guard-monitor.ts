@@ -1,14 +1,12 @@
-import { randomInt } from 'node:crypto';
-import type { Report } from '../../../aseba/guard/memory.js';
 import type { Timing } from './timing.js';
 
-/** Seconds for which the guard's count may stand still, as it does during a program's long handler. */
+/** Seconds for which the guard's count of runs may stand still, as it can while the SD card is written. */
 export const LONGEST_FREEZE = 0.2;
 
 /** Tells from the replies whether the guard that was loaded still runs. */
-export class Pulse {
+export class GuardMonitor {
   readonly #timing: Timing;
-  #signature = randomInt(0x7fff);
+  #signature = NaN;
   #ranAt = -Infinity;
   /** The word in the latest reply which suggests that the guard is gone or frozen. */
   #doubt: number | undefined;
@@ -22,13 +20,13 @@ export class Pulse {
     return this.#ranAt;
   }
 
-  isSteady(now: number): boolean {
+  runsSteadily(now: number): boolean {
     return this.#doubt === undefined && now - this.#ranAt < LONGEST_FREEZE + this.#timing.pollPeriod;
   }
 
-  /** For the next load. */
-  newSignature(): number {
-    return (this.#signature = (this.#signature % 0x7fff) + 1);
+  noteLoad(signature: number, now: number): void {
+    this.#signature = signature;
+    this.noteRun(now);
   }
 
   noteRun(time: number): void {
@@ -36,11 +34,11 @@ export class Pulse {
     this.#doubt = undefined;
   }
 
-  /** Takes a reply that showed no new run, though one was due for `overdue` seconds. Gives a sure verdict or none. */
-  diagnose(
-    { signature, runs }: Partial<Pick<Report, 'signature' | 'runs'>>,
-    overdue: number,
-  ): 'gone' | 'frozen' | undefined {
+  /**
+   * Takes the unchecked words of a report that showed no new run, though one was due for `overdue` seconds.
+   * Gives a sure verdict or none.
+   */
+  diagnose([signature, runs]: readonly number[], overdue: number): 'gone' | 'frozen' | undefined {
     const isForeign = signature !== this.#signature;
     const earlier = this.#doubt;
     this.#doubt = isForeign ? signature : overdue > LONGEST_FREEZE ? runs : undefined;
