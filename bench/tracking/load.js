@@ -40,63 +40,60 @@ async function serveFilm(folder) {
   return `http://127.0.0.1:${server.address().port}/`;
 }
 
-/** Milliseconds for a controller's round: a speed, which goes to the link at once, and then the sensors. */
-async function timeCommands(address, seconds) {
-  const request = await connect('R0', address);
-  const times = [];
-  for (
-    const end = performance.now() + 1000 * seconds;
-    performance.now() < end;
-    await sleep(5 + 10 * Math.random())
-  ) {
-    const sent = performance.now();
-    await request({ cmd: 'setSpeed', leftSpeed: times.length % 2, rightSpeed: 0 });
-    await request({ cmd: 'getSensors' });
-    times.push(performance.now() - sent);
+/** Milliseconds from a speed to the answer that follows it. The daemons take turns, so that both meet the same load. */
+async function timeCommands(daemons, seconds) {
+  const requests = await Promise.all(daemons.map(({ address }) => connect('R0', address)));
+  const times = daemons.map(() => []);
+  for (let round = 0, end = performance.now() + 1000 * seconds; performance.now() < end; round++) {
+    for (const [index, request] of requests.entries()) {
+      await sleep(2 + 6 * Math.random());
+      const sent = performance.now();
+      await request({ cmd: 'setSpeed', leftSpeed: round % 2, rightSpeed: 0 });
+      times[index].push(performance.now() - sent);
+    }
   }
-  return [0.5, 0.99].map((share) => percentile(times, share));
+  return times.map((list) => [0.5, 0.99].map((share) => percentile(list, share).toFixed(2)).join(' / '));
 }
 
-async function run(world, cameraArgs, seconds) {
+async function startWith(world, cameraArgs) {
   const devices = thymios(ROBOTS).flatMap(({ name }) => ['--device', `${name}=emulated`]);
   const args = [ROBOBRIDGE, '--world', world, '--port', '0', '--web-port', '0', ...devices, ...cameraArgs];
   const { child, log } = await startNode(args, /web API/);
   const state = async () => (await fetch(`${/web API: (\S+)/.exec(log)[1]}api/state`)).json();
-  await sleep(10_000);
+  return { child, state, address: /RobWorld clients: (\S+)/.exec(log)[1] };
+}
 
-  const tasks = readdirSync(`/proc/${child.pid}/task`);
-  const children = tasks.flatMap(
-    (task) => readFileSync(`/proc/${child.pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
+function childOf({ pid }) {
+  const lists = readdirSync(`/proc/${pid}/task`).map((task) =>
+    readFileSync(`/proc/${pid}/task/${task}/children`),
   );
-  const sample = () =>
-    Promise.all([child.pid, ...children].map((pid) => watch({ child: { pid }, state }, seconds / 2)));
-  const [first, second] = [await sample(), await sample()];
-  const latency = await timeCommands(/RobWorld clients: (\S+)/.exec(log)[1], seconds / 3);
-  const { camera } = await state();
-  child.kill();
-  await once(child, 'exit');
-  const [daemon, ffmpeg = 0] = first.map(({ core }, index) => (core + second[index].core) / 2);
-  return { daemon, ffmpeg, megabytes: [first[0].megabytes, second[0].megabytes], latency, camera };
+  return { pid: Number(lists.join('')) };
 }
 
 export async function measureLoad(seconds) {
   const folder = scratchFolder();
   const world = join(folder, 'world.json');
   writeFileSync(world, worldText(thymios(ROBOTS), TABLE));
-  const cameraArgs = ['--camera', await serveFilm(folder), '--camera-height', '180'];
-  const [without, { daemon, ffmpeg, megabytes, latency, camera }] = [
-    await run(world, [], seconds),
-    await run(world, cameraArgs, seconds),
-  ];
+  const tracking = await startWith(world, ['--camera', await serveFilm(folder), '--camera-height', '180']);
+  const plain = await startWith(world, []);
+  await sleep(10_000);
+
+  const processes = [tracking, { ...tracking, child: childOf(tracking.child) }, plain];
+  const [daemon, ffmpeg, without] = await Promise.all(processes.map((one) => watch(one, seconds / 2)));
+  const [latency, latencyWithout] = await timeCommands([tracking, plain], seconds / 2);
+  const later = await watch(tracking, 1);
+  const { camera } = await tracking.state();
+  for (const { child } of [tracking, plain]) child.kill();
 
   const percent = (core) => `${(100 * core).toFixed(0)}%`;
   const seen = camera.markers.filter(({ role, corners }) => role === 'robot' && corners).length;
-  const isMet = daemon + ffmpeg < 0.5 && seen === ROBOTS && camera.frameRate > RATE - 1;
-  const format = (times) => times.map((time) => time.toFixed(2)).join(' / ');
+  const total = daemon.core + ffmpeg.core;
+  const isMet = total < 0.5 && seen === ROBOTS && camera.frameRate > RATE - 1;
   console.log(
-    `${seen} markers at 720p and ${camera.frameRate} frames a second: ${percent(daemon + ffmpeg)} of a core in all (${verdict(isMet)}), ` +
-      `of which ffmpeg ${percent(ffmpeg)}; without the camera ${percent(without.daemon)}\n` +
-      `A controller's round, median / 99th percentile: ${format(latency)} ms, and without the camera ${format(without.latency)} ms\n` +
-      `Memory: ${megabytes.map(Math.round).join(' MB, and later ')} MB; without the camera ${Math.round(without.megabytes[1])} MB`,
+    `${seen} markers at 720p and ${camera.frameRate} frames a second: ${percent(total)} of a core in all (${verdict(isMet)}), ` +
+      `of which ffmpeg ${percent(ffmpeg.core)}; without the camera ${percent(without.core)}\n` +
+      `A command's round trip, median / 99th percentile: ${latency} ms, and without the camera ${latencyWithout} ms\n` +
+      `Memory: ${Math.round(daemon.megabytes)} MB, and ${seconds / 2} s later ${Math.round(later.megabytes)} MB; ` +
+      `without the camera ${Math.round(without.megabytes)} MB`,
   );
 }

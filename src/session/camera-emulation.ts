@@ -1,7 +1,7 @@
 import type { Pose } from '../geometry/pose.js';
 import { pace } from '../support/pacer.js';
 import type { Subject } from '../tracking/emulated-camera.js';
-import type { PipelinePort } from '../tracking/messages.js';
+import type { News, PipelinePort } from '../tracking/messages.js';
 import type { Carrier, Carriers } from './camera-carriers.js';
 import type { Session } from './session.js';
 
@@ -15,6 +15,7 @@ const LONGEST_BACKLOG = 2;
 export class CameraEmulation {
   readonly #objects = new Map<number, Pose>();
   #backlog = 0;
+  #isFitted = false;
 
   constructor(
     readonly session: Session,
@@ -26,13 +27,14 @@ export class CameraEmulation {
     session.onClose(pace(session.clock, { period: 1 / FRAME_RATE, step: () => undefined, caughtUp }));
   }
 
-  /** The thread has answered. */
-  noteNews(): void {
+  hear(news: News): void {
+    this.#isFitted = news.type === 'frame' && news.fit !== null;
     this.#backlog = 0;
   }
 
   #shoot(): void {
-    const subjects = this.carriers.followed.flatMap((carrier): Subject | [] => {
+    // The table is empty until the camera is fitted, since a robot may start on a table marker.
+    const subjects = (this.#isFitted ? this.carriers.followed : []).flatMap((carrier): Subject | [] => {
       const { marker, body } = carrier;
       const pose = this.#truePoseOf(carrier);
       return pose ? { pose, marker, shape: body.shape, height: body.height } : [];

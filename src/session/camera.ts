@@ -116,7 +116,7 @@ export class OverheadCamera {
 
   #hear(news: News): void {
     this.#news = news;
-    this.#emulation?.noteNews();
+    this.#emulation?.hear(news);
     this.#log.follow(this.#problems, this.#frame, this.#bridge.options.clock.now());
     if (news.type === 'lost') return;
     this.#carriers.see(news.sightings, news.arrivedAt);

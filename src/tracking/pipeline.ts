@@ -114,7 +114,7 @@ export class Pipeline {
     const camera = this.#tracker?.fit?.camera;
     if (!camera) return [];
     return new Detector()
-      .findAll(picture)
+      .findAll(picture, true)
       .filter(({ id }) => PROJECTOR_IDS.includes(id))
       .map(({ id, corners: pixels }) => {
         const corners = pixels.map((pixel) => camera.locate(pixel, 0));

@@ -31,7 +31,7 @@ export function tooSmall(marker: PlannedMarker, pixels: number, wanted: number):
   return about(
     marker,
     'too-small',
-    `is too small: ${Math.round(pixels)} pixels wide, where ${wanted} are needed. ${cure}`,
+    `is too small: ${Math.round(pixels)} pixels wide, and should be ${wanted}. ${cure}`,
   );
 }
 

@@ -64,7 +64,7 @@ export class Tracker {
     for (const watch of watches) watch.detection = this.#findNearby(picture, watch, time, expected);
     if (this.#isSearchDue(watches, time)) {
       this.#searchedAt = time;
-      const found = this.#detector.findAll(picture);
+      const found = this.#detector.findAll(picture, !this.fit);
       for (const watch of watches) watch.chooseAmong(found.filter(({ id }) => id === watch.marker.id));
     }
 

@@ -28,9 +28,9 @@ export const percentile = (values, share) =>
   values.toSorted((a, b) => a - b)[Math.floor(share * (values.length - 1))];
 
 /** Six Thymios on the hard scene, at four frames a second. */
-export function filmHardScene(folder, seed, seconds) {
+export function filmHardScene(folder, seed, seconds, more = []) {
   const options = `${HARD_SCENE} --fps 4 --seconds ${seconds} --seed ${seed}`.split(' ');
-  return filmScene(folder, [...options, ...robotOptions(6)]);
+  return filmScene(folder, [...options, ...robotOptions(6), ...more]);
 }
 
 export function filmScene(folder, options) {

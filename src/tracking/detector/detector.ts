@@ -8,8 +8,11 @@ import { fitEdges, type Outline } from './edges.js';
 const FORGIVEN_BITS = 2;
 /** Noise is 587 times less likely to resemble the one marker that is expected at a place. */
 const FORGIVEN_IF_EXPECTED = 4;
-/** Halfway first. A lower threshold parts a marker from what is dark beside it, and a higher one mends its border. */
-const THRESHOLD_SHARES = [0.5, 0.35, 0.65];
+/**
+ * A low threshold parts a marker from noise and from a projector's bright lines, and a high one mends a blurred border.
+ * A whole frame is searched with the first two.
+ */
+const THRESHOLD_SHARES = [0.35, 0.5, 0.65, 0.22];
 
 /** Its corners start at its top left. */
 export interface Detection extends Outline {
@@ -20,17 +23,19 @@ export interface Detection extends Outline {
 export class Detector {
   readonly #blobs = new BlobFinder();
 
-  /** Every marker in a region, whatever its id. */
-  findAll(picture: Picture, region: Region = wholeOf(picture)): Detection[] {
+  /** Every marker in a picture, whatever its id. `tryHarder` takes twice as long. */
+  findAll(picture: Picture, tryHarder = false): Detection[] {
     const found: Detection[] = [];
-    for (const quad of this.#quadsIn(picture, region, 0.5)) {
-      const detection = read(picture, quad);
-      if (detection && !found.some((other) => isSame(other, detection))) found.push(detection);
+    for (const share of THRESHOLD_SHARES.slice(0, tryHarder ? undefined : 2)) {
+      for (const quad of this.#quadsIn(picture, wholeOf(picture), share)) {
+        const detection = read(picture, quad);
+        if (detection && !found.some((other) => isSame(other, detection))) found.push(detection);
+      }
     }
     return found;
   }
 
-  /** Tries harder, for one marker that should be in this region. */
+  /** One marker that should be in this region. */
   findOne(picture: Picture, region: Region, id: number): Detection | undefined {
     for (const share of THRESHOLD_SHARES) {
       for (const quad of this.#quadsIn(picture, region, share)) {
@@ -48,7 +53,7 @@ export class Detector {
 }
 
 /** Reads the marker that lies within a pixel or two of these corners. */
-export function read(picture: Picture, quad: Quad, expectedId?: number): Detection | undefined {
+function read(picture: Picture, quad: Quad, expectedId?: number): Detection | undefined {
   const rough = fitEdges(picture, quad);
   const outline = rough && fitEdges(picture, rough.corners);
   const match = outline && readCells(picture, outline.corners);
