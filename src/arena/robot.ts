@@ -27,6 +27,8 @@ export class Robot extends Body {
   readonly leds: number[];
   /** For a twin: where the real robot would come to rest if it were told to stop now. */
   stoppingPlace: Figure | undefined = undefined;
+  /** Centimetres that a twin adds to the margin between real robots, since its pose is uncertain. */
+  extraMargin = 0;
   /** Kept by `Touches`. */
   contactsBegun = 0;
   /** Where its latest step began, and the centimetres that it had travelled by then. */

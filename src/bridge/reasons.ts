@@ -5,6 +5,7 @@ export type HaltReason =
   | 'emergency stop'
   | 'command timeout'
   | 'tracker silent'
+  | 'not seen yet'
   | 'table edge'
   | 'link lost'
   | 'robot halted'
@@ -26,6 +27,8 @@ export function explainHalt(
       return `its controller sent nothing for ${commandTimeout} s. Send requests more often, or raise --command-timeout`;
     case 'tracker silent':
       return `no pose fix came for ${fixTimeout} s. Check the tracker, or raise --fix-timeout`;
+    case 'not seen yet':
+      return 'the camera has not seen it yet. Check its marker, or put it on its start mark and run "robobridge place"';
     case 'table edge':
       return 'its ground sensors see a table’s edge. Back it away; on black tape use --no-edge-stop';
     default:

@@ -285,7 +285,8 @@ export class BridgeRobot {
   /** Some reasons for a halt are conditions, which may be over while the robot still waits. */
   get #causeHasGone(): boolean {
     const reason = this.haltReason;
-    if (reason === 'link lost' || reason === 'tracker silent') return this.physical?.hazard !== reason;
+    if (reason === 'link lost' || reason === 'tracker silent' || reason === 'not seen yet')
+      return this.physical?.hazard !== reason;
     return reason === 'emergency stop' || (reason === 'table edge' && this.physical?.mayBeAtEdge === false);
   }
 

@@ -10,8 +10,8 @@ export type Pair = readonly [number, number];
 
 export type LinkState = 'connecting' | 'online' | 'offline';
 
-/** What a twin's pose goes back to. The first two are assumed, and the others were said by someone. */
-export const POSE_SOURCES = ['start mark', 'last run', 'placed', 'fix'] as const;
+/** What a twin's pose goes back to. The first two are assumed, and the others were said or seen. */
+export const POSE_SOURCES = ['start mark', 'last run', 'placed', 'fix', 'camera'] as const;
 export type PoseSource = (typeof POSE_SOURCES)[number];
 
 export interface DeviceState {
@@ -30,6 +30,15 @@ export interface DeviceState {
   readonly poseFrom?: PoseSource;
   /** It may have moved unseen. A pose fix clears this. */
   readonly poseUncertain: boolean;
+  /** How far the robot may be from its twin, in cm and degrees: two standard deviations. The first release lacks it. */
+  readonly uncertainty?: { readonly distance: number; readonly angle: number };
+  /** A profile's figures, once they have been learned over `distance` cm under a camera or a tracker. */
+  readonly learned?: {
+    readonly wheelScale: number;
+    readonly trim: number;
+    readonly axle: number;
+    readonly distance: number;
+  };
   /** It is offline, was moving, and cannot stop by itself. */
   readonly mayBeMoving: boolean;
   /** Since the last pose fix, or else since the robot was bound. */

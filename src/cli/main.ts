@@ -11,6 +11,7 @@ import { version } from '../support/version.js';
 const COMMANDS: Record<string, () => Promise<object>> = {
   check: () => import('./commands/check.js'),
   compile: () => import('./commands/compile.js'),
+  doctor: () => import('./commands/doctor.js'),
   convert: () => import('./commands/convert.js'),
   devices: () => import('./commands/devices.js'),
   emulate: () => import('./commands/emulate.js'),

@@ -107,6 +107,8 @@ const device = z.object({
   sent: wheels,
   poseFrom: z.enum(POSE_SOURCES).optional(),
   poseUncertain: z.boolean(),
+  uncertainty: z.object({ distance: number.describe('cm'), angle: number.describe('degrees') }).optional(),
+  learned: z.object({ wheelScale: number, trim: number, axle: number, distance: number }).optional(),
   mayBeMoving: z.boolean(),
   sinceFix: z.object({ distance: number.describe('cm'), seconds: number }),
   reconnects: number,

@@ -18,13 +18,13 @@ class LateClock extends ManualClock {
 async function stallFor(seconds) {
   const [clock, log] = [new LateClock(), recordingLog()];
   const bridge = new Bridge(worldOf([]), { ...DEFAULT_SETTINGS, clock, log });
+  bridge.on('tick', () => bridge.loop.wake());
   bridge.run();
   await clock.advance(30);
   clock.lateness = seconds;
   await clock.advance(0.02);
   clock.lateness = 0.003;
   await clock.advance(29.98);
-  bridge.state();
   return { bridge, log };
 }
 

@@ -9,7 +9,8 @@ import { fileURLToPath } from 'node:url';
 export const projectPath = (relative) => fileURLToPath(new URL(`../../${relative}`, import.meta.url));
 export const ROBOBRIDGE = projectPath('bin/robobridge.js');
 
-const cleanUps = [];
+// mocha requires this file for its hooks, and imports it anew for a test that reaches a top-level await.
+const cleanUps = (globalThis.robobridgeCleanUps ??= []);
 
 /** Has this run when the current test ends, before the clean-ups that were asked for earlier. */
 export function afterTest(cleanUp) {

@@ -11,7 +11,7 @@ import { keepDeviceNote } from '../service/device-note.js';
 import { PoseNote } from '../service/pose-note.js';
 import type { Flags } from '../settings.js';
 import { keepStopLatch } from '../stop-latch.js';
-import { feedWatchdog, notify } from '../systemd.js';
+import { feedWatchdog, feedWatchdogByTimer, notify } from '../systemd.js';
 import { serveAseba } from './aseba.js';
 import { watchTable } from './camera.js';
 import { serveEditor } from './editor.js';
@@ -101,7 +101,8 @@ async function start(context: DaemonContext, services: Service[], finish: () => 
   await recordRun(context);
 
   if (duration !== undefined) bridge.on('tick', () => bridge.time >= duration && finish());
-  feedWatchdog(bridge, log);
+  if (session.lockstep) feedWatchdogByTimer(log);
+  else feedWatchdog(bridge, log);
   await within(clock, WAIT_FOR_DEVICES, session.start());
   if (demo) runDemo(bridge);
   services.flatMap(({ announcements = [] }) => announcements).forEach(log.info);
