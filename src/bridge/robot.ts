@@ -192,11 +192,6 @@ export class BridgeRobot {
     const name = quote(this.name);
     if (this.physical && !this.physical.device.driver)
       throw new Refusal(`${name} is not online, so it cannot blink. See "robobridge status".`, 'conflict');
-    if (this.physical && this.controller?.isProgram)
-      throw new Refusal(
-        `An Aseba program has the LEDs of ${name}. Stop it, or release the robot.`,
-        'conflict',
-      );
     this.lights.blink(this.#host.time);
     this.#host.attendTo(this);
   }
@@ -311,10 +306,9 @@ export class BridgeRobot {
   /** False if the robot had to halt instead. */
   #steer(physical: PhysicalRobot, command: Wheels, isNew: boolean): boolean {
     const allowed = this.#heldBecause === undefined ? command : AT_REST;
-    const isOnBoard = this.controller?.isProgram && physical.device.driver?.programs;
     const hazard =
       (isNew && this.#host.stalls.requestsAreStale ? 'control loop stalled' : physical.hazard) ??
-      (isOnBoard ? physical.limitProgram(allowed) : physical.drive(allowed, isNew));
+      physical.drive(allowed, isNew, this.controller?.isProgram);
     if (hazard) this.halt(hazard);
     return !hazard;
   }

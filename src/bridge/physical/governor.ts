@@ -1,6 +1,5 @@
 import { freeMotion } from '../../arena/free-motion.js';
 import { speedAmongBodies } from '../../arena/shoving.js';
-import type { Range, SpeedLimits } from '../../robots/devices/program-port.js';
 import type { Figure } from '../../geometry/shape.js';
 import {
   AT_REST,
@@ -51,23 +50,6 @@ export class Governor {
     const speeds = this.#free(wanted, effort, this.twin.foresee(now));
     if (speeds !== wanted) return { speeds, reason: 'held by an obstacle' };
     return { speeds, reason: this.#push === 0 ? undefined : 'in contact' };
-  }
-
-  /** The same, with the ranges within which the robot may change its mind before it is asked again. */
-  bound(asked: Wheels, topSpeed: number, now: number): Verdict & { readonly limits: SpeedLimits } {
-    const verdict = this.allow(asked, topSpeed, now);
-    const start = this.twin.foresee(now);
-    const range = (part: (speeds: Wheels) => number, flatOut: (speed: number) => Wheels): Range => {
-      const [allowed, wanted] = [part(verdict.speeds), part(limitWheels(asked, topSpeed))];
-      const free = (speed: number): number =>
-        part(this.#free(flatOut(speed), forwardPart(flatOut(speed)), start));
-      return [
-        allowed > wanted + NO_PUSH ? allowed : Math.min(allowed, free(-topSpeed)),
-        allowed < wanted - NO_PUSH ? allowed : Math.max(allowed, free(topSpeed)),
-      ];
-    };
-    const forward = range(forwardPart, (speed) => wheelsFrom(speed, turningPart(verdict.speeds)));
-    return { ...verdict, limits: { forward, turning: range(turningPart, (speed) => wheelsFrom(0, speed)) } };
   }
 
   /** The robot has stopped, and no push carries over. */

@@ -95,36 +95,28 @@ export class PhysicalRobot {
     return fixTimeout > 0 && unfixed > fixTimeout ? 'tracker silent' : undefined;
   }
 
-  /** Sends as much of a command as the arena allows. If the robot must halt instead, says why. */
-  drive(command: Wheels, isNew: boolean): HaltReason | undefined {
+  /**
+   * Sends as much of a command as the arena allows. If the robot must halt instead, says why. A halt would end a
+   * program before it could see a table's edge and back away, so there a program only loses its forward speed.
+   */
+  drive(command: Wheels, isNew: boolean, isProgram = false): HaltReason | undefined {
     const now = this.#options.clock.now();
-    const { speeds, reason } = this.#governor.allow(command, this.#topSpeed, now);
-    if (forwardPart(speeds) > 0 && this.mayBeAtEdge) {
-      if (this.sample) return 'table edge';
+    const allowed = this.#governor.allow(command, this.#topSpeed, now);
+    const isAtEdge = forwardPart(allowed.speeds) > 0 && this.mayBeAtEdge;
+    if (isAtEdge && !this.sample) {
       // The command waits for the first look at the floor, which is a poll away.
       this.#send(AT_REST, now);
       return undefined;
     }
+    if (isAtEdge && !isProgram) return 'table edge';
 
+    const speeds = isAtEdge ? wheelsFrom(0, turningPart(allowed.speeds)) : allowed.speeds;
+    const reason = isAtEdge ? 'table edge' : allowed.reason;
     const change = fasterWheel(subtractWheels(speeds, this.twin.sent.current));
-    const settles = change > 0 && (isAtRest(speeds) || reason === undefined);
+    const settles = change > 0 && (isAtRest(speeds) || isAtEdge || reason === undefined);
     this.contact = reason;
     if (isNew || settles || change >= LEAST_CORRECTION) this.#send(speeds, now);
     return undefined;
-  }
-
-  /** A round trip is too slow for a program on the robot, so its guard is told which speeds are free. */
-  limitProgram(wanted: Wheels): undefined {
-    const now = this.#options.clock.now();
-    const port = this.device.driver?.programs;
-    const { speeds, reason, limits } = this.#governor.bound(wanted, this.#topSpeed, now);
-    const most = this.mayBeAtEdge ? 0 : Infinity;
-    const [lowest, highest] = limits.forward;
-    port?.setLimits({ ...limits, forward: [Math.min(lowest, most), Math.min(highest, most)] });
-
-    this.contact = forwardPart(speeds) > most ? 'table edge' : reason;
-    const expected = wheelsFrom(Math.min(forwardPart(speeds), most), turningPart(speeds));
-    this.twin.sent.add(now, port?.state === 'running' ? expected : AT_REST);
   }
 
   stop(): void {

@@ -3,7 +3,6 @@ import type { Wheels } from '../../geometry/wheels.js';
 import type { Clock } from '../../support/clock.js';
 import type { OnBoard } from './on-board.js';
 import type { Profile } from './profile.js';
-import type { ProgramPort } from './program-port.js';
 
 /** One report from a robot. Reports that fail the driver's checks never become samples. */
 export interface Sample {
@@ -43,8 +42,6 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly stopsByItself: boolean;
   /** While this is true the robot has been halted for not answering, and any command would be dropped too. */
   readonly isSilent?: boolean;
-  /** Where the robot can run Aseba programs. */
-  readonly programs?: ProgramPort;
   /** Where the robot has the buttons, sounds and card that Aseba programs use. */
   readonly onBoard?: OnBoard;
 
