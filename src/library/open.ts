@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { MODEL_NAMES } from '../arena/model-names.js';
+import { DEFAULT_SETTINGS } from '../bridge/settings.js';
+import { parseDeviceSpec } from '../robots/devices/address.js';
+import { loadModelProfiles } from '../session/model-profiles.js';
+import { record } from '../session/record.js';
+import { Session as Core } from '../session/session.js';
+import { systemClock } from '../support/clock.js';
+import { Failure } from '../support/errors.js';
+import { createLog, type LogLevel } from '../support/log.js';
+import { parseRequest, SEED, typedChoice } from '../support/schema.js';
+import { formatElements } from '../world/normalise.js';
+import { loadWorld, parseWorld } from '../world/load.js';
+import { stopWithProcess } from './process-guard.js';
+import { LibrarySession } from './session.js';
+import type { Session, SessionOptions } from './types.js';
+
+const OPTIONS = z.strictObject({
+  world: z.union([z.string(), z.array(z.looseObject({}))], 'must be a file’s name or a list of elements'),
+  seed: SEED.default(DEFAULT_SETTINGS.seed),
+  devices: z.array(z.string()).default([]),
+  model: typedChoice(MODEL_NAMES).default(DEFAULT_SETTINGS.model),
+  modelProfiles: z.record(z.string(), z.string()).default({}),
+  noise: z.boolean().default(DEFAULT_SETTINGS.noise),
+  record: z.string().optional(),
+  commandTimeout: z.number().min(0).default(DEFAULT_SETTINGS.commandTimeout),
+  log: z
+    .custom<(level: LogLevel, line: string) => void>((log) => typeof log === 'function', 'must be a function')
+    .optional(),
+});
+
+/** Opens an arena in this process. With devices, it resolves once all of them are online, and fails if one is not. */
+export async function openSession(options: SessionOptions): Promise<Session> {
+  const {
+    world: given,
+    devices,
+    modelProfiles,
+    record: target,
+    log: write,
+    ...settings
+  } = parseRequest(OPTIONS, options);
+  const log = createLog({
+    level: write ? 'info' : 'warn',
+    clock: systemClock,
+    write: write ?? ((_, line) => console.error(`robobridge: ${line}`)),
+  });
+  const { world, warnings } =
+    typeof given === 'string' ? loadWorld(given) : parseWorld(formatElements(given), 'world');
+  warnings.forEach(log.warn);
+  const profiles = Object.entries(modelProfiles).map((entry) => entry.join('='));
+  const core = new Core(world, {
+    ...settings,
+    log,
+    lockstep: devices.length === 0,
+    devices: devices.map((text) => parseDeviceSpec(text)),
+    profiles: loadModelProfiles(profiles, world, settings.model),
+  });
+  try {
+    if (target !== undefined) await record(core, target);
+    if (!core.lockstep) stopWithProcess(core);
+    await core.start();
+    checkOnline(core);
+    // Time 0 is now, and not when the first device was called.
+    if (!core.lockstep) core.bridge.restart();
+    const session = new LibrarySession(core);
+    for (const { name, program } of world.robots)
+      if (program !== undefined && !core.bridge.isPhysical(name))
+        await session.robot(name).loadProgram(program);
+    return session;
+  } catch (error) {
+    await core.close();
+    throw error;
+  }
+}
+
+/** A script that went on would drive a virtual robot, or none, and take that for the real one. */
+function checkOnline({ devices }: Core): void {
+  for (const { spec, connection } of devices.fleet.devices)
+    if (connection.state === 'offline') throw new Failure(`${spec.label}: ${connection.fault}`);
+}

@@ -1,0 +1,49 @@
+import type { Session } from '../session/session.js';
+import { systemClock, within } from '../support/clock.js';
+
+const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+/** Seconds. A link that hangs must not keep the process from ending. */
+const LONGEST_STOP = 3;
+
+const guarded = new Set<Session>();
+
+/**
+ * An e-puck rolls on when its host is gone, so a script that is interrupted or fails closes its sessions first.
+ * The process then ends as it would have. A script with a handler of its own only has its robots halted.
+ */
+export function stopWithProcess(session: Session): void {
+  if (guarded.size === 0) listen('on');
+  guarded.add(session);
+  session.onClose(() => guarded.delete(session) && guarded.size === 0 && listen('off'));
+}
+
+function listen(method: 'on' | 'off'): void {
+  for (const signal of ENDING_SIGNALS) process[method](signal, onSignal);
+  process[method]('uncaughtException', onException);
+  process[method]('exit', haltAll);
+}
+
+function haltAll(): void {
+  for (const { bridge } of guarded) bridge.haltAll('shutting down');
+}
+
+function onSignal(signal: NodeJS.Signals): void {
+  endAfterClosing(signal, () => process.kill(process.pid, signal));
+}
+
+function onException(error: unknown): void {
+  endAfterClosing('uncaughtException', () => {
+    console.error(error);
+    process.exit(1);
+  });
+}
+
+function endAfterClosing(event: string, end: () => void): void {
+  haltAll();
+  if (process.listenerCount(event) > 1) return;
+  const closing = Promise.allSettled(Array.from(guarded, (session) => session.close()));
+  void within(systemClock, LONGEST_STOP, closing).then(() => {
+    listen('off');
+    end();
+  });
+}

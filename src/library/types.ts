@@ -1,0 +1,87 @@
+import type { ArenaState, CameraImage, ReceivedMessage, SensorReport } from '../bridge/state.js';
+
+// Units are centimetres, seconds and degrees. What is refused throws an Error whose `code` says why, such as
+// "invalid", "not-found", "busy" or "conflict".
+
+export interface SessionOptions {
+  /** A world file, the name of a shipped one such as "sumo.json", or a world file's list of elements. */
+  world: string | readonly object[];
+  /** The same seed and commands give the same run. It is 1 by default. */
+  seed?: number;
+  /** Real robots, each as for `--device`. With any, the session keeps to the wall clock. */
+  devices?: readonly string[];
+  /** How virtual robots move and sense. It is "enki" by default. */
+  model?: 'enki' | 'realistic';
+  /** Under the realistic model, a calibrated profile's file for each virtual robot that should drive like that real one. */
+  modelProfiles?: Readonly<Record<string, string>>;
+  /** False turns motor and sensor noise off. */
+  noise?: boolean;
+  /** An MCAP file to record into, or a folder for such files. */
+  record?: string;
+  /** Seconds for which a real robot keeps moving between two steps. It is 5 by default, and 0 means no limit. */
+  commandTimeout?: number;
+  /** Takes the log. By default, warnings and errors go to standard error. */
+  log?: (level: 'error' | 'warn' | 'info', line: string) => void;
+}
+
+export interface Placement {
+  pos: readonly [x: number, y: number];
+  /** Anticlockwise from +x. Without it, the angle stays as it is. */
+  angle?: number;
+}
+
+export type Contact =
+  | { readonly kind: 'robot'; readonly name: string }
+  /** `index` is that of the body in the state. */
+  | { readonly kind: 'body'; readonly index: number; readonly name?: string }
+  | { readonly kind: 'train' | 'edge' };
+
+/** A robot of a session. It behaves the same whether it is virtual or real. */
+export interface Robot {
+  readonly name: string;
+  /** Such as "thymio2" or "epuck". */
+  readonly type: string;
+  /** In cm/s. The speeds hold until they are changed. */
+  setSpeed(left: number, right: number): void;
+  /** Intensities from 0 to 1, in RobWorld's order. */
+  setLeds(intensities: readonly number[]): void;
+  /** As RobWorld's getSensors. */
+  sensors(): SensorReport;
+  /** An e-puck's 60 pixels, each as red, green, blue and alpha. Other robots have none. */
+  camera(): CameraImage;
+  /** Sends a number to every robot in range and in sight. They have it after the next step. */
+  send(value: number): void;
+  /** What arrived with the last step, the nearest sender first. */
+  messages(): readonly ReceivedMessage[];
+  /** What it touches now. */
+  contacts(): Contact[];
+  /** Centimetres travelled since the start or the last reset. */
+  distance(): number;
+  /** Puts a virtual robot there. For a real one, it says where the robot is. */
+  place(placement: Placement): void;
+  /** Compiles a Thymio's Aseba program, from a file or from text, and runs it. It starts again at each reset. */
+  loadProgram(program: string | { readonly source: string }): Promise<void>;
+  stopProgram(): void;
+  /** The words of one of a Thymio's variables, or of its program's. */
+  variable(name: string): number[];
+  /** A short press of one of a Thymio's buttons. */
+  press(button: 'forward' | 'backward' | 'left' | 'right' | 'center'): void;
+}
+
+export interface Session {
+  /** Seconds since the start or the last reset. */
+  readonly time: number;
+  /** In the order of the world file. */
+  readonly robots: readonly Robot[];
+  robot(name: string): Robot;
+  /** Lets this much time pass, in the arena's steps of 0.01 s. With devices it waits for the wall clock. */
+  step(seconds: number): Promise<void>;
+  /** As the web API's /api/state. */
+  state(): ArenaState;
+  /** Moves a box or a cylinder that has a mass, by its name or by its `index` in the state. */
+  placeBody(body: string | number, placement: Placement): void;
+  /** Starts afresh at time 0, with this seed or the last one. Real robots stop, and stay where they are. */
+  reset(options?: { readonly seed?: number }): Promise<void>;
+  /** Stops every robot, lets go of the devices and ends the recording. */
+  close(): Promise<void>;
+}
