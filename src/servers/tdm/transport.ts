@@ -1,9 +1,10 @@
 import { EventEmitter } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { codeOf } from '../../support/errors.js';
+import { isLoopback } from '../access.js';
 import { LARGEST_MESSAGE } from './wire/messages.js';
 
 const LENGTH_BYTES = 4;
@@ -152,13 +153,21 @@ export class WebSocketTransport extends Transport {
  * What Linux has sent and the other side has not confirmed. Keep-alive probes stop while there is any, Linux
  * then tries for a quarter of an hour, and Node cannot shorten that. Elsewhere this gives 0.
  */
-function unacknowledgedBytes({ localPort = 0, remotePort = 0, remoteFamily }: Socket): number {
+function unacknowledgedBytes({ localPort = 0, remotePort = 0, remoteAddress, remoteFamily }: Socket): number {
+  if (isLoopback(remoteAddress)) return 0;
   const hex = (port: number): string => port.toString(16).toUpperCase().padStart(4, '0');
-  try {
-    const sockets = readFileSync(`/proc/self/net/${remoteFamily === 'IPv6' ? 'tcp6' : 'tcp'}`, 'latin1');
-    const row = new RegExp(`:${hex(localPort)} \\w+:${hex(remotePort)} 01 (\\w+):`).exec(sockets);
-    return parseInt(row?.[1] ?? '0', 16);
-  } catch {
-    return 0;
+  const row = new RegExp(`:${hex(localPort)} \\w+:${hex(remotePort)} 01 (\\w+):`);
+  return parseInt(row.exec(socketTable(remoteFamily === 'IPv6' ? 'tcp6' : 'tcp'))?.[1] ?? '0', 16);
+}
+
+const socketTables = new Map<string, string>();
+
+/** Linux takes milliseconds to write one, so the clients that are probed together share it. */
+function socketTable(name: string): string {
+  const path = `/proc/self/net/${name}`;
+  if (!socketTables.has(path)) {
+    socketTables.set(path, existsSync(path) ? readFileSync(path, 'latin1') : '');
+    queueMicrotask(() => socketTables.delete(path));
   }
+  return socketTables.get(path) ?? '';
 }

@@ -142,7 +142,7 @@ const TYPES = new Map<number, keyof Tables>(
 const HEADER = table({ number: u8 });
 
 function rootOf(type: keyof Tables): Indirect<{ number: number; body: object }> {
-  return table({ number: u8, body: MESSAGES[type][1] as Indirect<object> });
+  return table({ number: u8, body: MESSAGES[type][1] });
 }
 
 export function encode(message: Message): Uint8Array {

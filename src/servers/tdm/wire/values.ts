@@ -1,4 +1,5 @@
-import { toReference } from 'flatbuffers/js/flexbuffers.js';
+import { fromByteWidth } from 'flatbuffers/js/flexbuffers/bit-width-util.js';
+import { Reference } from 'flatbuffers/js/flexbuffers/reference.js';
 import { GREATEST_WORD, LEAST_WORD } from '../../../aseba/compiler/terms.js';
 
 // Variables, events and constants travel as FlexBuffers, which end with their root's type and width.
@@ -30,11 +31,25 @@ export function encodeWords(words: ArrayLike<number>): Uint8Array {
   return bytes;
 }
 
+/** The library looks for its items' types even after a typed vector, which has none. Hence the room at the end. */
+function rootOf(bytes: Uint8Array): Reference {
+  const padded = new Uint8Array(2 * bytes.length);
+  padded.set(bytes);
+  const [type = 0, width = 0] = bytes.subarray(-2);
+  return new Reference(
+    new DataView(padded.buffer),
+    bytes.length - 2 - width,
+    fromByteWidth(width),
+    type,
+    '/',
+  );
+}
+
 /** Null is no word and a number is one. Gives nothing for anything but whole numbers of 16 bits. */
 export function decodeWords(bytes: Uint8Array): number[] | undefined {
   if (bytes.length === 0) return [];
   try {
-    const root = toReference(Uint8Array.from(bytes).buffer);
+    const root = rootOf(bytes);
     if (root.isNull()) return [];
     if (root.isVector() && root.length() > MOST_WORDS) return undefined;
     const items = root.isVector()

@@ -1,0 +1,129 @@
+import type { CompiledProgram } from '../../aseba/compiler/compile.js';
+import type { Message as AsebaMessage } from '../../aseba/messages.js';
+import type { AsebaTarget } from '../../session/programs/target.js';
+import type { Connection } from './connection.js';
+import { Debugger } from './debugger.js';
+import { Group } from './group.js';
+import { stableId } from './ids.js';
+import { Watchers } from './watchers.js';
+import { Fault, NodeStatus } from './wire/messages.js';
+
+/** One Thymio as the device manager's clients see it: who has locked it, and who watches. */
+export class TdmNode {
+  readonly id: string;
+  readonly group: Group;
+  readonly debug: Debugger;
+  readonly watchers: Watchers;
+  #lock: { readonly holder: Connection; readonly unlock: () => void } | undefined;
+  /** Who unlocked the robot and left its program running. */
+  #leaver: { readonly client: Connection; readonly program: CompiledProgram | undefined } | undefined;
+  readonly #hear = (message: AsebaMessage): void => this.watchers.hear(message);
+
+  /** `onChange` comes when a lock was taken away. */
+  constructor(
+    readonly target: AsebaTarget,
+    private readonly onChange: () => void,
+  ) {
+    this.id = stableId('node', this.name);
+    this.group = new Group(this.name, this.id);
+    this.debug = new Debugger(target);
+    this.watchers = new Watchers(this.id, target, this.group, this.debug);
+    target.on('message', this.#hear);
+  }
+
+  get name(): string {
+    return this.target.robot.name;
+  }
+
+  get isPhysical(): boolean {
+    return this.target.robot.physical !== undefined;
+  }
+
+  get holder(): Connection | undefined {
+    return this.#lock?.holder;
+  }
+
+  /** Whose silence must stop this robot. */
+  get responsible(): Connection | undefined {
+    if (!this.#hasProgram || this.#leaver?.program !== this.target.program) this.#leaver = undefined;
+    return this.holder ?? this.#leaver?.client;
+  }
+
+  /** It changes whenever some client's status does. */
+  get revision(): string {
+    const { lock, group } = this.target.robot.reservation;
+    return [lock?.client.label, group?.name, group?.address, this.#isDrivenByOthers].join('\n');
+  }
+
+  statusFor(connection: Connection): number {
+    if (this.holder === connection) return NodeStatus.lockedByYou;
+    const isOpen = !this.#isDrivenByOthers && !this.target.robot.reservation.objectionTo(connection);
+    return isOpen ? NodeStatus.available : NodeStatus.busy;
+  }
+
+  /** A program that runs goes on, so that it can be watched or stopped. */
+  lock(holder: Connection): void {
+    if (this.holder === holder) return;
+    const onLost = (reason: string): void => {
+      this.#lock = undefined;
+      this.target.forget(holder);
+      this.explain(holder, `${this.name} is no longer yours: ${reason}.`);
+      this.onChange();
+    };
+    this.#lock = { holder, unlock: this.target.robot.lock({ client: holder, onLost }, this.#hasProgram) };
+    this.#leaver = undefined;
+  }
+
+  /** A program runs on, as tdmclient expects. Wheels that were set by hand stop. */
+  unlock(): void {
+    const lock = this.#lock;
+    if (!lock) return;
+    this.#lock = undefined;
+    this.#leaver = { client: lock.holder, program: this.target.program };
+    this.target.forget(lock.holder);
+    lock.unlock();
+  }
+
+  /** Stops a real robot, and says whether that changed anything. A virtual one endangers nothing. */
+  stopIfPhysical(connection: Connection): boolean {
+    const { target } = this;
+    if (!this.isPhysical || !target.robot.controller) return false;
+    target.forget(connection);
+    if (this.#hasProgram) target.stop();
+    return true;
+  }
+
+  /** Only a client that unlocks and then hangs up in good order may leave a real robot to its program. */
+  leave(connection: Connection, hasVanished: boolean): void {
+    if (this.holder === connection || (hasVanished && this.responsible === connection))
+      this.stopIfPhysical(connection);
+    if (this.holder === connection) this.unlock();
+    if (this.#leaver?.client === connection) this.#leaver = undefined;
+    this.watchers.remove(connection);
+    this.target.forget(connection);
+  }
+
+  /** An error's code says little, so its reason goes with the state, which is where the tools show text. */
+  explain(connection: Connection, text: string): void {
+    connection.send({ ...this.watchers.stateMessage(), fault: Fault.other, text });
+  }
+
+  /** Clients are about to be told that the robot is gone. */
+  withdraw(): void {
+    if (this.holder) this.leave(this.holder, false);
+    this.watchers.clear();
+  }
+
+  close(): void {
+    this.withdraw();
+    this.target.off('message', this.#hear);
+  }
+
+  get #isDrivenByOthers(): boolean {
+    return this.target.robot.controller?.yields === false && !this.#hasProgram;
+  }
+
+  get #hasProgram(): boolean {
+    return this.target.state === 'running' || this.target.state === 'paused';
+  }
+}
