@@ -73,7 +73,9 @@ function rootOf(text: string, fault: (reason: string, offset: number) => Compile
     if (error instanceof RangeError) throw fault('This XML is nested far too deeply.', 0);
     if (!(error instanceof XmlError)) throw error;
     const reason = error.message.replace(/ \(line \d+, column \d+\)\n.*/s, '').slice(0, LONGEST_REASON);
-    const hint = 'In a program, XML needs &lt; for < and &amp; for &.';
+    const hint = reason.startsWith('Invalid character')
+      ? 'Remove the control character there.'
+      : 'In a program, XML needs &lt; for < and &amp; for &.';
     throw fault(`This is not valid XML: ${reason}. ${hint}`, [...text].slice(0, error.pos).join('').length);
   }
   if (root?.name === 'network') return root;

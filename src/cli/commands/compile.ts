@@ -8,6 +8,7 @@ import {
   thymioNodes,
 } from '../../aseba/compiler/program-file.js';
 import { firstFreeAddress } from '../../aseba/description.js';
+import { EMPTY_PROGRAM } from '../../aseba/opcodes.js';
 import { NEWEST_FIRMWARE, thymioMachine } from '../../aseba/thymio/firmware.js';
 import { readText } from '../../support/files.js';
 import { printable } from '../../support/text.js';
@@ -53,6 +54,7 @@ export const compileCommand: CommandModule<
     for (const { title, program } of json ? results.slice(0, 1) : results) {
       if (json && results.length > 1) printWarnings([`${title} is the first of several. See --node.`]);
       const { bytecode, variables } = program;
+      warnIfEmpty(title, bytecode.length);
       const report = json
         ? JSON.stringify({ bytecode, variables: Object.fromEntries(variables) })
         : printable(`${title} compiles: ${summarise(program)}.`);
@@ -60,6 +62,10 @@ export const compileCommand: CommandModule<
     }
   },
 };
+
+export function warnIfEmpty(file: string, words: number): void {
+  if (words === EMPTY_PROGRAM.length) printWarnings([printable(`${file} has no code, so it does nothing.`)]);
+}
 
 function summarise({ bytecode, variableWords }: FileProgram): string {
   const taken = firstFreeAddress(THYMIO);

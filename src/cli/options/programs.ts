@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { StartProgram } from '../../session/start-programs.js';
 import { list } from './values.js';
 
 export const PROGRAM_OPTIONS = {
@@ -10,10 +11,7 @@ export const PROGRAM_OPTIONS = {
     ),
 };
 
-export interface StartProgram {
-  readonly robot: string | undefined;
-  readonly path: string;
-}
+export type { StartProgram };
 
 /** A file's own name may hold "=". */
 export function parseStartProgram(text: string, folder = '.'): StartProgram {

@@ -1,0 +1,57 @@
+import type { CommandModule } from 'yargs';
+import { CompileError, type Position } from '../../aseba/compiler/error.js';
+import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
+import { InputError, Refusal } from '../../support/errors.js';
+import { readText } from '../../support/files.js';
+import { printable } from '../../support/text.js';
+import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
+import { NODE_OPTION, PROGRAM_FILE, warnIfEmpty } from './compile.js';
+
+const ROBOT = { describe: 'A Thymio’s name', type: 'string', demandOption: true } as const;
+
+export const loadCommand: CommandModule<object, { robot: string; file: string; node: string | undefined }> = {
+  command: 'load <robot> <file>',
+  describe: 'Compile an Aseba program, and run it on a Thymio of the running daemon',
+  builder: (parser) =>
+    withAddress(parser)
+      .positional('robot', ROBOT)
+      .positional('file', PROGRAM_FILE)
+      .option('node', NODE_OPTION)
+      .option('group', {
+        describe: 'The group for which the robot is reserved',
+        type: 'string',
+        requiresArg: true,
+      }),
+  async handler(given) {
+    const { robot, file, node, group } = given;
+    const text = readText(file, LONGEST_PROGRAM_FILE);
+    const sizes = await askDaemon(given, 'POST', robotPath(robot, 'program'), { text, node, group }).catch(
+      (error: unknown) => {
+        throw faultIn(file, error) ?? error;
+      },
+    );
+    if ('words' in sizes) warnIfEmpty(file, Number(sizes.words));
+    console.log(printable(`${robot} runs ${file}. "robobridge release" stops it.`));
+  },
+};
+
+export const goCommand: CommandModule<object, { robots: string[] }> = {
+  command: 'go <robots..>',
+  describe: 'Start the program that a Thymio has loaded',
+  builder: (parser) => withAddress(parser).positional('robots', { ...ROBOT, array: true }),
+  async handler(given) {
+    for (const robot of given.robots) {
+      await askDaemon(given, 'POST', robotPath(robot, 'program/run'));
+      console.log(printable(`${robot} runs its program.`));
+    }
+  },
+};
+
+/** The daemon's refusal, if the file is to blame. */
+function faultIn(file: string, error: unknown): InputError | undefined {
+  if (!(error instanceof Refusal && 'reason' in error.details)) return undefined;
+  const reason = String(error.details.reason);
+  return 'line' in error.details
+    ? new CompileError(reason, error.details as unknown as Position, file)
+    : new InputError(`${file}: ${reason}`);
+}

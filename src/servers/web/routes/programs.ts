@@ -1,0 +1,112 @@
+import type { IncomingMessage } from 'node:http';
+import { z } from 'zod';
+import { CompileError } from '../../../aseba/compiler/error.js';
+import type { FileProgram } from '../../../aseba/compiler/program-file.js';
+import { type Description, firstFreeAddress } from '../../../aseba/description.js';
+import { NEWEST_FIRMWARE, thymioMachine } from '../../../aseba/thymio/firmware.js';
+import type { Client } from '../../../bridge/control.js';
+import type { AsebaTarget } from '../../../session/programs/target.js';
+import { InputError, Refusal } from '../../../support/errors.js';
+import { MEGABYTE } from '../../../support/files.js';
+import { plainAddress } from '../../access.js';
+import type { ServerContext } from '../../context.js';
+import { json } from '../replies.js';
+import type { Route } from '../router.js';
+import { change, get } from './route.js';
+
+/** A program's file, as a JSON string. */
+const LARGEST_BODY = 2 * MEGABYTE;
+
+const group = z.string().nullish();
+const file = { text: z.string(), node: z.string().optional() };
+const ON_BEHALF = z.strictObject({ group }).optional();
+
+/** Compiles, loads, stops and shows Aseba programs. */
+export function programRoutes({ session: { programs }, access }: ServerContext): Route[] {
+  function clientOf(target: AsebaTarget, request: IncomingMessage, groupName?: string | null): Client {
+    const address = plainAddress(request.socket.remoteAddress);
+    if (target.robot.physical) access.checkMayMove(address, target.robot.name);
+    return { label: `web client ${address}`, address, group: groupName ?? undefined };
+  }
+
+  return [
+    change(
+      'POST',
+      /^\/api\/compile$/,
+      z.strictObject({ ...file, robot: z.string().optional() }),
+      async ({ robot, ...body }) => {
+        const target = robot === undefined ? undefined : programs.of(robot);
+        const description = target?.description ?? thymioMachine(NEWEST_FIRMWARE);
+        return sizesOf((await compiler())(body, description, target), description);
+      },
+      LARGEST_BODY,
+    ),
+    change(
+      'POST',
+      /^\/api\/robots\/([^/]+)\/program$/,
+      z.strictObject({ ...file, group }),
+      async (body, name, request) => {
+        const compile = await compiler();
+        const target = programs.of(name);
+        const client = clientOf(target, request, body.group);
+        const program = compile(body, target.description, target);
+        target.load(program, client);
+        target.run(client);
+        return sizesOf(program, target.description);
+      },
+      LARGEST_BODY,
+    ),
+    change('POST', /^\/api\/robots\/([^/]+)\/program\/run$/, ON_BEHALF, (body, name, request) => {
+      const target = programs.of(name);
+      target.run(clientOf(target, request, body?.group));
+    }),
+    // Like a release, a stop needs only the token.
+    change('POST', /^\/api\/robots\/([^/]+)\/program\/stop$/, ON_BEHALF, (_, name) =>
+      programs.of(name).stop(),
+    ),
+    get(/^\/api\/robots\/([^/]+)\/variables$/, (name) => {
+      const target = programs.of(name);
+      return json({
+        variables: Object.fromEntries(target.variables()),
+        own: [...(target.program?.variables.keys() ?? [])],
+        state: target.state,
+        ending: target.ending ?? null,
+      });
+    }),
+  ];
+}
+
+type Compile = (
+  body: { text: string; node?: string | undefined },
+  description: Description,
+  target: AsebaTarget | undefined,
+) => FileProgram;
+
+async function compiler(): Promise<Compile> {
+  const { compileFile } = await import('../../../aseba/compiler/program-file.js');
+  return ({ text, node }, description, target) => {
+    try {
+      return compileFile(text, description, {
+        node,
+        robot: target && { name: target.robot.name, nodeId: target.nodeId },
+      });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const details =
+        error instanceof CompileError
+          ? { reason: error.reason, ...error.position }
+          : { reason: error.message };
+      throw new Refusal(error.message, 'invalid', details);
+    }
+  };
+}
+
+function sizesOf({ bytecode, variableWords }: FileProgram, description: Description): object {
+  const taken = firstFreeAddress(description);
+  return {
+    words: bytecode.length,
+    wordsAvailable: description.bytecodeSize,
+    variableWords: variableWords - taken,
+    variableWordsAvailable: description.variablesSize - taken,
+  };
+}

@@ -1,0 +1,116 @@
+import { compileFile, LONGEST_PROGRAM_FILE } from '../aseba/compiler/program-file.js';
+import type { CompiledProgram } from '../aseba/compiler/compile.js';
+import type { BridgeRobot } from '../bridge/robot.js';
+import { Failure, InputError, Refusal } from '../support/errors.js';
+import { readText } from '../support/files.js';
+import { quote } from '../support/text.js';
+import type { AsebaTarget } from './programs/target.js';
+import type { Session } from './session.js';
+
+/** Without a robot, it is for every Thymio that is given no other by name. */
+export interface StartProgram {
+  readonly robot: string | undefined;
+  readonly path: string;
+}
+
+interface Assignment {
+  readonly path: string;
+  readonly text: string;
+  /** `late` if it could not start when it was meant to. Nothing then sets it going by itself. */
+  progress: 'due' | 'late' | 'given';
+}
+
+/**
+ * Gives Thymios the programs that the options or else the world name. A virtual robot runs its program at once.
+ * A physical one gets it when it is online, and waits for a go. A faulty file is an `InputError`.
+ */
+export function giveStartPrograms(session: Session, given: readonly StartProgram[]): void {
+  const { bridge, programs, log } = session;
+  const assignments = new Map<AsebaTarget, Assignment>();
+
+  function pathFor({ name }: BridgeRobot): string | undefined {
+    const option = given.findLast(({ robot }) => robot === name) ?? given.findLast(({ robot }) => !robot);
+    return option?.path ?? bridge.world.robots.find((robot) => robot.name === name)?.program;
+  }
+
+  function assign(target: AsebaTarget): void {
+    const path = pathFor(target.robot);
+    if (path === assignments.get(target)?.path) return;
+    assignments.delete(target);
+    if (path === undefined) return;
+    if (/\.[cm]?js$/i.test(path))
+      return log.warn(`${path} is left out: only "robobridge run" runs JavaScript.`);
+    const assignment: Assignment = { path, text: readText(path, LONGEST_PROGRAM_FILE), progress: 'due' };
+    compileFor(target, assignment);
+    assignments.set(target, assignment);
+  }
+
+  function give(target: AsebaTarget, assignment: Assignment): void {
+    const { robot } = target;
+    if (bridge.stopped) assignment.progress = 'late';
+    if (bridge.stopped || !target.isOnline || (robot.physical && bridge.stalls.requestsAreStale)) return;
+    if (awaitsDevice(session, robot)) return;
+    const waits = assignment.progress === 'late' || robot.physical;
+    assignment.progress = 'given';
+    target.load(compileFor(target, assignment));
+    if (!waits) return target.run();
+    log.info(
+      `${robot.name} has the program ${assignment.path}. Start it with: robobridge go ${quote(robot.name)}`,
+    );
+  }
+
+  function giveAll(): void {
+    for (const [target, assignment] of assignments)
+      if (assignment.progress !== 'given') orLog(() => give(target, assignment));
+  }
+
+  function orLog(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      log.error(`A program could not be started: ${error.message}`);
+    }
+  }
+
+  checkRobots(session, given);
+  programs.all.forEach(assign);
+  giveAll();
+  bridge.on('tick', giveAll);
+  programs.on('changed', () => {
+    for (const target of assignments.keys()) if (!programs.all.includes(target)) assignments.delete(target);
+    for (const target of programs.all) orLog(() => assign(target));
+  });
+}
+
+function compileFor(
+  { description, robot, nodeId }: AsebaTarget,
+  { path, text }: Assignment,
+): CompiledProgram {
+  return compileFile(text, description, { file: path, robot: { name: robot.name, nodeId } });
+}
+
+function checkRobots({ bridge, programs, log }: Session, given: readonly StartProgram[]): void {
+  for (const { robot, path } of given) {
+    try {
+      if (robot !== undefined) programs.of(robot);
+      else if (programs.all.length === 0) throw new Refusal('The world has no Thymio to run it.');
+    } catch (error) {
+      throw error instanceof Refusal ? new InputError(`--program ${path}: ${error.message}`) : error;
+    }
+  }
+  for (const { name, type, program } of bridge.world.robots)
+    if (program !== undefined && type !== 'thymio2')
+      log.warn(`The program of ${quote(name)} is left out: only Thymios run Aseba programs.`);
+}
+
+/**
+ * A device that names no robot gets the first free one once it has answered. That robot must not have driven
+ * off its start mark by then.
+ */
+function awaitsDevice({ bridge, devices, programs }: Session, robot: BridgeRobot): boolean {
+  const bound = new Set(bridge.robots.map(({ physical }) => physical?.device));
+  const coming = devices.fleet.devices.filter((device) => !bound.has(device) && device.type !== 'epuck');
+  const free = programs.all.map((target) => target.robot).filter(({ physical }) => !physical);
+  return free.slice(0, coming.length).includes(robot);
+}
