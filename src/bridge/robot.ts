@@ -69,6 +69,10 @@ export class BridgeRobot {
     return this.#body;
   }
 
+  get sensors(): Sensors {
+    return this.#host.sensors;
+  }
+
   get isFree(): boolean {
     return !this.reservation.lock && (this.controller?.yields ?? true);
   }

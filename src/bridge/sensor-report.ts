@@ -1,33 +1,59 @@
 import { distanceFromProximity } from '../arena/sensors/proximity.js';
 import { toDegrees } from '../geometry/pose.js';
-import { round } from '../support/numbers.js';
-import { pairOf, positionOf } from './describe.js';
+import type { ProximityModel } from '../robots/model.js';
 import type { BridgeRobot } from './robot.js';
 import type { SensorReport } from './state.js';
 
-/** RobWorld's precision. */
-const rounded = (value: number): number => round(value, 6);
+// A swarm asks for millions of these. So each list is made once, as a copy of one that already holds fractions,
+// and is then filled and rounded in place.
 
-/** What getSensors gives. A swarm asks for millions, so it is built field by field and not from spread parts. */
+const blanks: number[][] = [];
+
+function blank(length: number): number[] {
+  return (blanks[length] ??= Array.from({ length }, () => 0.5)).slice();
+}
+
+/** To RobWorld's six decimals. Beyond 1e15 there are none, and scaling could overflow. */
+function rounded(value: number): number {
+  return Math.abs(value) < 1e15 ? Math.round(value * 1e6) / 1e6 + 0 : value;
+}
+
+function roundAll(values: number[]): number[] {
+  for (let index = 0; index < values.length; index++) values[index] = rounded(values[index] ?? 0);
+  return values;
+}
+
+function distancesOf(model: ProximityModel, values: readonly number[]): number[] {
+  const distances = blank(values.length);
+  for (let index = 0; index < values.length; index++)
+    distances[index] = rounded(distanceFromProximity(model, values[index] ?? 0));
+  return distances;
+}
+
+/** What getSensors gives. */
 export function reportSensors(robot: BridgeRobot): SensorReport {
-  const { body, model, physical } = robot;
-  const { proximity, ground, bumpers, stale } = robot.sense();
-  const infrared = model.proximity;
+  const { body, model, command, physical, sensors } = robot;
+  const { proximity: infrared, groundSensors } = model;
+  const sensed = physical && robot.sense();
   const report: SensorReport = {
-    pos: positionOf(body),
+    pos: [rounded(body.x), rounded(body.y)],
     angle: toDegrees(body.angle),
-    speed: pairOf(robot.command),
+    speed: [rounded(command.left), rounded(command.right)],
   };
   if (infrared) {
-    report.proximitySensorValues = proximity.map(rounded);
-    report.proximitySensorDistances = proximity.map((value) =>
-      rounded(distanceFromProximity(infrared, value)),
-    );
+    const values = sensed ? [...sensed.proximity] : sensors.proximity(body, blank(infrared.sensors.length));
+    const distances = distancesOf(infrared, values);
+    report.proximitySensorValues = roundAll(values);
+    report.proximitySensorDistances = distances;
   }
-  if (model.groundSensors) report.groundSensorValues = ground.map(rounded);
-  if (model.bumpers) report.virtualBumpers = bumpers.map(rounded);
-  if (physical) report.device = { state: physical.device.connection.state };
-  if (physical?.twin.poseUncertain) report.poseUncertain = true;
-  if (stale) report.sensorsStale = true;
+  if (groundSensors)
+    report.groundSensorValues = roundAll(
+      sensed ? [...sensed.ground] : sensors.ground(body, blank(groundSensors.length)),
+    );
+  if (model.bumpers) report.virtualBumpers = roundAll(sensors.bumpers(body));
+  if (!physical) return report;
+  report.device = { state: physical.device.connection.state };
+  if (physical.twin.poseUncertain) report.poseUncertain = true;
+  if (sensed?.stale) report.sensorsStale = true;
   return report;
 }
