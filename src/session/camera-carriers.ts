@@ -1,11 +1,12 @@
 import { EventEmitter } from 'node:events';
 import type { Body } from '../arena/body.js';
 import type { Bridge } from '../bridge/bridge.js';
+import type { CameraDelay } from '../bridge/physical/camera-delay.js';
 import type { PhysicalRobot } from '../bridge/physical/physical.js';
-import { distanceBetween, type Pose, wrapAngle } from '../geometry/pose.js';
+import { distanceBetween, type Point, type Pose, wrapAngle } from '../geometry/pose.js';
 import { messageOf } from '../support/errors.js';
 import { quote } from '../support/text.js';
-import type { CarriedMarker, MarkerPlan } from '../tracking/plan.js';
+import { type CarriedMarker, isOnTableMarker, type MarkerPlan } from '../tracking/plan.js';
 import type { Sighting } from '../tracking/sighting.js';
 import type { Expectations } from '../tracking/tracker.js';
 import type { World } from '../world/world.js';
@@ -32,14 +33,16 @@ export class Carriers extends EventEmitter<{ plan: [MarkerPlan] }> {
   constructor(
     readonly bridge: Bridge,
     readonly planFor: (world: World) => MarkerPlan,
-    readonly delay: number | undefined,
+    readonly delay: CameraDelay,
   ) {
     super();
     this.plan = planFor(bridge.world);
+    this.watchRobots();
     this.#takeOverBodies();
     bridge.on('restart', () => this.#takeOverBodies());
     bridge.on('world', () => {
       this.#planAgain();
+      this.watchRobots();
       this.#takeOverBodies();
     });
   }
@@ -58,6 +61,13 @@ export class Carriers extends EventEmitter<{ plan: [MarkerPlan] }> {
     });
   }
 
+  /** Tells every real robot with a marker that a camera watches it. It then waits to be seen before it drives. */
+  watchRobots(): void {
+    const isOnPrint = (point: Point, reach: number): boolean => isOnTableMarker(this.plan, point, reach);
+    for (const { physical } of this.followed)
+      if (physical) physical.camera ??= { delay: this.delay, isOnPrint };
+  }
+
   expectations(): Expectations {
     return new Map(this.followed.map(({ marker, body }) => [marker.id, body.pose]));
   }
@@ -65,11 +75,10 @@ export class Carriers extends EventEmitter<{ plan: [MarkerPlan] }> {
   /** Takes what one frame shows. */
   see(sightings: readonly Sighting[], arrivedAt: number): void {
     const poses = new Map(sightings.map(({ id, pose }) => [id, pose]));
-    const age = this.bridge.options.clock.now() - arrivedAt + (this.delay ?? 0);
     for (const { marker, body, physical } of this.followed) {
       const pose = poses.get(marker.id);
       if (!pose) continue;
-      if (physical) physical.fix(pose, age);
+      if (physical) physical.sight({ pose, arrivedAt });
       else this.#moveBody(marker.id, body, pose);
     }
   }

@@ -1,5 +1,6 @@
 import type { Bridge } from '../bridge/bridge.js';
 import type { CameraProblem, CameraState, MarkerState } from '../bridge/camera-state.js';
+import { CameraDelay } from '../bridge/physical/camera-delay.js';
 import { compose, type Pose, toDegrees } from '../geometry/pose.js';
 import { within } from '../support/clock.js';
 import { Refusal } from '../support/errors.js';
@@ -21,6 +22,9 @@ const ANSWER_WITHIN = 2;
 /** Seconds for which one picture serves every viewer, so that many cost no more than one. */
 const PICTURE_LASTS = 0.2;
 
+/** Seconds of delay above which a camera lags, and below which it has recovered. */
+const LAG = { above: 0.5, below: 0.4 };
+
 export interface CameraOptions {
   readonly source: CameraSource;
   /** Of its lens above the table. */
@@ -41,6 +45,7 @@ export class OverheadCamera {
   readonly #emulation: CameraEmulation | undefined;
   readonly #waiting = new Set<(frame: FrameNews) => void>();
   #news: News | undefined;
+  #lag: CameraProblem | undefined;
   #picture: { askedAt: number; answer: Promise<Uint8Array> } | undefined;
 
   constructor(
@@ -50,7 +55,8 @@ export class OverheadCamera {
     const { bridge } = session;
     const { source, height, delay, planFor, open = openThread } = options;
     this.#bridge = bridge;
-    this.#carriers = new Carriers(bridge, planFor, delay);
+    this.#carriers = new Carriers(bridge, planFor, new CameraDelay(delay));
+    session.devices.fleet.on('bound', () => this.#carriers.watchRobots());
     this.#log = new CameraLog(session.log, source.label);
     this.#port = open({ source, plan: this.#carriers.plan, cameraHeight: height }, (news) =>
       this.#hear(news),
@@ -64,7 +70,8 @@ export class OverheadCamera {
 
   state(): CameraState {
     const frame = this.#frame;
-    const { delay, plan, followed } = this.#carriers;
+    const { plan, followed } = this.#carriers;
+    const delay = this.#carriers.delay.seconds;
     const describe = ({ id, role, name, size, height }: PlannedMarker, pose: Pose): MarkerState => {
       const corners = frame?.detections.find((detection) => detection.id === id)?.corners;
       const place = { pos: toPair(pose, 2), angle: round(toDegrees(pose.angle), 1) % 360 };
@@ -111,7 +118,8 @@ export class OverheadCamera {
 
   get #problems(): readonly CameraProblem[] {
     const news = this.#news;
-    return news?.type === 'lost' ? [news.problem] : (news?.problems ?? []);
+    if (news?.type === 'lost') return [news.problem];
+    return [...(this.#lag ? [this.#lag] : []), ...(news?.problems ?? [])];
   }
 
   #hear(news: News): void {
@@ -122,6 +130,22 @@ export class OverheadCamera {
     this.#carriers.see(news.sightings, news.arrivedAt);
     this.#port.send({ type: 'expect', expected: this.#carriers.expectations() });
     for (const answer of this.#waiting) answer(news);
+    this.#checkLag();
+  }
+
+  /** Frames that have piled up in a buffer go with the connection. If that does not help, the warning stays. */
+  #checkLag(): void {
+    const seconds = this.options.delay === undefined ? (this.#carriers.delay.seconds ?? 0) : 0;
+    if (seconds < LAG.below) this.#lag = undefined;
+    if (seconds <= LAG.above || this.#lag) return;
+    const what = `is more than ${LAG.above} s behind`;
+    const cure = 'Lower its resolution or its rate, or connect it by a cable.';
+    this.#lag = {
+      code: 'lagging',
+      marker: null,
+      message: `The camera ${this.options.source.label} ${what}. ${cure}`,
+    };
+    this.#port.send({ type: 'lagging', what: `${what}, and is opened again.` });
   }
 
   async #ask<Question extends keyof Answers>(question: Question): Promise<Answers[Question]> {

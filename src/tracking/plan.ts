@@ -87,6 +87,18 @@ export function paperSizeOf({ size }: PlannedMarker): number {
   return (size * PAPER_CELLS) / SQUARE_CELLS;
 }
 
+/** Whether a place in the arena is within `reach` of a table marker's black square. Beyond the arena the table may end. */
+export function isOnTableMarker(
+  { table, width, height }: MarkerPlan,
+  { x, y }: Point,
+  reach: number,
+): boolean {
+  if (Math.min(x, y, width - x, height - y) < reach) return false;
+  return table.some(
+    ({ centre, size }) => Math.max(Math.abs(x - centre.x), Math.abs(y - centre.y)) <= size / 2 + reach,
+  );
+}
+
 /** Refuses a plan that no camera could follow. */
 export function checkPlan(plan: MarkerPlan): MarkerPlan {
   const byId = new Map<number, PlannedMarker>();

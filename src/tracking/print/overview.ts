@@ -5,7 +5,7 @@ import type { Box, Pen } from './pen.js';
 const STEPS = [
   '1. Print at 100% ("actual size"), on matt paper. The ruler on each page must measure exactly 15 cm.',
   '2. Cut along the grey lines. The white margin round each black square must stay.',
-  '3. Tape the table markers flat, with their centres where the plan has them. Measure to the millimetre.',
+  '3. Tape the table markers flat, arrows along y, with their centres where the plan has them. Measure to the millimetre.',
   '4. Stick each robot’s marker flat on its top, centred over the axle, with the arrow pointing forwards.',
   '5. Hang the camera so that it sees every table marker, and measure the height of its lens above the table.',
   '6. Start robobridge with --camera and --camera-height, and open the viewer.',
