@@ -12,6 +12,8 @@ const STALLED = 0.3;
 const WEDGED = -2;
 /** Centimetres. Only a pose fix puts a twin this deep into an obstacle. */
 export const EMBEDDED = 2;
+/** The most centimetres that one twin's uncertainty adds to the margin. */
+export const MOST_EXTRA_MARGIN = 5;
 
 export interface Obstacle {
   /** Centimetres by which a figure goes further than it may; 0 if it keeps clear. */
@@ -63,11 +65,14 @@ export function findObstacles(arena: Arena, twin: Robot, search: ObstacleSearch)
   // Only a fix can put a robot's middle inside a body, and then every way out must be open.
   const middle = new Figure(disc(0), twin);
   // Twice the reach, since another real robot may be rolling this way.
-  for (const body of arena.neighbourhood.near(twin, twin.shape.radius + 2 * reach + margin).toArray()) {
+  for (const body of arena.neighbourhood
+    .near(twin, twin.shape.radius + 2 * reach + margin + 2 * MOST_EXTRA_MARGIN)
+    .toArray()) {
     if (body instanceof Robot && body.stoppingPlace) {
+      const distance = margin + twin.extraMargin + body.extraMargin;
       // Both may turn at once, so each has half the margin for it.
-      keepFrom(body, margin, margin / 2);
-      keepFrom(body.stoppingPlace, margin, margin / 2);
+      keepFrom(body, distance, margin / 2);
+      keepFrom(body.stoppingPlace, distance, margin / 2);
     } else if (!measureGap(middle, body, 0, gap)) {
       const depth = body.mobility === 'free' ? give(body) : 0;
       if (depth === 0 && measureGap(twin, body, -EMBEDDED, gap)) obstacles.push(awayFrom(body, middle));

@@ -3,6 +3,7 @@ import { toDegrees } from '../geometry/pose.js';
 import type { Wheels } from '../geometry/wheels.js';
 import { round } from '../support/numbers.js';
 import type { BodyDescription } from '../world/world.js';
+import { learnedFigures } from './physical/learned-profile.js';
 import type { PhysicalRobot } from './physical/physical.js';
 import type { BridgeRobot } from './robot.js';
 import type { BodyState, DeviceState, Pair, RobotState } from './state.js';
@@ -39,7 +40,8 @@ export function describeRobot(robot: BridgeRobot, now: number, step: number): Ro
 }
 
 function describeDevice(physical: PhysicalRobot, now: number): DeviceState {
-  const { device, twin } = physical;
+  const { device, twin, uncertainty } = physical;
+  const learned = learnedFigures(physical);
   const { connection } = device;
   const sample = connection.state === 'online' ? physical.sample : undefined;
   return {
@@ -53,8 +55,13 @@ function describeDevice(physical: PhysicalRobot, now: number): DeviceState {
     sent: pairOf(twin.sent.current),
     poseFrom: physical.poseFrom,
     poseUncertain: twin.poseUncertain,
+    uncertainty: { distance: round(uncertainty.position, 2), angle: round(toDegrees(uncertainty.angle), 1) },
+    ...(learned && { learned }),
     mayBeMoving: physical.mayBeMoving,
-    sinceFix: { distance: round(twin.track.distanceSinceFix, 3), seconds: round(now - physical.fixedAt, 3) },
+    sinceFix: {
+      distance: round(twin.estimator.distanceSinceFix, 3),
+      seconds: round(now - physical.fixedAt, 3),
+    },
     reconnects: device.reconnects,
     droppedBytes: device.droppedBytes,
   };

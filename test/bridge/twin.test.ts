@@ -194,7 +194,7 @@ describe('a twin', () => {
     ]) {
       it(`can drive out from ${where}`, async () => {
         const rig = await startRig([thymio('R', 20, 20), ...elements], { real: { R: {} } });
-        rig.bridge.placeRobot('R', { x, y: 100, angle: 0 }, 0);
+        rig.bridge.robot('R').physical.fix({ x, y: 100, angle: 0 }, 0);
         rig.drive('R', -15);
         await rig.clock.advance(4);
         assert.ok(rig.twin('R').x < x - 50, `it is at ${rig.twin('R').x}`);

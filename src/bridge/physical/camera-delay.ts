@@ -1,9 +1,116 @@
-/** The seconds from a frame's exposure to its arrival. All robots under one camera share it. */
+import { type Pose, relativeTo, wrapAngle } from '../../geometry/pose.js';
+import type { RobotSighting } from './sighting.js';
+
+/** Seconds: the delays that are tried, and what is assumed before any evidence. */
+const STEP = 0.01;
+const LONGEST = 1;
+const USUAL = { seconds: 0.1, deviation: 0.1 };
+/** Seconds by which frames' arrivals and the wheels' reports scatter, whatever is known of the delay. */
+const JITTER = 0.015;
+/** Seconds of deviation below which the delay counts as known. */
+const KNOWN_WITHIN = 0.03;
+/** The share of the old evidence that each change of speed pushes out, so that a new delay is followed. */
+const FORGETTING = 0.06;
+/** Seconds between two sightings that are compared. */
+const SHORTEST_SPAN = 0.12;
+const LONGEST_SPAN = 0.6;
+/** By how much a move that was seen differs from the wheels' even at the right delay: centimetres, and a share. */
+const MOVE_NOISE = 0.08;
+const MOVE_SHARE = 0.12;
+
+const DELAYS = Array.from({ length: LONGEST / STEP + 1 }, (_, index) => index * STEP);
+
+/**
+ * The seconds from a frame's exposure to its arrival. All robots under one camera share it.
+ * Unless it is given, it is the delay at which the robots' changes of speed best match their wheels'.
+ */
 export class CameraDelay {
+  /** For each of the delays, the negative logarithm of its likelihood. */
+  #misfits = DELAYS.map(() => 0);
+  #estimate = USUAL;
+  #isKnown = false;
+
   constructor(readonly given?: number) {}
 
   /** Undefined until it is known. */
   get seconds(): number | undefined {
-    return this.given;
+    return this.given ?? (this.#isKnown ? this.#estimate.seconds : undefined);
   }
+
+  /** The best guess, with the standard deviation of one frame's age. */
+  get age(): { seconds: number; deviation: number } {
+    const { seconds, deviation } =
+      this.given === undefined ? this.#estimate : { seconds: this.given, deviation: 0 };
+    return { seconds, deviation: Math.hypot(deviation, JITTER) };
+  }
+
+  weigh(misfitAt: (delay: number) => number): void {
+    const misfits = DELAYS.map(misfitAt);
+    const least = Math.min(...misfits);
+    const spread = Math.max(...misfits) - least;
+    // At rest or at a steady speed, every delay fits as well as any other.
+    if (spread < 1) return;
+    this.#misfits = this.#misfits.map((old, index) => old * (1 - FORGETTING) + (misfits[index] ?? 0) - least);
+
+    const totals = this.#misfits.map(
+      (misfit, index) => misfit + Math.abs(index * STEP - USUAL.seconds) / USUAL.deviation / 2,
+    );
+    const best = Math.min(...totals);
+    const weights = totals.map((total) => Math.exp(best - total));
+    const mean = (of: (delay: number) => number): number =>
+      weights.reduce((sum, weight, index) => sum + weight * of(index * STEP), 0) /
+      weights.reduce((sum, weight) => sum + weight);
+    const seconds = mean((delay) => delay);
+    this.#estimate = { seconds, deviation: Math.sqrt(mean((delay) => (delay - seconds) ** 2)) };
+    this.#isKnown ||= this.#estimate.deviation < KNOWN_WITHIN;
+  }
+}
+
+/** How far a robot went ahead in centimetres, and round in radians. */
+export interface Move {
+  readonly ahead: number;
+  readonly turn: number;
+}
+
+interface CountedMoves {
+  /** Of the wheels' newest report. */
+  readonly time: number;
+  readonly axle: number;
+  moveBetween(from: number, to: number): Move;
+}
+
+/** One robot's evidence of a camera's delay. */
+export class DelayEvidence {
+  readonly #sightings: RobotSighting[] = [];
+
+  add(sighting: RobotSighting, wheels: CountedMoves, delay: CameraDelay): void {
+    const sightings = this.#sightings;
+    if (
+      delay.given !== undefined ||
+      sighting.arrivedAt - (sightings.at(-1)?.arrivedAt ?? -Infinity) < SHORTEST_SPAN
+    )
+      return;
+    sightings.push(sighting);
+    for (let [first, second] = sightings; first && second; [first, second] = sightings) {
+      const [from, to] = [first.arrivedAt, second.arrivedAt];
+      const isCounted = to <= wheels.time;
+      if (!isCounted && sighting.arrivedAt - to < LONGEST_SPAN) return;
+      sightings.shift();
+      if (!isCounted || to - from > LONGEST_SPAN) continue;
+
+      const seen = moveOf(first.pose, second.pose);
+      const length = (ahead: number, turn: number): number => Math.hypot(ahead, (turn * wheels.axle) / 2);
+      const noise = Math.hypot(MOVE_NOISE, MOVE_SHARE * length(seen.ahead, seen.turn));
+      delay.weigh((seconds) => {
+        const { ahead, turn } = wheels.moveBetween(from - seconds, to - seconds);
+        // A logarithm, so that a stray sighting or a push weighs little.
+        return Math.log1p((length(seen.ahead - ahead, seen.turn - turn) / noise) ** 2);
+      });
+    }
+  }
+}
+
+function moveOf(from: Pose, to: Pose): Move {
+  const turn = wrapAngle(to.angle - from.angle);
+  return { ahead: relativeTo({ ...from, angle: from.angle + turn / 2 }, to).x, turn };
 }

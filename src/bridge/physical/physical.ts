@@ -18,7 +18,8 @@ import { Governor } from './governor.js';
 import type { ContactReason, HaltReason } from '../reasons.js';
 import type { BridgeOptions } from '../settings.js';
 import type { PoseSource, Readings } from '../state.js';
-import type { RobotSighting, TwinCamera } from './sighting.js';
+import type { Deviation, RobotSighting, TwinCamera } from './sighting.js';
+import { seesEdge } from './table-edge.js';
 import { Twin } from './twin.js';
 
 /** Real readings count as fresh for this many seconds, or on a slow link for this many polls. */
@@ -26,23 +27,25 @@ const FRESH_SECONDS = 0.5;
 const FRESH_POLLS = 4;
 /** In cm/s. Smaller corrections are below what the motors resolve, and would only fill the link. */
 const LEAST_CORRECTION = 0.05;
+/** Seconds after a robot comes online in which a command may wait for its first sighting. Cameras start slowly. */
+const FIRST_SIGHTING = 5;
 
 /** The real side of a robot: its device, its twin, and what its wheels may do. */
 export class PhysicalRobot {
   readonly twin: Twin;
   readonly sensorMode: SensorMode;
-  contact: ContactReason | 'table edge' | undefined;
+  contact: ContactReason | 'table edge' | 'not seen yet' | undefined;
   /** The newest report of the newest connection, however old. */
   sample: Sample | undefined;
-  /** When the last pose fix came, or else when the robot was bound. */
-  fixedAt: number;
-  poseFrom: PoseSource = 'start mark';
   /** Set while a camera looks for its marker. */
   camera: TwinCamera | undefined;
 
   readonly #options: BridgeOptions;
   readonly #governor: Governor;
   #sampledAt = -Infinity;
+  #fixedAt: number;
+  #poseFrom: PoseSource = 'start mark';
+  #seesEdge = false;
 
   constructor(
     readonly device: Device,
@@ -53,8 +56,8 @@ export class PhysicalRobot {
     const { clock } = options;
     this.#options = options;
     this.sensorMode = device.spec.sensors ?? options.sensors;
-    this.fixedAt = clock.now();
-    this.twin = new Twin(arena, body, clock.now());
+    this.#fixedAt = clock.now();
+    this.twin = new Twin(arena, body, clock);
     this.#governor = new Governor(this.twin, options.margin);
 
     if (device.driver) this.twin.regainLink(device.driver.profile, undefined, clock.now());
@@ -68,7 +71,30 @@ export class PhysicalRobot {
       this.sample = sample;
       this.#sampledAt = clock.now();
       this.twin.follow(sample, clock.now());
+      this.#seesEdge = seesEdge(sample, device.driver?.profile.edgeBelow ?? 0, this.twin, this.camera);
     });
+  }
+
+  get poseFrom(): PoseSource {
+    return this.twin.estimator.isSighted ? 'camera' : this.#poseFrom;
+  }
+
+  set poseFrom(source: PoseSource) {
+    this.#poseFrom = source;
+  }
+
+  /** When a fix or a sighting last came, or else when the robot was bound. */
+  get fixedAt(): number {
+    return Math.max(this.#fixedAt, this.twin.sightedAt);
+  }
+
+  /** At most, the robot may be anywhere in the arena. */
+  get uncertainty(): Deviation {
+    const { width, height } = this.twin.arena.world;
+    const anywhere = { position: Math.hypot(width, height), angle: Math.PI };
+    if (this.#awaitsSighting) return anywhere;
+    const { position, angle } = this.twin.uncertainty;
+    return { position: Math.min(position, anywhere.position), angle: Math.min(angle, anywhere.angle) };
   }
 
   /** What its own sensors see, unless that is stale. */
@@ -90,8 +116,9 @@ export class PhysicalRobot {
     if (connection.state !== 'online') return 'link lost';
     if (connection.driver.isSilent) return 'robot halted';
     const { clock, fixTimeout } = this.#options;
+    if (this.#awaitsSighting && clock.now() - connection.since > FIRST_SIGHTING) return 'not seen yet';
     // From when the fix was taken, since a tracker whose camera has frozen may keep sending its last one.
-    const unfixed = clock.now() - Math.max(this.twin.track.fixTime, connection.since);
+    const unfixed = clock.now() - Math.max(this.twin.estimator.fixTime, connection.since);
     return fixTimeout > 0 && unfixed > fixTimeout ? 'tracker silent' : undefined;
   }
 
@@ -101,6 +128,11 @@ export class PhysicalRobot {
    */
   drive(command: Wheels, isNew: boolean, isProgram = false): HaltReason | undefined {
     const now = this.#options.clock.now();
+    if (this.#awaitsSighting) {
+      this.contact = isAtRest(command) ? undefined : 'not seen yet';
+      if (isNew || !isAtRest(this.twin.sent.current)) this.#send(AT_REST, now);
+      return undefined;
+    }
     const allowed = this.#governor.allow(command, this.#topSpeed, now);
     const isAtEdge = forwardPart(allowed.speeds) > 0 && this.mayBeAtEdge;
     if (isAtEdge && !this.sample) {
@@ -127,13 +159,18 @@ export class PhysicalRobot {
 
   fix(pose: Pose, age: number, source: PoseSource = 'fix'): void {
     const now = this.#options.clock.now();
-    if (!this.twin.fix(pose, now - age)) return;
-    this.fixedAt = now;
-    this.poseFrom = source;
+    if (!this.twin.fix(pose, now - age, source === 'placed')) return;
+    this.#fixedAt = now;
+    this.#poseFrom = source;
   }
 
-  sight({ pose, arrivedAt }: RobotSighting): void {
-    this.fix(pose, this.#options.clock.now() - arrivedAt + (this.camera?.delay.seconds ?? 0));
+  sight(sighting: RobotSighting): void {
+    if (this.camera) this.twin.sight(sighting, this.camera.delay);
+  }
+
+  /** With a camera nobody puts robots on their marks, so a pose that is only assumed says nothing. */
+  get #awaitsSighting(): boolean {
+    return this.camera !== undefined && this.twin.estimator.fixTime === -Infinity;
   }
 
   #send(speeds: Wheels, now: number): void {
@@ -151,6 +188,6 @@ export class PhysicalRobot {
     const isWatched = this.device.spec.edgeStop ?? this.#options.edgeStop;
     const edgeBelow = this.device.driver?.profile.edgeBelow;
     if (!isWatched || !edgeBelow) return false;
-    return this.sample?.ground.some((value) => value < edgeBelow) ?? true;
+    return this.#seesEdge || !this.sample;
   }
 }

@@ -2,7 +2,7 @@ import type { Arena } from '../../arena/arena.js';
 import type { Robot } from '../../arena/robot.js';
 import type { Sample } from '../../robots/devices/driver.js';
 import type { Profile } from '../../robots/devices/profile.js';
-import type { Pose } from '../../geometry/pose.js';
+import { distanceBetween, type Pose, toRadians, wrapAngle } from '../../geometry/pose.js';
 import { Figure } from '../../geometry/shape.js';
 import {
   addWheels,
@@ -10,39 +10,53 @@ import {
   fasterWheel,
   forwardPart,
   isAtRest,
-  roll,
   scaleWheels,
   type Wheels,
 } from '../../geometry/wheels.js';
-import { PoseTrack } from './pose-track.js';
+import type { Clock } from '../../support/clock.js';
+import type { CameraDelay } from './camera-delay.js';
+import { Estimator } from './estimator.js';
+import { extraMargin } from './margin.js';
 import { SentSpeeds } from './sent-speeds.js';
+import type { Deviation, RobotSighting } from './sighting.js';
 
 /** Seconds over which travel is averaged into a speed, since replies come unevenly. */
 const SPEED_SMOOTHING = 0.1;
 /** Centimetres. A robot with less than this left to roll is standing. */
 const STANDING = 0.05;
+/** A standing twin ignores smaller corrections, which are noise and would jiggle what leans on it. */
+const LEAST_MOVE: Deviation = { position: 0.05, angle: toRadians(0.25) };
+/** What a camera's fit is usually off by, which no number of sightings averages out. */
+const CAMERA_BIAS: Deviation = { position: 0.2, angle: toRadians(0.2) };
+/** Seconds. A camera that has not seen a robot for longer may have missed where it rolled. */
+const FRESH_SIGHTING = 1;
 
-/** A real robot's body in the arena. Only measured travel and pose fixes move it. */
+/** A real robot's body in the arena. Only measured travel, sightings and pose fixes move it. */
 export class Twin {
   readonly sent = new SentSpeeds();
-  readonly track: PoseTrack;
+  readonly estimator: Estimator;
   /** Measured, in cm/s. */
   speed: Wheels = AT_REST;
   /** Centimetres that the newest sample moved it in one jump. */
   stride = 0;
   /** Whether it was moving when the link went, until the link is back. */
   leftMoving = false;
+  /** When a sighting was last believed. */
+  sightedAt = -Infinity;
   /** When it last moved by an unknown amount. */
   #lostTrackAt = -Infinity;
-  #axle: number;
   #arena: Arena;
   #body: Robot;
   /** What was sent up to this time had reached the robot when it took its newest sample. */
   #sampledAt: number;
 
-  constructor(arena: Arena, body: Robot, now: number) {
-    this.track = new PoseTrack(body.pose, now);
-    this.#axle = body.model.axle;
+  constructor(
+    arena: Arena,
+    body: Robot,
+    readonly clock: Clock,
+  ) {
+    const now = clock.now();
+    this.estimator = new Estimator(body.pose, body.model.axle, now);
     this.#sampledAt = now;
     this.#arena = arena;
     this.#body = body;
@@ -58,11 +72,28 @@ export class Twin {
   }
 
   get axle(): number {
-    return this.#axle;
+    return this.estimator.axle;
   }
 
   get poseUncertain(): boolean {
-    return this.#lostTrackAt > this.track.fixTime || (this.leftMoving && !this.track.fixIsNewer);
+    return this.#lostTrackAt > this.estimator.fixTime || (this.leftMoving && !this.#isFixedWithoutWheels);
+  }
+
+  get unseenFor(): number {
+    return this.clock.now() - this.sightedAt;
+  }
+
+  /** How far the robot may be from here: two standard deviations, and what it may have moved since its last report. */
+  get uncertainty(): Deviation {
+    if (this.poseUncertain) return { position: Infinity, angle: Infinity };
+    const { belief, isSighted, time, fixLead } = this.estimator;
+    const { position, angle } = belief.deviation;
+    const bias = isSighted ? CAMERA_BIAS : { position: 0, angle: 0 };
+    const age = Math.max(0, this.clock.now() - time - fixLead);
+    return {
+      position: 2 * Math.hypot(position, bias.position) + age * Math.abs(forwardPart(this.speed)),
+      angle: 2 * Math.hypot(angle, bias.angle) + age * Math.abs(this.#body.spin),
+    };
   }
 
   /** Takes over this body, and brings it to the real robot's pose. */
@@ -80,21 +111,26 @@ export class Twin {
     const elapsed = sampledAt - this.#sampledAt;
     const arcs = isAtRest(travel) ? [] : this.sent.split(travel, this.#sampledAt, sampledAt);
     this.#sampledAt = sampledAt;
-    this.track.roll(arcs, this.#axle, now - roundTrip / 2);
-    this.stride = Math.abs(forwardPart(travel));
+    this.#update(() => this.estimator.roll(arcs, now - roundTrip / 2));
+    const overGround = this.estimator.belief.overGround(travel);
+    this.stride = Math.abs(forwardPart(overGround));
     this.#body.distance += this.stride;
     if (arcs.length > 0) this.#place();
 
-    const recent = addWheels(scaleWheels(this.speed, SPEED_SMOOTHING), travel);
+    const recent = addWheels(scaleWheels(this.speed, SPEED_SMOOTHING), overGround);
     const standing = arcs.length === 0 && !this.#isMoving(now);
     this.#setSpeed(standing ? AT_REST : scaleWheels(recent, 1 / (SPEED_SMOOTHING + elapsed)));
   }
 
   /** Says whether the fix was taken. */
-  fix(pose: Pose, time: number): boolean {
-    if (!this.track.fix(pose, time)) return false;
+  fix(pose: Pose, time: number, isByHand: boolean): boolean {
+    if (!this.estimator.fix(pose, time, isByHand)) return false;
     this.#place();
     return true;
+  }
+
+  sight(sighting: RobotSighting, delay: CameraDelay): void {
+    this.#update(() => this.estimator.sight(sighting, delay));
   }
 
   loseLink(now: number): void {
@@ -104,14 +140,14 @@ export class Twin {
   }
 
   regainLink({ axle, motorLag }: Profile, missedTravel: Wheels | undefined, now: number): void {
-    this.#axle = axle;
+    this.estimator.axle = axle;
     this.sent.motorLag = motorLag;
-    // Someone who has put the robot somewhere in the meantime knows better than its wheels.
-    const wasPlaced = this.track.fixIsNewer;
-    if (this.leftMoving && !missedTravel && !wasPlaced) this.#lostTrackAt = now;
+    // Someone who has put or seen the robot somewhere in the meantime knows better than its wheels.
+    const travel = this.estimator.fixLead > 0 ? undefined : missedTravel;
+    if (this.leftMoving && !travel && !this.#isFixedWithoutWheels) this.#lostTrackAt = now;
     this.leftMoving = false;
     this.#sampledAt = now;
-    this.track.roll(missedTravel && !wasPlaced ? [missedTravel] : [], axle, now);
+    this.estimator.roll(travel ? [travel] : [], now);
     this.#place();
   }
 
@@ -124,13 +160,33 @@ export class Twin {
     if (this.#isMoving(now)) this.#lostTrackAt = now;
   }
 
-  /** Where the real robot would come to rest if it were told to stop now: past its link's delay and its lag. */
+  /**
+   * Where the real robot would come to rest if it were told to stop now: past its link's delay and its lag.
+   * The arena is told that too, and how much room the twin's uncertainty takes.
+   */
   foresee(now: number): Figure {
     const body = this.#body;
+    body.extraMargin = extraMargin(this.uncertainty.position, this.estimator.isSighted);
     // A fix already holds the travel up to its own time.
-    const travel = this.sent.travelToRest(this.#sampledAt + this.track.fixLead, now);
-    const place = roll(body, travel, this.#axle);
+    const travel = this.sent.travelToRest(this.#sampledAt + this.estimator.fixLead, now);
+    const place = this.estimator.ahead(body, travel);
     return (body.stoppingPlace ??= new Figure(body.shape)).moveTo(place);
+  }
+
+  get #isFixedWithoutWheels(): boolean {
+    const { fixLead, isSighted } = this.estimator;
+    return fixLead > 0 && (!isSighted || this.unseenFor < FRESH_SIGHTING);
+  }
+
+  /** A sighting takes effect as it comes, or else with the wheels' report that it has waited for. */
+  #update(change: () => void): void {
+    const { fixTime } = this.estimator;
+    change();
+    if (this.estimator.fixTime === fixTime) return;
+    this.sightedAt = this.clock.now();
+    const { pose } = this.estimator.belief;
+    const turn = Math.abs(wrapAngle(pose.angle - this.#body.angle));
+    if (distanceBetween(pose, this.#body) > LEAST_MOVE.position || turn > LEAST_MOVE.angle) this.#place();
   }
 
   #isMoving(now: number): boolean {
@@ -140,7 +196,7 @@ export class Twin {
   }
 
   #place(): void {
-    this.#arena.place(this.#body, this.track.pose);
+    this.#arena.place(this.#body, this.estimator.belief.pose);
     this.#body.stoppingPlace ??= new Figure(this.#body.shape, this.#body);
   }
 
@@ -150,6 +206,6 @@ export class Twin {
     this.speed = speed;
     body.velocityX = forwardPart(speed) * body.cos;
     body.velocityY = forwardPart(speed) * body.sin;
-    body.spin = (speed.right - speed.left) / this.#axle;
+    body.spin = (speed.right - speed.left) / this.axle;
   }
 }
