@@ -10,6 +10,7 @@ import { version } from '../support/version.js';
 /** Each is loaded only when it is named, so that the emergency stop starts fast and the daemon stays small. */
 const COMMANDS: Record<string, () => Promise<object>> = {
   check: () => import('./commands/check.js'),
+  'load go': () => import('./commands/load.js'),
   compile: () => import('./commands/compile.js'),
   doctor: () => import('./commands/doctor.js'),
   convert: () => import('./commands/convert.js'),

@@ -19,12 +19,21 @@ import { recordRun } from './recording.js';
 import { readWorld, reload } from './reload.js';
 import { serveRobWorld } from './robworld.js';
 import type { DaemonContext, Service, StartService } from './service.js';
+import { servePrograms } from './start-programs.js';
+import { serveTdm } from './tdm.js';
 import { serveWeb } from './web.js';
 
 /** Seconds. A client that starts on the log's last line then finds the robots that are there online. */
 const WAIT_FOR_DEVICES = 1.5;
 
-const SERVICES: readonly StartService[] = [watchTable, serveRobWorld, serveAseba, serveEditor];
+const SERVICES: readonly StartService[] = [
+  watchTable,
+  serveRobWorld,
+  serveAseba,
+  serveTdm,
+  servePrograms,
+  serveEditor,
+];
 
 /** Runs a session and its servers until a signal, a fault or `--duration` ends the process. */
 export async function runDaemon(flags: Flags): Promise<void> {
