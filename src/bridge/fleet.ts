@@ -115,7 +115,8 @@ export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot] }> {
       physical.poseFrom === 'last run'
         ? `where the last run left it, at ${place}. If it is back on its start mark, run "robobridge place".`
         : `on its start mark. Place the middle of its axle at ${place}.`;
-    log.info(`${robot.name} is the robot on ${device.spec.label}, and is assumed to be ${assumption}`);
+    const where = physical.camera ? 'drives once the camera has seen it.' : `is assumed to be ${assumption}`;
+    log.info(`${robot.name} is the robot on ${device.spec.label}, and ${where}`);
 
     const warnOfDoubts = (): void => {
       if (device.driver?.hasOdometry === false) {

@@ -17,6 +17,7 @@ const COMMANDS: Record<string, () => Promise<object>> = {
   devices: () => import('./commands/devices.js'),
   emulate: () => import('./commands/emulate.js'),
   calibrate: () => import('./commands/calibrate.js'),
+  'save-profile': () => import('./commands/save-profile.js'),
   'status stop resume reset mark place release identify': () => import('./commands/remote.js'),
   console: () => import('./commands/console.js'),
   replay: () => import('./commands/replay.js'),

@@ -62,11 +62,9 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     checkOnline(core);
     // Time 0 is now, and not when the first device was called.
     if (!core.lockstep) core.bridge.restart();
-    const session = new LibrarySession(core);
-    for (const { name, program } of world.robots)
-      if (program !== undefined && !core.bridge.isPhysical(name))
-        await session.robot(name).loadProgram(program);
-    return session;
+    if (world.robots.some(({ program }) => program !== undefined))
+      (await import('../session/start-programs.js')).giveStartPrograms(core, []);
+    return new LibrarySession(core);
   } catch (error) {
     await core.close();
     throw error;

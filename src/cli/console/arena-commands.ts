@@ -4,6 +4,7 @@ import { reportSensors } from '../../bridge/sensor-report.js';
 import { toAsciiJson } from '../../servers/robworld/replies.js';
 import { loadModelProfiles } from '../../session/model-profiles.js';
 import { Session } from '../../session/session.js';
+import { giveStartPrograms } from '../../session/start-programs.js';
 import { systemClock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { createLog } from '../../support/log.js';
@@ -100,7 +101,9 @@ export class ArenaCommands {
     const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => this.remark(line) });
     const { seed, noise, model } = this.settings;
     const profiles = loadModelProfiles(this.settings['model-profile'] ?? [], world, model);
-    this.#loaded = new Session(world, { seed, noise, model, profiles, log, lockstep: true });
+    const session = new Session(world, { seed, noise, model, profiles, log, lockstep: true });
+    giveStartPrograms(session, []);
+    this.#loaded = session;
     this.#leases.clear();
     return [];
   }

@@ -15,6 +15,7 @@ import { feedWatchdog, feedWatchdogByTimer, notify } from '../systemd.js';
 import { serveAseba } from './aseba.js';
 import { watchTable } from './camera.js';
 import { serveEditor } from './editor.js';
+import { serveProfiles } from './profiles.js';
 import { recordRun } from './recording.js';
 import { readWorld, reload } from './reload.js';
 import { serveRobWorld } from './robworld.js';
@@ -33,6 +34,7 @@ const SERVICES: readonly StartService[] = [
   serveTdm,
   servePrograms,
   serveEditor,
+  serveProfiles,
 ];
 
 /** Runs a session and its servers until a signal, a fault or `--duration` ends the process. */
