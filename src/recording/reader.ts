@@ -99,10 +99,10 @@ export class RecordingReader {
     for await (const chunk of this.chunks(from)) yield* chunk.samples;
   }
 
-  /** The state without its robots. */
-  arena({ arena }: Sample): Omit<ArenaState, 'robots'> {
+  /** Only those fields of a sample's state that the schema has. */
+  partOfArena<Schema extends z.ZodType>({ arena }: Sample, schema: Schema): z.output<Schema> {
     try {
-      return parse(arenaMessage, arena);
+      return parse(schema, arena);
     } catch (error) {
       throw this.#damaged(arena.offset, error);
     }

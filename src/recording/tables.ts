@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
 import type { BodyState, Readings, RobotReadings, RobotState } from '../bridge/state.js';
 import type { BodyDescription } from '../world/world.js';
 import { BEGINNING, type RecordingReader, type WorldPlace } from './reader.js';
+import { arenaMessage } from './state-messages.js';
 
 // The tables that a recording is exported as. Scripts rely on their columns: add new ones at the end.
 
@@ -86,6 +88,8 @@ async function* robotRows(reader: RecordingReader): RowsOf<RobotRow> {
 
 type BodyRow = BodyState & { readonly body: BodyDescription | undefined };
 
+const BODIES = arenaMessage.pick({ bodies: true });
+
 const BODY_COLUMNS: Column<BodyRow>[] = [
   ['index', ({ index }) => index],
   ['id', ({ body }) => body?.id],
@@ -105,7 +109,9 @@ async function* bodyRows(reader: RecordingReader): RowsOf<BodyRow> {
       world = sample.world;
       bodies = new Map((await reader.world(world)).bodies.map((body) => [body.index, body]));
     }
-    const rows = reader.arena(sample).bodies.map((state) => ({ ...state, body: bodies.get(state.index) }));
+    const rows = reader
+      .partOfArena(sample, BODIES)
+      .bodies.map((state) => ({ ...state, body: bodies.get(state.index) }));
     yield { ...sample, rows };
   }
 }
@@ -115,8 +121,19 @@ interface ScoreRow {
   readonly robot: string;
   readonly score: number;
   readonly won: boolean;
-  readonly reason: string | null;
+  readonly reason: string | undefined;
 }
+
+const SCORES = z.object({
+  match: z
+    .object({
+      phase: z.string(),
+      scores: z.record(z.string(), z.number()),
+      winner: z.string().optional(),
+      reason: z.string().optional(),
+    })
+    .optional(),
+});
 
 const SCORE_COLUMNS = (['phase', 'robot', 'score', 'won', 'reason'] as const).map(
   (name): Column<ScoreRow> => [name, (row) => row[name]],
@@ -126,15 +143,14 @@ const SCORE_COLUMNS = (['phase', 'robot', 'score', 'won', 'reason'] as const).ma
 async function* scoreRows(reader: RecordingReader): RowsOf<ScoreRow> {
   let before: readonly ScoreRow[] = [];
   for await (const sample of reader.samples(BEGINNING)) {
-    const { match } = reader.arena(sample) as {
-      match?: { phase: string; scores: Record<string, number>; winner: string | null; reason: string | null };
-    };
-    const rows = match
-      ? Object.entries(match.scores).map(([robot, score]) => {
-          const { phase, winner, reason } = match;
-          return { phase, robot, score, won: robot === winner, reason };
-        })
-      : [];
+    const { phase = '', scores = {}, winner, reason } = reader.partOfArena(sample, SCORES).match ?? {};
+    const rows = Object.entries(scores).map(([robot, score]) => ({
+      phase,
+      robot,
+      score,
+      won: robot === winner,
+      reason,
+    }));
     yield { ...sample, rows: isDeepStrictEqual(rows, before) ? [] : rows };
     before = rows;
   }

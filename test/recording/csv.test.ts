@@ -42,6 +42,38 @@ describe('a recording as CSV', () => {
     );
   });
 
+  it('gives the scores whenever they or the phase change, and the marks', async () => {
+    const act = (stage) => {
+      for (const [phase, A, winner] of [
+        ['running', 0, null],
+        ['running', 1, null],
+        ['over', 1, 'A'],
+      ]) {
+        stage.extraState = { match: { phase, scores: { A, B: 0 }, winner, reason: winner && 'time is up' } };
+        stage.run(1);
+      }
+      stage.tell({ kind: 'mark', label: '=won' });
+    };
+    const path = await record(act, new Stage(worldOf(['A', 'B'])));
+    const table = async (name) =>
+      (await csvOf(path, undefined, name)).replace(/,(utc|\S{23}Z),/g, ',').split('\n');
+    assert.deepEqual(await table('scores'), [
+      'time_s,mark,phase,robot,score,won,reason',
+      ...[
+        '0.05,,running,A,0,false,',
+        '0.05,,running,B,0,false,',
+        '1.05,,running,A,1,false,',
+        '1.05,,running,B,0,false,',
+      ],
+      ...['2.05,,over,A,1,true,time is up', '2.05,,over,B,0,false,time is up', ''],
+    ]);
+    assert.deepEqual(await table('marks'), ['time_s,mark', "3,'=won", '']);
+    assert.deepEqual(await table('bodies'), [
+      'time_s,mark,index,id,name,type,movable,x_cm,y_cm,angle_deg',
+      '',
+    ]);
+  });
+
   it('is only a header for a world without robots', async () => {
     assert.match(await csvOf(await record((stage) => stage.run(1), new Stage(worldOf([])))), /^time_s,.*\n$/);
   });
