@@ -42,7 +42,7 @@ describe('robobridge check, with a configuration', () => {
     [{ 'camera-height': 150 }, /does nothing without "camera"/],
     [{ camera: 'emulated', markers: 'bad.json' }, /bad.json:1:/],
     [{ program: 'bad.aseba' }, /bad.aseba:2:/],
-    [{ program: 'Thymio-1=bad.aseba' }, /no Thymio "Thymio-1".*Did you mean/],
+    [{ program: 'Thymio-1=bad.aseba' }, /no robot "Thymio-1".*Did you mean/],
     [{ record: 'run.mcap', 'record-limit': 100 }, /record-limit is for a folder/],
     [{ 'record-limit': 100 }, /does nothing while nothing is recorded/],
     ...['lots', '1,5 GB', '500 kB', 0, true].map((size) => [

@@ -1,10 +1,11 @@
-import { compileFile, LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
-import { NEWEST_FIRMWARE, thymioMachine } from '../../aseba/thymio/firmware.js';
 import { destinationOf } from '../../recording/destination.js';
 import { loadModelProfiles } from '../../session/model-profiles.js';
+import { Session } from '../../session/session.js';
+import { giveStartPrograms } from '../../session/start-programs.js';
+import { systemClock } from '../../support/clock.js';
 import { Failure, InputError } from '../../support/errors.js';
-import { readText } from '../../support/files.js';
-import { didYouMean, quote } from '../../support/text.js';
+import { createLog } from '../../support/log.js';
+import { quote } from '../../support/text.js';
 import { parseCameraSource } from '../../tracking/capture/source.js';
 import { loadPlan } from '../../tracking/plan-file.js';
 import { loadWorld } from '../../world/load.js';
@@ -44,7 +45,7 @@ export function checkConfiguration(path: string): CheckedConfiguration {
       if (warning) warnings.push(warning);
     },
     () => loadModelProfiles(config['model-profile'], world, config.model),
-    ...programChecks(path, config, world),
+    () => checkPrograms(config, world, warnings),
   ];
   for (const check of checks) {
     try {
@@ -95,19 +96,8 @@ function checkCamera(path: string, camera: string, config: Configuration): void 
   }
 }
 
-function programChecks(path: string, { programs }: Configuration, world: World): (() => void)[] {
-  const thymios = world.robots.filter(({ type }) => type === 'thymio2').map(({ name }) => name);
-  return programs.map(({ robot, path: file }) => () => {
-    if (robot !== undefined && !thymios.includes(robot)) {
-      throw new InputError(
-        `${path}: the world has no Thymio ${quote(robot)} to program.${didYouMean(robot, thymios)}`,
-      );
-    }
-    const text = readText(file, LONGEST_PROGRAM_FILE);
-    const name = robot ?? thymios[0];
-    compileFile(text, thymioMachine(NEWEST_FIRMWARE), {
-      file,
-      robot: name === undefined ? undefined : { name },
-    });
-  });
+/** They are given to an arena that never takes a step, and has no device. */
+function checkPrograms({ programs }: Configuration, world: World, warnings: string[]): void {
+  const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => warnings.push(line) });
+  giveStartPrograms(new Session(world, { log, lockstep: true }), programs);
 }
