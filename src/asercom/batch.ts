@@ -24,6 +24,8 @@ const AT = { counters: 0, proximity: 4, speeds: 20, countersAgain: 24, battery: 
 /** One cycle's batch. Every firmware knows all of it but the battery. */
 export interface Poll {
   readonly speeds: Wheels;
+  /** The robot has these speeds already, so they are only read back. */
+  readonly keepsSpeeds?: boolean;
   /** Undefined leaves the ring of LEDs as it is. */
   readonly ring: boolean | undefined;
   readonly battery: boolean;
@@ -35,10 +37,9 @@ export function encodeSpeeds(speeds: Wheels): Uint8Array {
 }
 
 /** Replies have no header or checksum. So a poll reads the speeds back, and the counters twice. */
-export function encodePoll({ speeds, ring, battery }: Poll): Uint8Array {
+export function encodePoll({ speeds, keepsSpeeds, ring, battery }: Poll): Uint8Array {
   return Uint8Array.of(
-    OPCODES.setSpeeds,
-    ...encodeWheels(speeds),
+    ...(keepsSpeeds ? [] : [OPCODES.setSpeeds, ...encodeWheels(speeds)]),
     ...(ring === undefined ? [] : [OPCODES.setLed, WHOLE_RING, Number(ring)]),
     OPCODES.counters,
     OPCODES.proximity,

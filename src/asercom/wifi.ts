@@ -15,6 +15,8 @@ const PACKET_LENGTHS = new Map<number, number>([
   [SENSORS.kind, SENSORS.length],
   [EMPTY_PACKET, 1],
 ]);
+/** So many empty packets in a row are no part of a report. */
+const SILENCE = Buffer.alloc(4, EMPTY_PACKET);
 const FULL_RED = [100, 0, 0];
 
 export function encodeWifiCommand(speeds: Wheels, ring: boolean): Uint8Array {
@@ -26,13 +28,40 @@ export function encodeWifiCommand(speeds: Wheels, ring: boolean): Uint8Array {
   return packet;
 }
 
+/** Stops the wheels and asks for nothing, to which the robot answers with empty packets. */
+export const WIFI_PAUSE = Uint8Array.from({ length: COMMAND.length }, (_, at) =>
+  at === 0 ? COMMAND.kind : 0,
+);
+
 /** Cuts the robot's stream into reports. */
 export class WifiDecoder {
   #pending = Buffer.alloc(0);
+  #isInStep = true;
 
-  /** Undefined once the stream is out of step, which only a new connection cures. */
-  push(bytes: Buffer): Report[] | undefined {
+  /** No mark shows where a packet starts. While this is false, send `WIFI_PAUSE` until it is true again. */
+  get isInStep(): boolean {
+    return this.#isInStep;
+  }
+
+  fallOutOfStep(): void {
+    this.#isInStep = false;
+    this.#pending = Buffer.alloc(0);
+  }
+
+  /** Gives nothing of a piece that shows the stream to be out of step. */
+  push(bytes: Buffer): Report[] {
     this.#pending = Buffer.concat([this.#pending, bytes]);
+    if (!this.#isInStep) {
+      this.#pending = this.#pending.subarray(-SILENCE.length);
+      this.#isInStep = this.#pending.equals(SILENCE);
+      return [];
+    }
+    const reports = this.#cut();
+    if (!reports) this.fallOutOfStep();
+    return reports ?? [];
+  }
+
+  #cut(): Report[] | undefined {
     const reports: Report[] = [];
     for (let kind = this.#pending[0]; kind !== undefined; kind = this.#pending[0]) {
       const length = PACKET_LENGTHS.get(kind);

@@ -1,7 +1,8 @@
 import { EventEmitter } from 'node:events';
 import type { DeviceSpec } from '../robots/devices/address.js';
 import { type Connect, Device, type DeviceType } from '../robots/devices/device.js';
-import { wantedType } from '../robots/devices/identification.js';
+import { suggestedType, wantedType } from '../robots/devices/identification.js';
+import { deviceTypes, kindOf, physicalKinds } from '../robots/registry.js';
 import { toDegrees } from '../geometry/pose.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { round } from '../support/numbers.js';
@@ -13,9 +14,7 @@ import type { BridgeRobot } from './robot.js';
 /** The type that a device must have, as far as that shows before it is connected. */
 export function foreseenType(spec: DeviceSpec, world: World): DeviceType | undefined {
   const named = world.robots.find(({ name }) => name === spec.robot)?.type;
-  if (named) return named === 'marxbot' ? undefined : (named as DeviceType);
-  const byAddress = { emulated: 'thymio2', ble: 'epuck', serial: undefined, tcp: undefined } as const;
-  return spec.profile?.robot ?? (spec.node === undefined ? byAddress[spec.address.kind] : 'thymio2');
+  return named === undefined ? suggestedType(spec) : deviceTypes().find((type) => type === named);
 }
 
 /** Refuses devices that cannot all get a robot of this world. */
@@ -36,15 +35,18 @@ export function checkDevices(specs: readonly DeviceSpec[], world: World): void {
     }
     if (spec.robot === undefined) return;
     const robot = quote(spec.robot);
-    const type = foreseenType(spec, world);
-    if (!names.includes(spec.robot))
+    const { type } =
+      world.robots.find(({ name }) => name === spec.robot) ??
       refuse(`is for ${robot}, which is not in the world.${didYouMean(spec.robot, names)}`);
-    if (!type) refuse(`is for ${robot}, but a marXbot can only be virtual. Name a Thymio or an e-puck.`);
+    if (!kindOf(type).hardware) {
+      const nouns = physicalKinds().map(({ noun }) => noun);
+      refuse(`is for ${robot}, but ${kindOf(type).noun} can only be virtual. Name ${nouns.join(' or ')}.`);
+    }
     if (earlier.some((other) => other.robot === spec.robot))
       refuse(`is for ${robot}, which has a device already.`);
   });
 
-  for (const types of [['thymio2'], ['epuck'], ['thymio2', 'epuck', undefined]]) {
+  for (const types of [...deviceTypes().map((type) => [type]), [...deviceTypes(), undefined]]) {
     const devices = specs.filter((spec) => types.includes(foreseenType(spec, world))).length;
     const robots = world.robots.filter(({ type }) => types.includes(type)).length;
     if (devices <= robots) continue;
@@ -60,28 +62,49 @@ function isSameRobot(a: DeviceSpec, b: DeviceSpec): boolean {
   return sameNode && JSON.stringify(a.address) === JSON.stringify(b.address);
 }
 
-/** The daemon's devices, and which robot each one is. */
-export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot] }> {
-  readonly devices: readonly Device[];
+/** A session's devices, and which robot each one is. */
+export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot]; unbound: [robot: BridgeRobot] }> {
+  devices: readonly Device[] = [];
   readonly #bridge: Bridge;
+  readonly #connect: Connect;
 
-  /** A device that names its robot has it from now on. The others wait until they are identified. */
   constructor(bridge: Bridge, specs: readonly DeviceSpec[], connect: Connect) {
     super();
-    checkDevices(specs, bridge.world);
     this.#bridge = bridge;
-    this.devices = specs.map((spec) => {
-      const device = new Device(spec, { ...bridge.options, connect });
-      device.type = foreseenType(spec, bridge.world);
-      if (spec.robot !== undefined) this.#bind(device, bridge.robot(spec.robot));
-      return device;
-    });
+    this.#connect = connect;
+    this.add(specs);
     bridge.on('tick', () => this.devices.forEach((device) => device.tick()));
   }
 
-  /** Resolves when every device has been tried once. */
-  async start(): Promise<void> {
-    const attempts = this.devices.map((device) => ({ device, attempt: device.start() }));
+  /** A device that names its robot has it from now on. The others wait until they are started and identified. */
+  add(specs: readonly DeviceSpec[]): Device[] {
+    const bridge = this.#bridge;
+    checkDevices([...this.devices.map(({ spec }) => spec), ...specs], bridge.world);
+    this.checkRobotsAreFree(specs, this.devices);
+    return specs.map((spec) => {
+      const device = new Device(spec, { ...bridge.options, connect: this.#connect });
+      device.type = foreseenType(spec, bridge.world);
+      this.devices = [...this.devices, device];
+      if (spec.robot !== undefined) this.#bind(device, bridge.robot(spec.robot));
+      return device;
+    });
+  }
+
+  /** Refuses a new device for a robot that one of those that stay has, though it may not name it. */
+  checkRobotsAreFree(specs: readonly DeviceSpec[], staying: readonly Device[]): void {
+    for (const { label, robot } of specs) {
+      const holder = staying.find((device) => robot !== undefined && this.#robotOf(device)?.name === robot);
+      if (!holder) continue;
+      throw new InputError(
+        `The device ${quote(label)} is for ${quote(robot)}, which is the robot on ${holder.spec.label} now. ` +
+          'Name another robot for either device.',
+      );
+    }
+  }
+
+  /** Resolves when each has been tried once. */
+  async start(devices = this.devices): Promise<void> {
+    const attempts = devices.map((device) => ({ device, attempt: device.start() }));
     // A quick device must not take the robot of a slower one that was given before it.
     for (const { device, attempt } of attempts.filter(({ device }) => device.spec.robot === undefined)) {
       await attempt;
@@ -91,8 +114,27 @@ export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot] }> {
     await Promise.all(attempts.map(({ attempt }) => attempt));
   }
 
+  /** Stops the device and lets go of it. Its robot is then virtual. */
+  async remove(device: Device): Promise<void> {
+    const { log } = this.#bridge.options;
+    const robot = this.#robotOf(device);
+    if (robot?.physical?.mayBeMoving)
+      log.warn(`${robot.name} is out of reach and may still be moving. Pick it up.`);
+    robot?.release('its device was removed');
+    await device.removeAllListeners().close();
+    this.devices = this.devices.filter((other) => other !== device);
+    log.info(`${device.spec.label}: removed.${robot ? ` ${robot.name} is virtual now.` : ''}`);
+    if (!robot) return;
+    robot.unbind();
+    this.emit('unbound', robot);
+  }
+
   async close(): Promise<void> {
     await Promise.all(this.devices.map((device) => device.close()));
+  }
+
+  #robotOf(device: Device): BridgeRobot | undefined {
+    return this.#bridge.robots.find(({ physical }) => physical?.device === device);
   }
 
   #bindToFirstFree(device: Device): void {

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import type { EventEmitter } from 'node:events';
 import { Failure, messageOf } from '../support/errors.js';
+import { hciBindings, loadFromNoble } from './ble-bindings.js';
 
 // The part of noble that is used here. The package is optional, so the build cannot lean on its types.
 
@@ -36,7 +37,6 @@ export interface Noble extends EventEmitter<{ stateChange: [state: string]; disc
   stop(): void;
 }
 
-const PACKAGE: string = 'noble';
 const KERNEL_ADAPTERS = '/sys/class/bluetooth';
 const NO_ADAPTER = 'there is no Bluetooth LE adapter. Plug one in, or set BLUETOOTH_HCI_SOCKET_UART_PORT.';
 
@@ -54,15 +54,11 @@ export function explainAdapterState(state: string): string {
     : 'the Bluetooth adapter is off. Run: rfkill unblock bluetooth; bluetoothctl power on.';
 }
 
-/** Loads noble and starts a new instance of it. */
-export async function startNoble(): Promise<Noble> {
+/** Loads noble and starts a new instance of it. See `hciBindings` for `onlyToListen`. */
+export async function startNoble({ onlyToListen = false } = {}): Promise<Noble> {
   if (lacksAdapter()) throw new Failure(NO_ADAPTER);
   try {
-    const loaded = (await import(PACKAGE)) as { default: { withBindings(kind: string): Noble } };
-    // noble's D-Bus binding throws where nobody can catch it.
-    const noble = loaded.default.withBindings(process.platform === 'linux' ? 'hci' : 'default');
-    // It prints warnings with console.log, and standard output is for results.
-    console.log = console.error;
+    const noble = await (process.platform === 'linux' ? nobleOverHci(onlyToListen) : nobleOverTheSystem());
     const ours = process.listeners('SIGINT');
     // Reading the state starts it, here and now, so that what it throws is caught.
     void noble.state;
@@ -76,6 +72,16 @@ export async function startNoble(): Promise<Noble> {
       `Bluetooth LE needs the package noble, which does not load (${messageOf(error).split('\n')[0]}). Install robobridge again with its optional dependencies.`,
     );
   }
+}
+
+/** noble's D-Bus binding throws where nobody can catch it. */
+async function nobleOverHci(onlyToListen: boolean): Promise<Noble> {
+  const Instance = await loadFromNoble<new (bindings: object) => Noble>('lib/noble.js');
+  return new Instance(await hciBindings(onlyToListen));
+}
+
+async function nobleOverTheSystem(): Promise<Noble> {
+  return (await loadFromNoble<(kind: string) => Noble>('lib/resolve-bindings.js'))('default');
 }
 
 /** Without an adapter, noble would flip between two states for ever and warn at each flip. */

@@ -135,6 +135,9 @@ export class BleRadio {
       ))
     )
       return;
+    // Never under a robot that may be moving. If the adapter is truly gone, its links soon fall silent and close.
+    if (this.#links.size > 0)
+      throw new Failure('the Bluetooth adapter does not answer. Check that it is plugged in and on.');
     await this.end();
     throw new Failure(`${ADAPTER_GONE}. Check that it is plugged in and on.`);
   }

@@ -41,7 +41,7 @@ export class BleAdapter {
   #radio: BleRadio | undefined;
   #starting: Promise<BleRadio> | undefined;
 
-  constructor(clock: Clock, start = startNoble) {
+  constructor(clock: Clock, start: () => Promise<Noble> = startNoble) {
     this.#clock = clock;
     this.#start = start;
   }

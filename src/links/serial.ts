@@ -2,6 +2,8 @@ import { promisify } from 'node:util';
 import type { SerialPort, SerialPortMock } from 'serialport';
 import type { Clock } from '../support/clock.js';
 import { Failure, messageOf } from '../support/errors.js';
+import type { Log } from '../support/log.js';
+import { excludeOthers } from './exclusive-port.js';
 import type { Link } from './link.js';
 import { StreamLink } from './stream-link.js';
 
@@ -24,7 +26,10 @@ const CURES: [symptom: RegExp, cure: string][] = [
   ],
 ];
 
-export type SerialPortClass = typeof SerialPort | typeof SerialPortMock;
+interface SerialOptions {
+  readonly Port?: typeof SerialPort | typeof SerialPortMock;
+  readonly log?: Log;
+}
 
 export function explainOpenError(error: unknown): string {
   const cure = CURES.find(([symptom]) => symptom.test(messageOf(error)))?.[1];
@@ -35,7 +40,11 @@ export function explainOpenError(error: unknown): string {
 }
 
 /** The native binding is loaded only here, so that a daemon without serial devices never pays for it. */
-export async function openSerial(path: string, clock: Clock, Port?: SerialPortClass): Promise<Link> {
+export async function openSerial(
+  path: string,
+  clock: Clock,
+  { Port, log }: SerialOptions = {},
+): Promise<Link> {
   Port ??= (await import('serialport')).SerialPort;
   const port = new Port({ path, baudRate: BAUD_RATE, autoOpen: false });
   try {
@@ -45,5 +54,16 @@ export async function openSerial(path: string, clock: Clock, Port?: SerialPortCl
   }
   // A Thymio talks only while DTR is high. A pseudo-terminal has no DTR, and works all the same.
   port.set({ dtr: true }, () => undefined);
-  return new StreamLink(port, clock, () => new Promise((closed) => port.close(() => closed())));
+  const fd = port.port && 'fd' in port.port ? port.port.fd : null;
+  const exclusion = typeof fd === 'number' ? excludeOthers(fd) : undefined;
+  // Not awaited, since a robot may be waiting for its stop.
+  void exclusion?.taken.then((taken) => {
+    if (taken || !port.isOpen) return;
+    log?.warn(
+      `${path}: other programs cannot be kept from opening this port. Install perl, or keep Thymio Suite closed.`,
+    );
+  });
+  return new StreamLink(port, clock, async () => {
+    await Promise.all([exclusion?.release(), new Promise((closed) => port.close(closed))]);
+  });
 }

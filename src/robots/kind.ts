@@ -18,8 +18,8 @@ export interface RobotKind {
 
 /** What is needed to check a `--device`. The code that drives or emulates one is loaded on demand. */
 export interface Hardware {
-  /** By their names in profiles. One that runs `onlyOver` one kind of link is never probed for. */
-  readonly protocols: Readonly<Record<string, { readonly onlyOver?: Address['kind'] }>>;
+  /** By their names in profiles. */
+  readonly protocols: Readonly<Record<string, Protocol>>;
   /** Whether it stops once its link is gone. */
   readonly stopsByItself: boolean;
   /** Several share a link, and `?node=` tells them apart. */
@@ -29,6 +29,13 @@ export interface Hardware {
   readonly variants?: readonly string[];
   readonly loadDriver: () => Promise<DriverModule>;
   readonly loadEmulator: () => Promise<Emulate>;
+}
+
+export interface Protocol {
+  /** The one kind of link that carries it. It is then never probed for. */
+  readonly onlyOver?: Address['kind'];
+  /** The robot takes only a few connections in all until it is switched off. */
+  readonly hasFewConnections?: boolean;
 }
 
 export type PhysicalKind = RobotKind & { readonly hardware: Hardware };

@@ -1,15 +1,19 @@
 import assert from 'node:assert';
-import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { Bridge } from '../bridge/bridge.js';
 import { Fleet, foreseenType } from '../bridge/fleet.js';
 import type { Link } from '../links/link.js';
 import type { DeviceSpec } from '../robots/devices/address.js';
 import { Connector, type ConnectorOptions } from '../robots/devices/connector.js';
+import type { Device } from '../robots/devices/device.js';
 import { EmulatedLinks, type Emulation } from '../robots/emulation/emulated-links.js';
 import type { EmulatedRobot } from '../robots/emulation/emulator.js';
+import { Refusal } from '../support/errors.js';
+import { keyOf } from '../support/random.js';
+import { Turns } from '../support/turns.js';
 
 /** What stands in for the system's ports and adapter, and for the built-in emulators. */
-export type Links = Partial<Omit<ConnectorOptions, 'clock'>>;
+export type Links = Partial<Omit<ConnectorOptions, 'clock' | 'log'>>;
 
 /** A session's real and emulated robots, with the links that reach them. */
 export class Devices {
@@ -19,12 +23,19 @@ export class Devices {
   readonly #emulated: EmulatedLinks;
   /** The robot for which each emulator draws its noise. */
   readonly #noiseNames = new Map<DeviceSpec, string>();
+  readonly #changes = new Turns();
+  #closed = false;
 
   constructor(bridge: Bridge, specs: readonly DeviceSpec[], links: Links = {}) {
-    const { clock } = bridge.options;
+    const { clock, log } = bridge.options;
     this.#bridge = bridge;
     this.#emulated = new EmulatedLinks(clock);
-    this.#connector = new Connector({ clock, openEmulated: (spec) => this.#openEmulated(spec), ...links });
+    this.#connector = new Connector({
+      clock,
+      log,
+      openEmulated: (spec) => this.#openEmulated(spec),
+      ...links,
+    });
     this.fleet = new Fleet(bridge, specs, (spec, type) => this.#connector.connect(spec, type));
     this.fleet.on('bound', ({ name }) => this.alignEmulator(name));
   }
@@ -32,6 +43,28 @@ export class Devices {
   /** Resolves when every device has been tried once. */
   start(): Promise<void> {
     return this.fleet.start();
+  }
+
+  /**
+   * Stops and lets go of each device that is not among these, or whose settings differ, and gives those.
+   * Their robots go on as virtual ones. It refuses first if `addMissing` could not give a device its robot.
+   */
+  removeAllBut(specs: readonly DeviceSpec[]): Promise<DeviceSpec[]> {
+    return this.#changes.take(async () => {
+      const { staying, leaving, missing } = this.#compare(specs);
+      this.fleet.checkRobotsAreFree(missing, staying);
+      await Promise.all(leaving.map((device) => this.fleet.remove(device).then(() => this.#forget(device))));
+      return leaving.map(({ spec }) => spec);
+    });
+  }
+
+  /** Adds those of these devices that are not there yet, and gives them once each has been tried. */
+  addMissing(specs: readonly DeviceSpec[]): Promise<DeviceSpec[]> {
+    return this.#changes.take(async () => {
+      const { missing } = this.#compare(specs);
+      await this.fleet.start(this.fleet.add(missing));
+      return missing;
+    });
   }
 
   /** The emulator behind a robot on `--device emulated`, whose `chassis.pose` is where it truly is. */
@@ -54,9 +87,27 @@ export class Devices {
 
   /** Stops every robot and lets go of it. */
   async close(): Promise<void> {
+    this.#closed = true;
     await this.fleet.close();
     for (const { spec } of this.fleet.devices) this.#emulated.remove(spec);
     await this.#connector.close();
+  }
+
+  #compare(specs: readonly DeviceSpec[]): { staying: Device[]; leaving: Device[]; missing: DeviceSpec[] } {
+    if (this.#closed) throw new Refusal('robobridge is shutting down.', 'conflict');
+    const missing = [...specs];
+    const staying = this.fleet.devices.filter(({ spec, isClosed }) => {
+      const index = missing.findIndex((other) => isDeepStrictEqual(other, spec));
+      // One that was left out for want of a robot gets another try.
+      return index >= 0 && !isClosed && missing.splice(index, 1).length > 0;
+    });
+    return { staying, missing, leaving: this.fleet.devices.filter((device) => !staying.includes(device)) };
+  }
+
+  async #forget({ spec }: Device): Promise<void> {
+    this.#emulated.remove(spec);
+    this.#noiseNames.delete(spec);
+    await this.#connector.forget(spec);
   }
 
   async #openEmulated(spec: DeviceSpec): Promise<Link> {
@@ -75,6 +126,6 @@ export class Devices {
     );
     const name = this.#noiseNames.get(spec) ?? spec.robot ?? nextFree?.name ?? spec.label;
     this.#noiseNames.set(spec, name);
-    return createHash('sha1').update(`${this.#bridge.seed} emulator ${name}`).digest().readUInt32LE();
+    return keyOf(`emulator ${this.#bridge.seed} ${name}`);
   }
 }

@@ -95,6 +95,12 @@ describe('the WiFi codec', () => {
       }),
       { seed: 4 },
     );
-    assert.equal(new WifiDecoder().push(hex('03 07')), undefined);
+  });
+
+  it('is out of step after a byte that starts no packet, until only empty packets come', () => {
+    const decoder = new WifiDecoder();
+    const inStepAfter = (text) => (decoder.push(hex(text)), decoder.isInStep);
+    const pieces = ['03', '07', '03 03 03 00', '03 03 03', '03', '03'];
+    assert.deepEqual(pieces.map(inStepAfter), [true, false, false, false, true, true]);
   });
 });

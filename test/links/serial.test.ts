@@ -10,7 +10,7 @@ import { ManualClock } from '../support/manual-clock.js';
 import { afterTest } from '../support/processes.js';
 
 describe('a serial link', () => {
-  const open = () => openSerial('/dev/robot', new ManualClock(), SerialPortMock);
+  const open = () => openSerial('/dev/robot', new ManualClock(), { Port: SerialPortMock });
   afterEach(() => SerialPortMock.binding.reset());
 
   it('carries bytes both ways, is busy while they leave, and frees the port', async () => {

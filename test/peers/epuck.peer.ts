@@ -135,6 +135,21 @@ describeWithPeers('e-pucks through the real noble stack', () => {
     assert.equal(robots[0].speeds(), undefined);
   });
 
+  it('never resets the adapter to list devices, and a daemon only as it opens one of its own', async () => {
+    const { adapter, robots } = await startAir('nordic-uart');
+    const path = join(temporaryFolder(), 'adapter');
+    const tap = start('socat', ['-x', `pty,raw,echo=0,link=${path}`, `${adapter},raw,echo=0`]);
+    const resets = () => tap.stderr.match(/(?<!0e 04 )01 03 0c 00/g)?.length ?? 0;
+    await eventually(() => existsSync(path));
+
+    const { stdout } = await runRobobridge(['devices'], withAdapter(path));
+    assert.deepEqual([stdout.includes(robots[0].address), resets()], [true, 0]);
+    const daemon = await bridgeTo([robots[0].address, 'ble:absent'], withAdapter(path));
+    await spin(daemon, 'E0', robots[0]);
+    await daemon.printed(/ble:absent: it is not advertising/);
+    assert.equal(resets(), 1);
+  });
+
   it('lets a Thymio on serial, an e-puck on BLE and a virtual robot each see the other two', async () => {
     const [{ robots, options }, playground] = await Promise.all([startAir('nordic-uart'), startPlayground()]);
     const world = worldFile([thymio('Serial', 50, 50), epuck('Radio', 63, 54.5), epuck('Virtual', 63, 45.5)]);

@@ -1,3 +1,4 @@
+import assert from 'node:assert';
 import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -6,6 +7,7 @@ import { parseDeviceSpec } from '../../robots/devices/address.js';
 import { calibrate } from '../../robots/devices/calibration.js';
 import { Connector } from '../../robots/devices/connector.js';
 import type { Driver } from '../../robots/devices/driver.js';
+import { suggestedType } from '../../robots/devices/identification.js';
 import { isPlausible, type Profile, profileFile } from '../../robots/devices/profile.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
@@ -33,7 +35,8 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
     const emulated = new EmulatedLinks(clock);
     const connector = new Connector({
       clock,
-      openEmulated: () => emulated.open(spec, spec.profile?.robot ?? 'thymio2', 1),
+      openEmulated: () =>
+        emulated.open(spec, suggestedType(spec) ?? assert.fail('an emulated device has a type'), 1),
     });
     let driver: Driver | undefined;
     let isOver = false;

@@ -1,5 +1,6 @@
 import type { CommandModule } from 'yargs';
 import { type ListedDevice, listDevices } from '../../robots/devices/listing.js';
+import { startNoble } from '../../links/ble-noble.js';
 import { BleAdapter } from '../../links/ble.js';
 import { listSerialPorts } from '../../links/serial-ports.js';
 import { openSerial } from '../../links/serial.js';
@@ -23,7 +24,7 @@ export const devicesCommand: CommandModule<object, { json: boolean; nodes: boole
       },
     }),
   async handler({ json, nodes }) {
-    const adapter = new BleAdapter(clock);
+    const adapter = new BleAdapter(clock, () => startNoble({ onlyToListen: true }));
     const { devices, notes } = await listDevices({
       clock,
       serialPorts: listSerialPorts,

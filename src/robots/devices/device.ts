@@ -5,9 +5,9 @@ import { messageOf } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import type { DeviceSpec } from './address.js';
 import type { Driver, Sample } from './driver.js';
-import type { Profile } from './profile.js';
 
-export type DeviceType = Profile['robot'];
+/** One of the registry's `deviceTypes`. */
+export type DeviceType = string;
 export type Connect = (spec: DeviceSpec, expected: DeviceType | undefined) => Promise<Driver>;
 
 /** Seconds between attempts. The longest leaves two seconds to be online within three of being plugged in. */
@@ -48,6 +48,7 @@ export class Device extends EventEmitter<DeviceEvents> {
   #cancelRetry: Cancel | undefined;
   #work: Promise<void> = Promise.resolve();
   #closed = false;
+  #closing: Promise<void> | undefined;
 
   constructor(
     readonly spec: DeviceSpec,
@@ -65,7 +66,7 @@ export class Device extends EventEmitter<DeviceEvents> {
 
   /** Resolves when the first attempt has ended, well or not. */
   start(): Promise<void> {
-    return (this.#work = this.#attempt());
+    return this.#closed ? this.#work : (this.#work = this.#attempt());
   }
 
   tick(): void {
@@ -78,7 +79,15 @@ export class Device extends EventEmitter<DeviceEvents> {
   }
 
   /** Stops the wheels and lets go. An attempt that is under way ends the same way. */
-  async close(): Promise<void> {
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  get isClosed(): boolean {
+    return this.#closed;
+  }
+
+  async #close(): Promise<void> {
     this.#closed = true;
     this.#cancelRetry?.();
     const { driver } = this;

@@ -4,14 +4,10 @@ import type { SerialPortInfo } from '../../links/serial-ports.js';
 import type { Clock } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';
 import type { DeviceType } from './device.js';
-import { isBluetoothSerial, isEpuckProgrammer, profileByUsbId, profilesByService } from './recognition.js';
-import { AsebaBus } from '../thymio/driver/bus.js';
+import { type LoadedKind, loadKinds, recognisePort } from './recognition.js';
 
 /** Seconds to wait for the robots behind a dongle. */
 const ROLL_CALL = 2;
-const DONGLE = 'thymio2-wireless';
-/** Every e-puck2 with the makers' BLE firmware advertises this. */
-const MAKERS_BLE_NAME = 'E-PUCK2_BLESPP';
 /** A PC has dozens of these, whether or not there is a socket. */
 const BUILT_IN_PORT = /^\/dev\/ttyS\d+$/;
 
@@ -54,17 +50,33 @@ export async function listDevices(sources: ListingSources): Promise<Listing> {
       notes.push(`${subject}: ${messageOf(error)}`);
       return [];
     });
+  const kinds = await loadKinds();
   const expand = async (port: SerialPortInfo): Promise<ListedDevice[]> => {
-    const listed = describePort(port);
-    if (!sources.openDongle || !isDongle(port)) return [listed];
-    const nodes = await orNote(port.path, callNodes(sources.openDongle(port.path), sources.clock));
-    if (nodes.length === 0) return [{ ...listed, description: 'Thymio wireless dongle; no robot answers' }];
-    return nodes.map((node) => ({
-      ...listed,
-      device: `${listed.device}?node=${node}`,
-      description: 'Wireless Thymio II',
-      node,
-    }));
+    const { path, stablePath, usb } = port;
+    const found = recognisePort(kinds, port);
+    const listed: ListedDevice = {
+      device: stablePath,
+      link: 'serial',
+      type: found && !found.unusable ? found.kind.type : null,
+      description: found?.description ?? 'unknown serial port',
+      path,
+      usb: usb && `${usb.vendor}:${usb.product}`,
+    };
+    if (!sources.openDongle || !found?.hub) return [listed];
+    const { name, nodeDescription } = found.hub;
+    try {
+      const nodes = await callNodes(found.kind, await sources.openDongle(path), sources.clock);
+      if (nodes.length === 0) return [{ ...listed, description: `${name}; no robot answers` }];
+      return nodes.map((node) => ({
+        ...listed,
+        device: `${stablePath}?node=${node}`,
+        description: nodeDescription,
+        node,
+      }));
+    } catch (error) {
+      notes.push(`${path}: ${messageOf(error)}`);
+      return [{ ...listed, description: `${name}; its robots could not be asked` }];
+    }
   };
 
   const [ports, advertisers] = await Promise.all([
@@ -72,51 +84,27 @@ export async function listDevices(sources: ListingSources): Promise<Listing> {
     orNote('Bluetooth LE is not listed', sources.advertisers()),
   ]);
   const serial = await Promise.all(ports.filter(({ path }) => !BUILT_IN_PORT.test(path)).map(expand));
-  const ble = advertisers.map(describeAdvertiser).sort((a, b) => a.device.localeCompare(b.device));
+  const ble = advertisers
+    .map((each) => describeAdvertiser(kinds, each))
+    .sort((a, b) => a.device.localeCompare(b.device));
   const devices = [...serial.flat(), ...ble].sort(
     (a, b) => Number(a.type === null) - Number(b.type === null),
   );
   return { devices, notes };
 }
 
-function isDongle({ usb }: SerialPortInfo): boolean {
-  return usb !== undefined && profileByUsbId(usb)?.name === DONGLE;
+async function callNodes(kind: LoadedKind, link: Link, clock: Clock): Promise<number[]> {
+  const attached = await kind.driver.attach(link, { clock, profile: undefined, port: undefined });
+  if ('driver' in attached) return attached.driver.close().then(() => []);
+  return attached.bus.discover(ROLL_CALL).finally(() => attached.bus.close());
 }
 
-async function callNodes(opening: Promise<Link>, clock: Clock): Promise<number[]> {
-  const bus = new AsebaBus(await opening, clock);
-  return bus.discover(ROLL_CALL).finally(() => bus.close());
-}
-
-function describePort(port: SerialPortInfo): ListedDevice {
-  const { path, stablePath, usb } = port;
-  const type = isBluetoothSerial(path) ? 'epuck' : ((usb && profileByUsbId(usb)?.robot) ?? null);
-  return {
-    device: stablePath,
-    link: 'serial',
-    type,
-    description: portDescription(port, type),
-    path,
-    usb: usb && `${usb.vendor}:${usb.product}`,
-  };
-}
-
-function portDescription(port: SerialPortInfo, type: DeviceType | null): string {
-  if (isDongle(port)) return 'Thymio wireless dongle; --nodes lists its robots';
-  if (type === 'thymio2') return 'Thymio II on USB';
-  if (type === 'epuck')
-    return port.usb ? 'e-puck2 on USB (selector 8)' : 'Bluetooth serial port, as of an e-puck (selector 3)';
-  return port.usb && isEpuckProgrammer(port.usb)
-    ? 'e-puck2 programmer, not for robobridge'
-    : 'unknown serial port';
-}
-
-function describeAdvertiser({ address, name, services, signal }: Advertiser): ListedDevice {
+function describeAdvertiser(kinds: readonly LoadedKind[], advertiser: Advertiser): ListedDevice {
+  const { address, name, services, signal } = advertiser;
   const listed = { device: `ble:${address}`, link: 'ble' as const, name, services, signal };
-  if (name === MAKERS_BLE_NAME)
-    return { ...listed, type: 'epuck', description: "e-puck2 with the makers' BLE firmware" };
-  const profiles = profilesByService(services).map((profile) => profile.name);
-  return profiles.length === 0
-    ? { ...listed, type: null, description: 'unknown BLE device' }
-    : { ...listed, type: 'epuck', description: `may be an e-puck (profile ${profiles.join(' or ')})` };
+  for (const { type, driver } of kinds) {
+    const description = driver.recogniseAdvertiser?.(advertiser);
+    if (description) return { ...listed, type, description };
+  }
+  return { ...listed, type: null, description: 'unknown BLE device' };
 }

@@ -1,37 +1,43 @@
-import { Decoder, encode } from '../../aseba/codec.js';
-import { UNKNOWN_COMMAND } from '../../asercom/text.js';
 import type { Link } from '../../links/link.js';
 import type { Clock } from '../../support/clock.js';
+import { Failure } from '../../support/errors.js';
+import { withoutArticle } from './identification.js';
 import { listen } from './listening.js';
-import type { Profile } from './profile.js';
+import type { LoadedKind } from './recognition.js';
 
+const ROUNDS = 3;
 /** Seconds to wait after each call. */
 const ROUND = 0.4;
 
-const LIST_NODES = encode({ type: 'listNodes', version: 5 });
-/** Firmware up to 9 knows only this call. */
-const DESCRIBE = encode({ type: 'getDescription', version: 4 });
-/**
- * To a Thymio, a harmless question to another node. An e-puck takes all these messages for one line of text,
- * which this one ends, since its last byte is a carriage return. So its parser is left idle, and it objects.
- */
-const END_OF_LINE = encode({ type: 'getExecutionState', target: 0x0d00 });
+/** Finds out which kind is on a link. On a silent one, no other kind's bytes are risked than the wanted one's. */
+export async function identify(
+  link: Link,
+  clock: Clock,
+  kinds: readonly LoadedKind[],
+  wanted: LoadedKind | undefined,
+): Promise<LoadedKind> {
+  if (wanted && !wanted.driver.probe) return wanted;
+  const found =
+    (await probe(link, clock, kinds)) ??
+    (wanted ? [wanted] : kinds).find(({ driver }) => driver.probe?.mayStaySilent);
+  if (found) return found;
+  throw new Failure(
+    `no ${wanted ? withoutArticle(wanted) : 'robot'} answers. Switch it on, and check that this is its port with "robobridge devices".`,
+  );
+}
 
-const CALLS = [[LIST_NODES], [LIST_NODES, DESCRIBE], [LIST_NODES, DESCRIBE]];
-
-/** Finds out which robot is on a link, with well-formed Aseba messages alone. Undefined after repeated silence. */
-export async function probe(link: Link, clock: Clock): Promise<Profile['robot'] | undefined> {
-  const aseba = new Decoder(({ type }) => type === 'nodePresent' || type === 'description');
-  let text = '';
-  const recognise = (bytes: Buffer): Profile['robot'] | undefined => {
-    if (aseba.push(bytes).some(({ type }) => type !== 'malformed')) return 'thymio2';
-    text = text.slice(-UNKNOWN_COMMAND.length) + bytes.toString('latin1');
-    return text.includes(UNKNOWN_COMMAND) ? 'epuck' : undefined;
-  };
-  for (const call of CALLS) {
-    link.write(Buffer.concat([...call, END_OF_LINE]));
-    const robot = await listen(link, clock, ROUND, recognise);
-    if (robot) return robot;
+async function probe(
+  link: Link,
+  clock: Clock,
+  kinds: readonly LoadedKind[],
+): Promise<LoadedKind | undefined> {
+  const listeners = kinds.map(({ driver }) => driver.probe?.listener());
+  for (let round = 0; round < ROUNDS; round++) {
+    link.write(Buffer.concat(kinds.flatMap(({ driver }) => driver.probe?.call(round) ?? [])));
+    const found = await listen(link, clock, ROUND, (bytes) =>
+      kinds.find((_, index) => listeners[index]?.(bytes)),
+    );
+    if (found) return found;
   }
   return undefined;
 }

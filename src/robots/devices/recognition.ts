@@ -1,9 +1,34 @@
-import type { UsbId } from '../../links/serial-ports.js';
+import type { SerialPortInfo, UsbId } from '../../links/serial-ports.js';
+import type { PhysicalKind } from '../kind.js';
+import { physicalKinds } from '../registry.js';
+import type { DriverModule, PortFinding } from './driver-module.js';
 import { loadProfile, type Profile, shippedProfileNames } from './profile.js';
 
-const MOBSYA = '0617';
-/** Its two ports come up beside the robot's own. */
-const EPUCK2_PROGRAMMER: UsbId = { vendor: '1d50', product: '6018' };
+export interface LoadedKind extends PhysicalKind {
+  readonly type: string;
+  readonly driver: DriverModule;
+}
+
+/** All kinds, since any of them may turn up at any port. */
+export function loadKinds(): Promise<LoadedKind[]> {
+  const load = async (kind: PhysicalKind): Promise<LoadedKind> => ({
+    ...kind,
+    type: kind.model.type,
+    driver: await kind.hardware.loadDriver(),
+  });
+  return Promise.all(physicalKinds().map(load));
+}
+
+export function recognisePort(
+  kinds: readonly LoadedKind[],
+  port: Pick<SerialPortInfo, 'path' | 'usb'>,
+): (PortFinding & { readonly kind: LoadedKind }) | undefined {
+  for (const kind of kinds) {
+    const finding = kind.driver.recognisePort?.(port);
+    if (finding) return { ...finding, kind };
+  }
+  return undefined;
+}
 
 let shipped: Profile[] | undefined;
 
@@ -11,23 +36,10 @@ export function shippedProfiles(): Profile[] {
   return (shipped ??= shippedProfileNames().map(loadProfile));
 }
 
-function sameId(a: UsbId, b: UsbId): boolean {
-  return a.vendor === b.vendor && a.product === b.product;
-}
-
-/** All that the Thymio's makers sell counts as a Thymio, so that none of it is ever sent an e-puck's bytes. */
-export function profileByUsbId(id: UsbId): Profile | undefined {
-  const listed = shippedProfiles().find(({ usb }) => usb?.some((known) => sameId(known, id)));
-  return listed ?? (id.vendor === MOBSYA ? loadProfile('thymio2') : undefined);
-}
-
-export function isEpuckProgrammer(id: UsbId): boolean {
-  return sameId(id, EPUCK2_PROGRAMMER);
-}
-
-/** No Thymio has Bluetooth. */
-export function isBluetoothSerial(path: string): boolean {
-  return /^\/dev\/rfcomm\d+$/.test(path);
+export function profileByUsbId({ vendor, product }: UsbId): Profile | undefined {
+  return shippedProfiles().find(({ usb }) =>
+    usb?.some((id) => id.vendor === vendor && id.product === product),
+  );
 }
 
 /** There are two for the service abf0. */

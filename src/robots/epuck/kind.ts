@@ -7,7 +7,11 @@ export const EPUCK: RobotKind = {
   model: EPUCK_MODEL,
   marker: { size: 6, height: 5 },
   hardware: {
-    protocols: { asercom: {}, 'epuck2-ble': { onlyOver: 'ble' }, 'epuck2-wifi': { onlyOver: 'tcp' } },
+    protocols: {
+      asercom: {},
+      'epuck2-ble': { onlyOver: 'ble' },
+      'epuck2-wifi': { onlyOver: 'tcp', hasFewConnections: true },
+    },
     stopsByItself: false,
     hasBluetooth: true,
     variants: ['epuck1', 'epuck2-wifi'],

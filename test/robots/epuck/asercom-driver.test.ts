@@ -67,11 +67,9 @@ describe('the asercom driver', () => {
     }
   });
 
-  it('names the selector and the channel when nothing answers, and lets go of the link', async () => {
-    let cable;
-    const prepare = (_, given) => ((cable = given).tamper = () => undefined);
+  it('names the selector and the channel when nothing answers', async () => {
+    const prepare = (_, cable) => cable.cut('toHost');
     await assert.rejects(epuckRig({ prepare }), /selector to 3 for Bluetooth or 8 for USB.*channel/);
-    cable.open();
   });
 
   it('sends a command at once, keeps one batch in flight, and lets only a stop jump the queue', async () => {
@@ -193,6 +191,35 @@ describe('the asercom driver', () => {
     await rig.clock.settle(Promise.all([rig.driver.close(), rig.driver.close()]));
     await rig.drive(5, 5, 0.5);
     assert.deepEqual([rig.robot.board.speeds, rig.events], [AT_REST, []]);
+  });
+
+  it('does not slow an e-puck 1 by repeating its speed', async () => {
+    const rig = await epuckRig({ model: 1 });
+    await rig.drive(1.61, 1.61, 10);
+    assertNear(rig.robot.chassis.travel.left, 16.1, 0.05);
+  });
+
+  it('does not stall a wheel of an e-puck2 that passes through a tiny speed', async () => {
+    const rig = await epuckRig();
+    await rig.drive(0.013, 5, 0.03);
+    await rig.drive(5, 5, 1);
+    assertNear(rig.robot.chassis.travel.left, 5, 0.1);
+  });
+
+  it('puts right a speed that it did not set, as from a remote control', async () => {
+    const rig = await epuckRig({ model: 1 });
+    await rig.drive(5, 5, 0.5);
+    rig.robot.board.speeds = { left: 1000, right: 1000 };
+    await rig.clock.advance(0.4);
+    assert.deepEqual(rig.robot.board.speeds, { left: 388, right: 388 });
+  });
+
+  it('repeats a stop that was lost on its way', async () => {
+    const rig = await epuckRig({ delay: 0.03 });
+    await rig.drive(5, 5, 0.5);
+    rig.tamperOnce('toRobot', () => undefined);
+    await rig.drive(0, 0, 0.1);
+    assert.deepEqual(rig.robot.board.speeds, AT_REST);
   });
 
   it('does not blame the robot for a pause of the host', async () => {

@@ -151,6 +151,17 @@ describe('e-pucks over Bluetooth LE', () => {
     });
   }
 
+  it('keeps the adapter under a moving robot, though a search for another gets no answer', async () => {
+    const entry = air.add('nordic-uart');
+    const driver = await connect(entry.address);
+    driver.drive(FORWARD);
+    air.nobles[0].startScanningAsync = () => new Promise(() => undefined);
+    await assert.rejects(connect('absent'), /adapter does not answer/);
+    driver.drive(AT_REST);
+    await clock.advance(0.2);
+    assert.deepEqual([air.nobles[0].stopped, entry.robot.board.speeds], [false, AT_REST]);
+  });
+
   it('starts no noble for a device that cannot be right', async () => {
     await assert.rejects(connect('x', 'thymio2'), /no Thymio has Bluetooth/);
     await assert.rejects(connect('x?profile=epuck'), /names no BLE service/);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { encodePoll } from '../../../src/asercom/batch.js';
 import { RESYNCHRONISE } from '../../../src/asercom/text.js';
+import { encodeWifiCommand, WifiDecoder } from '../../../src/asercom/wifi.js';
 import { EmulatedEpuck } from '../../../src/robots/epuck/emulator/epuck.js';
 import { AT_REST } from '../../../src/geometry/wheels.js';
 import { assertNear } from '../../support/assertions.js';
@@ -62,6 +63,48 @@ describe('the emulated e-puck', () => {
       assert.equal(ask('\xb3\0').length, ground);
     });
   }
+
+  it('takes a new speed as an e-puck2 only when the step in progress is over, but stops at once', () => {
+    const { robot, ask, run } = connected();
+    ask('D,1,500\r');
+    run(0.1);
+    ask('D,500,500\r');
+    run(0.9);
+    assertNear([robot.board.counters.left, robot.board.counters.right], [250, 500], 2);
+    ask('D,1,1\r');
+    run(0.1);
+    ask('D,0,0\r');
+    assert.deepEqual(robot.chassis.targets, AT_REST);
+  });
+
+  it('is slowed as an e-puck 1 by each speed that it is sent', () => {
+    const { robot, ask, run } = connected({ model: 1 });
+    for (let poll = 0; poll < 100; poll++) {
+      ask('D,125,25\r');
+      run(0.02);
+    }
+    assertNear([robot.board.counters.left, robot.board.counters.right], [200, 0], 2);
+  });
+
+  it('gives a WiFi client an old report first, and serves ten clients until it restarts', () => {
+    const robot = new EmulatedEpuck({ protocol: 'epuck2-wifi' });
+    function visit() {
+      const [decoder, counts] = [new WifiDecoder(), []];
+      robot.connect((bytes) => counts.push(...decoder.push(bytes).map(({ counters }) => counters.left)));
+      robot.receive(encodeWifiCommand(AT_REST, false));
+      for (let step = 0; step < 8; step++) robot.step();
+      robot.disconnect();
+      return counts;
+    }
+    for (let client = 1; client <= 10; client++) {
+      robot.board.counters = { left: client, right: 0 };
+      assert.deepEqual(visit(), [client - 1, client]);
+    }
+    assert.deepEqual(visit(), []);
+    robot.reboot();
+    for (let step = 0; step < 100; step++) robot.step();
+    assert.deepEqual(visit(), [0, 0]);
+  });
 
   it('restarts on R only as an e-puck 1, is deaf meanwhile, and then greets', () => {
     assert.equal(connected().ask('R\r'), '');

@@ -35,11 +35,26 @@ describe("the drivers for the e-puck2's radio firmwares", () => {
       it('stops a robot whose reports dry up, and then gives it up', async () => {
         const rig = await epuckRig({ profile });
         await rig.drive(5, 5, 0.5);
-        rig.cable.tamper = (bytes, way) => (way === 'toRobot' ? bytes : undefined);
-        await rig.clock.advance(1.1);
+        rig.cable.cut('toHost');
+        await rig.clock.advance(0.7);
+        assert.deepEqual(rig.robot.board.speeds, AT_REST);
+        await rig.drive(6, 6, 0.2);
+        assert.deepEqual(rig.robot.board.speeds, AT_REST);
+        await rig.clock.advance(0.2);
         assert.deepEqual([rig.events, rig.robot.board.speeds], [['halted'], AT_REST]);
         await rig.clock.advance(2);
         assert.deepEqual(rig.events, ['halted', 'lost']);
+      });
+
+      it('goes on after reports were missing for less than a second', async () => {
+        const rig = await epuckRig({ profile });
+        await rig.drive(5, 5, 0.5);
+        rig.cable.cut('toHost');
+        await rig.clock.advance(0.8);
+        rig.cable.mend();
+        await rig.clock.advance(0.15);
+        assert.deepEqual([rig.events, rig.robot.board.speeds.left], [[], 388]);
+        await rig.assertTravelIsTrue(tolerance);
       });
 
       it('names the selector when nothing answers', () =>
@@ -67,13 +82,40 @@ describe("the drivers for the e-puck2's radio firmwares", () => {
     assert.deepEqual(rig.events, []);
   });
 
-  it('cures a WiFi stream that is out of step by a new connection, and stops the wheels', async () => {
+  it('mends a WiFi stream that is out of step on the same connection, with the wheels stopped meanwhile', async () => {
     const rig = await epuckRig({ profile: 'epuck2-wifi' });
     await rig.drive(5, 5, 1);
-    rig.tamperOnce('toHost', (bytes) => Buffer.concat([bytes.subarray(0, 50), bytes.subarray(51)]));
-    await rig.clock.until(() => rig.events.includes('lost'));
-    await rig.connect();
-    assert.deepEqual(rig.robot.board.speeds, AT_REST);
+    for (let fault = 0; fault < 12; fault++) {
+      rig.tamperOnce('toHost', (bytes) => Buffer.concat([bytes.subarray(0, 50), bytes.subarray(51)]));
+      await rig.clock.until(() => rig.robot.board.speeds.left === 0, 0.2);
+      await rig.clock.until(() => rig.robot.board.speeds.left === 388, 0.4);
+    }
+    await rig.assertTravelIsTrue();
+    assert.deepEqual(rig.events, []);
+  });
+
+  it('stays stopped and connected when the counters jump over WiFi', async () => {
+    const rig = await epuckRig({ profile: 'epuck2-wifi' });
+    await rig.drive(5, 5, 1);
+    rig.robot.board.counters = { left: 20_000, right: 20_000 };
+    await rig.clock.advance(4);
+    assert.deepEqual([rig.events, rig.robot.board.speeds], [['halted', 'travelLost'], AT_REST]);
+    await rig.assertTravelIsTrue(0.5);
+  });
+
+  it('takes no baseline from the stale first WiFi report', async () => {
+    const prepare = (robot) => (robot.board.counters = { left: 100, right: 100 });
+    const rig = await epuckRig({ profile: 'epuck2-wifi', prepare });
+    await rig.assertTravelIsTrue();
+    assert.deepEqual([rig.events, rig.skipped], [[], 0]);
+  });
+
+  it('connects to a WiFi stream in the middle of a packet', async () => {
+    let isFirst = true;
+    const cutFirst = (bytes, way) =>
+      way === 'toHost' && isFirst ? ((isFirst = false), bytes.subarray(9)) : bytes;
+    const rig = await epuckRig({ profile: 'epuck2-wifi', prepare: (_, cable) => (cable.tamper = cutFirst) });
+    await rig.drive(5, 5, 1);
     await rig.assertTravelIsTrue();
   });
 

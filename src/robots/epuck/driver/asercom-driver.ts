@@ -1,6 +1,6 @@
 import { decodeReply, encodePoll, encodeSpeeds, type Poll, replyLength } from '../../../asercom/batch.js';
 import { GREETING } from '../../../asercom/text.js';
-import { AT_REST } from '../../../geometry/wheels.js';
+import { AT_REST, isAtRest, sameWheels, type Wheels } from '../../../geometry/wheels.js';
 import type { Link } from '../../../links/link.js';
 import { Failure, messageOf } from '../../../support/errors.js';
 import { clamp } from '../../../support/numbers.js';
@@ -70,9 +70,11 @@ export class AsercomDriver extends CountingDriver {
     return this.#phase.kind === 'idle';
   }
 
-  protected request(): void {
+  protected request(speeds: Wheels): void {
     const ring = this.ring === this.#ringSent ? undefined : this.ring;
-    const poll = { speeds: this.speeds, ring, battery: this.#hasBattery };
+    // Setting a speed restarts an e-puck 1's step timer, which slows it. Zero does no harm.
+    const keepsSpeeds = !isAtRest(speeds) && sameWheels(speeds, this.sent);
+    const poll = { speeds, keepsSpeeds, ring, battery: this.#hasBattery };
     this.#ringSent = this.ring;
     this.#phase = { kind: 'awaitingReply', poll, sentAt: this.clock.now(), reply: NOTHING };
     this.link.write(encodePoll(poll));

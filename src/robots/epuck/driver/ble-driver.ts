@@ -44,8 +44,8 @@ export class BleDriver extends EpuckDriver {
     return previous instanceof BleDriver && isAtRest(previous.rolling) ? AT_REST : undefined;
   }
 
-  protected request(): void {
-    this.#write(this.speeds);
+  protected request(speeds: Wheels): void {
+    this.#write(speeds);
   }
 
   protected writeStop(): void {

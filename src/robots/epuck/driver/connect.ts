@@ -9,15 +9,10 @@ export interface EpuckOptions extends DriverOptions {
   readonly patience?: number;
 }
 
-/** Stops the e-puck first, in the profile's protocol, and then identifies it. A failure closes the link. */
-export async function connectEpuck(link: Link, { patience = 2, ...options }: EpuckOptions): Promise<Driver> {
+/** Stops the e-puck first, in the profile's protocol, and then identifies it. */
+export function connectEpuck(link: Link, { patience = 2, ...options }: EpuckOptions): Promise<Driver> {
   const { protocol } = options.profile;
   const kind =
     protocol === 'epuck2-ble' ? BleDriver : protocol === 'epuck2-wifi' ? WifiDriver : AsercomDriver;
-  try {
-    return await kind.connect(link, options, patience);
-  } catch (error) {
-    await link.close();
-    throw error;
-  }
+  return kind.connect(link, options, patience);
 }

@@ -7,7 +7,8 @@ import type { Profile } from '../../devices/profile.js';
 import { toFirmwareUnits } from '../../devices/units.js';
 import { listen } from '../../devices/listening.js';
 
-/** Seconds without a sound report until the command is dropped, and until the link is given up. */
+/** Seconds without a sound report until the wheels wait, the command is dropped, and the link is given up. */
+const PAUSE_AFTER = 0.65;
 const HALT_AFTER = 1;
 const LOST_AFTER = 3;
 /** A longer pause between ticks is the host's fault, and the robot's replies may be waiting unread. */
@@ -15,6 +16,10 @@ const LONGEST_TICK = 0.05;
 /** Closing a radio link drops what it has not yet sent, so the last stop gets this long to arrive. */
 export const LONGEST_FAREWELL = 0.4;
 const ROUNDING = 1e-6;
+/** Steps a second. An e-puck2 takes no new speed until its step is over, so a slower wheel would stall it. */
+const SLOWEST = 10;
+
+const unlessTiny = (speed: number): number => (Math.abs(speed) < SLOWEST ? 0 : speed);
 
 /** What the e-puck's three protocols share: the newest command, the watch for silence, the last stop. */
 export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements Driver {
@@ -26,7 +31,7 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
   protected readonly link: Link;
   protected readonly clock: Clock;
   /** In steps a second: what the wheels should do, and what they were last told. */
-  protected speeds = AT_REST;
+  #speeds = AT_REST;
   protected sent = AT_REST;
   /** The last speeds other than zero that the robot may have had since the last sample. */
   protected rolling = AT_REST;
@@ -54,8 +59,8 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
   protected abstract receive(bytes: Buffer): void;
   /** False while an earlier request is still unanswered. */
   protected abstract get ready(): boolean;
-  /** Writes `speeds` and `ring`, and asks for a report if the protocol needs that. */
-  protected abstract request(): void;
+  /** Writes these speeds and `ring`, and asks for a report if the protocol needs that. */
+  protected abstract request(speeds: Wheels): void;
   /** Writes zero speeds and nothing else. */
   protected abstract writeStop(): void;
 
@@ -64,16 +69,13 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
   }
 
   drive(speeds: Wheels): void {
-    const next = toFirmwareUnits(this.profile, speeds);
-    if (!this.isOpen || sameWheels(next, this.speeds)) return;
-    this.speeds = next;
+    const { left, right } = toFirmwareUnits(this.profile, speeds);
+    const next = { left: unlessTiny(left), right: unlessTiny(right) };
+    if (!this.isOpen || sameWheels(next, this.#speeds)) return;
+    this.#speeds = next;
     this.#changed = true;
     this.flush();
-    // A stop waits for nothing. Only one can jump the queue, since the next must follow a request.
-    if (isAtRest(next) && !isAtRest(this.sent)) {
-      this.writeStop();
-      this.sent = AT_REST;
-    }
+    this.#stopIfDue();
   }
 
   setLeds([ring = 0]: readonly number[]): void {
@@ -91,8 +93,9 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     this.sinceRequest += seconds;
     this.#silence += seconds;
     if (this.#silence > LOST_AFTER) return this.lose('it stopped answering. Check its battery and its range');
-    if (this.isSilent && !isAtRest(this.speeds)) this.halt('it does not answer');
+    if (this.isSilent && !isAtRest(this.#speeds)) this.halt('it does not answer');
     this.flush();
+    this.#stopIfDue();
   }
 
   close(): Promise<void> {
@@ -119,12 +122,14 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     if (!due || !this.isOpen || !this.ready || this.link.busy) return;
     this.#changed = false;
     this.sinceRequest = 0;
-    this.request();
-    this.sent = this.speeds;
+    const speeds = this.#allowedSpeeds;
+    this.request(speeds);
+    this.sent = speeds;
     if (!isAtRest(this.sent)) this.rolling = this.sent;
   }
 
   protected report(sample: Omit<Sample, 'ground'>): void {
+    this.#changed ||= this.#silence > PAUSE_AFTER;
     this.#silence = 0;
     this.rolling = this.sent;
     this.emit('sample', { ...sample, ground: [] });
@@ -139,5 +144,17 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     if (!this.isOpen) return;
     this.#state = 'lost';
     this.emit('lost', reason);
+  }
+
+  /** A robot that cannot be heard is not kept going. */
+  get #allowedSpeeds(): Wheels {
+    return this.#silence > PAUSE_AFTER ? AT_REST : this.#speeds;
+  }
+
+  /** A stop waits for nothing. Only one can jump the queue, since the next must follow a request. */
+  #stopIfDue(): void {
+    if (!this.isOpen || !isAtRest(this.#allowedSpeeds) || isAtRest(this.sent)) return;
+    this.writeStop();
+    this.sent = AT_REST;
   }
 }

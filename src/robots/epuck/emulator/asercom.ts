@@ -118,7 +118,7 @@ export class AsercomFirmware implements EpuckFirmware {
         return this.#print(`e,${board.speeds.left},${board.speeds.right}`);
       case 'S':
         // E goes on reporting the old speeds.
-        board.chassis.targets = AT_REST;
+        board.setMotors(AT_REST);
         board.ring = false;
         return this.#print('s');
       case 'P':

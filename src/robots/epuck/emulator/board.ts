@@ -1,16 +1,15 @@
 import { type EpuckModel, PROXIMITY_SENSORS } from '../../../asercom/readings.js';
-import { AT_REST, type Wheels } from '../../../geometry/wheels.js';
-import { clamp, toInt16 } from '../../../support/numbers.js';
+import { AT_REST, isAtRest, type Wheels } from '../../../geometry/wheels.js';
+import { toInt16 } from '../../../support/numbers.js';
 import type { Chassis } from '../../emulation/chassis.js';
+import { EMULATOR_STEP } from '../../emulation/emulator.js';
+import { Stepper } from './stepper.js';
 
 /** Centimetres: a wheel of 41 mm turns once in 1000 steps. */
 const STEP = 0.01288;
 
-/** The motors step once in a whole number of ticks of a timer. The battery reading stands for 4 V. */
-const HARDWARE = {
-  1: { topSpeed: 1000, timerRate: 10_000, battery: 2438 },
-  2: { topSpeed: 1100, timerRate: 50_000, battery: 3277 },
-};
+/** These readings stand for 4 V. */
+const BATTERY = { 1: 2438, 2: 3277 };
 
 /** What an emulated e-puck's firmware reads and sets, whichever protocol it speaks. */
 export class EpuckBoard {
@@ -18,6 +17,8 @@ export class EpuckBoard {
   readonly ground = [0, 0, 0];
   battery: number;
   ring = false;
+  readonly #left: Stepper;
+  readonly #right: Stepper;
   #speeds = AT_REST;
   #counterOffsets = AT_REST;
 
@@ -25,7 +26,9 @@ export class EpuckBoard {
     readonly model: EpuckModel,
     readonly chassis: Chassis,
   ) {
-    this.battery = HARDWARE[model].battery;
+    this.battery = BATTERY[model];
+    this.#left = new Stepper(model);
+    this.#right = new Stepper(model);
   }
 
   /** In steps a second, as they were last asked for. */
@@ -35,7 +38,7 @@ export class EpuckBoard {
 
   set speeds(speeds: Wheels) {
     this.#speeds = speeds;
-    this.chassis.targets = { left: this.#realSpeed(speeds.left), right: this.#realSpeed(speeds.right) };
+    this.setMotors(speeds);
   }
 
   get counters(): Wheels {
@@ -52,10 +55,23 @@ export class EpuckBoard {
     this.#counterOffsets = { left: left - travel.left / STEP, right: right - travel.right / STEP };
   }
 
-  #realSpeed(request: number): number {
-    if (request === 0) return 0;
-    const { topSpeed, timerRate } = HARDWARE[this.model];
-    return (STEP * timerRate) / Math.trunc(timerRate / clamp(request, -topSpeed, topSpeed));
+  /** Turns the wheels for one step of the emulator. */
+  advance(): void {
+    const { chassis } = this;
+    chassis.targets = { left: STEP * this.#left.advance(), right: STEP * this.#right.advance() };
+    if (!isAtRest(chassis.targets) || !isAtRest(chassis.speeds)) chassis.advance(EMULATOR_STEP);
+    this.#showTargets();
+  }
+
+  /** Leaves `speeds` as they were last asked for. */
+  setMotors({ left, right }: Wheels): void {
+    this.#left.set(left);
+    this.#right.set(right);
+    this.#showTargets();
+  }
+
+  #showTargets(): void {
+    this.chassis.targets = { left: STEP * this.#left.speed, right: STEP * this.#right.speed };
   }
 }
 
@@ -63,6 +79,8 @@ export class EpuckBoard {
 export interface EpuckFirmware {
   receive(bytes: Uint8Array): void;
   step?(): void;
+  /** A host has connected. */
+  accept?(): void;
   /** The host has gone. No firmware stops the wheels for that. */
   hangUp?(): void;
 }

@@ -1,7 +1,7 @@
 import type { EpuckModel } from '../../../asercom/readings.js';
-import { AT_REST, isAtRest } from '../../../geometry/wheels.js';
+import { AT_REST } from '../../../geometry/wheels.js';
 import { Chassis } from '../../emulation/chassis.js';
-import { type EmulatedRobot, EMULATOR_STEP, type EmulatorOptions } from '../../emulation/emulator.js';
+import { type EmulatedRobot, type EmulatorOptions } from '../../emulation/emulator.js';
 import { AsercomFirmware } from './asercom.js';
 import { EpuckBoard, type EpuckFirmware, type Send } from './board.js';
 import { BleFirmware, WifiFirmware } from './radio.js';
@@ -47,6 +47,7 @@ export class EmulatedEpuck implements EmulatedRobot {
 
   connect(send: Send): void {
     this.#send = send;
+    this.#firmware?.accept?.();
   }
 
   disconnect(): void {
@@ -59,8 +60,7 @@ export class EmulatedEpuck implements EmulatedRobot {
   }
 
   step(): void {
-    const { chassis } = this;
-    if (!isAtRest(chassis.targets) || !isAtRest(chassis.speeds)) chassis.advance(EMULATOR_STEP);
+    this.board.advance();
     if (this.#firmware) this.#firmware.step?.();
     else if (--this.#stepsUntilBoot === 0) this.#boot();
   }

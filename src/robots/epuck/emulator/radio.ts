@@ -6,19 +6,33 @@ import type { EpuckBoard, EpuckFirmware, Send } from './board.js';
 
 const WIFI_PERIOD = 4;
 const BLE_PERIOD = 7;
+/** The WiFi firmware never closes a client's socket, and has this many. */
+const SOCKETS = 10;
 
 /** Silent until the first command. From then on it streams, and applies that command again and again. */
 export class WifiFirmware implements EpuckFirmware {
   #arriving: number[] = [];
   #request: number | undefined;
   #steps = 0;
+  #socketsUsed = 0;
+  /** Read when the last client had its last report, or at the start. The next client gets it first. */
+  #buffered: Uint8Array;
+  #isFirstReport = true;
 
   constructor(
     readonly board: EpuckBoard,
     readonly send: Send,
-  ) {}
+  ) {
+    this.#buffered = this.#readSensors();
+  }
+
+  accept(): void {
+    this.#socketsUsed++;
+    this.#isFirstReport = true;
+  }
 
   receive(bytes: Uint8Array): void {
+    if (this.#socketsUsed > SOCKETS) return;
     for (const byte of bytes) {
       if (this.#arriving.length === 0 && byte !== COMMAND.kind) continue;
       if (this.#arriving.push(byte) < COMMAND.length) continue;
@@ -32,12 +46,18 @@ export class WifiFirmware implements EpuckFirmware {
   step(): void {
     if (this.#request === undefined || ++this.#steps % WIFI_PERIOD !== 0) return;
     if ((this.#request & WANT_SENSORS) === 0) return this.send(Uint8Array.of(EMPTY_PACKET));
+    if (!this.#isFirstReport) this.#buffered = this.#readSensors();
+    this.#isFirstReport = false;
+    this.send(this.#buffered);
+  }
+
+  #readSensors(): Uint8Array {
     const packet = new Uint8Array(SENSORS.length);
     packet[0] = SENSORS.kind;
     packet.set(encodeWords(this.board.proximity), SENSORS.proximity);
     packet.set(encodeWheels(this.board.counters), SENSORS.counters);
     packet.set(encodeWords([this.board.battery]), SENSORS.battery);
-    this.send(packet);
+    return packet;
   }
 
   hangUp(): void {
