@@ -25,6 +25,16 @@ describe('a serial link', () => {
     await (await open()).close();
   });
 
+  it('raises DTR, without which a Thymio is silent', async () => {
+    SerialPortMock.binding.createPort('/dev/robot');
+    const flags = [];
+    class Port extends SerialPortMock {
+      set = (given) => flags.push(given);
+    }
+    await (await openSerial('/dev/robot', new ManualClock(), { Port })).close();
+    assert.deepEqual(flags, [{ dtr: true }]);
+  });
+
   it('names the cure for a port that is absent, busy or forbidden', async () => {
     await assert.rejects(open(), /no such device.*--device emulated/);
     SerialPortMock.binding.createPort('/dev/robot');
@@ -41,13 +51,26 @@ describe('a serial link', () => {
 describe('a stream link', () => {
   it('is lost once, though serialport reports an error and two closes', () => {
     const stream = new PassThrough();
-    const link = new StreamLink(stream, new ManualClock(), async () => undefined);
+    let releases = 0;
+    const link = new StreamLink(stream, new ManualClock(), async () => void releases++);
     const reasons = [];
     link.on('lost', (reason) => reasons.push(reason));
     stream.emit('error', new Error('EIO'));
     stream.emit('close');
     stream.emit('close');
     assert.deepEqual(reasons, ['the link failed (EIO)']);
+    assert.equal(releases, 1);
+  });
+
+  it('lets a last stop leave before it gives the port back, and does not wait for ever for that', async () => {
+    const [clock, order] = [new ManualClock(), []];
+    const stream = new PassThrough({
+      transform: (_bytes, _encoding, done) => clock.after(0.2, () => (order.push('left'), done())),
+    });
+    const link = new StreamLink(stream, clock, () => new Promise(() => order.push('released')));
+    link.write(Buffer.from('stop'));
+    await clock.settle(link.close(), 1);
+    assert.deepEqual(order, ['left', 'released']);
   });
 
   it('closes although a write never finishes', async () => {
@@ -65,6 +88,18 @@ describe('a stream link', () => {
 });
 
 describe('a TCP link', () => {
+  it('frees the robot’s one connection when it is closed', async () => {
+    const server = createServer().listen(0, '127.0.0.1');
+    afterTest(() => server.close());
+    await once(server, 'listening');
+    const [link, [socket]] = await Promise.all([
+      openTcp('127.0.0.1', server.address().port, new ManualClock()),
+      once(server, 'connection'),
+    ]);
+    await Promise.all([link.close(), once(socket.resume(), 'close')]);
+    assert.ok(socket.destroyed);
+  });
+
   it('is lost when the far end closes, and then cannot be opened', async () => {
     const server = createServer((socket) => socket.end()).listen(0, '127.0.0.1');
     afterTest(() => server.close());

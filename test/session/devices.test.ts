@@ -112,6 +112,15 @@ describe('changing the devices of a running session', () => {
     assertNear(bridge.robot('B').body.x, 33, 0.5);
   });
 
+  it('takes a robot from its controller at once, though its link is slow to close', async () => {
+    const rig = await start(['A=emulated']);
+    const lease = rig.drive('A', 5);
+    rig.devices.emulationOf('A').cable.stall(1);
+    void rig.devices.removeAllBut([]);
+    await rig.clock.advance(0.01);
+    assert.equal(lease.held, false);
+  });
+
   it('replaces a device whose settings changed, and counts equal ones', async () => {
     const rig = await start(['emulated?profile=epuck', 'T=emulated']);
     const texts = ['emulated?profile=epuck', 'emulated?profile=epuck', 'T=emulated?sensors=real'];

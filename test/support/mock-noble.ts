@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { loadProfile } from '../../src/robots/devices/profile.js';
 import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { sleep } from '../../src/support/clock.js';
 
 const never = () => new Promise(() => undefined);
 
@@ -138,6 +139,7 @@ class MockPeripheral extends EventEmitter {
       },
       writeAsync: async (bytes) => {
         if (this.state !== 'connected' || this.entry.hangsAt === 'write') await never();
+        if (this.entry.writeTime) await sleep(this.noble.clock, this.entry.writeTime);
         written.push(bytes);
         robot.receive(bytes);
       },

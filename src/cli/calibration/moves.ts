@@ -29,6 +29,7 @@ export class Mover {
     driver.on('sample', (sample) => this.#note(sample));
     driver.on('lost', (reason) => (this.#lostBecause = reason));
     driver.on('halted', (reason) => (this.#haltedBecause = reason));
+    driver.on('travelLost', () => (this.#haltedBecause ??= 'some of its travel went unmeasured'));
   }
 
   /** Keeps these speeds for this distance, by the clock so that bad odometry cannot prolong it. Gives the travel. */

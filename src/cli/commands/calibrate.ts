@@ -11,11 +11,12 @@ import { suggestedType } from '../../robots/devices/identification.js';
 import { isPlausible, type Profile, profileFile } from '../../robots/devices/profile.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
-import { printable } from '../../support/text.js';
+import { printable, quote } from '../../support/text.js';
 import { interview } from '../calibration/interview.js';
 import { Mover } from '../calibration/moves.js';
 import { EmulatedLinks } from '../../robots/emulation/emulated-links.js';
 import { guardEndings } from '../endings.js';
+import { openLog } from '../output.js';
 
 export const calibrateCommand: CommandModule<object, { address: string; output: string | undefined }> = {
   command: 'calibrate <address>',
@@ -35,6 +36,7 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
     const emulated = new EmulatedLinks(clock);
     const connector = new Connector({
       clock,
+      log: openLog(),
       openEmulated: () =>
         emulated.open(spec, suggestedType(spec) ?? assert.fail('an emulated device has a type'), 1),
     });
@@ -80,10 +82,14 @@ function firstFreeName(): string {
 
 /** Before the robot moves, so that no measurement is made in vain. */
 function checkCanCreate(path: string): void {
+  if (/^$|[?&]|\/$/.test(path))
+    throw new InputError(
+      `--output is ${quote(path)}, but it must be a file’s name without ? or &, so that --device can name it.`,
+    );
   if (existsSync(path))
     throw new InputError(`${path} exists, and is never overwritten. Name another --output.`);
   try {
-    accessSync(dirname(path), constants.W_OK);
+    accessSync(`${dirname(path)}/`, constants.W_OK);
   } catch (error) {
     throw new InputError(`${path} cannot be written (${messageOf(error)}). Name another --output.`);
   }

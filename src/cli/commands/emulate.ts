@@ -10,6 +10,7 @@ import { physicalKinds } from '../../robots/registry.js';
 import { listen } from '../../servers/listen.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { InputError } from '../../support/errors.js';
+import type { Log } from '../../support/log.js';
 import { round } from '../../support/numbers.js';
 import { pace } from '../../support/pacer.js';
 import { didYouMean, parseDecimal, quote } from '../../support/text.js';
@@ -67,14 +68,13 @@ export const emulateCommand: CommandModule<object, Arguments> = {
     );
     if (given.pose !== undefined) chassis.pose = parsePose(given.pose);
 
-    const server = createServer({ noDelay: true }, serveOneHost(emulator));
+    const log = openLog();
+    const server = createServer({ noDelay: true }, serveOneHost(emulator, log));
     const port = await listen(server, { host: HOST, port: wanted }, '--listen');
     guardEndings({ stopRobots: () => Promise.resolve() });
     runEmulators(clock, [emulator]);
     const settings = variant in kind.hardware.protocols ? `?profile=${variant}` : '';
-    openLog().info(
-      `An emulated ${variant} is listening. Use it with --device tcp://${HOST}:${port}${settings}`,
-    );
+    log.info(`An emulated ${variant} is listening. Use it with --device tcp://${HOST}:${port}${settings}`);
     if (given['print-pose']) printPoses(chassis);
   },
 };
@@ -130,7 +130,7 @@ function printPoses(chassis: Chassis): void {
 }
 
 /** A robot has one cable, so a new host takes the place of the old one. */
-function serveOneHost(emulator: Emulator): (socket: Socket) => void {
+function serveOneHost(emulator: Emulator, log: Log): (socket: Socket) => void {
   let host: Socket | undefined;
   const unplug = (socket: Socket): void => {
     socket.destroy();
@@ -139,7 +139,10 @@ function serveOneHost(emulator: Emulator): (socket: Socket) => void {
     emulator.disconnect();
   };
   return (socket) => {
-    if (host) unplug(host);
+    if (host) {
+      log.warn('Another host has connected, so the one before it was cut off.');
+      unplug(host);
+    }
     host = socket;
     emulator.connect((bytes) => socket.writableNeedDrain || socket.write(bytes));
     socket.on('data', (bytes) => emulator.receive(bytes));

@@ -84,6 +84,8 @@ export async function listDevices(sources: ListingSources): Promise<Listing> {
     orNote('Bluetooth LE is not listed', sources.advertisers()),
   ]);
   const serial = await Promise.all(ports.filter(({ path }) => !BUILT_IN_PORT.test(path)).map(expand));
+  if (sources.openDongle && !ports.some((port) => recognisePort(kinds, port)?.hub))
+    notes.push('--nodes found no dongle to ask. Plug it in.');
   const ble = advertisers
     .map((each) => describeAdvertiser(kinds, each))
     .sort((a, b) => a.device.localeCompare(b.device));

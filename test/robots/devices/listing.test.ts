@@ -83,6 +83,10 @@ describe('the list of devices', () => {
     cable.open();
     const busy = await list({ openDongle: async () => cable.open() });
     assert.match(busy.notes.join(), /ttyACM3: the port is busy/);
+    assert.match(formatDevices(busy.devices), /dongle; its robots could not be asked/);
     assert.equal(busy.devices.length, 5);
+
+    const none = await list({ serialPorts: async () => [], openDongle: assert.fail });
+    assert.match(none.notes.join(), /no dongle to ask/);
   });
 });

@@ -214,6 +214,14 @@ describe('the asercom driver', () => {
     assert.deepEqual(rig.robot.board.speeds, { left: 388, right: 388 });
   });
 
+  it('takes no baseline from a garbled line of counters', async () => {
+    let lines = 0;
+    const garble = (bytes) =>
+      Buffer.from(bytes).includes('q,0,0') && ++lines === 2 ? Buffer.from('q,90,0\r\n') : bytes;
+    const rig = await epuckRig({ prepare: (_, cable) => (cable.tamper = garble) });
+    await rig.assertTravelIsTrue();
+  });
+
   it('repeats a stop that was lost on its way', async () => {
     const rig = await epuckRig({ delay: 0.03 });
     await rig.drive(5, 5, 0.5);

@@ -151,6 +151,48 @@ describe('e-pucks over Bluetooth LE', () => {
     });
   }
 
+  it('stops a known robot that comes back without listening to it first', async () => {
+    const entry = air.add('epuck2-ble');
+    await clock.settle((await connect(entry.address)).close());
+    entry.robot.board.speeds = { left: 388, right: 388 };
+    entry.robot.connect = () => undefined;
+    await assert.rejects(connect(entry.address), /sends no readings/);
+    assert.deepEqual(entry.robot.board.speeds, AT_REST);
+  });
+
+  async function openLink(entry) {
+    const adapter = new BleAdapter(clock, air.start);
+    const { link } = await clock.settle(adapter.open(entry.address, [entry.gatt]));
+    return { adapter, link };
+  }
+
+  it('lets slow writes finish before it disconnects', async () => {
+    const entry = air.add('hm10');
+    const { link } = await openLink(entry);
+    entry.writeTime = 0.1;
+    link.write(Buffer.alloc(60));
+    await clock.settle(link.close());
+    assert.equal(entry.written.length, 3);
+  });
+
+  it('loses a link whose write hangs, or whose adapter is closed', async () => {
+    const entry = air.add('hm10');
+    const { link } = await openLink(entry);
+    entry.hangsAt = 'write';
+    link.write(Buffer.alloc(4));
+    assert.match(String(await clock.settle(once(link, 'lost'))), /a write failed/);
+
+    const other = await openLink(air.add('hm10'));
+    const [reason] = await clock.settle(Promise.all([once(other.link, 'lost'), other.adapter.close()]));
+    assert.match(String(reason), /adapter/);
+  });
+
+  it('starts no noble once it is shutting down', async () => {
+    await connector.close();
+    await assert.rejects(connect(air.add('hm10').address), /shutting down/);
+    assert.deepEqual(air.nobles, []);
+  });
+
   it('keeps the adapter under a moving robot, though a search for another gets no answer', async () => {
     const entry = air.add('nordic-uart');
     const driver = await connect(entry.address);

@@ -57,6 +57,14 @@ describe("the drivers for the e-puck2's radio firmwares", () => {
         await rig.assertTravelIsTrue(tolerance);
       });
 
+      it('waits for its last stop to arrive, since a closing radio drops what it has not sent', async () => {
+        const rig = await epuckRig({ profile, delay: 0.04 });
+        await rig.drive(5, 5, 0.5);
+        rig.driver.link.close = async () => rig.cable.unplug();
+        await rig.clock.settle(rig.driver.close());
+        assert.deepEqual(rig.robot.board.speeds, AT_REST);
+      });
+
       it('names the selector when nothing answers', () =>
         assert.rejects(
           epuckRig({ profile, prepare: (_, cable) => (cable.tamper = () => undefined) }),
@@ -117,6 +125,21 @@ describe("the drivers for the e-puck2's radio firmwares", () => {
     const rig = await epuckRig({ profile: 'epuck2-wifi', prepare: (_, cable) => (cable.tamper = cutFirst) });
     await rig.drive(5, 5, 1);
     await rig.assertTravelIsTrue();
+  });
+
+  it('queues no speeds on a busy link, and sends the newest as soon as it is free', async () => {
+    const rig = await epuckRig({ profile: 'epuck2-ble' });
+    const sent = [];
+    rig.cable.tamper = (bytes, way) => (
+      way === 'toRobot' && sent.push(Buffer.from(bytes).readInt16LE()),
+      bytes
+    );
+    const { driver } = rig;
+    rig.driver = undefined;
+    rig.cable.stall(0.2);
+    for (const speed of [1, 2, 5]) driver.drive({ left: speed, right: speed });
+    await rig.clock.advance(0.2);
+    assert.deepEqual(sent, [388]);
   });
 
   it('skips a BLE notification that holds no readings', async () => {
