@@ -4,7 +4,7 @@ import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually, startRobobridge, temporaryFolder } from '../support/processes.js';
 import { thymio } from '../support/worlds.js';
-import { drag, select, showsColor, showsText, spotsOn, open } from './pages.js';
+import { drag, select, showsColor, showsText, spotsOn, open, openPanel } from './pages.js';
 
 const ARENA = { width: 100, height: 80 };
 
@@ -56,5 +56,30 @@ describe('the viewer of the built command', () => {
     await showsColor(page, wheel(65, 55), [72, 79, 91]);
     await page.press('#seek', 'Home');
     await showsColor(page, wheel(20, 20), [72, 79, 91]);
+  });
+
+  it('shows that it records, takes marks, lists events, and flags them in the replay', async () => {
+    const file = join(temporaryFolder(), 'run.mcap');
+    const world = worldFile([thymio('a', 20, 20)], ARENA);
+    const daemon = await startDaemon(['--world', world, '--device', 'emulated', '--record', file]);
+    const page = await open(daemon.url);
+    await showsText(page, '#recording', 'Recording');
+    await daemon.client('a');
+    await select(page, 'a');
+    await page.keyboard.press('ArrowUp');
+    await openPanel(page, 'Events');
+    await page.getByLabel('A mark in the recording').fill('first try');
+    await page.keyboard.press('Enter');
+    await showsText(page, '#message', 'Marked: first try');
+    await page.click('#stop');
+    await showsText(page, '#events', /^Emergency stop.*first try.*a was refused.*is busy.*a is online/);
+    await page.click('#mark');
+    await showsText(page, '#events li', /^Mark.*at 0:/);
+    await daemon.stop();
+
+    const replay = startRobobridge(['replay', file, '--web-port', '0']);
+    await page.goto((await replay.printed(/http:\/\/127\.0\.0\.1:\d+/))[0]);
+    await page.locator('#marks [title*="first try"]').waitFor();
+    await page.locator('#stops [title*="emergency stop"]').waitFor();
   });
 });

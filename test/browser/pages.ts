@@ -28,7 +28,7 @@ export async function open(url, contextOptions = {}) {
     assert.deepEqual([...faults, ...requested.filter(({ origin }) => origin !== new URL(url).origin)], []);
   });
   await page.goto(url);
-  await page.locator('#zoom, #fitting').waitFor({ state: 'attached' });
+  await page.locator('#zoom, #fitting, #pattern').waitFor({ state: 'attached' });
   return Object.assign(page, { requested });
 }
 
@@ -79,7 +79,7 @@ export const showsText = (page, selector, text) =>
 
 export const hides = (page, selector) => page.locator(selector).waitFor({ state: 'hidden', timeout: 5000 });
 
-export const openPanel = (page, name) => page.locator('nav').getByText(name, { exact: true }).click();
+export const openPanel = (page, name) => page.locator('nav').getByText(name).click();
 
 /** Resolves once the page has shown all that the arena held when it was called. */
 export async function catchUp(page, arena) {
@@ -113,3 +113,11 @@ export const isInFullView = (page, selector) =>
     ];
     return edges.every((edge) => element.contains(document.elementFromPoint(...edge)));
   });
+
+/** The projector's four. */
+export async function cornersOnScreen(page) {
+  const boxes = await Promise.all(
+    (await page.locator('.corner').all()).map((handle) => handle.boundingBox()),
+  );
+  return boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
+}

@@ -2,18 +2,12 @@ import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
 import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
-import { drag, hides, showsColor, showsText, stage } from './pages.js';
+import { cornersOnScreen, drag, hides, showsColor, showsText, stage } from './pages.js';
 
 describe("the projector's view", () => {
-  async function corners(page) {
-    const boxes = await Promise.all(
-      (await page.locator('.corner').all()).map((handle) => handle.boundingBox()),
-    );
-    return boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
-  }
   const cornerIsAt = (page, index, [x, y]) =>
     eventually(async () => {
-      const corner = (await corners(page))[index];
+      const corner = (await cornersOnScreen(page))[index];
       return Math.hypot(corner[0] - x, corner[1] - y) < 0.5;
     });
 
@@ -22,7 +16,7 @@ describe("the projector's view", () => {
     arena.bodies[0].pos = [54, 42];
     const { page } = await stage({ arena, address: '?projector' });
     assert.equal(await page.isVisible('aside'), false);
-    const first = await corners(page);
+    const first = await cornersOnScreen(page);
     const table = [
       [400, 100],
       [800, 100],
@@ -35,7 +29,7 @@ describe("the projector's view", () => {
 
     await page.reload();
     await cornerIsAt(page, 0, [401, 100]);
-    assertNear((await corners(page)).slice(1), table.slice(1), 0.5);
+    assertNear((await cornersOnScreen(page)).slice(1), table.slice(1), 0.5);
     // The arena's middle lies where the diagonals cross, and not halfway down.
     await showsColor(page, [602, 241], [255, 0, 0]);
     await showsColor(page, [380, 110], [0, 0, 0]);
@@ -52,15 +46,15 @@ describe("the projector's view", () => {
 
   it('keeps a corner from folding the picture over', async () => {
     const { page } = await stage({ address: '?projector' });
-    const [topLeft, , bottomRight] = await corners(page);
+    const [topLeft, , bottomRight] = await cornersOnScreen(page);
     await drag(page, topLeft, [bottomRight[0] - 30, bottomRight[1] - 30]);
-    await eventually(async () => (await corners(page))[0][0] > topLeft[0] + 100);
-    assert.ok((await corners(page))[0][0] < 640);
+    await eventually(async () => (await cornersOnScreen(page))[0][0] > topLeft[0] + 100);
+    assert.ok((await cornersOnScreen(page))[0][0] < 640);
   });
 
   it('moves a corner by as much as the pointer, wherever it was grabbed', async () => {
     const { page } = await stage({ address: '?projector' });
-    const [[x, y]] = await corners(page);
+    const [[x, y]] = await cornersOnScreen(page);
     await drag(page, [x + 15, y + 10], [x + 18, y + 10]);
     await cornerIsAt(page, 0, [x + 3, y]);
   });
@@ -68,7 +62,7 @@ describe("the projector's view", () => {
   it('says when the fit was made for another window, as after a reload in full screen', async () => {
     const { page } = await stage({ address: '?projector' });
     await page.locator('.corner').first().press('ArrowRight');
-    const fitted = await corners(page);
+    const fitted = await cornersOnScreen(page);
     await page.setViewportSize({ width: 1280, height: 700 });
     await page.reload();
     await showsText(page, '#other-window', 'Full screen');
@@ -89,7 +83,7 @@ describe("the projector's view", () => {
   it('takes no click on a button that has faded, and undoes a reset of the corners', async () => {
     const { page } = await stage({ address: '?projector', context: { hasTouch: true } });
     await page.locator('.corner').first().press('Shift+ArrowRight');
-    const [fitted] = await corners(page);
+    const [fitted] = await cornersOnScreen(page);
     const { x, y } = await page.locator('#reset-corners').boundingBox();
     await page.evaluate(
       '{ const now = performance.now.bind(performance); performance.now = () => now() + 5000; }',
@@ -97,7 +91,7 @@ describe("the projector's view", () => {
     await page.locator('.controls-hidden').waitFor();
     await page.touchscreen.tap(x + 9, y + 9);
     await page.locator('.controls-shown').waitFor();
-    assert.deepEqual((await corners(page))[0], fitted);
+    assert.deepEqual((await cornersOnScreen(page))[0], fitted);
 
     await page.touchscreen.tap(x + 9, y + 9);
     await cornerIsAt(page, 0, [fitted[0] - 10, fitted[1]]);

@@ -7,11 +7,10 @@ import { Backdrop } from './backdrop.js';
 import type { Brush } from './brush.js';
 import { Crowd } from './crowd.js';
 import { drawBody, drawScaleBar, withinWalls } from './floor.js';
-import { drawNames, drawPlaceNames, standsOut } from './names.js';
+import { drawNames, drawPlaceNames, drawReadings, standsOut } from './names.js';
 import {
   drawPlacingMark,
   drawRays,
-  drawReadings,
   drawStartMark,
   drawThinTrails,
   drawTrail,
@@ -41,8 +40,8 @@ export class ArenaPainter {
     this.#crowd = new Crowd(brush);
   }
 
-  /** `robots` are those in view. */
-  paint(robots: readonly RobotPiece[], projected: boolean): void {
+  /** `robots` are those in view. What the tool draws lies over them, and under their names. */
+  paint(robots: readonly RobotPiece[], projected: boolean, drawTool: () => void): void {
     const { brush, scene } = this;
     const { frame, layers, selected, selectedRobot } = scene;
     const railways = railwaysOf(frame);
@@ -78,18 +77,18 @@ export class ArenaPainter {
       else drawRobot(brush, robot);
     }
 
-    if (layers.names)
-      drawNames(
-        brush,
-        robots.length <= MOST_NAMES ? robots : detailed.filter((robot) => standsOut(robot, selected)),
-        selected,
-        typeSize,
-      );
-    const readings = frame.details.selected;
-    if (layers.rays && selectedRobot && readings?.name === selectedRobot.name)
-      drawReadings(brush, selectedRobot, readings.world.proximity);
+    drawTool();
+
+    const readings = layers.rays && frame.details.selected;
+    const taken =
+      readings && readings.name === selectedRobot?.name
+        ? drawReadings(brush, selectedRobot, readings.world.proximity)
+        : [];
+    const named =
+      robots.length <= MOST_NAMES ? robots : detailed.filter((robot) => standsOut(robot, selected));
+    if (layers.names) drawNames(brush, named, selected, typeSize, taken);
     if (projected) for (const marker of frame.state.camera?.markers ?? []) lightMarker(brush, marker);
-    if (!projected && !narrow) drawScaleBar(brush);
+    else if (!narrow) drawScaleBar(brush);
   }
 
   /** Only real robots have to be carried back by hand. */

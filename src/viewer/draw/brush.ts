@@ -117,11 +117,6 @@ export class Brush {
     return this;
   }
 
-  /** From here on, draws in pixels from this point of the world. */
-  onScreenAt(point: Point): void {
-    this.onScreen(this.viewport.toScreen(point));
-  }
-
   /** For the text that follows, which is centred on its line. */
   font(font: string, align: CanvasTextAlign): void {
     Object.assign(this.context, {

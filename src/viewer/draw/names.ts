@@ -1,10 +1,14 @@
-import { compose, type Point } from '../../geometry/pose.js';
+import { compose, type Point, toRadians } from '../../geometry/pose.js';
 import { clamp } from '../../support/numbers.js';
 import type { Piece, RobotPiece } from '../scene/pieces.js';
 import { type Brush, COLORS } from './brush.js';
+import { RING_PIXELS } from './overlays.js';
 
 const LONGEST_NAME = 24;
 const MOST_PLACES = 80;
+const READING = '#b8321a';
+/** A robot with a smaller radius has no room for its readings. */
+const LEAST_LABELLED_PIXELS = 14;
 
 interface Plate extends Point {
   readonly width: number;
@@ -46,6 +50,29 @@ export function drawPlaceNames(
   }
 }
 
+/** At the far end of each ray, its sensor's number and what that reads. Gives the room that they take. */
+export function drawReadings(
+  brush: Brush,
+  { model, pose }: RobotPiece,
+  readings: readonly number[],
+): Plate[] {
+  const { proximity, radius } = model;
+  if (!proximity || radius * brush.viewport.scale < LEAST_LABELLED_PIXELS) return [];
+  brush.font('600 11px', 'center');
+  return proximity.sensors.map((sensor, index) => {
+    const reading = Math.round(readings[index] ?? 0);
+    const senses = reading >= proximity.least;
+    const mount = compose(pose, { ...sensor, angle: toRadians(sensor.angle) });
+    const text = senses ? `${index}: ${reading}` : String(index);
+    const end = brush.viewport.toScreen(compose(mount, { x: proximity.range, y: 0, angle: 0 }));
+    const width = Math.max(16, brush.context.measureText(text).width + 8);
+    brush.onScreen(end);
+    brush.box(0, 0, width, 16, 8).fill(senses ? READING : COLORS.ink, senses ? 1 : 0.55);
+    brush.text(text, 0, COLORS.paper);
+    return { ...end, width };
+  });
+}
+
 function overlap(a: Plate, b: Plate, height: number): boolean {
   return Math.abs(a.y - b.y) <= height && Math.abs(a.x - b.x) <= (a.width + b.width) / 2;
 }
@@ -64,10 +91,11 @@ export function drawNames(
   robots: readonly RobotPiece[],
   selected: Piece | undefined,
   size: number,
+  taken: readonly Plate[],
 ): void {
   const { context, viewport } = brush;
   const height = 1.7 * size;
-  const placed: Plate[] = [];
+  const placed = [...taken];
   const isFree = (plate: Plate): boolean =>
     plate.y > height / 2 &&
     plate.y < viewport.height - height / 2 &&
@@ -82,7 +110,8 @@ export function drawNames(
     const width = context.measureText(caption).width + 1.2 * size;
     const x = clamp(viewport.toScreen(pose).x, width / 2, viewport.width - width / 2);
     const corners = model.outline.map((corner) => compose(pose, { ...corner, angle: 0 }).y);
-    const levels = corners.length > 0 ? corners : [pose.y - model.radius, pose.y + model.radius];
+    const reach = model.radius + (robot === selected ? (RING_PIXELS - size / 2) / viewport.scale : 0);
+    const levels = corners.length > 0 && robot !== selected ? corners : [pose.y - reach, pose.y + reach];
     const onScreen = (y: number): number => viewport.toScreen({ x: pose.x, y }).y;
     const above = { x, y: onScreen(Math.max(...levels)) - height, width };
     const below = { x, y: onScreen(Math.min(...levels)) + height, width };

@@ -9,14 +9,11 @@ import { chevron, traceHull } from './robot.js';
 // What is drawn about a robot, rather than of it.
 
 const RAY = '#f0563a';
-const READING = '#b8321a';
 const PAPER_PER_SQUARE = 1.25;
 const TRAIL_BANDS = 4;
-const RING_PIXELS = 8;
+export const RING_PIXELS = 8;
 const KNOB_PIXELS = 30;
 export const KNOB_RADIUS = 8;
-/** A robot with a smaller radius has no room for its readings. */
-const LEAST_LABELLED_PIXELS = 14;
 
 type Round = Pick<Piece, 'pose' | 'radius'>;
 
@@ -62,23 +59,6 @@ export function drawRays(brush: Brush, { model: { proximity }, pose, rays }: Rob
     ]);
     brush.fill(RAY, senses ? 0.75 - (0.5 * length) / proximity.range : 0.09);
     if (senses) brush.disc(length, 0, Math.min(0.6, 3 * brush.pixel)).fill(RAY);
-  });
-}
-
-/** At the far end of each ray, its sensor's number and what that reads. */
-export function drawReadings(brush: Brush, { model, pose }: RobotPiece, readings: readonly number[]): void {
-  const { proximity, radius } = model;
-  if (!proximity || radius * brush.viewport.scale < LEAST_LABELLED_PIXELS) return;
-  brush.font('600 11px', 'center');
-  proximity.sensors.forEach((sensor, index) => {
-    const reading = Math.round(readings[index] ?? 0);
-    const senses = reading >= proximity.least;
-    const mount = compose(pose, { ...sensor, angle: toRadians(sensor.angle) });
-    const text = senses ? `${index}: ${reading}` : String(index);
-    brush.onScreenAt(compose(mount, { x: proximity.range, y: 0, angle: 0 }));
-    const width = Math.max(16, brush.context.measureText(text).width + 8);
-    brush.box(0, 0, width, 16, 8).fill(senses ? READING : COLORS.ink, senses ? 1 : 0.55);
-    brush.text(text, 0, COLORS.paper);
   });
 }
 

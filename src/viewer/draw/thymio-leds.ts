@@ -2,7 +2,7 @@ import { toRadians } from '../../geometry/pose.js';
 
 export const RED = '#ff2a2a';
 const CYAN = '#00c8e6';
-const ORANGE = '#ff8a00';
+export const ORANGE = '#ff8a00';
 
 type Led = readonly [index: number, x: number, y: number, color: string];
 

@@ -1,8 +1,7 @@
-import { distanceBetween, type Point } from '../../geometry/pose.js';
+import type { Point } from '../../geometry/pose.js';
 import type { WorldView } from '../../servers/web/protocol.js';
-import { round } from '../../support/numbers.js';
 import type { WorldElement } from './elements.js';
-import { placed, poseOf, reaching, spanning } from './figures.js';
+import { isThin, placed, poseOf, reaching, running, spanning } from './figures.js';
 
 /** What can be added. Its element lies at the origin, with the size that a click gives it. */
 export interface Template {
@@ -59,7 +58,5 @@ export function drawnBetween(template: Template, from: Point, to: Point): WorldE
   const angle = Math.atan2(to.y - from.y, to.x - from.x);
   if (element.radius !== undefined) return reaching(element, to);
   if (element.sizex === undefined) return placed(element, { ...poseOf(element), angle });
-  if (element.mass !== -1) return spanning(element, from, to);
-  const sizex = Math.max(1, round(distanceBetween(from, to), 3));
-  return placed({ ...element, sizex }, { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2, angle });
+  return (isThin(element) ? running : spanning)(element, from, to);
 }

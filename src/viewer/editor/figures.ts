@@ -14,6 +14,7 @@ import type { WorldElement } from './elements.js';
 
 /** In centimetres. */
 const SMALLEST = 0.5;
+const THICKEST_WALL = 4;
 const DECIMALS = 3;
 const CORNERS = [
   [-1, -1],
@@ -72,7 +73,7 @@ function edgesOf(element: WorldElement): [Point, Point][] {
   return isOpenPath(element) ? edges.slice(0, -1) : edges;
 }
 
-/** Its first corner lands on the grid, or else its centre does. Its centre stays in the arena. */
+/** Its first corner or end lands on the grid, or else its centre does. Its centre stays in the arena. */
 export function shifted(
   element: WorldElement,
   by: Point,
@@ -80,7 +81,7 @@ export function shifted(
   arena: { width: number; height: number },
 ): WorldElement {
   const pose = poseOf(element);
-  const [anchor = pose] = cornersOf(element);
+  const [anchor = pose] = isThin(element) ? handlesOf(element) : cornersOf(element);
   const landing = snap({ x: anchor.x + by.x, y: anchor.y + by.y });
   const move = ({ x, y }: Point): Point => ({ x: x + landing.x - anchor.x, y: y + landing.y - anchor.y });
   if (element.points) return { ...element, points: cornersOf(element).map(move).map(pairOf) };
@@ -97,6 +98,18 @@ export function spanning(element: WorldElement, from: Point, to: Point): WorldEl
   return placed({ ...element, sizex, sizey }, compose(base, { x: side(x) / 2, y: side(y) / 2, angle: 0 }));
 }
 
+/** The rectangle as thick as it was, with these ends. */
+export function running(element: WorldElement, from: Point, to: Point): WorldElement {
+  const sizex = Math.max(SMALLEST, round(distanceBetween(from, to), DECIMALS));
+  const angle = Math.atan2(to.y - from.y, to.x - from.x);
+  return placed({ ...element, sizex }, { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2, angle });
+}
+
+/** A wall's corners lie too close together to be dragged, so its ends are. */
+export function isThin({ sizex = 0, sizey = Infinity }: WorldElement): boolean {
+  return sizey <= THICKEST_WALL && sizex >= 4 * sizey;
+}
+
 /** The circle about the same centre, through this point. */
 export function reaching(element: WorldElement, point: Point): WorldElement {
   return { ...element, radius: Math.max(SMALLEST, round(distanceBetween(poseOf(element), point), 1)) };
@@ -106,6 +119,14 @@ export function handlesOf(element: WorldElement): Handle[] {
   const { points, radius, x = 0, y = 0 } = element;
   const corners = cornersOf(element);
   if (radius !== undefined) return [{ x: x + radius, y, draggedTo: (point) => reaching(element, point) }];
+  if (isThin(element)) {
+    const end = (side: number): Point =>
+      compose(poseOf(element), { x: (side * (element.sizex ?? 0)) / 2, y: 0, angle: 0 });
+    return [
+      { ...end(-1), draggedTo: (point) => running(element, point, end(1)) },
+      { ...end(1), draggedTo: (point) => running(element, end(-1), point) },
+    ];
+  }
   if (!points) {
     return corners.map((corner, at) => ({
       ...corner,

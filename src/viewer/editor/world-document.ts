@@ -23,7 +23,13 @@ export class WorldDocument {
   #warnings: readonly string[] = [];
   #undone: Elements[] = [];
   #done: Elements[] = [];
+  #waiting = 0;
   #queue: Promise<unknown> = Promise.resolve();
+
+  /** An edit is on its way. */
+  get isBusy(): boolean {
+    return this.#waiting > 0;
+  }
 
   get canUndo(): boolean {
     return this.#done.length > 0;
@@ -111,7 +117,8 @@ export class WorldDocument {
       showFailure(error);
       return false;
     });
-    this.#queue = outcome;
+    this.#waiting++;
+    this.#queue = outcome.then(() => this.#waiting--);
     return outcome;
   }
 }

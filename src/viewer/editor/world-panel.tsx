@@ -63,7 +63,7 @@ function hintFor({ template, selected }: Editor): string {
 function Toolbox({ editor }: { editor: Editor }): VNode {
   const { document, template: armed, scene } = editor;
   return (
-    <section id="toolbox">
+    <section id="toolbox" aria-busy={document.isBusy}>
       <div class="heading">
         <h2>Add</h2>
         <button

@@ -45,9 +45,13 @@ export function Wheels({ robot: { state, model }, driving }: { robot: RobotPiece
           </button>
         ))}
       </div>
-      <Chip id="limit" tone="warn">
-        {state.limit}
-      </Chip>
+      <p id="limit">
+        {state.limit ? (
+          <Chip tone="warn">{state.limit}</Chip>
+        ) : (
+          <small class="live">Hold the pad or the arrow keys to drive.</small>
+        )}
+      </p>
     </div>
   );
 }

@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import { toDegrees } from '../../geometry/pose.js';
 import { command } from '../api/requests.js';
-import { BUTTONS_X, THYMIO_LEDS } from '../draw/thymio-leds.js';
+import { BUTTONS_X, ORANGE, THYMIO_LEDS } from '../draw/thymio-leds.js';
 import type { RobotPiece } from '../scene/pieces.js';
 
-const BUTTONS = ['forward', 'left', 'center', 'right', 'backward'] as const;
-/** The buttons and their lights are drawn this much further apart than they are, to make room for a finger. */
-const SPREAD = 1.8;
+/** Each with RobWorld's index of the LED beside it. */
+const BUTTONS = { forward: 3, left: 5, center: undefined, right: 6, backward: 4 };
+/** The ring round the buttons is drawn this much wider than it is, to make room for a finger. */
+const SPREAD = 1.75;
 /** Of the buttons as they are drawn, in centimetres ahead of the axle. */
 const MIDDLE = 2.2;
 
@@ -31,30 +33,49 @@ export function ThymioFace({ robot }: { robot: RobotPiece }): VNode {
   return (
     <div id="face" role="group" aria-label="The Thymio’s buttons and lights">
       <svg viewBox="-6 -8.5 12 12" aria-hidden="true">
-        <polygon points={outline} fill="#e9eef5" />
+        <polygon
+          points={outline}
+          fill="#e9eef5"
+          stroke="#e9eef5"
+          stroke-width="0.8"
+          stroke-linejoin="round"
+        />
         <polygon
           points={outline}
           fill={`rgb(${top.map((share) => (255 * share) / brightest).join(' ')})`}
           opacity={0.8 * brightest}
         />
         {THYMIO_LEDS.map(([index, x, y, color]) => {
-          const intensity = state.leds[index];
-          const isByButtons = Math.hypot(x - BUTTONS_X, y) < 2.5;
-          const [left, up] = isByButtons ? [SPREAD * y, MIDDLE + SPREAD * (x - BUTTONS_X)] : [y, x];
+          const intensity = state.leds[index] ?? 0;
+          const light = {
+            fill: intensity ? color : '#1c2533',
+            opacity: intensity ? 0.35 + 0.65 * intensity : 0.1,
+          };
+          if (color === ORANGE) {
+            const turn = `rotate(${-toDegrees(Math.atan2(y, x - BUTTONS_X))} 0 ${-MIDDLE})`;
+            const reach = MIDDLE + SPREAD * Math.hypot(x - BUTTONS_X, y);
+            return (
+              <rect
+                x="-0.9"
+                y={-reach - 0.25}
+                width="1.8"
+                height="0.5"
+                rx="0.25"
+                transform={turn}
+                {...light}
+              />
+            );
+          }
           return (
-            <circle
-              cx={-left}
-              cy={-up}
-              r="0.42"
-              fill={intensity ? color : '#1c2533'}
-              opacity={intensity ? 0.35 + 0.65 * intensity : 0.1}
-            />
+            intensity > 0 &&
+            !Object.values(BUTTONS).includes(index) && <circle cx={-y} cy={-x} r="0.42" {...light} />
           );
         })}
       </svg>
-      {BUTTONS.map((button) => (
+      {Object.entries(BUTTONS).map(([button, led]) => (
         <button
           data-button={button}
+          class={led && state.leds[led] ? 'lit' : ''}
           aria-label={`${button} button`}
           onPointerDown={({ currentTarget, pointerId }) => {
             letGo();

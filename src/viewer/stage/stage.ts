@@ -55,10 +55,8 @@ export class Stage {
     viewport.layOut({ width, height }, scene.frame.world, projected, scene.selected?.pose);
     this.#inView = scene.robots.filter(({ pose }) => viewport.shows(pose, REACH));
     const view = JSON.stringify([viewport, devicePixelRatio, projected, scene.layers, tool.look]);
-    if (changed || view !== this.#viewDrawn) {
-      this.#painter.paint(this.#inView, projected);
-      if (!projected) tool.draw(this.#brush);
-    }
+    if (changed || view !== this.#viewDrawn)
+      this.#painter.paint(this.#inView, projected, () => projected || tool.draw(this.#brush));
     this.#viewDrawn = view;
   }
 

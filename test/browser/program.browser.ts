@@ -1,0 +1,113 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { parseProgramFile } from '../../src/aseba/compiler/program-file.js';
+import { startDaemon, worldFile } from '../support/daemon.js';
+import { eventually } from '../support/processes.js';
+import { thymio } from '../support/worlds.js';
+import { open, openPanel, showsText, stage } from './pages.js';
+
+const COUNTER = `var presses = 0
+onevent button.forward
+presses += button.forward
+call leds.buttons(32, 0, 0, 0)
+motor.left.target = SPEED
+if presses > 2 then presses /= button.left end`;
+
+const aesl = (...nodes) =>
+  `\uFEFF<!DOCTYPE aesl-source>\r\n<network><constant name="SPEED" value="100"/><event name="hello" size="1"/>${nodes
+    .map((source, at) => `<node nodeId="${at + 1}" name="thymio-II">${source.replace('>', '&gt;')}</node>`)
+    .join('')}</network>`;
+
+async function drop(page, name, text) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, text]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], name));
+      return transfer;
+    },
+    [name, text],
+  );
+  await page.dispatchEvent('#arena', 'drop', { dataTransfer });
+}
+
+describe('the program panel', () => {
+  it('is fetched only when it is opened, and so is the world editor', async () => {
+    const { page } = await stage();
+    const scripts = () => page.requested.filter(({ pathname }) => pathname.endsWith('.js'));
+    const code = async () =>
+      (await Promise.all(scripts().map(async (url) => (await fetch(url)).text()))).join();
+    assert.doesNotMatch(await code(), /cm-content|onevent|world\/elements/);
+    await openPanel(page, 'Program');
+    await showsText(page, '.cm-content', 'onevent');
+    assert.match(await code(), /cm-content/);
+  });
+
+  it('shows errors in place, takes spaces, and keeps the text through a reload', async () => {
+    const { page, arena } = await stage();
+    await openPanel(page, 'Program');
+    await page.getByText('New', { exact: true }).click();
+    await page.click('.cm-content');
+    await page.keyboard.type('var a = 1\nmotor.left.targt = a');
+    await showsText(page, '#program-status', /Line 2, column 1: .*motor.left.target/);
+    assert.equal(await page.textContent('.cm-lintRange-error'), 'motor.left.targt');
+    const colorOf = (text) =>
+      page.getByText(text, { exact: true }).evaluate((word) => getComputedStyle(word).color);
+    assert.equal(await colorOf('var'), 'rgb(122, 185, 255)');
+    assert.deepEqual(arena.calls, []);
+    await page.keyboard.press('Control+Space');
+    await eventually(() => arena.calls.length > 0);
+
+    await page.reload();
+    await showsText(page, '.cm-content', 'motor.left.targt = a');
+  });
+
+  it('opens files, asks which node, gives the old text back, and saves what opens the same', async () => {
+    const { page } = await stage();
+    await drop(page, 'two.aesl', aesl('var first', COUNTER));
+    await page.getByText('thymio-II 2').click();
+    await showsText(page, '.cm-content', 'presses > 2');
+    const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
+    const { nodes, constants, events } = parseProgramFile(readFileSync(await download.path(), 'utf8'));
+    assert.deepEqual(
+      [nodes[0].source, [...constants], events],
+      [COUNTER, [['SPEED', 100]], [{ name: 'hello', size: 1 }]],
+    );
+
+    const pick = (name, text) =>
+      page.setInputFiles('[type=file]', { name, mimeType: '', buffer: Buffer.from(text) });
+    await pick('broken.aesl', '<network><node>');
+    await showsText(page, '#message', /broken.aesl:1:.*not valid XML/);
+    await pick('plain.txt', 'var plain\r\nvar simple');
+    await showsText(page, '.cm-content', 'var simple');
+    await page.getByRole('button', { name: 'Undo' }).click();
+    await showsText(page, '.cm-content', 'presses > 2');
+    await showsText(page, '#program', 'SPEED = 100');
+  });
+
+  it('runs a program, presses its buttons, watches it, and shows the line at which it fails', async () => {
+    const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20), thymio('b', 60, 60)])]);
+    const page = await open(daemon.url);
+    await drop(page, 'counter.aesl', aesl(COUNTER));
+    await showsText(page, '#file-name', 'counter.aesl');
+    await page.selectOption('#programmed', 'b');
+    const pressesAre = (count) => showsText(page, '#variables dl div', new RegExp(`^presses${count}$`));
+    await page.click('#run');
+    await showsText(page, '#program-status', 'Running.');
+    await page.getByLabel('forward button').click();
+    await pressesAre(1);
+    await page.locator('[data-button=forward].lit').waitFor();
+    assert.ok((await daemon.robot('b')).command[0] > 0);
+    await page.click('#stop-program');
+    await eventually(async () => (await daemon.robot('b')).free);
+    assert.deepEqual((await daemon.robot('b')).command, [0, 0]);
+
+    await page.press('.cm-content', 'Control+Enter');
+    await pressesAre(0);
+    for (const count of [1, 2, 3]) {
+      await page.getByLabel('forward button').click();
+      await pressesAre(count);
+    }
+    await showsText(page, '#program-status', /has ended.*zero/);
+    await showsText(page, '.cm-line:has(.cm-lintRange-error)', 'presses /= button.left');
+  });
+});
