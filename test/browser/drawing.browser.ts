@@ -147,4 +147,15 @@ describe('what the viewer shows', () => {
     arena.bodies[0].pos = [62, 60];
     await showsColor(page, spot(65, 62), RED);
   });
+
+  it("draws and states a twin's uncertainty", async () => {
+    const arena = new StagedArena();
+    arena.robot('real').device.uncertainty = { distance: 6, angle: 12 };
+    const { page, spot } = await stage({ arena });
+    await page.click('#show-rays');
+    await showsColor(page, spot(62, 20.5), [252, 231, 194]);
+    await showsColor(page, spot(60.5, 20.5), WHITE);
+    await select(page, 'real');
+    await showsText(page, '#uncertainty', 'within 6.0 cm and 12°');
+  });
 });

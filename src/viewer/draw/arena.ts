@@ -14,6 +14,7 @@ import {
   drawStartMark,
   drawThinTrails,
   drawTrail,
+  drawUncertainty,
   lightMarker,
 } from './overlays.js';
 import { drawRobot } from './robot.js';
@@ -59,6 +60,7 @@ export class ArenaPainter {
     this.#drawStartMarks(projected);
     if (layers.names) drawPlaceNames(brush, placesOf(frame, brush.viewport.scale, projected), typeSize - 1);
 
+    withinWalls(brush, frame, () => detailed.forEach((robot) => drawUncertainty(brush, robot)));
     if (layers.trails) {
       brush.at();
       drawThinTrails(brush, plain);

@@ -1,5 +1,5 @@
 import type { MarkerState } from '../../bridge/camera-state.js';
-import { compose, type Point, type Pose, toPose, toRadians } from '../../geometry/pose.js';
+import { compose, ORIGIN, type Point, type Pose, toPose, toRadians } from '../../geometry/pose.js';
 import type { ModelView } from '../../servers/web/protocol.js';
 import type { Piece, RobotPiece } from '../scene/pieces.js';
 import type { Viewport } from '../stage/viewport.js';
@@ -10,6 +10,7 @@ import { chevron, traceHull } from './robot.js';
 
 const RAY = '#f0563a';
 const PAPER_PER_SQUARE = 1.25;
+const LEAST_FAN_DEGREES = 3;
 const TRAIL_BANDS = 4;
 export const RING_PIXELS = 8;
 const KNOB_PIXELS = 30;
@@ -60,6 +61,18 @@ export function drawRays(brush: Brush, { model: { proximity }, pose, rays }: Rob
     brush.fill(RAY, senses ? 0.75 - (0.5 * length) / proximity.range : 0.09);
     if (senses) brush.disc(length, 0, Math.min(0.6, 3 * brush.pixel)).fill(RAY);
   });
+}
+
+/** How far from its twin a real robot may be, as a band round it, and which ways it may face, as a fan. */
+export function drawUncertainty(brush: Brush, { pose, model, state: { device } }: RobotPiece): void {
+  if (!device?.uncertainty) return;
+  const { distance, angle } = device.uncertainty;
+  brush.at(pose);
+  traceHull(brush, model).stroke(COLORS.amber, (2 * distance) / brush.pixel, { opacity: 0.25 });
+  if (angle < LEAST_FAN_DEGREES) return;
+  const half = toRadians(Math.min(angle, 180));
+  brush.line([ORIGIN]).context.arc(0, 0, model.radius + distance + 4, -half, half);
+  brush.fill(COLORS.amber, 0.25);
 }
 
 /** Where a robot starts. It stays on the floor when the robot has left. */

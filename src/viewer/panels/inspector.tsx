@@ -15,6 +15,7 @@ const SINCE: Record<PoseSource, string> = {
   'last run': 'it was taken to be where the last run left it',
   placed: 'it was placed',
   fix: 'its last pose fix',
+  camera: 'the camera saw it',
 };
 
 /** All about the selected robot or body. */
@@ -48,6 +49,11 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
       {robot && <Actions robot={robot} />}
       {robot && readings?.name === robot.name && <Sensors robot={robot} readings={readings} />}
       <PoseForm viewer={viewer} piece={piece} />
+      {device && (
+        <p id="uncertainty" class="hint">
+          {describeEstimate(device)}
+        </p>
+      )}
       {robot && scene.isLive && <GroupForm robot={robot} />}
       {robot && (
         <p id="device-facts" class="hint">
@@ -89,6 +95,16 @@ function describeDevice({ address, sensors, odometry, sinceFix, poseFrom = 'plac
     `reports ${sensors} sensors`,
     odometry === 'commanded' && 'no odometry',
     `${sinceFix.distance.toFixed(0)} cm and ${sinceFix.seconds.toFixed(0)} s since ${SINCE[poseFrom]}`,
+  );
+}
+
+function describeEstimate({ uncertainty, learned }: DeviceState): string {
+  return joined(
+    ' ',
+    uncertainty &&
+      `The real robot is within ${uncertainty.distance.toFixed(1)} cm and ${uncertainty.angle.toFixed(0)}° of this, 19 times in 20.`,
+    learned &&
+      `Learned over ${(learned.distance / 100).toFixed(1)} m: wheel scale ${learned.wheelScale.toFixed(3)}, trim ${learned.trim.toFixed(3)}.`,
   );
 }
 

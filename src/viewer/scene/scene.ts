@@ -111,6 +111,7 @@ export class Scene {
       group,
       device?.state,
       device?.mayBeMoving,
+      device?.uncertainty,
       rays,
       trail.length,
     ]);
