@@ -24,6 +24,7 @@ export interface BodyProperties {
   readonly color: Rgba;
 }
 
+/** Classes that every step uses have no `#` members: V8 boxes a number in one, and checks the class at each call. */
 export class Body extends Figure {
   // Like those of `Figure`, these start as no integer.
   velocityX = NaN;

@@ -16,12 +16,14 @@ const JAM_OVERLAP = -0.01;
 
 /** Parts overlapping bodies as Enki does, and then relieves the jams in which Enki lets bodies sink. */
 export class Contacts {
-  readonly #gap = new Gap();
+  private readonly gap = new Gap();
+  /** Free bodies that may overlap something unyielding. */
+  private readonly cornered = new ReusableList<Body>();
   /** Bodies that something unyielding has pushed back, and which now push back those behind them. */
-  readonly #jammed = new ReusableList<Body>();
-  #step = 0;
-  #withImpulses = true;
-  #foundAny = true;
+  private readonly jammed = new ReusableList<Body>();
+  private step = 0;
+  private withImpulses = true;
+  private foundAny = true;
 
   constructor(
     readonly neighbourhood: Neighbourhood,
@@ -32,113 +34,101 @@ export class Contacts {
   /** Says whether anything had to be moved. */
   resolve(step: number, withImpulses: boolean): boolean {
     const { neighbourhood } = this;
-    this.#step = step;
-    this.#withImpulses = withImpulses && neighbourhood.anyCoasts;
-    this.#foundAny = false;
-    this.#jammed.count = 0;
+    this.step = step;
+    this.withImpulses = withImpulses && neighbourhood.anyCoasts;
+    this.foundAny = false;
     neighbourhood.refresh();
-
-    // They come in order of id, so nothing moves a body again once it has been held back.
-    const { crowded } = neighbourhood;
-    for (let index = this.#nextClose(0); index < crowded.count; index = this.#nextClose(index + 1)) {
-      const body = crowded.items[index];
-      if (body !== undefined) this.#separate(body);
-    }
-    this.#relieveJams();
-    return this.#foundAny;
+    this.partFreeBodies();
+    if (this.cornered.count > 0) this.relieveJams();
+    return this.foundAny;
   }
 
-  /** From this place in `crowded` on, the first body whose bounding circle meets a wall or one that it must test. */
-  #nextClose(first: number): number {
+  /** Each of two that overlap moves by the other's share of their mass. Lists the cornered on the way. */
+  private partFreeBodies(): void {
+    const { gap, step, cornered } = this;
     const { crowded, width, height } = this.neighbourhood;
-    for (let index = first; index < crowded.count; index++) {
+    cornered.count = 0;
+    for (let index = 0; index < crowded.count; index++) {
       const body = crowded.items[index];
       if (body?.mobility !== 'free') continue;
-      const { x, y, neighbours } = body;
+      const { items, count } = body.neighbours;
       const { radius } = body.shape;
-      let isClose = Math.min(x, y, width - x, height - y) < radius;
-      for (let at = 0; at < neighbours.count; at++) {
-        const other = neighbours.items[at];
-        if (other === undefined || (other.id < body.id && other.mobility === 'free')) continue;
-        const dx = other.x - x;
-        const dy = other.y - y;
+      let unyielding = 0;
+      for (let at = 0; at < count; at++) {
+        const other = items[at];
+        unyielding += other?.mobility === 'free' ? 0 : 1;
+        if (other?.mobility !== 'free' || other.id < body.id) continue;
+        const dx = other.x - body.x;
+        const dy = other.y - body.y;
         const radii = radius + other.shape.radius;
-        isClose = dx * dx + dy * dy < radii * radii || isClose;
+        if (dx * dx + dy * dy >= radii * radii || !this.overlap(body, other)) continue;
+        this.touches.note(body, other, step);
+        if (this.withImpulses) exchangeImpulse(body, other, gap);
+        const depth = Math.min(-gap.size, LONGEST_SHOVE);
+        const share = other.mass / (body.mass + other.mass);
+        this.shove(body, -depth * share);
+        this.shove(other, depth * (1 - share));
       }
-      if (isClose) return index;
-    }
-    return crowded.count;
-  }
-
-  #separate(body: Body): void {
-    const { items, count } = body.neighbours;
-    let unyielding = 0;
-    for (let at = 0; at < count; at++) {
-      const other = items[at];
-      if (other?.mobility !== 'free') unyielding++;
-      else if (other.id > body.id && this.#overlap(body, other)) this.#partByMass(body, other);
-    }
-    if (unyielding > 0 || this.neighbourhood.distanceToWall(body) < body.shape.radius) {
-      this.#jammed.addIf(body, this.#holdBack(body) && count > unyielding);
+      // They come in order of id, so no later pair moves this body.
+      const { x, y } = body;
+      cornered.addIf(
+        body,
+        unyielding > 0 || x < radius || y < radius || width - x < radius || height - y < radius,
+      );
     }
   }
 
-  /** Leaves their gap in `#gap`. Bodies that have both come to rest were parted before. */
-  #overlap(first: Body, second: Body): boolean {
-    const eitherMoved = Math.max(first.movedAt, second.movedAt) >= this.#step - 1;
-    if (!eitherMoved || !measureGap(first, second, OVERLAP, this.#gap)) return false;
-    this.touches.note(first, second, this.#step);
-    this.touches.note(second, first, this.#step);
-    return true;
-  }
-
-  /** Each moves by the other's share of the total mass. */
-  #partByMass(first: Body, second: Body): void {
-    if (this.#withImpulses) exchangeImpulse(first, second, this.#gap);
-    const depth = Math.min(-this.#gap.size, LONGEST_SHOVE);
-    const firstShare = second.mass / (first.mass + second.mass);
-    this.#shove(first, -depth * firstShare);
-    this.#shove(second, depth * (1 - firstShare));
+  /** Leaves their gap in `gap`. Bodies that have both come to rest were parted before. */
+  private overlap(first: Body, second: Body): boolean {
+    const eitherMoved = Math.max(first.movedAt, second.movedAt) >= this.step - 1;
+    return eitherMoved && measureGap(first, second, OVERLAP, this.gap);
   }
 
   /** Moves a free body out of all that does not give way, and says whether it had to. */
-  #holdBack(body: Body): boolean {
-    const gap = this.#gap;
+  private holdBack(body: Body): boolean {
+    const { gap, step, walls } = this;
     const { items, count } = body.neighbours;
     let held = false;
     for (let at = 0; at < count; at++) {
       const other = items[at];
-      if (other === undefined || other.mobility === 'free' || !this.#overlap(body, other)) continue;
-      if (this.#withImpulses) exchangeImpulse(body, other, gap);
-      this.#shove(body, other.mobility === 'fixed' ? gap.size : Math.max(gap.size, -LONGEST_SHOVE));
-      other.touchedAt = this.#step;
+      if (other === undefined || other.mobility === 'free' || !this.overlap(body, other)) continue;
+      this.touches.note(body, other, step);
+      if (this.withImpulses) exchangeImpulse(body, other, gap);
+      this.shove(body, other.mobility === 'fixed' ? gap.size : Math.max(gap.size, -LONGEST_SHOVE));
+      other.touchedAt = step;
       held = true;
     }
-    if (body.movedAt < this.#step - 1) return held;
-    for (let at = 0; at < this.walls.length; at++) {
-      const wall = this.walls[at];
+    if (body.movedAt < step - 1) return held;
+    for (let at = 0; at < walls.length; at++) {
+      const wall = walls[at];
       if (wall === undefined || !measureGapToWall(body, wall, OVERLAP, gap)) continue;
-      if (this.#withImpulses) exchangeImpulse(body, undefined, gap);
-      this.#shove(body, gap.size);
-      this.touches.note(body, 'edge', this.#step);
+      this.touches.note(body, 'edge', step);
+      if (this.withImpulses) exchangeImpulse(body, undefined, gap);
+      this.shove(body, gap.size);
       held = true;
     }
     return held;
   }
 
-  #relieveJams(): void {
-    const jammed = this.#jammed;
-    this.#withImpulses = false;
+  /** Holds back the cornered, and has them push back those behind them. */
+  private relieveJams(): void {
+    const { cornered, jammed } = this;
+    jammed.count = 0;
+    for (let index = 0; index < cornered.count; index++) {
+      const body = cornered.items[index];
+      if (body !== undefined) jammed.addIf(body, this.holdBack(body));
+    }
+    this.withImpulses = false;
     // The list grows while it is walked, outwards from whatever holds the jam.
     for (let index = 0; index < jammed.count; index++) {
       const body = jammed.items[index];
       for (let at = 0; body !== undefined && at < body.neighbours.count; at++) {
         const other = body.neighbours.items[at];
         if (other?.mobility !== 'free' || other.turnsInJam === MOST_TURNS_IN_JAM) continue;
-        if (!measureGap(body, other, JAM_OVERLAP, this.#gap)) continue;
+        if (!measureGap(body, other, JAM_OVERLAP, this.gap)) continue;
         other.turnsInJam++;
-        this.#shove(other, Math.min(-this.#gap.size, LONGEST_SHOVE));
-        this.#holdBack(other);
+        this.shove(other, Math.min(-this.gap.size, LONGEST_SHOVE));
+        this.holdBack(other);
         jammed.addIf(other, true);
       }
     }
@@ -149,11 +139,11 @@ export class Contacts {
   }
 
   /** Along the normal of the gap that was measured last. */
-  #shove(body: Body, distance: number): void {
-    body.x += this.#gap.normalX * distance;
-    body.y += this.#gap.normalY * distance;
-    body.movedAt = body.touchedAt = this.#step;
+  private shove(body: Body, distance: number): void {
+    body.x += this.gap.normalX * distance;
+    body.y += this.gap.normalY * distance;
+    body.movedAt = body.touchedAt = this.step;
     this.neighbourhood.noteMove(body);
-    this.#foundAny = true;
+    this.foundAny = true;
   }
 }

@@ -1,4 +1,4 @@
-import type { Wheels } from '../geometry/wheels.js';
+import { isAtRest, type Wheels } from '../geometry/wheels.js';
 import type { Profile } from '../robots/devices/profile.js';
 import type { RealisticModel, RobotModel } from '../robots/model.js';
 import { clamp } from '../support/numbers.js';
@@ -38,6 +38,10 @@ export class Individual {
     this.sensitivity = random.uniform(...SENSITIVITY);
     this.drive = profile ? calibratedDrive(profile) : drawDrive(model, realistic, random);
     this.#agility = 1 - Math.exp(-STEP / this.drive.motorLag);
+  }
+
+  get isRolling(): boolean {
+    return !isAtRest(this.wheels);
   }
 
   /** Takes its wheels one step nearer to these speeds. */

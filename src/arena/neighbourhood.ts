@@ -19,12 +19,13 @@ export class Neighbourhood {
   readonly crowded = new ReusableList<Body>();
   /** Whether there has been a movable body that keeps a velocity it is given. */
   anyCoasts = false;
-  readonly #fixed = new Set<Body>();
-  readonly #fixedGrid: Grid;
-  readonly #movingGrid: Grid;
-  readonly #found = new ReusableList<Body>();
-  #stale = true;
-  #filings = 0;
+  private readonly fixed: Body[] = [];
+  private readonly fixedGrid: Grid;
+  private readonly movingGrid: Grid;
+  private readonly found = new ReusableList<Body>();
+  private stale = true;
+  private fixedAreStale = true;
+  private filings = 0;
 
   /** Neighbours `as found` come in an order that depends on when any body, however distant, had all filed again. */
   constructor(
@@ -32,38 +33,37 @@ export class Neighbourhood {
     readonly height: number,
     private readonly order: 'by id' | 'as found',
   ) {
-    this.#fixedGrid = new Grid(width, height);
-    this.#movingGrid = new Grid(width, height);
+    this.fixedGrid = new Grid(width, height);
+    this.movingGrid = new Grid(width, height);
   }
 
   /** A fixed body that juts out of the arena is first shifted inside, as Enki's walls would shift it. */
   add(body: Body): void {
-    this.#stale = true;
+    this.stale = true;
     if (body.mobility === 'fixed') {
       body.x = shiftedInside(body.x, body.extent(1, 0), this.width);
       body.y = shiftedInside(body.y, body.extent(0, 1), this.height);
-      this.#fixed.add(body);
-      this.#fileFixed(body);
+      this.fixed.push(body);
+      this.fixedAreStale = true;
       return;
     }
     this.moving.splice(this.moving.findLastIndex(({ id }) => id < body.id) + 1, 0, body);
+    this.crowded.reserve(this.moving.length);
     this.anyCoasts ||= body.coasts;
   }
 
   remove(body: Body): void {
-    if (this.#fixed.delete(body)) {
-      this.#fixedGrid.clear();
-      for (const other of this.#fixed) this.#fileFixed(other);
-    }
-    const index = this.moving.indexOf(body);
-    if (index >= 0) this.moving.splice(index, 1);
-    this.#stale = true;
+    const list = body.mobility === 'fixed' ? this.fixed : this.moving;
+    const index = list.indexOf(body);
+    if (index >= 0) list.splice(index, 1);
+    this.fixedAreStale ||= list === this.fixed;
+    this.stale = true;
   }
 
   /** Moves the free bodies through this step, and says whether any body has moved in it or in the one before. */
   advance(step: number): boolean {
     const { moving } = this;
-    let lastMove = -1;
+    let isRestless = false;
     for (let index = 0; index < moving.length; index++) {
       const body = moving[index];
       if (body === undefined) break;
@@ -71,23 +71,23 @@ export class Neighbourhood {
         body.movedAt = step;
         this.noteMove(body);
       }
-      if (body.movedAt > lastMove) lastMove = body.movedAt;
+      isRestless ||= body.movedAt >= step - 1;
     }
-    return lastMove >= step - 1;
+    return isRestless;
   }
 
   /** Must follow every change of a body's position. */
   noteMove(body: Body): void {
     const dx = body.x - body.filedX;
     const dy = body.y - body.filedY;
-    this.#stale = dx * dx + dy * dy > SLACK * SLACK || this.#stale;
+    this.stale = dx * dx + dy * dy > SLACK * SLACK || this.stale;
   }
 
   /** All that comes within `reach` of the origin of a body in the arena, and some more. Valid until the next call. */
   near(body: Body, reach: number): ReusableList<Body> {
     this.refresh();
-    this.#search(body, reach, MOST_MOVING_IN_SIGHT, this.#found);
-    return this.#found;
+    this.search(body, reach, MOST_MOVING_IN_SIGHT, this.found);
+    return this.found;
   }
 
   /** Like `near` for a body that is not in the arena yet, in order of id. */
@@ -102,52 +102,45 @@ export class Neighbourhood {
   /** Like `near(body, body.sight)`, but one search serves until bodies are filed again. */
   inSightOf(body: Body): ReusableList<Body> {
     this.refresh();
-    if (body.inSightFiling !== this.#filings) {
-      body.inSightFiling = this.#filings;
-      this.#search(body, body.sight, MOST_MOVING_IN_SIGHT, body.inSight);
+    if (body.inSightFiling !== this.filings) {
+      body.inSightFiling = this.filings;
+      this.search(body, body.sight, MOST_MOVING_IN_SIGHT, body.inSight);
     }
     return body.inSight;
   }
 
-  /** From a body's origin to the nearest edge of the arena. */
-  distanceToWall({ x, y }: Body): number {
-    return Math.min(x, y, this.width - x, this.height - y);
-  }
-
   /** Brings `crowded` and every free body's `neighbours` up to date. */
   refresh(): void {
-    if (this.#stale) this.#refile();
+    if (this.stale) this.refile();
   }
 
-  #fileFixed(body: Body): void {
-    this.#fixedGrid.insert(body, body.extent(1, 0), body.extent(0, 1));
-  }
-
-  #refile(): void {
+  private refile(): void {
     const { moving, crowded } = this;
-    this.#stale = false;
-    this.#filings++;
-    this.#movingGrid.clear();
-    for (let index = 0; index < moving.length; index++) {
-      const body = moving[index];
-      if (body !== undefined) this.#movingGrid.insert(body, body.shape.radius, body.shape.radius);
-    }
+    this.stale = false;
+    this.filings++;
+    if (this.fixedAreStale) this.fixedGrid.file(this.fixed);
+    this.fixedAreStale = false;
+    this.movingGrid.file(moving);
     crowded.count = 0;
     for (let index = 0; index < moving.length; index++) {
       const body = moving[index];
       if (body?.mobility !== 'free') continue;
       const { radius } = body.shape;
-      this.#search(body, radius, MOST_MOVING_NEIGHBOURS, body.neighbours);
+      this.search(body, radius, MOST_MOVING_NEIGHBOURS, body.neighbours);
       if (body.neighbours.count > 1 && this.order === 'by id') body.neighbours.sort(comesFirst);
-      crowded.addIf(body, this.distanceToWall(body) <= radius + SLACK || body.neighbours.count > 0);
+      crowded.addIf(
+        body,
+        Math.min(body.x, body.y, this.width - body.x, this.height - body.y) <= radius + SLACK ||
+          body.neighbours.count > 0,
+      );
     }
   }
 
   /** Fixed bodies come last: contacts are resolved in this order, and they must have the last word. */
-  #search(body: Body, reach: number, mostMoving: number, found: ReusableList<Body>): void {
+  private search(body: Body, reach: number, mostMoving: number, found: ReusableList<Body>): void {
     found.count = 0;
-    this.#movingGrid.search(body, reach + 2 * SLACK, mostMoving, found);
-    this.#fixedGrid.search(body, reach + SLACK, ALL, found);
+    this.movingGrid.search(body, reach + 2 * SLACK, mostMoving, found);
+    this.fixedGrid.search(body, reach + SLACK, ALL, found);
   }
 }
 

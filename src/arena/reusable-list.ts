@@ -6,6 +6,10 @@ export class ReusableList<Item> {
   readonly items = new Array<Item | undefined>(FIRST_CAPACITY).fill(undefined);
   count = 0;
 
+  reserve(capacity: number): void {
+    while (this.items.length <= capacity) this.items.push(undefined);
+  }
+
   /** Takes the same path either way, so the first item that is wanted costs no recompiling. */
   addIf(item: Item, wanted: boolean): void {
     this.items[this.count] = item;

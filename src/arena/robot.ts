@@ -13,13 +13,15 @@ import type { ArenaOptions } from './options.js';
 /** Enki draws motor noise every 30 ms. Drawing more often would average it away. */
 const STEPS_PER_NOISE_DRAW = 3;
 
+export const NOISE_OF = { motors: 0, proximity: 1, ground: 2, bumpers: 3 } as const;
+
 export class Robot extends Body {
   readonly name: string;
   readonly model: RobotModel;
   /** Under the realistic model. */
   readonly individual: Individual | undefined;
   /** Keyed by its name, so that it does not depend on which other robots there are. */
-  readonly noise: Readonly<Record<'motors' | 'proximity' | 'ground' | 'bumpers', Noise>> | undefined;
+  readonly noise: Noise | undefined;
   /** What a virtual robot's wheels are asked for, in cm/s. The motors saturate. */
   leftSpeed = NaN;
   rightSpeed = NaN;
@@ -32,13 +34,12 @@ export class Robot extends Body {
   /** Kept by `Touches`. */
   contactsBegun = 0;
   /** Where its latest step began, and the centimetres that it had travelled by then. */
-  #fromX = NaN;
-  #fromY = NaN;
-  #distance = NaN;
+  private fromX = NaN;
+  private fromY = NaN;
+  private travelled = NaN;
   /** What the latest draw of motor noise makes of each wheel's speed. */
-  #leftNoise = NaN;
-  #rightNoise = NaN;
-  #noiseDraw = -1;
+  private leftNoise = NaN;
+  private rightNoise = NaN;
 
   constructor({ type, name, pose }: RobotDescription, options: ArenaOptions) {
     const { model } = kindOf(type);
@@ -46,18 +47,10 @@ export class Robot extends Body {
     this.name = name;
     this.model = model;
     this.individual = drawIndividual(name, model, options);
-    const noiseFor = (purpose: string): Noise => new Noise(options.seed, purpose, name);
-    this.noise = options.noise
-      ? {
-          motors: noiseFor('motors'),
-          proximity: noiseFor('proximity'),
-          ground: noiseFor('ground'),
-          bumpers: noiseFor('bumpers'),
-        }
-      : undefined;
+    this.noise = options.noise ? new Noise(options.seed, name) : undefined;
     // Only now, so that V8 has made room for fractions.
     this.leftSpeed = this.rightSpeed = this.distance = 0;
-    this.#leftNoise = this.#rightNoise = 1;
+    this.leftNoise = this.rightNoise = 1;
     this.coasts = false;
     this.sight = model.shape.radius + (model.proximity?.range ?? 0);
     this.leds = new Array<number>(model.ledCount).fill(0);
@@ -71,14 +64,14 @@ export class Robot extends Body {
 
   /** Centimetres that its position has travelled, pushes included. Turning on the spot adds none. */
   get distance(): number {
-    return this.#distance + Math.sqrt((this.x - this.#fromX) ** 2 + (this.y - this.#fromY) ** 2);
+    return this.travelled + Math.sqrt((this.x - this.fromX) ** 2 + (this.y - this.fromY) ** 2);
   }
 
   /** A twin only ever jumps, so whoever reads its wheels adds to this. */
   set distance(centimetres: number) {
-    this.#distance = centimetres;
-    this.#fromX = this.x;
-    this.#fromY = this.y;
+    this.travelled = centimetres;
+    this.fromX = this.x;
+    this.fromY = this.y;
   }
 
   /** What a virtual robot's wheels do: as they are told, unless a contact in this step held it back or pushed it on. */
@@ -86,7 +79,7 @@ export class Robot extends Body {
     const told = limitWheels({ left: this.leftSpeed, right: this.rightSpeed }, this.model.topSpeed);
     const freeSpeeds = this.individual ? { ...this.individual.wheels } : told;
     if (this.touchedAt !== step || step === 0) return freeSpeeds;
-    const forward = ((this.x - this.#fromX) * this.cos + (this.y - this.#fromY) * this.sin) / STEP;
+    const forward = ((this.x - this.fromX) * this.cos + (this.y - this.fromY) * this.sin) / STEP;
     return limitWheels(wheelsFrom(forward, turningPart(freeSpeeds)), this.model.topSpeed);
   }
 
@@ -110,26 +103,28 @@ export class Robot extends Body {
   /** The wheels set the velocity afresh each step, so a robot never bounces and no contact turns it. */
   override advance(step: number): boolean {
     const { x, y, cos, sin, individual, noise } = this;
-    const dx = x - this.#fromX;
-    const dy = y - this.#fromY;
-    this.#distance += Math.sqrt(dx * dx + dy * dy);
-    this.#fromX = x;
-    this.#fromY = y;
+    const dx = x - this.fromX;
+    const dy = y - this.fromY;
+    this.travelled += Math.sqrt(dx * dx + dy * dy);
+    this.fromX = x;
+    this.fromY = y;
+    if (this.leftSpeed === 0 && this.rightSpeed === 0 && individual?.isRolling !== true) {
+      this.velocityX = this.velocityY = this.spin = 0;
+      return false;
+    }
 
     const { topSpeed, motorNoise } = this.model;
     let { axle } = this.model;
-    const draw = ((step - 1) / STEPS_PER_NOISE_DRAW) | 0;
-    if (noise !== undefined && draw !== this.#noiseDraw) {
-      this.#noiseDraw = draw;
-      this.#leftNoise = 1 + motorNoise * noise.motors.at(draw).spread();
-      this.#rightNoise = 1 + motorNoise * noise.motors.spread();
+    if (noise !== undefined && step % STEPS_PER_NOISE_DRAW === 1) {
+      this.leftNoise = 1 + motorNoise * noise.at(NOISE_OF.motors, step).spread();
+      this.rightNoise = 1 + motorNoise * noise.spread();
     }
-    let left = Math.max(-topSpeed, Math.min(topSpeed, this.leftSpeed * this.#leftNoise));
-    let right = Math.max(-topSpeed, Math.min(topSpeed, this.rightSpeed * this.#rightNoise));
+    let left = clamp(this.leftSpeed * this.leftNoise, -topSpeed, topSpeed);
+    let right = clamp(this.rightSpeed * this.rightNoise, -topSpeed, topSpeed);
     if (individual !== undefined) {
       individual.follow(this.leftSpeed, this.rightSpeed);
-      left = individual.wheels.left * individual.drive.gain.left * this.#leftNoise;
-      right = individual.wheels.right * individual.drive.gain.right * this.#rightNoise;
+      left = individual.wheels.left * individual.drive.gain.left * this.leftNoise;
+      right = individual.wheels.right * individual.drive.gain.right * this.rightNoise;
       axle = individual.drive.axle;
     }
 

@@ -31,10 +31,8 @@ export class Touches {
 
   /** They overlap in this step. */
   note(body: Body, other: Touchable, step: number): void {
-    if (!(body instanceof Robot)) return;
-    const contacts = this.#contacts.get(body) ?? this.#enter(body);
-    if (this.isCounting && !contacts.has(other)) body.contactsBegun++;
-    contacts.set(other, step);
+    if (body instanceof Robot) this.#renew(body, other, step);
+    if (other instanceof Robot) this.#renew(other, body, step);
   }
 
   /** For what is moved from outside. No overlap reports a twin's contacts, so each review looks for them. */
@@ -48,9 +46,15 @@ export class Touches {
       contacts.forEach((step, other) => {
         if (step <= since && !this.#isWithin(PARTED, robot, other)) contacts.delete(other);
       });
-      if (robot.mobility === 'guided') for (const other of this.of(robot)) this.note(robot, other, since);
+      if (robot.mobility === 'guided') for (const other of this.of(robot)) this.#renew(robot, other, since);
       else if (contacts.size === 0) this.#contacts.delete(robot);
     });
+  }
+
+  #renew(robot: Robot, other: Touchable, step: number): void {
+    const contacts = this.#contacts.get(robot) ?? this.#enter(robot);
+    if (this.isCounting && !contacts.has(other)) robot.contactsBegun++;
+    contacts.set(other, step);
   }
 
   #enter(robot: Robot): Map<Touchable, number> {

@@ -119,39 +119,44 @@ function markRim(secondDisc: Figure, gap: Gap): void {
 
 /** Tries each edge of both as the separating axis, and keeps any that widens `gap`. False if one exceeds `reach`. */
 function polygonToPolygon(first: Figure, second: Figure, reach: number, gap: Gap): boolean {
-  for (let side = 0; side < 2; side++) {
-    const owner = side === 0 ? second : first;
-    const other = side === 0 ? first : second;
+  for (let side = 2; side-- > 0;) {
+    const owner = side === 1 ? second : first;
+    const other = side === 1 ? first : second;
+    const sign = side === 1 ? -1 : 1;
+    const { cos, sin } = owner;
     const { edges } = owner.shape;
-    const { edges: corners, innerRadius } = other.shape;
+    const { corners, innerRadius } = other.shape;
+    const dx = other.x - owner.x;
+    const dy = other.y - owner.y;
     for (let index = 0; index < edges.length; index++) {
       const edge = edges[index];
       if (edge === undefined) break;
-      const normalX = edge.normalX * owner.cos - edge.normalY * owner.sin;
-      const normalY = edge.normalX * owner.sin + edge.normalY * owner.cos;
-      const originHeight = (other.x - owner.x) * normalX + (other.y - owner.y) * normalY - edge.offset;
+      const normalX = edge.normalX * cos - edge.normalY * sin;
+      const normalY = edge.normalX * sin + edge.normalY * cos;
+      const originHeight = dx * normalX + dy * normalY - edge.offset;
       // A polygon's lowest corner is no higher than its inner circle.
       if (originHeight - innerRadius <= gap.size) continue;
 
       const localX = normalX * other.cos + normalY * other.sin;
       const localY = normalY * other.cos - normalX * other.sin;
+      const widest = gap.size;
       let size = Infinity;
-      let lowest = edge;
-      for (let at = 0; at < corners.length; at++) {
-        const corner = corners[at];
-        if (corner === undefined) break;
-        const height = originHeight + corner.x * localX + corner.y * localY;
+      let lowest = 0;
+      for (let at = 0; at < corners.length && size > widest; at += 2) {
+        const height = originHeight + (corners[at] ?? 0) * localX + (corners[at + 1] ?? 0) * localY;
         if (height >= size) continue;
         size = height;
-        lowest = corner;
+        lowest = at;
       }
       if (size > reach) return false;
-      if (size <= gap.size) continue;
+      if (size <= widest) continue;
+      const x = corners[lowest] ?? 0;
+      const y = corners[lowest + 1] ?? 0;
       gap.size = size;
-      gap.normalX = owner === first ? normalX : -normalX;
-      gap.normalY = owner === first ? normalY : -normalY;
-      gap.pointX = other.x + lowest.x * other.cos - lowest.y * other.sin;
-      gap.pointY = other.y + lowest.x * other.sin + lowest.y * other.cos;
+      gap.normalX = sign * normalX;
+      gap.normalY = sign * normalY;
+      gap.pointX = other.x + x * other.cos - y * other.sin;
+      gap.pointY = other.y + x * other.sin + y * other.cos;
     }
   }
   return true;

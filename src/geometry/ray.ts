@@ -20,7 +20,7 @@ export class Ray {
   /** Shortens the ray if it meets the figure, and says whether it did. From inside, the length is 0. */
   strike(figure: Placed): boolean {
     const { directionX, directionY } = this;
-    const { radius, edges } = figure.shape;
+    const { radius, corners } = figure.shape;
     // All is measured along the ray and to its left, beginning with the figure's origin.
     const along = (figure.x - this.x) * directionX + (figure.y - this.y) * directionY;
     const left = (figure.y - this.y) * directionX - (figure.x - this.x) * directionY;
@@ -30,25 +30,28 @@ export class Ray {
     let leaves = along + halfChord;
     if (leaves < 0 || enters >= this.length) return false;
 
-    let previous = edges.length > 0 ? edges[edges.length - 1] : undefined;
-    if (previous !== undefined) {
+    if (corners.length > 0) {
       // The line enters a polygon where its corners pass from left to right, and leaves where they pass back.
       const cos = figure.cos * directionX + figure.sin * directionY;
       const sin = figure.sin * directionX - figure.cos * directionY;
-      let previousLeft = left + previous.x * sin + previous.y * cos;
+      let previousX = corners[corners.length - 2] ?? 0;
+      let previousY = corners[corners.length - 1] ?? 0;
+      let previousLeft = left + previousX * sin + previousY * cos;
       enters = -Infinity;
-      for (let index = 0; index < edges.length && enters < 0; index++) {
-        const corner = edges[index];
-        if (corner === undefined) break;
-        const cornerLeft = left + corner.x * sin + corner.y * cos;
-        if (cornerLeft > 0 !== previousLeft > 0) {
+      for (let at = 0; at < corners.length; at += 2) {
+        const cornerX = corners[at] ?? 0;
+        const cornerY = corners[at + 1] ?? 0;
+        const cornerLeft = left + cornerX * sin + cornerY * cos;
+        if (previousLeft > 0 ? cornerLeft <= 0 : cornerLeft > 0) {
           const part = previousLeft / (previousLeft - cornerLeft);
-          const x = previous.x + (corner.x - previous.x) * part;
-          const y = previous.y + (corner.y - previous.y) * part;
+          const x = previousX + (cornerX - previousX) * part;
+          const y = previousY + (cornerY - previousY) * part;
           if (previousLeft > 0) enters = along + x * cos - y * sin;
           else leaves = along + x * cos - y * sin;
+          if (enters >= 0) break;
         }
-        previous = corner;
+        previousX = cornerX;
+        previousY = cornerY;
         previousLeft = cornerLeft;
       }
       if (enters === -Infinity || leaves < 0 || enters >= this.length) return false;

@@ -21,10 +21,12 @@ export interface Shape {
   readonly innerRadius: number;
   /** Anticlockwise. A disc has none. */
   readonly edges: readonly Edge[];
+  /** The edges' x and y in turn, for the innermost loops, where a plain list of numbers is much faster. */
+  readonly corners: readonly number[];
 }
 
 export function disc(radius: number): Shape {
-  return { kind: 'disc', radius, innerRadius: radius, edges: [] };
+  return { kind: 'disc', radius, innerRadius: radius, edges: [], corners: fractions([]) };
 }
 
 /** The corners must run anticlockwise round a convex outline that holds the origin. */
@@ -38,7 +40,21 @@ export function polygon(corners: readonly Point[]): Shape {
   });
   const radius = Math.max(...corners.map((corner) => distanceBetween(corner, ORIGIN)));
   const innerRadius = Math.min(...edges.map(({ offset }) => offset));
-  return { kind: 'polygon', radius, innerRadius, edges };
+  return {
+    kind: 'polygon',
+    radius,
+    innerRadius,
+    edges,
+    corners: fractions(corners.flatMap(({ x, y }) => [x, y])),
+  };
+}
+
+/** Stored as fractions even if all are whole, so that V8 sees one kind of list. */
+function fractions(numbers: readonly number[]): number[] {
+  const list = [0.5];
+  list.pop();
+  for (const number of numbers) list.push(number);
+  return list;
 }
 
 /** Centred on the origin. */

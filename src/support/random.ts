@@ -22,10 +22,6 @@ export function keyOf(name: string): number {
   return key;
 }
 
-function streamOf(seed: number, names: readonly string[]): number {
-  return names.reduce((bits, name) => scramble(bits ^ keyOf(name)), scramble(seed + GOLDEN_RATIO));
-}
-
 /** Seeded random numbers (SplitMix32). */
 export class Random {
   readonly #seed: number;
@@ -33,7 +29,8 @@ export class Random {
 
   /** Each list of names, such as a purpose and a robot's name, has a stream of its own for every seed. */
   constructor(seed: number, ...names: string[]) {
-    this.#seed = this.#state = streamOf(seed, names);
+    const start = scramble(seed + GOLDEN_RATIO);
+    this.#seed = this.#state = names.reduce((bits, name) => scramble(bits ^ keyOf(name)), start);
   }
 
   /** Goes to a stream that depends on the seed, the names and these keys alone, whatever was drawn before. */
@@ -59,31 +56,31 @@ export class Random {
   }
 }
 
-/** A few cheap random numbers for each moment, which do not depend on what was drawn at any other. */
+/** A few cheap random numbers for each purpose and moment, which do not depend on what was drawn for any other. */
 export class Noise {
-  readonly #key: number;
-  #state = 0;
+  private readonly key: number;
+  private state = 0;
 
-  /** As for `Random`, each list of names has numbers of its own. */
-  constructor(seed: number, ...names: string[]) {
-    this.#key = streamOf(seed, names);
+  /** As for `Random`, each name has numbers of its own. */
+  constructor(seed: number, name: string) {
+    this.key = scramble(scramble(seed) ^ keyOf(name));
   }
 
-  /** Goes to the first number of this moment. */
-  at(moment: number): this {
-    this.#state = scramble(scramble(moment) ^ this.#key);
+  /** Goes to the first number for a purpose, from 0 to 7, at a moment. */
+  at(purpose: number, moment: number): this {
+    this.state = scramble(this.key ^ Math.imul((moment << 3) | purpose, GOLDEN_RATIO));
     return this;
   }
 
   /** Evenly spread from -1 to 1. */
   spread(): number {
-    this.#state = (Math.imul(this.#state, MULTIPLIER) + 1) | 0;
-    return this.#state / 2 ** 31;
+    this.state = (Math.imul(this.state, MULTIPLIER) + 1) | 0;
+    return this.state / 2 ** 31;
   }
 
   /** With a deviation of 1. */
   gaussian(): number {
-    this.#state = (Math.imul(this.#state, MULTIPLIER) + 1) | 0;
-    return GAUSSIAN[this.#state >>> 20] ?? 0;
+    this.state = (Math.imul(this.state, MULTIPLIER) + 1) | 0;
+    return GAUSSIAN[this.state >>> 20] ?? 0;
   }
 }

@@ -45,25 +45,26 @@ describe('random numbers', () => {
   });
 
   it('gives noise that depends on the seed, the names and the moment alone', () => {
-    const first = (seed, name, moment) => new Noise(seed, name).at(moment).spread();
+    const first = (seed, name, moment) => new Noise(seed, name).at(0, moment).spread();
     const used = new Noise(1, 'a');
-    used.at(7).gaussian();
-    assert.equal(used.at(3).spread(), first(1, 'a', 3));
+    used.at(0, 7).gaussian();
+    assert.equal(used.at(0, 3).spread(), first(1, 'a', 3));
     assert.equal(new Set([first(1, 'a', 3), first(2, 'a', 3), first(1, 'b', 3), first(1, 'a', 4)]).size, 4);
   });
 
-  it('gives noise with the right spread, and no link between draws, moments or names', () => {
+  it('gives noise with the right spread, and no link between draws, purposes, moments or names', () => {
     const [a, b] = [new Noise(1, 'a'), new Noise(1, 'b')];
     const rows = draw(50_000, (_, moment) => [
-      a.at(moment).gaussian(),
+      a.at(0, moment).gaussian(),
       a.gaussian(),
       a.gaussian(),
       a.spread() * Math.sqrt(3),
-      a.at(moment + 1).gaussian(),
-      b.at(moment).gaussian(),
+      a.at(0, moment + 1).gaussian(),
+      a.at(1, moment).gaussian(),
+      b.at(0, moment).gaussian(),
     ]);
     const meanOf = (value) => statistics(rows.map(value)).mean;
-    for (let i = 0; i < 6; i++) {
+    for (let i = 0; i < 7; i++) {
       assertNear(
         meanOf((row) => row[i]),
         0,

@@ -1,6 +1,6 @@
 import type { Noise } from '../../support/random.js';
 import type { Arena } from '../arena.js';
-import type { Robot } from '../robot.js';
+import { NOISE_OF, type Robot } from '../robot.js';
 import { type Lens, scan } from './camera.js';
 
 const BUMPERS = 24;
@@ -15,7 +15,7 @@ function response(distance: number, noise: Noise | undefined): number {
 
 /** The marXbot's bumpers are picked from a depth scan all round. Number 0 is ahead; they run clockwise. */
 export function readBumpers(arena: Arena, robot: Robot, height: number): number[] {
-  const noise = robot.noise?.bumpers.at(arena.steps);
+  const noise = robot.noise?.at(NOISE_OF.bumpers, arena.steps);
   const { radius } = robot.shape;
   const nearby = arena.neighbourhood.near(robot, radius + RANGE).toArray();
   const visible = nearby.filter((body) => body.height >= height);

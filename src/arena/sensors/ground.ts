@@ -2,7 +2,7 @@ import type { Point } from '../../geometry/pose.js';
 import type { Rgba } from '../../support/color.js';
 import { Paint } from '../../world/paint.js';
 import type { World } from '../../world/world.js';
-import type { Robot } from '../robot.js';
+import { NOISE_OF, type Robot } from '../robot.js';
 
 const NOISE = 10;
 const WHITE = 3 * 255;
@@ -35,57 +35,56 @@ function paintOf(world: World): Paint | undefined {
 }
 
 export class GroundSensors {
-  readonly #paint: Paint | undefined;
-  readonly #isPlain: boolean;
-  readonly #plainFloor: number;
-  readonly #plainValue: number;
+  private readonly paint: Paint | undefined;
+  private readonly isPlain: boolean;
+  private readonly plainFloor: number;
+  private readonly plainValue: number;
 
   constructor(readonly world: World) {
-    this.#paint = paintOf(world);
-    this.#isPlain = !world.ground && !this.#paint;
-    this.#plainFloor = brightnessOf(world.color);
-    this.#plainValue = response(this.#plainFloor / WHITE);
+    this.paint = paintOf(world);
+    this.isPlain = !world.ground && !this.paint;
+    this.plainFloor = brightnessOf(world.color);
+    this.plainValue = response(this.plainFloor / WHITE);
   }
 
   read(robot: Robot, step: number, values: number[]): number[] {
     const sensors = robot.model.groundSensors;
     if (sensors === undefined) return values;
-    const noise = robot.noise?.ground.at(step);
+    const noise = robot.noise?.at(NOISE_OF.ground, step);
     for (let index = 0; index < sensors.length; index++) {
-      const sensor = this.#isPlain ? undefined : sensors[index];
-      const value = sensor === undefined ? this.#plainValue : this.#valueUnder(robot, sensor);
+      const sensor = this.isPlain ? undefined : sensors[index];
+      const value = sensor === undefined ? this.plainValue : this.valueUnder(robot, sensor);
       values[index] = noise === undefined ? value : value + NOISE * noise.gaussian();
     }
     return values;
   }
 
-  #valueUnder(robot: Robot, sensor: Point): number {
+  private valueUnder(robot: Robot, sensor: Point): number {
     const x = robot.x + sensor.x * robot.cos - sensor.y * robot.sin;
     const y = robot.y + sensor.x * robot.sin + sensor.y * robot.cos;
-    const around = this.#paint?.colorAround(x, y);
-    if (around === undefined && !this.world.ground) return this.#plainValue;
+    const around = this.paint?.colorAround(x, y);
+    if (around === undefined && !this.world.ground) return this.plainValue;
     if (around !== undefined && around !== 'edge') return response(brightnessOf(around) / WHITE);
 
-    const paint = around && this.#paint;
+    const paint = around && this.paint;
     let sum = 0;
     for (const across of SAMPLES) {
       for (const up of SAMPLES) {
         const color = paint?.colorAt(x + across.offset, y + up.offset);
-        const floor = color ? brightnessOf(color) : this.#unpaintedAt(x + across.offset, y + up.offset);
+        const floor = color ? brightnessOf(color) : this.unpaintedAt(x + across.offset, y + up.offset);
         sum += floor * across.weight * up.weight;
       }
     }
     return response(sum / WHITE);
   }
 
-  #unpaintedAt(x: number, y: number): number {
+  private unpaintedAt(x: number, y: number): number {
     const { ground } = this.world;
-    if (!ground) return this.#plainFloor;
+    if (!ground) return this.plainFloor;
     const { width, height, data } = ground;
     const column = Math.trunc((x * width) / this.world.width);
     const rowFromBottom = Math.trunc((y * height) / this.world.height);
-    if (column < 0 || column >= width || rowFromBottom < 0 || rowFromBottom >= height)
-      return this.#plainFloor;
+    if (column < 0 || column >= width || rowFromBottom < 0 || rowFromBottom >= height) return this.plainFloor;
     const at = ((height - 1 - rowFromBottom) * width + column) * 4;
     return (data[at] ?? 0) + (data[at + 1] ?? 0) + (data[at + 2] ?? 0);
   }

@@ -3,7 +3,7 @@ import { Ray } from '../../geometry/ray.js';
 import { disc, type Placed } from '../../geometry/shape.js';
 import type { Arena } from '../arena.js';
 import type { MeasuredProximity, ProximityModel, ProximitySensor } from '../../robots/model.js';
-import type { Robot } from '../robot.js';
+import { NOISE_OF, type Robot } from '../robot.js';
 
 /** Each sensor casts three rays: straight on, and this far to either side. */
 const SPREAD = toRadians(15);
@@ -42,24 +42,43 @@ const blend = (from: number, to: number, part: number): number => from + (to - f
 /** The infrared sensors of one kind of robot. Its rays stay put, and the world is moved into its frame. */
 export class ProximitySensors {
   /** Three to a sensor, the central one first. Between readings each is as long as the range. */
-  readonly #rays: Ray[];
-  readonly #seen: Placed = { shape: disc(1), x: 0.5, y: 0.5, cos: 0.5, sin: 0.5 };
+  private readonly rays: Ray[];
+  private readonly seen: Placed = { shape: disc(1), x: 0.5, y: 0.5, cos: 0.5, sin: 0.5 };
 
   constructor(
     readonly arena: Arena,
     readonly model: ProximityModel,
   ) {
-    this.#rays = model.sensors.flatMap((sensor) => TURNS.map((turn) => aim(sensor, turn, model.range)));
+    this.rays = model.sensors.flatMap((sensor) => TURNS.map((turn) => aim(sensor, turn, model.range)));
   }
 
   /** Enki adds noise to a sensor that sees nothing, and no real robot does. */
   read(robot: Robot, noiseOutOfRange: boolean, values: number[]): number[] {
     const { model } = this;
     const { individual } = robot;
-    const noise = robot.noise?.proximity.at(this.arena.steps);
+    const noise = robot.noise?.at(NOISE_OF.proximity, this.arena.steps);
     const measured = individual?.realistic.proximity;
-    const seeing = this.#cast(robot);
-    const rays = this.#rays;
+    const { walls } = this.arena;
+    const { cos, sin, sight } = robot;
+    const { rays } = this;
+    let seeing = this.castAtBodies(robot);
+    for (let index = 0; index < walls.length; index++) {
+      const wall = walls[index];
+      if (wall === undefined) break;
+      const offset = wall.offset - robot.x * wall.normalX - robot.y * wall.normalY;
+      if (offset > sight) continue;
+      seeing = -1;
+      const normalX = wall.normalX * cos + wall.normalY * sin;
+      const normalY = wall.normalY * cos - wall.normalX * sin;
+      for (let at = 0; at < rays.length; at++) {
+        const ray = rays[at];
+        if (ray === undefined) break;
+        const gap = offset - ray.x * normalX - ray.y * normalY;
+        const approach = ray.directionX * normalX + ray.directionY * normalY;
+        if (gap <= 0 || gap < ray.length * approach) ray.length = gap <= 0 ? 0 : gap / approach;
+      }
+    }
+
     for (let index = 0; index < model.sensors.length; index++) {
       let value = 0;
       let nearest = model.range;
@@ -86,32 +105,14 @@ export class ProximitySensors {
     return values;
   }
 
-  /** Ends the rays at the arena's edges and at bodies. Gives a bit for each sensor that may see something. */
-  #cast(robot: Robot): number {
+  /** Ends the rays at bodies, and gives a bit for each sensor that may see something. */
+  private castAtBodies(robot: Robot): number {
     const { range, height } = this.model;
-    const { walls, neighbourhood } = this.arena;
     const { cos, sin, sight } = robot;
-    const rays = this.#rays;
+    const rays = this.rays;
     let seeing = 0;
-    for (let index = 0; index < walls.length; index++) {
-      const wall = walls[index];
-      if (wall === undefined) break;
-      const offset = wall.offset - robot.x * wall.normalX - robot.y * wall.normalY;
-      if (offset > sight) continue;
-      seeing = -1;
-      const normalX = wall.normalX * cos + wall.normalY * sin;
-      const normalY = wall.normalY * cos - wall.normalX * sin;
-      for (let at = 0; at < rays.length; at++) {
-        const ray = rays[at];
-        if (ray === undefined) break;
-        const gap = offset - ray.x * normalX - ray.y * normalY;
-        const approach = ray.directionX * normalX + ray.directionY * normalY;
-        if (gap <= 0 || gap < ray.length * approach) ray.length = gap <= 0 ? 0 : gap / approach;
-      }
-    }
-
-    const { items, count } = neighbourhood.inSightOf(robot);
-    const seen = this.#seen;
+    const { items, count } = this.arena.neighbourhood.inSightOf(robot);
+    const seen = this.seen;
     for (let index = 0; index < count; index++) {
       const body = items[index];
       if (body === undefined || body.height < height) continue;

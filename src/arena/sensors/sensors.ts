@@ -14,9 +14,9 @@ import { ProximitySensors } from './proximity.js';
  * and the step alone, so reading a sensor never changes a run.
  */
 export class Sensors {
-  readonly #proximity = new Map<ProximityModel | undefined, ProximitySensors>();
-  readonly #ground: GroundSensors;
-  readonly #held: { readonly proximity: HeldReadings; readonly ground: HeldReadings } | undefined;
+  private readonly proximitySensors = new Map<ProximityModel | undefined, ProximitySensors>();
+  private readonly groundSensors: GroundSensors;
+  private readonly held: { readonly proximity: HeldReadings; readonly ground: HeldReadings } | undefined;
 
   constructor(readonly arena: Arena) {
     const periods = new Map<Robot, number>();
@@ -24,12 +24,12 @@ export class Sensors {
       const { proximity } = robot.model;
       const period = robot.individual?.realistic.sensorPeriod;
       if (period) periods.set(robot, period);
-      if (proximity && !this.#proximity.has(proximity))
-        this.#proximity.set(proximity, new ProximitySensors(arena, proximity));
+      if (proximity && !this.proximitySensors.has(proximity))
+        this.proximitySensors.set(proximity, new ProximitySensors(arena, proximity));
     }
-    this.#ground = new GroundSensors(arena.world);
+    this.groundSensors = new GroundSensors(arena.world);
     if (periods.size === 0) return;
-    this.#held = {
+    this.held = {
       proximity: new HeldReadings(arena, periods, (robot, values) => this.proximityOnBoard(robot, values)),
       ground: new HeldReadings(arena, periods, (robot, values) => this.groundOnBoard(robot, values)),
     };
@@ -37,23 +37,23 @@ export class Sensors {
 
   proximity(robot: Robot, values: number[] = []): number[] {
     return (
-      this.#held?.proximity.of(robot, values) ??
-      this.#proximity.get(robot.model.proximity)?.read(robot, true, values) ??
+      this.held?.proximity.of(robot, values) ??
+      this.proximitySensors.get(robot.model.proximity)?.read(robot, true, values) ??
       values
     );
   }
 
   /** For a program, whose firmware does the holding: always fresh, and exactly 0 where nothing is in range. */
   proximityOnBoard(robot: Robot, values: number[] = []): number[] {
-    return this.#proximity.get(robot.model.proximity)?.read(robot, false, values) ?? values;
+    return this.proximitySensors.get(robot.model.proximity)?.read(robot, false, values) ?? values;
   }
 
   ground(robot: Robot, values: number[] = []): number[] {
-    return this.#held?.ground.of(robot, values) ?? this.#ground.read(robot, this.arena.steps, values);
+    return this.held?.ground.of(robot, values) ?? this.groundSensors.read(robot, this.arena.steps, values);
   }
 
   groundOnBoard(robot: Robot, values: number[] = []): number[] {
-    return this.#ground.read(robot, this.arena.steps, values);
+    return this.groundSensors.read(robot, this.arena.steps, values);
   }
 
   bumpers(robot: Robot): number[] {
