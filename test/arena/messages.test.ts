@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { receptionsOf } from '../../src/arena/messages.js';
-import { hearersOf } from '../../src/arena/sensors/signal.js';
+import { intensitiesOf } from '../../src/arena/sensors/signal.js';
 import { toRadians } from '../../src/geometry/pose.js';
 import { assertNear } from '../support/assertions.js';
 import { arenaWith, box, robot } from './scenes.js';
@@ -39,7 +39,7 @@ describe('messages between robots', () => {
 
   function intensities(distance, degrees) {
     const arena = arenaWith([robot('thymio2', 20 + distance, 50), robot('thymio2', 20, 50, degrees)]);
-    return hearersOf(arena, arena.robots[0]).get(arena.robots[1]);
+    return intensitiesOf(receptionsOf(arena, arena.robots[0])[0], arena.robots[0]);
   }
 
   it('light the sensors that face the sender, more brightly the nearer it is', () => {

@@ -1,20 +1,14 @@
 import { toRadians } from '../../geometry/pose.js';
-import type { Arena } from '../arena.js';
-import { type Reception, receptionsOf } from '../messages.js';
+import type { Reception } from '../messages.js';
 import type { Robot } from '../robot.js';
 import { response } from './proximity.js';
 
 /** A sensor picks up a sender that is no further than this off its axis. */
 const COS_APERTURE = Math.cos(toRadians(30));
 
-/** The robots that get a sender's message, each with how strongly its proximity sensors see it. */
-export function hearersOf(arena: Arena, sender: Robot): Map<Robot, number[]> {
-  return new Map(receptionsOf(arena, sender).map((heard) => [heard.receiver, intensitiesOf(heard, sender)]));
-}
-
 /**
- * The sensors that face the sender see it, or else the one that comes nearest to that, since a message arrives
- * from every side. It fades over the sender's range as a reflection does over the sensor's.
+ * How strongly each proximity sensor sees a message. Those that face the sender do, or else the one that comes
+ * nearest to that. It fades over the sender's range as a reflection does over the sensor's.
  */
 export function intensitiesOf({ receiver, range, bearing }: Reception, sender: Robot): number[] {
   const model = receiver.model.proximity;
