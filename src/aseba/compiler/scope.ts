@@ -1,10 +1,14 @@
 import { didYouMean, quote } from '../../support/text.js';
 import { type Description, firstFreeAddress, type Span, variableSpans } from '../description.js';
 import { CompileError, countOf, type Position } from './error.js';
-import { KEYWORDS, type Token } from './tokens.js';
+import type { Token } from './tokens.js';
 
 /** An instruction has twelve bits for an address. */
 export const ADDRESSABLE_WORDS = 0x1000;
+
+/** Those that can stand where a variable can. */
+const MISTYPED_KEYWORDS =
+  'abs call callsub const else elseif emit end for if not onevent return sub var when while'.split(' ');
 
 /** A user event. Its position in the list is its id on the wire. */
 export interface EventDefinition {
@@ -75,7 +79,7 @@ export class Scope {
     if (this.description.natives.some((native) => native.name === name.text))
       throw new CompileError(`${shown} is a function. Write "call" before it, as a statement.`, name);
     const hint =
-      didYouMean(name.text, [...this.#variables.keys(), ...this.constants.keys(), ...KEYWORDS]) ||
+      didYouMean(name.text, [...this.#variables.keys(), ...this.constants.keys(), ...MISTYPED_KEYWORDS]) ||
       ` Declare it at the top, with ${quote(`var ${name.text}`)}.`;
     throw new CompileError(`There is no variable ${shown}.${hint}`, name);
   }

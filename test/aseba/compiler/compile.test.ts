@@ -12,7 +12,7 @@ const hex = (words) => words.map((word) => word.toString(16).padStart(4, '0')).j
 function run(source) {
   const { bytecode, variables } = compile(source, THYMIO, DEFINITIONS);
   const sent = [];
-  const vm = new Vm(THYMIO, undefined, (message) => message.type !== 'executionState' && sent.push(message));
+  const vm = new Vm(THYMIO, {}, (message) => message.type !== 'executionState' && sent.push(message));
   vm.obey({ type: 'setBytecode', target: 1, start: 0, words: bytecode });
   vm.obey({ type: 'run', target: 1 });
   vm.run(100_000);
@@ -84,6 +84,7 @@ describe('the Aseba compiler', () => {
 
   for (const [source, place, reason] of [
     ['var speed\n  sped = 1', '2:3', /no variable "sped". Did you mean "speed"\?/],
+    ['onevnt prox', '1:1', /Did you mean "onevent"\?/],
     ['onevent porx', '1:9', /no event "porx". Did you mean "prox"\?/],
     ['call leds.tip(1, 2, 3)', '1:6', /Did you mean "leds.top"\?/],
     ['callsub stopp sub stop', '1:9', /Did you mean "stop"\?/],
