@@ -48,7 +48,6 @@ export class TdmClient {
       eventually(
         async () => probe() || (await pass()),
         () => `${probe}, after ${JSON.stringify(client.heard.slice(-3))}`,
-        10,
       );
     const hear = (frame) => client.heard.push(decode(frame));
     if (webSocket) {
@@ -149,7 +148,6 @@ export async function serve({ access = new Access(), password, real = {}, ...opt
       eventually(
         async () => probe() || (await pass()),
         () => String(probe),
-        10,
       ),
     /** Whether the wheels turn, which for "Real" is asked of the emulator. */
     drives: (name) =>

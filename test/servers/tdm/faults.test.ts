@@ -97,6 +97,18 @@ describe('the device manager with bad requests', () => {
     await lab.until(() => lab.server.clientCount === 0);
   });
 
+  it('drops a watcher that never reads, and goes on serving the robot’s holder', async () => {
+    const lab = await serve();
+    const [watcher, holder] = [await lab.client(), await lab.client()];
+    const robot = holder.robot('Virtual');
+    await succeed(watcher.robot('Virtual').watch(Watch.scratchpads), robot.lock());
+    watcher.socket.pause();
+    for (let round = 0; round < 20 && lab.server.clientCount === 2; round++)
+      await succeed(...Array.from({ length: 30 }, () => robot.note('#'.repeat(100_000))));
+    lab.logged(/Dropped .* it does not read what it is sent/);
+    await robot.run(DRIVE);
+  });
+
   it('serves others beside a client that floods and never reads', async () => {
     const lab = await serve();
     const [flooder, other] = [await lab.client(), await lab.client()];
