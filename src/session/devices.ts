@@ -2,7 +2,6 @@ import assert from 'node:assert';
 import { isDeepStrictEqual } from 'node:util';
 import type { Bridge } from '../bridge/bridge.js';
 import { Fleet, foreseenType } from '../bridge/fleet.js';
-import type { Link } from '../links/link.js';
 import type { DeviceSpec } from '../robots/devices/address.js';
 import { Connector, type ConnectorOptions } from '../robots/devices/connector.js';
 import type { Device } from '../robots/devices/device.js';
@@ -33,7 +32,7 @@ export class Devices {
     this.#connector = new Connector({
       clock,
       log,
-      openEmulated: (spec) => this.#openEmulated(spec),
+      openEmulated: async (spec) => (await this.#emulate(spec)).cable.open(),
       ...links,
     });
     this.fleet = new Fleet(bridge, specs, (spec, type) => this.#connector.connect(spec, type));
@@ -110,12 +109,13 @@ export class Devices {
     await this.#connector.forget(spec);
   }
 
-  async #openEmulated(spec: DeviceSpec): Promise<Link> {
-    const isNew = !this.#emulated.get(spec);
+  async #emulate(spec: DeviceSpec): Promise<Emulation> {
+    const known = this.#emulated.get(spec);
+    if (known) return known;
     const type = foreseenType(spec, this.#bridge.world) ?? assert.fail('an emulated device has a type');
-    const link = await this.#emulated.open(spec, type, this.#seedFor(spec, type));
-    if (isNew && spec.robot !== undefined) this.alignEmulator(spec.robot);
-    return link;
+    const made = await this.#emulated.make(spec, type, this.#seedFor(spec, type));
+    if (spec.robot !== undefined) this.alignEmulator(spec.robot);
+    return made;
   }
 
   /** A device without a robot's name draws for the robot that it is about to get. */
@@ -124,7 +124,7 @@ export class Devices {
     const nextFree = this.#bridge.robots.find(
       ({ name, model, physical }) => model.type === type && !physical && !taken.has(name),
     );
-    const name = this.#noiseNames.get(spec) ?? spec.robot ?? nextFree?.name ?? spec.label;
+    const name = spec.robot ?? nextFree?.name ?? spec.label;
     this.#noiseNames.set(spec, name);
     return keyOf(`emulator ${this.#bridge.seed} ${name}`);
   }

@@ -33,12 +33,13 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
   async handler({ address, output = firstFreeName() }) {
     const spec = parseDeviceSpec(address);
     checkCanCreate(output);
-    const emulated = new EmulatedLinks(clock);
     const connector = new Connector({
       clock,
       log: openLog(),
-      openEmulated: () =>
-        emulated.open(spec, suggestedType(spec) ?? assert.fail('an emulated device has a type'), 1),
+      async openEmulated() {
+        const type = suggestedType(spec) ?? assert.fail('an emulated device has a type');
+        return (await new EmulatedLinks(clock).make(spec, type, 1)).cable.open();
+      },
     });
     let driver: Driver | undefined;
     let isOver = false;

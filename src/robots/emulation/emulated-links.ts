@@ -1,4 +1,3 @@
-import type { Link } from '../../links/link.js';
 import { MemoryCable } from '../../links/memory-cable.js';
 import type { Cancel, Clock } from '../../support/clock.js';
 import { pace } from '../../support/pacer.js';
@@ -31,11 +30,6 @@ export class EmulatedLinks {
     return this.#emulations.get(spec);
   }
 
-  async open(spec: DeviceSpec, type: string, seed: number): Promise<Link> {
-    const { cable } = this.get(spec) ?? (await this.#make(spec, type, seed));
-    return cable.open();
-  }
-
   /** With the last robot the timer goes, which would keep the process alive. */
   remove(spec: DeviceSpec): void {
     const emulation = this.get(spec);
@@ -46,7 +40,7 @@ export class EmulatedLinks {
     this.#stop = undefined;
   }
 
-  async #make(spec: DeviceSpec, type: string, seed: number): Promise<Emulation> {
+  async make(spec: DeviceSpec, type: string, seed: number): Promise<Emulation> {
     const emulate = await hardwareOf(type).loadEmulator();
     const robot = emulate({ seed, protocol: spec.profile?.protocol, nodeId: spec.node });
     robot.chassis.setWheelErrors(spec, seed);

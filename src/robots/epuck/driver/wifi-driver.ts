@@ -67,9 +67,9 @@ export class WifiDriver extends CountingDriver {
       this.#decoder.fallOutOfStep();
       break;
     }
-    if (!this.#decoder.isInStep) this.emit('skipped', bytes.length);
-    if (wasInStep && !this.#decoder.isInStep) this.#pause();
-    this.flush();
+    if (this.#decoder.isInStep) return this.flush();
+    this.emit('skipped', bytes.length);
+    if (wasInStep) this.#pause();
   }
 
   /** False for a report that cannot be true. */
