@@ -23,10 +23,7 @@ type Judgement = [Verdict, string];
 export function diagnose(facts: Facts): Finding[] {
   const subjects: Record<string, Judgement[]> = {
     Groups: [judgeGroups(facts)],
-    'Serial ports':
-      facts.serialPorts.length > 0
-        ? facts.serialPorts.map((port) => judgeDeviceFile(port, facts))
-        : [['note', 'No robot is plugged in. Plug one in and switch it on, and run this again.']],
+    'Serial ports': judgeSerialPorts(facts),
     ModemManager: [judgeModemManager(facts)],
     'Bluetooth LE': [judgeBluetooth(facts)],
     'Network ports': judgeListeners(facts),
@@ -60,6 +57,18 @@ function joining(group: string, { name, grantedGroups }: Facts['user']): string 
   return grantedGroups.includes(group)
     ? `The group ${group} was given after this login: log out and in again.`
     : `Run "sudo usermod -aG ${group} ${name}", then log out and in again.`;
+}
+
+function judgeSerialPorts(facts: Facts): Judgement[] {
+  const judgements = facts.serialPorts.map((port) => judgeDeviceFile(port, facts));
+  if (judgements.length === 0)
+    judgements.push(['note', 'No robot is plugged in. Plug one in and switch it on, and run this again.']);
+  if (!facts.hasPerl)
+    judgements.push([
+      'note',
+      'Without perl, other programs can open a port that is in use. Run: sudo apt install perl-base',
+    ]);
+  return judgements;
 }
 
 function judgeDeviceFile({ path, access }: DeviceFile, { user, service, isForService }: Facts): Judgement {

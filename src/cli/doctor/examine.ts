@@ -37,6 +37,7 @@ export async function examine(
     },
     isForService,
     serialPorts: await lookAtSerialPorts(config),
+    hasPerl: wordsOf('perl', '-e', '1') !== undefined,
     modemManager: {
       isRunning: isRunning('ModemManager'),
       hasOurRules: UDEV_FOLDERS.some((folder) => existsSync(`${folder}/70-robobridge.rules`)),

@@ -46,6 +46,8 @@ export interface Facts {
   readonly isForService: boolean;
   /** Those that the settings name, and those that look like a robot's. */
   readonly serialPorts: readonly DeviceFile[];
+  /** The daemon needs it to take a serial port for itself alone. */
+  readonly hasPerl: boolean;
   readonly modemManager: { readonly isRunning: boolean; readonly hasOurRules: boolean };
   readonly bluetooth: {
     readonly isNeeded: boolean;
