@@ -48,11 +48,12 @@ describeWithPeers('the service, to systemd’s own tools', () => {
     assert.ok(Number(/Overall exposure level.*: ([\d.]+)/.exec(stdout)[1]) <= 3, stdout);
   });
 
-  it('gets a user in dialout', async () => {
+  it('gets a user in dialout and video', async () => {
     const { root } = await installedUnit();
     assert.equal(spawnSync('systemd-sysusers', ['--root', root]).status, 0);
     assert.match(readFileSync(join(root, 'etc/passwd'), 'utf8'), /^robobridge:.*nologin$/m);
     assert.match(readFileSync(join(root, 'etc/group'), 'utf8'), /^dialout:.*:robobridge$/m);
+    assert.match(readFileSync(join(root, 'etc/group'), 'utf8'), /^video:.*:robobridge$/m);
   });
 
   it('says that it is ready, and feeds the watchdog only while it runs', async () => {
@@ -138,9 +139,40 @@ describeWithPeers('the service, under a real systemd', function () {
     assert.match(await journal('-p', 'info..info'), /^Viewer and web API: /m);
 
     write('config.json', '{"wrold": "sumo.json"}');
+    assert.notEqual((await system.run('systemctl', 'reload', 'robobridge')).status, 0);
+    assert.equal(await show('SubState'), 'running');
     await system.run('systemctl', 'restart', 'robobridge');
     await eventually(async () => (await show('ActiveState')) === 'failed');
     assert.match(await journal('-p', 'err'), /config.json:1:2: .*Did you mean "world"/);
+  });
+
+  it('reads a camera through ffmpeg, announces itself and records, all confined', async () => {
+    const stream = ['-f', 'lavfi', '-i', 'color=white:size=320x240:rate=5', '-f', 'mpjpeg', '-listen', '1'];
+    system.start('ffmpeg', '-re', ...stream, 'http://127.0.0.1:8000');
+    const camera = { camera: 'http://127.0.0.1:8000', 'camera-height': 150 };
+    const zeroconf = { host: '127.0.0.1', 'aseba-port': 33333, advertise: true };
+    write(
+      'config.json',
+      JSON.stringify({ world: 'sumo.json', record: '/var/lib/robobridge/runs', ...camera, ...zeroconf }),
+    );
+    const heard = system.start(
+      'socat',
+      '-u',
+      'UDP4-RECV:5353,reuseaddr,ip-add-membership=224.0.0.251:127.0.0.1',
+      '-',
+    );
+    await succeed('systemctl', 'restart', 'robobridge');
+
+    await eventually(async () => (await state()).camera.size?.[0] === 320);
+    await heard.printed(/_aseba/);
+    assert.equal((await state()).recording.state, 'recording');
+    const video = (await system.run('getent', 'group', 'video')).stdout.split(':')[2];
+    const status = (await system.run('cat', `/proc/${await show('MainPID')}/status`)).stdout;
+    assert.match(status, new RegExp(`^Groups:.*\\b${video}\\b`, 'm'));
+    assert.match(
+      (await system.run(...ROBOBRIDGE, 'doctor')).stdout,
+      /^ok +Groups +The service is in dialout and video/m,
+    );
   });
 
   it('keeps trying while its port is taken', async () => {
