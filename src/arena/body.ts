@@ -67,8 +67,8 @@ export class Body extends Figure {
     this.velocityX = this.velocityY = this.spin = 0;
   }
 
-  /** Moves a free body through one step, and says whether it went anywhere. */
-  advance(_step: number): boolean {
+  /** Moves a free body through this step, and says whether it went anywhere. */
+  advance(step: number): boolean {
     if (this.velocityX === 0 && this.velocityY === 0 && this.spin === 0) return false;
     const speed = Math.sqrt(this.velocityX ** 2 + this.velocityY ** 2);
     const remaining = speed > 0 ? Math.min(slowed(speed), TOP_SLIDING_SPEED) / speed : 0;
@@ -78,6 +78,7 @@ export class Body extends Figure {
     this.x += this.velocityX * STEP;
     this.y += this.velocityY * STEP;
     this.turnTo(this.angle + this.spin * STEP);
+    this.movedAt = step;
     return true;
   }
 

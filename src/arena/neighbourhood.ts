@@ -67,10 +67,7 @@ export class Neighbourhood {
     for (let index = 0; index < moving.length; index++) {
       const body = moving[index];
       if (body === undefined) break;
-      if (body.mobility === 'free' && body.advance(step)) {
-        body.movedAt = step;
-        this.noteMove(body);
-      }
+      if (body.mobility === 'free' && body.advance(step)) this.noteMove(body);
       isRestless ||= body.movedAt >= step - 1;
     }
     return isRestless;

@@ -139,7 +139,8 @@ export class Robot extends Body {
     this.x = x + this.velocityX * STEP;
     this.y = y + this.velocityY * STEP;
     if (spin !== 0) this.turnTo(this.angle + spin * STEP);
-    return left !== 0 || right !== 0;
+    if (left !== 0 || right !== 0) this.movedAt = step;
+    return this.movedAt === step;
   }
 }
 
