@@ -16,7 +16,7 @@ let viewer: Viewer | undefined;
 let isUnreachable = false;
 
 function pressStop(): void {
-  stop.press();
+  void stop.press();
   viewer?.driving.halt();
 }
 
@@ -31,7 +31,7 @@ function onSpaceBar(event: KeyboardEvent): void {
   if (event.key !== ' ' || (takesText(event.target) && !event.ctrlKey)) return;
   event.preventDefault();
   if (event.type === 'keyup' || event.repeat) return;
-  const playback = viewer?.isConnected && viewer.scene.frame.details.playback;
+  const playback = viewer?.scene.frame.details.playback;
   if (playback) togglePause(playback);
   else pressStop();
 }

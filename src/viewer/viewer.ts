@@ -13,8 +13,8 @@ export class Viewer {
   readonly driving: Driving;
   readonly verdicts = new Verdicts();
   isConnected = true;
-  /** The daemon is not the one that this page knew, and the user has yet to take note. */
-  wasRestarted = false;
+  /** When the page met another daemon than the one it knew, until the user has taken note. */
+  restartSeenAt: number | undefined;
   /** Until the program panel has opened it. */
   droppedFile: File | undefined;
 
@@ -37,7 +37,7 @@ export class Viewer {
     if (!this.isConnected) dismissFailure();
     this.isConnected = true;
     if (frame.details.daemon !== before.details.daemon) {
-      this.wasRestarted = !frame.details.playback;
+      this.restartSeenAt = frame.details.playback ? undefined : performance.now();
       this.stage.placing.forget();
     }
     this.scene.update(frame);

@@ -77,7 +77,7 @@ describe('the overhead camera in the viewer', () => {
 
   it('fits the projector by where the camera finds its markers', async () => {
     // A projector that throws its picture askew onto the table.
-    const onTable = (x, y) => [(x - 200 + 0.1 * y) / (8 + y / 500), (700 - y) / (7 + y / 500)];
+    const onTable = (x, y) => [(x - 200 + 0.1 * y) / (8 + y / 500), (750 - y) / (8 + y / 500)];
     const projected = get(/^\/api\/camera\/projected$/, async () => {
       const drawn = await page
         .locator('#pattern path')

@@ -1,3 +1,5 @@
+import { showMessage } from '../messages.js';
+
 const RETRY_MILLISECONDS = 250;
 const PATIENCE_MILLISECONDS = 2000;
 
@@ -7,19 +9,14 @@ export class EmergencyStop {
   isOwed = false;
   #retry: number | undefined;
 
-  press(): void {
-    clearTimeout(this.#retry);
+  async press(): Promise<void> {
     // It needs no token, and must not fail on one that no header can hold.
-    fetch('api/stop', { method: 'POST', signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) }).then(
-      () => {
-        clearTimeout(this.#retry);
-        this.isOwed = false;
-      },
-      () => {
-        clearTimeout(this.#retry);
-        this.isOwed = true;
-        this.#retry = window.setTimeout(() => this.press(), RETRY_MILLISECONDS);
-      },
-    );
+    const request = fetch('api/stop', { method: 'POST', signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
+    const answer = await request.catch(() => undefined);
+    clearTimeout(this.#retry);
+    this.isOwed = !answer;
+    if (!answer) this.#retry = window.setTimeout(() => void this.press(), RETRY_MILLISECONDS);
+    else if (!answer.ok)
+      showMessage(`The emergency stop was refused, with the status ${answer.status}.`, { tone: 'bad' });
   }
 }

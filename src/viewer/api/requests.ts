@@ -61,6 +61,7 @@ export async function offerToken(offered: string): Promise<boolean> {
   token.value = offered;
   const isRight = await command('POST', 'token');
   if (isRight) Object.assign(tokenPrompt, { isOpen: false, complaint: '' });
+  else token.value = undefined;
   return isRight;
 }
 

@@ -8,6 +8,9 @@ import type { PageProps } from './page.js';
 import { submitting, takeFocus, textOf } from './parts.js';
 import { listOf } from './words.js';
 
+/** For how long a restart is news, if it leaves nothing to check. */
+const RESTART_MILLISECONDS = 30_000;
+
 /** What floats over the arena. Each notice is there for as long as its cause is. */
 export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
   const state = isLost ? undefined : viewer?.scene.frame.state;
@@ -41,7 +44,7 @@ export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
           {state.recording.fault}.
         </Notice>
       )}
-      {state && viewer?.wasRestarted && <Restarted viewer={viewer} state={state} />}
+      {state && viewer && <Restarted viewer={viewer} state={state} />}
       {projector?.active && projector.isFitForOtherWindow && (
         <Notice
           id="other-window"
@@ -92,7 +95,8 @@ function Resume(): VNode {
   );
 }
 
-function Restarted({ viewer, state }: { viewer: Viewer; state: ArenaState }): VNode {
+function Restarted({ viewer, state }: { viewer: Viewer; state: ArenaState }): VNode | null {
+  if (viewer.restartSeenAt === undefined) return null;
   const assumed = (source: string, one: string, several: string): string => {
     const robots = state.robots.filter(({ device }) => device?.poseFrom === source);
     return robots.length > 0 ? ` ${namesOf(robots)} ${robots.length > 1 ? several : one}.` : '';
@@ -100,7 +104,8 @@ function Restarted({ viewer, state }: { viewer: Viewer; state: ArenaState }): VN
   const assumptions =
     assumed('start mark', 'is taken to be on its start mark', 'are taken to be on their start marks') +
     assumed('last run', 'is taken to be where it last was', 'are taken to be where they last were');
-  const button = <button onClick={() => (viewer.wasRestarted = false)}>OK</button>;
+  if (!assumptions && performance.now() - viewer.restartSeenAt > RESTART_MILLISECONDS) return null;
+  const button = <button onClick={() => (viewer.restartSeenAt = undefined)}>OK</button>;
   return (
     <Notice id="restarted" tone="accent" title="robobridge was restarted." button={button}>
       Virtual robots and bodies were put back.
