@@ -49,7 +49,7 @@ describe('the viewer for every user', () => {
       await passesAxe(page);
     }
     await page.goto(`${daemon.url}/?projector`);
-    await page.locator('#fitting').waitFor();
+    await page.locator('#reset-corners').waitFor();
     await passesAxe(page);
   });
 
