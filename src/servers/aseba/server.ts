@@ -1,9 +1,9 @@
 import { createServer, type Server } from 'node:net';
-import type { AsebaTargets } from '../../session/programs/targets.js';
+import type { AsebaTarget } from '../../session/programs/target.js';
 import { InputError, messageOf } from '../../support/errors.js';
 import { Turns } from '../../support/turns.js';
 import type { ServerContext } from '../context.js';
-import { CLIENT_SOCKETS, type Endpoint, formatEndpoint, listen } from '../listen.js';
+import { CLIENT_SOCKETS, formatEndpoint, listen } from '../listen.js';
 import { Switchboard } from './switchboard.js';
 
 const HIGHEST_PORT = 65535;
@@ -11,86 +11,104 @@ const HIGHEST_PORT = 65535;
 /** Announces a robot's port on the network, until the function that comes back is called. */
 export type Advertise = (robotName: string, nodeId: number, port: number) => () => void;
 
+export interface AsebaPorts {
+  readonly host: string;
+  /** The k-th Thymio listens on this + k, or with 0 on any free port. Without it, each on its `asebaPort`, if it has one. */
+  readonly port: number | undefined;
+}
+
 interface Listener {
   readonly server: Server;
+  readonly nodeId: number;
+  readonly wantedPort: number;
   readonly port: number;
   readonly switchboard: Switchboard;
   readonly withdraw: (() => void) | undefined;
 }
 
-/** A port for each Thymio: the k-th listens on the first port + k, or with 0 on any free one. */
+/** A port for each Thymio. */
 export class AsebaServer {
-  readonly #endpoint: Endpoint;
+  readonly #ports: AsebaPorts;
   readonly #context: ServerContext;
   readonly #advertise: Advertise | undefined;
-  readonly #targets: AsebaTargets;
-  readonly #listeners: Listener[] = [];
+  readonly #listeners = new Map<AsebaTarget, Listener>();
 
-  constructor(endpoint: Endpoint, context: ServerContext, advertise?: Advertise) {
-    this.#endpoint = endpoint;
+  constructor(ports: AsebaPorts, context: ServerContext, advertise?: Advertise) {
+    this.#ports = ports;
     this.#context = context;
     this.#advertise = advertise;
-    this.#targets = context.session.programs;
   }
 
-  /** Each robot's port, in world order. */
+  /** In world order. */
   get ports(): number[] {
-    return this.#listeners.map(({ port }) => port);
+    return this.#context.session.programs.all.flatMap((target) => this.#listeners.get(target)?.port ?? []);
   }
 
   get clientCount(): number {
-    return this.#listeners.reduce((count, { switchboard }) => count + switchboard.clients.size, 0);
+    return [...this.#listeners.values()].reduce(
+      (count, { switchboard }) => count + switchboard.clients.size,
+      0,
+    );
   }
 
   async start(): Promise<void> {
+    const { session, log } = this.#context;
     const turns = new Turns();
-    await this.#followTargets();
-    this.#targets.on('changed', () => {
-      turns
-        .take(() => this.#followTargets())
-        .catch((error: unknown) => this.#context.log.error(messageOf(error)));
+    session.programs.on('changed', () => {
+      turns.take(() => this.#followTargets()).catch((error: unknown) => log.error(messageOf(error)));
     });
+    await turns.take(() => this.#followTargets());
   }
 
   close(): void {
-    this.#listeners.splice(0).forEach(shut);
+    for (const target of this.#listeners.keys()) this.#shut(target);
   }
 
+  /** Robots may swap ports, so all that must go are closed before any is opened. */
   async #followTargets(): Promise<void> {
-    const targets = this.#targets.all;
-    const { host, port: first } = this.#endpoint;
-    if (first + targets.length - 1 > HIGHEST_PORT) {
+    const wanted = this.#wantedPorts();
+    for (const [target, { wantedPort, nodeId }] of this.#listeners)
+      if (wanted.get(target) !== wantedPort || target.nodeId !== nodeId) this.#shut(target);
+    for (const [target, port] of wanted) if (!this.#listeners.has(target)) await this.#open(target, port);
+  }
+
+  #wantedPorts(): Map<AsebaTarget, number> {
+    const { session, bridge } = this.#context;
+    const targets = session.programs.all;
+    const first = this.#ports.port;
+    if (first !== undefined && first + targets.length - 1 > HIGHEST_PORT) {
       throw new InputError(
         `${targets.length} Thymios need ports beyond ${HIGHEST_PORT}. Choose a lower --aseba-port.`,
       );
     }
-    this.#listeners.splice(targets.length).forEach(shut);
-    for (const [index, target] of targets.entries()) {
-      const known = this.#listeners[index];
-      if (known?.switchboard.target === target) continue;
-      if (known) shut(known);
-      const switchboard = new Switchboard(target, this.#context);
-      const server = createServer(CLIENT_SOCKETS, (socket) => switchboard.accept(socket));
-      const port = await listen(server, { host, port: first === 0 ? 0 : first + index }, '--aseba-port');
-      server.on('error', (error) =>
-        this.#context.log.warn(`An Aseba connection could not be accepted: ${error.message}`),
-      );
-      const { name } = target.robot;
-      this.#listeners[index] = {
-        server,
-        port,
-        switchboard,
-        withdraw: this.#advertise?.(name, target.nodeId, port),
-      };
-      this.#context.log.info(
-        `Aseba target ${name} (node ${target.nodeId}): ${formatEndpoint({ host, port })}`,
-      );
-    }
+    const ownPorts = new Map(bridge.world.robots.map(({ name, asebaPort }) => [name, asebaPort]));
+    return new Map(
+      targets.flatMap((target, index) => {
+        const port = first === undefined ? ownPorts.get(target.robot.name) : first && first + index;
+        return port === undefined ? [] : [[target, port]];
+      }),
+    );
   }
-}
 
-function shut({ server, switchboard, withdraw }: Listener): void {
-  withdraw?.();
-  server.close();
-  switchboard.dropAll();
+  async #open(target: AsebaTarget, wantedPort: number): Promise<void> {
+    const { log } = this.#context;
+    const { host } = this.#ports;
+    const server = createServer(CLIENT_SOCKETS);
+    const port = await listen(server, { host, port: wantedPort }, '--aseba-port');
+    const { robot, nodeId } = target;
+    const switchboard = new Switchboard(target, this.#context);
+    server.on('connection', (socket) => switchboard.accept(socket));
+    server.on('error', (error) => log.warn(`An Aseba connection could not be accepted: ${error.message}`));
+    const withdraw = this.#advertise?.(robot.name, nodeId, port);
+    this.#listeners.set(target, { server, nodeId, wantedPort, port, switchboard, withdraw });
+    log.info(`Aseba target ${robot.name} (node ${nodeId}): ${formatEndpoint({ host, port })}`);
+  }
+
+  #shut(target: AsebaTarget): void {
+    const listener = this.#listeners.get(target);
+    this.#listeners.delete(target);
+    listener?.withdraw?.();
+    listener?.server.close();
+    listener?.switchboard.close();
+  }
 }

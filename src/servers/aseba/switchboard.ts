@@ -7,6 +7,7 @@ import { messageOf, Refusal } from '../../support/errors.js';
 import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';
 import { formatEndpoint } from '../listen.js';
+import { carefulWriter } from './careful-writer.js';
 
 const MOST_CLIENTS = 32;
 /** Bytes that may wait for a client that does not read. */
@@ -19,16 +20,7 @@ const MOST_WAITING = 256;
 interface Client extends BridgeClient {
   readonly socket: Socket;
   readonly address: string;
-}
-
-/**
- * A reply to a client that has just hung up fails, and Node would then throw away all that it had yet to
- * read, such as a last RUN or STOP. Reading finds the end of the connection soon enough.
- */
-function ignoreWriteErrors(socket: Socket): void {
-  const write = socket._write.bind(socket);
-  socket._write = (bytes, encoding, done) => write(bytes, encoding, () => done());
-  socket._writev = undefined;
+  write(bytes: Uint8Array): void;
 }
 
 /** The clients of one Aseba target. As on an Aseba switch, all of them hear what the robot has to say. */
@@ -43,20 +35,18 @@ export class Switchboard {
     context: ServerContext,
   ) {
     this.#context = context;
-    target.on('message', (message) => this.#send(message, this.#asker ? [this.#asker] : this.clients));
-    target.on('replaced', () => this.dropAll());
+    target.on('message', this.#show).on('replaced', this.#dropAll);
   }
 
   accept(socket: Socket): void {
     const address = plainAddress(socket.remoteAddress);
     const label = `Aseba client ${formatEndpoint({ host: address, port: socket.remotePort ?? 0 })}`;
-    const client = { socket, address, label };
+    const client = { socket, address, label, write: carefulWriter(socket) };
     socket.on('error', () => socket.destroy());
     if (this.clients.size >= MOST_CLIENTS)
       return this.#drop(client, `the robot has ${MOST_CLIENTS} clients already.`);
     this.clients.add(client);
 
-    ignoreWriteErrors(socket);
     const decoder = new Decoder();
     let waiting: ReturnType<Decoder['push']> = [];
     let hasLeft = false;
@@ -85,9 +75,17 @@ export class Switchboard {
     });
   }
 
-  dropAll(): void {
-    for (const client of this.clients) this.#remove(client);
+  close(): void {
+    this.target.off('message', this.#show).off('replaced', this.#dropAll);
+    this.#dropAll();
   }
+
+  readonly #show = (message: Message): void =>
+    this.#send(message, this.#asker ? [this.#asker] : this.clients);
+
+  readonly #dropAll = (): void => {
+    for (const client of this.clients) this.#remove(client);
+  };
 
   #pass(message: Message, client: Client): void {
     const { target } = this;
@@ -116,7 +114,7 @@ export class Switchboard {
     for (const client of clients) {
       if (client.socket.writableLength > LONGEST_BACKLOG)
         this.#drop(client, 'it does not read what it is sent.');
-      else if (client.socket.writable) client.socket.write((bytes ??= encode(message)));
+      else client.write((bytes ??= encode(message)));
     }
   }
 

@@ -15,10 +15,13 @@ export interface Traffic {
   readonly toHost: Count;
 }
 
+/** The chance that a message is lost: either way, or for each direction. */
+type Loss = number | Record<keyof Traffic, number>;
+
 /** A Thymio wireless dongle: one port for several robots, over a radio that loses whole messages. */
 export class EmulatedDongle implements Emulator {
-  /** The chance that a message is lost, each way. It may be changed at any time. */
-  loss: number;
+  /** It may be changed at any time. */
+  loss: Loss;
   readonly #random: Random;
   readonly #traffic = new Map<EmulatedThymio, Traffic>();
   #decoder = new Decoder();
@@ -27,7 +30,7 @@ export class EmulatedDongle implements Emulator {
 
   constructor(
     readonly robots: readonly EmulatedThymio[],
-    { loss = 0, seed = 1 }: { loss?: number; seed?: number } = {},
+    { loss = 0, seed = 1 }: { loss?: Loss; seed?: number } = {},
   ) {
     this.loss = loss;
     this.#random = new Random(seed);
@@ -46,7 +49,7 @@ export class EmulatedDongle implements Emulator {
     for (const robot of this.robots) {
       robot.connect((frame) => {
         if (isUserEvent(frame)) this.#emitted.push({ sender: robot, frame });
-        if (this.#survives(frame, this.traffic(robot).toHost)) send(frame);
+        if (this.#survives(frame, robot, 'toHost')) send(frame);
       });
     }
   }
@@ -62,8 +65,7 @@ export class EmulatedDongle implements Emulator {
 
   step(): void {
     for (const { sender, frame } of this.#emitted.splice(0)) {
-      for (const robot of this.robots)
-        if (robot !== sender && !this.#random.chance(this.loss)) robot.receive(frame);
+      for (const robot of this.robots) if (robot !== sender && !this.#isLost('toRobot')) robot.receive(frame);
     }
     for (const robot of this.robots) robot.step();
   }
@@ -72,14 +74,19 @@ export class EmulatedDongle implements Emulator {
     const frame = encode(message);
     for (const robot of this.robots) {
       if ('target' in message && message.target !== robot.node.id) continue;
-      if (this.#survives(frame, this.traffic(robot).toRobot)) robot.receive(frame);
+      if (this.#survives(frame, robot, 'toRobot')) robot.receive(frame);
     }
   }
 
-  #survives(frame: Uint8Array, count: Count): boolean {
+  #survives(frame: Uint8Array, robot: EmulatedThymio, direction: keyof Traffic): boolean {
+    const count = this.traffic(robot)[direction];
     count.messages++;
     count.bytes += frame.length;
-    return !this.#random.chance(this.loss);
+    return !this.#isLost(direction);
+  }
+
+  #isLost(direction: keyof Traffic): boolean {
+    return this.#random.chance(typeof this.loss === 'number' ? this.loss : this.loss[direction]);
   }
 }
 
