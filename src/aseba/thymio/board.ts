@@ -108,7 +108,6 @@ export class Board {
     this.#readInfrared();
     this.#readButtons();
     this.#readOtherSensors();
-    this.view('sd.present').fill(Number(this.#peripherals.media.hasCard));
   }
 
   setButton(button: Button, pressed: boolean): void {

@@ -253,6 +253,7 @@ export class ThymioNode {
     this.variable('_id').fill(this.id);
     this.variable('_fwversion')[0] = this.#firmware;
     this.variable('_productId').fill(PRODUCT_ID);
+    this.#board.view('sd.present').fill(Number(this.#peripherals.media.hasCard));
   }
 
   #settle(): void {

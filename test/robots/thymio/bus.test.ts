@@ -94,6 +94,41 @@ describe('Thymios behind a dongle', () => {
     }
   });
 
+  it('stop within 0.8 s when only their replies are lost', async () => {
+    const { clock, dongle, robots, hosts } = await wirelessThymios([14], { loss: 0 });
+    clock.every(0.05, () => hosts[0].driver.drive(both(12)));
+    await clock.advance(1);
+    dongle.loss = { toRobot: 0, toHost: 1 };
+    assert.ok((await clock.until(() => targetsOf(robots[0])[0] === 0)) <= 0.8);
+    await clock.advance(1);
+    assert.deepEqual(targetsOf(robots[0]), [0, 0]);
+  });
+
+  it('are stopped by closing even if two brakes are lost', async () => {
+    const { clock, cable, robots, hosts } = await wirelessThymios([14], { loss: 0 });
+    hosts[0].driver.drive(both(10));
+    await clock.advance(1);
+    let losses = 2;
+    cable.tamper = (bytes, direction) => (direction === 'toRobot' && losses-- > 0 ? undefined : bytes);
+    await clock.settle(hosts[0].driver.close());
+    assert.deepEqual(targetsOf(robots[0]), [0, 0]);
+  });
+
+  it('get a stop at once in a flood of commands, and again soon if a command is lost', async () => {
+    const { clock, cable, robots, hosts } = await wirelessThymios([14], { loss: 0 });
+    const [{ driver }] = hosts;
+    for (let step = 1; step <= 104; step++) (driver.drive(both(5 + (step % 9))), await clock.advance(0.01));
+    driver.drive(AT_REST);
+    await clock.advance(0.03);
+    assert.deepEqual(targetsOf(robots[0]), [0, 0]);
+    await clock.advance(3);
+    cable.cut('toRobot');
+    driver.drive(both(10));
+    cable.mend();
+    await clock.advance(0.06);
+    assert.deepEqual(targetsOf(robots[0]), [303, 303]);
+  });
+
   it('are not disturbed by one that falls silent', async () => {
     const { clock, robots, hosts } = await wirelessThymios([14, 14]);
     for (const { driver } of hosts) driver.drive(both(10));

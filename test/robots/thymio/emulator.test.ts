@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { Decoder, encode } from '../../../src/aseba/codec.js';
 import { EmulatedDongle } from '../../../src/robots/thymio/emulator/dongle.js';
 import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
-import { emit, program, push, store } from '../../support/thymio-bench.js';
+import { jump } from '../../../src/aseba/guard/assembler.js';
+import { call, emit, increment, program, push, store } from '../../support/thymio-bench.js';
 
 const TARGETS = 86;
 const { description } = new EmulatedThymio().node;
@@ -42,6 +43,60 @@ describe('EmulatedThymio', () => {
     const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
     assert.ok(Math.abs(mean(errors)) < 0.4);
     assert.ok(Math.abs(Math.sqrt(mean(errors.map((error) => error ** 2))) - 8) < 0.4);
+  });
+
+  it('raises `motor` every 10.24 ms and `prox` every 102.4 ms', () => {
+    const robot = new EmulatedThymio({
+      storedProgram: program(description, { motor: increment(200), prox: increment(201) }),
+    });
+    open(robot);
+    during(1024, robot);
+    assert.deepEqual([...robot.node.memory.subarray(200, 202)], [1000, 100]);
+  });
+
+  for (const [firmware, stepsOfPass] of [
+    [14, 65_535],
+    [13, 1000],
+  ]) {
+    it(`on firmware ${firmware} takes one message and sets the motors after ${stepsOfPass} steps of an endless handler`, () => {
+      const robot = new EmulatedThymio({
+        firmware,
+        stepTime: 10,
+        storedProgram: program(description, { 0: [DRIVE, jump(0)] }),
+      });
+      const ask = open(robot);
+      during(5, robot);
+      const replies = [
+        ask({ type: 'userEvent', id: 0, args: [] }),
+        ...Array.from({ length: 5 }, () => ask(LIST)),
+      ].flat();
+      assert.equal(robot.chassis.targets.left > 0, stepsOfPass === 1000);
+      during(Math.ceil((3 * stepsOfPass) / 1000), robot);
+      assert.ok(robot.chassis.targets.left > 0);
+      assert.equal([...replies, ...ask(LIST)].length, 3);
+    });
+  }
+
+  it('lets a slow `buttons` handler starve `motor` for ever', () => {
+    const slow = new Array(1100).fill(jump(1));
+    const storedProgram = program(description, {
+      buttons: [increment(200), new Array(10).fill(emit(0)), slow],
+      motor: increment(201),
+    });
+    const robot = new EmulatedThymio({ stepTime: 10, storedProgram });
+    open(robot);
+    during(200, robot);
+    assert.ok(robot.node.memory[200] > 50 && robot.node.memory[201] <= 1);
+  });
+
+  it('lets a program spoil its motors’ calibration for good', () => {
+    const spoil = [push(128), store(201), call(description, '_system.settings.write', [[200], [201]])];
+    const robot = new EmulatedThymio({ storedProgram: program(description, { init: spoil }) });
+    const ask = open(robot);
+    robot.reboot();
+    ask({ type: 'setBytecode', start: 0, words: [1] });
+    ask({ type: 'setVariables', start: TARGETS, values: [100, 100] });
+    assert.equal(robot.chassis.targets.left, robot.chassis.targets.right / 2);
   });
 
   it('reads its own sensors', () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { encode } from '../../../src/aseba/codec.js';
-import { assign, constant, linkHandlers } from '../../../src/aseba/guard/assembler.js';
+import { assign, constant, jump, linkHandlers } from '../../../src/aseba/guard/assembler.js';
+import { GuardMemory } from '../../../src/aseba/guard/memory.js';
 import { INIT_EVENT, localEventId } from '../../../src/aseba/opcodes.js';
 import { stopThymios } from '../../../src/robots/thymio/driver/connect.js';
 import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
@@ -8,7 +9,7 @@ import { addWheels, AT_REST } from '../../../src/geometry/wheels.js';
 import { Failure } from '../../../src/support/errors.js';
 import { Random } from '../../../src/support/random.js';
 import { assertNear } from '../../support/assertions.js';
-import { assertTravel, both, cabledThymio, targetsOf, wire } from './rig.js';
+import { assertTravel, both, CABLE, cabledThymio, targetsOf, wire } from './rig.js';
 
 /** For firmware 7 and later: drives at the start, and again at every `motor` event. */
 const RUNAWAY = linkHandlers(
@@ -96,6 +97,39 @@ describe('the Thymio driver', () => {
     assert.ok(robot.chassis.travel.left > 0 && robot.chassis.travel.left < 3);
   });
 
+  for (const [stepTime, nodeId, farthest] of [
+    [3, 1, 2],
+    [10, 1, 2],
+    [10, 777, 65],
+  ]) {
+    it(`stops a stored program that never ends its handler, on node ${nodeId} at ${stepTime} µs a step`, async () => {
+      const endless = linkHandlers([[INIT_EVENT, [...assign(86, constant(300)), ...jump(0)]]]);
+      const robot = new EmulatedThymio({ storedProgram: endless, stepTime, nodeId });
+      const { clock, connect } = wire(robot);
+      await clock.settle(connect());
+      await assertStaysStill({ clock, robot });
+      assert.ok(robot.chassis.travel.left < farthest, `it rolled ${robot.chassis.travel.left} cm`);
+    });
+  }
+
+  it('measures 250 cm within 0.2% on the firmware’s timing', async () => {
+    const { clock, robot, driver, seen } = await drivingThymio();
+    await clock.advance(24);
+    driver.drive(AT_REST);
+    await clock.advance(1);
+    assertTravel(seen.travel, robot, 0.5);
+  });
+
+  it('counts the period that a profile gives, which an old calibration made up for', async () => {
+    const robot = new EmulatedThymio();
+    const { clock, connect, openBus } = wire(robot);
+    const calibrated = { ...CABLE, wheelScale: 0.033 * 1.024, motorPeriod: 0.01 };
+    const { driver, seen } = await clock.settle(connect(openBus(), calibrated));
+    driver.drive(both(15));
+    await clock.advance(7);
+    assertTravel(seen.travel, robot, 0.5);
+  });
+
   it('does not creep at rest', async () => {
     const { clock, driver, seen } = await drivingThymio();
     driver.drive(AT_REST);
@@ -181,13 +215,129 @@ describe('the Thymio driver', () => {
       await assertDrivesAgain(rig);
     });
 
-    it('gives a silent robot up, and stops it in case it still hears', async () => {
+    it('stops a robot that it cannot hear within 0.5 s, whatever it is told, and then gives it up', async () => {
       const rig = await drivingThymio();
-      rig.cable.tamper = (bytes, direction) => (direction === 'toRobot' ? bytes : undefined);
-      assertNear(await rig.clock.until(() => rig.seen.lost.length > 0), 1, 0.05);
-      await rig.clock.advance(0.02);
+      let speed = 12;
+      rig.clock.every(0.01, () => rig.driver.drive(both((speed = 25 - speed))));
+      rig.cable.cut('toHost');
+      assert.ok((await rig.clock.until(() => rig.seen.halted.length > 0)) <= 0.48);
+      await rig.clock.advance(0.01);
+      assert.ok(rig.driver.isSilent);
       await assertStaysStill(rig);
-      assert.deepEqual(rig.seen.lost, ['it has not answered for 1 s']);
+      assert.deepEqual(
+        [rig.seen.halted, rig.seen.lost],
+        [['no report has come from it for 0.5 s'], ['it has not answered for 1 s']],
+      );
+    });
+
+    it('has the guard stop a robot whose cable fails one way, and then the other before the brake', async () => {
+      const rig = await drivingThymio();
+      rig.cable.cut('toHost');
+      await rig.clock.advance(0.42);
+      rig.cable.unplug();
+      await rig.clock.advance(0.14);
+      await assertStaysStill(rig);
+    });
+
+    it('waits for a new command when replies come back, and drives on through a short gap', async () => {
+      const rig = await drivingThymio();
+      const gap = async (seconds) => {
+        rig.cable.cut('toHost');
+        await rig.clock.advance(seconds);
+        rig.cable.mend();
+        await rig.clock.advance(0.7);
+      };
+      await gap(0.3);
+      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[303, 303], []]);
+      await gap(0.6);
+      await assertStaysStill(rig);
+      assert.deepEqual([rig.seen.halted.length, rig.seen.lost], [1, []]);
+      assertTravel(rig.seen.travel, rig.robot, 0.3);
+      await assertDrivesAgain(rig);
+    });
+
+    it('writes no speed past a guard that may have stopped running', async () => {
+      const rig = await drivingThymio();
+      rig.driver.drive(AT_REST);
+      rig.cable.cut('toHost');
+      rig.robot.receive(encode({ type: 'pause', target: 1 }));
+      await rig.clock.advance(0.3);
+      rig.driver.drive(both(10));
+      await assertStaysStill(rig);
+    });
+
+    for (const [what, stop] of [
+      ['its silence', () => undefined],
+      [
+        'a stop whose first write is lost',
+        ({ driver, cable }) => (
+          cable.cut('toRobot'),
+          driver.drive(AT_REST),
+          cable.mend(),
+          cable.cut('toHost')
+        ),
+      ],
+    ]) {
+      it(`brakes an unheard robot whose guard has stopped running, at ${what}`, async () => {
+        const rig = await drivingThymio();
+        rig.cable.cut('toHost');
+        rig.robot.receive(encode({ type: 'pause', target: 1 }));
+        await rig.clock.advance(0.25);
+        stop(rig);
+        await rig.clock.advance(what === 'its silence' ? 0.23 : 0.12);
+        await assertStaysStill(rig);
+      });
+    }
+
+    it('sends nothing but a brake once it is closed, even in the middle of loading a guard', async () => {
+      const rig = await drivingThymio();
+      rig.robot.reboot();
+      await rig.clock.until(() => rig.seen.halted.length > 0);
+      rig.driver.drive(both(10));
+      await rig.clock.settle(rig.driver.close());
+      await assertStaysStill(rig);
+    });
+
+    it('brakes at once, guard or no guard, when it finds the robot restarted', async () => {
+      const rig = await drivingThymio({ storedProgram: RUNAWAY, delay: 0.03 });
+      rig.robot.reboot();
+      await rig.clock.until(() => rig.seen.halted.length > 0);
+      await rig.clock.advance(0.04);
+      await assertStaysStill(rig);
+    });
+
+    it('gives up a robot that cannot be given a new guard', async () => {
+      const rig = await drivingThymio();
+      const tamper = rig.cable.tamper;
+      rig.cable.tamper = (bytes, direction) =>
+        direction === 'toRobot' && bytes[4] === 0x01
+          ? bytes.subarray(bytes[0] + 256 * bytes[1] + 6)
+          : tamper(bytes, direction);
+      rig.robot.reboot();
+      await rig.clock.until(() => rig.seen.lost.length > 0, 6);
+      assert.match(rig.seen.lost[0], /while its program was loaded/);
+    });
+
+    it('believes no report whose odometer has leapt, nor travel that a robot cannot have made unheard', async () => {
+      const rig = await drivingThymio();
+      const { at } = new GuardMemory(rig.robot.node.description);
+      rig.robot.node.memory[at.leftHigh] += 3000;
+      await rig.clock.advance(0.1);
+      assertTravel(rig.seen.travel, rig.robot, 1.5);
+      rig.cable.unplug();
+      await rig.clock.settle(rig.driver.close());
+      await rig.clock.advance(2);
+      rig.cable.plugIn();
+      assert.equal((await rig.clock.settle(rig.connect())).driver.travelSince(rig.driver), undefined);
+    });
+
+    it('shows no table’s edge while a new guard’s sensors are still blank', async () => {
+      const rig = await drivingThymio();
+      for (const wait of [0.5, 0.53, 0.56]) {
+        rig.robot.reboot();
+        await rig.clock.advance(wait);
+      }
+      assert.ok(rig.seen.samples.every(({ ground }) => ground[0] === 900));
     });
 
     let random;

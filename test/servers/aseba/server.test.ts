@@ -360,7 +360,7 @@ describe('Aseba targets', () => {
     assert.deepEqual([targets('R'), state('R').controller], [[0, 0], null]);
   });
 
-  it.skip('keep a program from a table’s edge, and let it back away', async () => {
+  it('keep a program from a table’s edge, and let it back away', async () => {
     const { client, emulators, clock, targets, state } = await serve([thymio('R', 50, 50)], REAL);
     const aseba = await client();
     await aseba.run({ init: aseba.drive(300), 1: aseba.drive(-300) });
@@ -369,7 +369,7 @@ describe('Aseba targets', () => {
     assert.deepEqual([targets('R'), state('R').limit], [[0, 0], 'table edge']);
     aseba.send('userEvent', { id: 1, args: [] });
     await aseba.settle();
-    assertNear(targets('R'), [-9.9, -9.9], 0.05);
+    assertNear(targets('R'), [-9.96, -9.96], 0.05);
   });
 
   it('let a virtual robot push a program’s real wheels back', async () => {

@@ -8,12 +8,15 @@ import { Channel, HOST_PROTOCOL, SHORT_MESSAGE_WORDS } from './channel.js';
 
 /** Seconds between two calls for nodes. */
 const ROLL_CALL = 0.08;
+/** A robot in an endless handler takes one message every half second, and a STOP would wait behind each call. */
+const BRISK_CALLS = 3;
+const SLOW_ROLL_CALL = 0.5;
 /** The radio loses messages, so the list is complete only after this many calls without a new answer. */
 const QUIET_CALLS = 4;
 /** The id of every robot that has no radio, and so is alone on its link. */
 export const CABLED_NODE = 1;
 /** Protocol 4 answers only with its whole description, so it is called once in this many times. */
-const OLD_PROTOCOL_EVERY = 6;
+const OLD_PROTOCOL_EVERY = 2;
 
 /** One link to Aseba nodes: a robot on its cable, or all those behind a dongle. */
 export class AsebaBus {
@@ -56,9 +59,11 @@ export class AsebaBus {
       if (this.#channels.size === 0 && known === 0) this.#decoder.dropPending();
       this.send({ type: 'listNodes', version: HOST_PROTOCOL });
       // Only a cable carries protocol 4, and behind a dongle every robot would answer at length.
-      if (known === 0 && this.#channels.size === 0 && call % OLD_PROTOCOL_EVERY === 2)
+      if (known === 0 && this.#channels.size === 0 && call > 0 && call % OLD_PROTOCOL_EVERY === 0)
         this.send({ type: 'getDescription', version: 4 });
-      await sleep(this.clock, ROLL_CALL);
+      const nextCall = Math.min(deadline, this.clock.now() + SLOW_ROLL_CALL);
+      do await sleep(this.clock, ROLL_CALL);
+      while (found.size === 0 && call + 1 >= BRISK_CALLS && !this.#closed && this.clock.now() < nextCall);
       quiet = found.size > known ? 0 : quiet + 1;
       const isCabled = found.size === 1 && found.has(CABLED_NODE);
       if (found.size > 0 && quiet >= (isCabled ? 1 : QUIET_CALLS)) break;

@@ -4,7 +4,7 @@ import type { Report } from '../../../aseba/guard/report.js';
 import { sleep } from '../../../support/clock.js';
 import { Failure } from '../../../support/errors.js';
 import type { Driver, DriverOptions } from '../../devices/driver.js';
-import type { AsebaBus } from './bus.js';
+import { type AsebaBus, CABLED_NODE } from './bus.js';
 import type { Channel } from './channel.js';
 import { describeNode } from './describe.js';
 import { fetchReport } from './load-guard.js';
@@ -23,6 +23,7 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
   const release = bus.hold();
   let channel: Channel | undefined;
   try {
+    if (nodeId === undefined && !profile.radio) stopCabledRobot(bus);
     channel = bus.open(nodeId ?? onlyNode(await bus.discover(DISCOVERY)));
     const memory = await stopRobot(channel);
     const leftBehind = await readLeftBehind(channel, memory);
@@ -45,6 +46,7 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
  */
 export async function stopThymios(bus: AsebaBus, nodeId?: number): Promise<void> {
   const release = bus.hold();
+  if (nodeId === undefined) stopCabledRobot(bus);
   const nodeIds = nodeId === undefined ? await bus.discover(DISCOVERY) : [nodeId];
   const outcomes = await Promise.allSettled(
     nodeIds.map(async (id) => {
@@ -55,6 +57,11 @@ export async function stopThymios(bus: AsebaBus, nodeId?: number): Promise<void>
   await release();
   if (nodeIds.length === 0) throw noRobot();
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+/** Ahead of the search for nodes, whose calls a busy robot would take first, one by one. */
+function stopCabledRobot(bus: AsebaBus): void {
+  bus.send({ type: 'stop', target: CABLED_NODE });
 }
 
 function onlyNode(nodeIds: number[]): number {
@@ -73,8 +80,11 @@ function noRobot(): Failure {
 /** A stored program starts as the port opens, and may be driving already. */
 async function stopRobot(channel: Channel): Promise<GuardMemory> {
   const stage = 'when told to stop';
-  const stop = channel.command('stop');
-  await channel.request(stage, [stop], 'executionState');
+  const stop = (): Promise<unknown> => channel.request(stage, [channel.command('stop')], 'executionState');
+  // One that answers anything is still working through earlier messages.
+  const heard: unknown[] = [];
+  channel.once('message', (message) => heard.push(message));
+  await stop().catch((error: Error) => (heard.length > 0 ? stop() : Promise.reject(error)));
   const description = await describeNode(channel, (targets) => channel.send(channel.write(targets, [0, 0])));
   const memory = new GuardMemory(description);
   await channel.writeSurely(stage, memory.real.targets, [0, 0]);

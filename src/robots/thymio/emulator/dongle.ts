@@ -33,7 +33,7 @@ export class EmulatedDongle implements Emulator {
     { loss = 0, seed = 1 }: { loss?: Loss; seed?: number } = {},
   ) {
     this.loss = loss;
-    this.#random = new Random(seed);
+    this.#random = new Random(seed, 'radio loss');
     for (const robot of robots)
       this.#traffic.set(robot, { toRobot: { messages: 0, bytes: 0 }, toHost: { messages: 0, bytes: 0 } });
   }

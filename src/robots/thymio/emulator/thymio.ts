@@ -87,7 +87,7 @@ export class EmulatedThymio implements EmulatedRobot {
     stepTime,
     hasCard = true,
   }: ThymioOptions = {}) {
-    const random = new Random(seed);
+    const random = new Random(seed, 'measured speeds');
     const media = new Loudspeaker(hasCard ? () => this.card : undefined);
     // Speed is measured as back-EMF, which at rest flickers between 0 and -1.
     const measure = (wheel: keyof Wheels): number => {
