@@ -1,12 +1,25 @@
 import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
-import { feedWatchdog } from '../../src/cli/systemd.js';
+import { readDeviceNote } from '../../src/cli/service/device-note.js';
+import { feedWatchdog, feedWatchdogByTimer } from '../../src/cli/systemd.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { serveEpuck } from '../support/epuck-server.js';
+import { ManualClock } from '../support/manual-clock.js';
 import {
   afterTest,
   eventually,
@@ -57,6 +70,80 @@ describe('the daemon as a service', () => {
     assert.equal((await daemon.state()).stopped, true);
   });
 
+  it('adds and removes devices on a reload, while the other robots drive on', async () => {
+    const [staying, leaving, coming] = [await serveEpuck(), await serveEpuck(), await serveEpuck()];
+    const world = worldFile([
+      epuck('A', 30, 30),
+      epuck('B', 100, 100),
+      epuck('C', 170, 170),
+      thymio('V', 30, 170),
+    ]);
+    const config = join(dirname(world), 'config.json');
+    const configure = (...others) => {
+      const device = [`A=${staying.address}`, ...others];
+      writeFileSync(
+        config,
+        JSON.stringify({ world: 'world.json', device, 'command-timeout': 0, 'state-dir': '.' }),
+      );
+    };
+    configure(`B=${leaving.address}`);
+    const daemon = await startDaemon(['--config', config]);
+    for (const name of ['A', 'B']) await daemon.linkIs(name, 'online');
+    for (const name of ['A', 'B', 'V']) await (await daemon.client(name)).setSpeed(3, -3);
+    await eventually(() => [staying, leaving].every(({ robot }) => robot.board.speeds.left > 0));
+
+    configure(`Nobody=${coming.address}`);
+    daemon.child.kill('SIGHUP');
+    await daemon.printed(/reload failed.*\n.*"Nobody", which is not in the world/);
+    assert.ok(leaving.robot.board.speeds.left > 0);
+
+    configure(`C=${coming.address}`);
+    daemon.child.kill('SIGHUP');
+    await daemon.linkIs('C', 'online');
+    assert.deepEqual([leaving.robot.board.speeds, (await daemon.robot('B')).device], [AT_REST, null]);
+    for (const name of ['A', 'V']) assert.deepEqual((await daemon.robot(name)).command, [3, -3]);
+    assert.ok(staying.robot.board.speeds.left > 0);
+    assert.equal((await daemon.robot('A')).device.reconnects, 0);
+    assert.doesNotMatch(daemon.stderr, /need a restart/);
+
+    configure();
+    daemon.child.kill('SIGHUP');
+    await eventually(
+      () =>
+        readDeviceNote(dirname(world))
+          .map(({ spec }) => spec.robot)
+          .join() === 'A',
+    );
+  });
+
+  it('starts again with the same "record", shows a recording that has died, and revives it on a reload', async () => {
+    const folder = temporaryFolder();
+    const [config, runs] = [join(folder, 'config.json'), join(folder, 'runs')];
+    writeFileSync(config, JSON.stringify({ world: 'sumo.json', record: 'runs', 'record-rotate': 1 }));
+    await (await startDaemon(['--config', config])).stop('SIGKILL');
+    const daemon = await startDaemon(['--config', config]);
+    assert.ok(readdirSync(runs).length >= 2);
+    const mark = async () => (await daemon.api('POST', '/api/mark', { label: 'bout' })).status;
+    assert.equal(await mark(), 200);
+
+    // The next file cannot be made while a link that leads nowhere has the folder's name.
+    symlinkSync('nowhere', `${runs}.link`);
+    renameSync(runs, `${runs}.old`);
+    renameSync(`${runs}.link`, runs);
+    await daemon.printed(/error: The recording .* has ended/);
+    assert.equal(await mark(), 409);
+    assert.match(await (await daemon.api('GET', '/metrics')).text(), /^robobridge_recording_failed 1$/m);
+    assert.match(
+      (await runRobobridge(['status', '--web-port', String(daemon.webPort)])).stdout,
+      /RECORDING HAS ENDED/,
+    );
+
+    rmSync(runs);
+    daemon.child.kill('SIGHUP');
+    await eventually(async () => (await mark()) === 200);
+    assert.match(daemon.stderr, /The world is the same, and runs on/);
+  });
+
   it('keeps the emergency stop through a kill, until it is lifted', async () => {
     const args = ['--world', 'sumo.json'];
     const env = { ...process.env, STATE_DIRECTORY: join(temporaryFolder(), 'state') };
@@ -101,7 +188,7 @@ describe('the daemon as a service', () => {
     assert.match((await runRobobridge(['--port', 'x'], { env })).stderr, /^"--port"/);
   });
 
-  it('feeds the watchdog only while arena time passes', async () => {
+  it('feeds the watchdog only while arena time passes, or in lockstep by a timer', async () => {
     const folder = temporaryFolder();
     const calls = join(folder, 'calls');
     writeFileSync(join(folder, 'systemd-notify'), `#!/bin/sh\necho "$FEED $*" >>'${calls}'\n`, {
@@ -126,5 +213,11 @@ describe('the daemon as a service', () => {
     const fed = () => (existsSync(calls) ? readFileSync(calls, 'utf8').trim().split('\n') : []);
     await eventually(() => fed().length >= 2);
     assert.deepEqual(fed().sort(), ['due WATCHDOG=1', 'slow WATCHDOG=1']);
+
+    const clock = new ManualClock();
+    process.env.FEED = 'timer';
+    feedWatchdogByTimer({ warn: assert.fail }, clock);
+    await clock.advance(2.5);
+    await eventually(() => fed().filter((line) => line.startsWith('timer')).length === 2);
   });
 });

@@ -17,7 +17,7 @@ import { watchTable } from './camera.js';
 import { serveEditor } from './editor.js';
 import { serveProfiles } from './profiles.js';
 import { recordRun } from './recording.js';
-import { readWorld, reload } from './reload.js';
+import { readWorld, reloader } from './reload.js';
 import { serveRobWorld } from './robworld.js';
 import type { DaemonContext, Service, StartService } from './service.js';
 import { servePrograms } from './start-programs.js';
@@ -53,7 +53,7 @@ export async function runDaemon(flags: Flags): Promise<void> {
       // Only the emergency stop keeps a client from sending the next speed.
       if (session.devices.fleet.devices.length > 0) bridge.stop();
     },
-    reload: flags.config === undefined ? undefined : () => reload(context, flags),
+    reload: flags.config === undefined ? undefined : reloader(context, flags),
   });
   await start(context, services, () => void end()).catch(end);
 }
@@ -102,7 +102,7 @@ async function start(context: DaemonContext, services: Service[], finish: () => 
   const { duration, demo } = config;
   if (stateFolder) {
     keepStopLatch(bridge, stateFolder);
-    keepDeviceNote(bridge, stateFolder);
+    keepDeviceNote(session, stateFolder);
   } else if (config.devices.length > 0) {
     log.info('Without --state-dir, neither the robots’ poses nor the emergency stop outlive a restart.');
   }

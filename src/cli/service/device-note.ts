@@ -2,9 +2,9 @@ import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
-import type { Bridge } from '../../bridge/bridge.js';
 import type { DeviceSpec } from '../../robots/devices/address.js';
 import type { DeviceType } from '../../robots/devices/device.js';
+import type { Session } from '../../session/session.js';
 import { Failure, messageOf } from '../../support/errors.js';
 import { MEGABYTE, readText } from '../../support/files.js';
 
@@ -28,7 +28,7 @@ const NOTE_SCHEMA = z.object({
  * Writes down each robot that the daemon has reached, with its type and profile.
  * So `stop-devices` finds it, whatever has become of the user's files since.
  */
-export function keepDeviceNote(bridge: Bridge, folder: string): void {
+export function keepDeviceNote({ bridge, devices: { fleet } }: Session, folder: string): void {
   const path = join(folder, FILE);
   let written: string | undefined;
 
@@ -50,6 +50,8 @@ export function keepDeviceNote(bridge: Bridge, folder: string): void {
   // Not at once: a second daemon that is about to find its ports taken must leave the first one's note.
   bridge.once('tick', write);
   bridge.on('event', ({ kind }) => kind === 'link' && write());
+  // A robot that a reload has removed may be someone else's by the time that this daemon ends.
+  fleet.on('unbound', write);
 }
 
 export function readDeviceNote(folder: string): KnownDevice[] {
