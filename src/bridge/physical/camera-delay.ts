@@ -11,12 +11,16 @@ const JITTER = 0.015;
 const KNOWN_WITHIN = 0.03;
 /** The share of the old evidence that each change of speed pushes out, so that a new delay is followed. */
 const FORGETTING = 0.06;
+/** A change of speed shows as a misfit of at least this size, within these seconds of the estimate. */
+const TELLING = 1;
+const NEARBY = 0.1;
 /** Seconds between two sightings that are compared. */
 const SHORTEST_SPAN = 0.12;
 const LONGEST_SPAN = 0.6;
 /** By how much a move that was seen differs from the wheels' even at the right delay: centimetres, and a share. */
 const MOVE_NOISE = 0.08;
 const MOVE_SHARE = 0.12;
+const LEAST_MOVE = 3 * MOVE_NOISE;
 
 const DELAYS = Array.from({ length: LONGEST / STEP + 1 }, (_, index) => index * STEP);
 
@@ -47,10 +51,14 @@ export class CameraDelay {
   weigh(misfitAt: (delay: number) => number): void {
     const misfits = DELAYS.map(misfitAt);
     const least = Math.min(...misfits);
-    const spread = Math.max(...misfits) - least;
     // At rest or at a steady speed, every delay fits as well as any other.
-    if (spread < 1) return;
-    this.#misfits = this.#misfits.map((old, index) => old * (1 - FORGETTING) + (misfits[index] ?? 0) - least);
+    if (Math.max(...misfits) - least < TELLING) return;
+    const isNews = misfits.some(
+      (misfit, index) =>
+        misfit - least >= TELLING && Math.abs(index * STEP - this.#estimate.seconds) <= NEARBY,
+    );
+    const kept = isNews ? 1 - FORGETTING : 1;
+    this.#misfits = this.#misfits.map((old, index) => old * kept + (misfits[index] ?? 0) - least);
 
     const totals = this.#misfits.map(
       (misfit, index) => misfit + Math.abs(index * STEP - USUAL.seconds) / USUAL.deviation / 2,
@@ -100,6 +108,8 @@ export class DelayEvidence {
 
       const seen = moveOf(first.pose, second.pose);
       const length = (ahead: number, turn: number): number => Math.hypot(ahead, (turn * wheels.axle) / 2);
+      // A robot that stands may be held while its wheels turn, and that would pass for a long delay.
+      if (length(seen.ahead, seen.turn) < LEAST_MOVE) continue;
       const noise = Math.hypot(MOVE_NOISE, MOVE_SHARE * length(seen.ahead, seen.turn));
       delay.weigh((seconds) => {
         const { ahead, turn } = wheels.moveBetween(from - seconds, to - seconds);

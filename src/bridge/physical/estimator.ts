@@ -1,5 +1,6 @@
 import { distanceBetween, type Pose, toRadians, wrapAngle } from '../../geometry/pose.js';
-import { fasterWheel, forwardPart, roll, type Wheels } from '../../geometry/wheels.js';
+import { fasterWheel, forwardPart, roll, scaleWheels, type Wheels } from '../../geometry/wheels.js';
+import { clamp } from '../../support/numbers.js';
 import { Belief, type Gains, type Measurement } from './belief.js';
 import { type CameraDelay, DelayEvidence, type Move } from './camera-delay.js';
 import { Lessons } from './lessons.js';
@@ -23,6 +24,9 @@ const WIDEST_TURN = toRadians(25);
 const WITNESSES = 3;
 /** Seconds that a sighting waits for the wheels' report of the same moment. */
 const LONGEST_WAIT = 0.25;
+/** Seconds: from one report over the radio to the next, and the least that a speed is measured over. */
+const LONGEST_LEAD = 0.15;
+const SPEED_SPAN = 0.04;
 
 interface Exposure {
   readonly pose: Pose;
@@ -90,6 +94,13 @@ export class Estimator {
     return roll(pose, this.#present.overGround(counted), this.axle * this.#present.gains.axle);
   }
 
+  /** What the wheels count from their newest report until this time, if they keep their speed until the next is due. */
+  travelOnTo(time: number): Wheels {
+    const lead = clamp(time - this.time, 0, LONGEST_LEAD);
+    const span = Math.max(lead, SPEED_SPAN);
+    return scaleWheels(this.#odometry.travelBetween(this.time - span, this.time), lead / span);
+  }
+
   /** Where the robot was some seconds before the newest report. */
   poseBefore(seconds: number): Pose {
     return this.ahead(this.#present.pose, this.#odometry.travelBetween(this.time, this.time - seconds));
@@ -123,7 +134,7 @@ export class Estimator {
     if (time < this.fixTime) return false;
     // Only a tracker's series tells of the wheels. Before a single fix, someone may have moved the robot.
     const isInSeries = !isByHand && !this.isSighted && time - this.fixTime < LONGEST_PAUSE;
-    const before = this.#beliefAt(time);
+    const before = this.#beliefAt(time).rolled(this.travelOnTo(time), this.axle);
     const measurement = this.#measure({ pose, time, deviation: BY_TRACKER, jitter: TRACKER_JITTER });
     const { belief, surprise } = before.corrected(measurement);
     const placed = Belief.movedTo(pose, isByHand ? BY_HAND : BY_TRACKER, belief);

@@ -45,6 +45,10 @@ export class SentSpeeds {
     return subtractWheels(this.#at(now).ordered, this.#rolledAt(since));
   }
 
+  travelBetween(from: number, to: number): Wheels {
+    return subtractWheels(this.#rolledAt(to), this.#rolledAt(from));
+  }
+
   /**
    * Cuts travel that was measured over a long gap into the arcs it was made of. As one arc, a straight
    * run and a turn on the spot would become a bend. The commands give the order; the sum stays as measured.

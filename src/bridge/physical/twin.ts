@@ -14,6 +14,7 @@ import {
   type Wheels,
 } from '../../geometry/wheels.js';
 import type { Clock } from '../../support/clock.js';
+import { clamp } from '../../support/numbers.js';
 import type { CameraDelay } from './camera-delay.js';
 import { Estimator } from './estimator.js';
 import { extraMargin } from './margin.js';
@@ -115,11 +116,12 @@ export class Twin {
     const overGround = this.estimator.belief.overGround(travel);
     this.stride = Math.abs(forwardPart(overGround));
     this.#body.distance += this.stride;
-    if (arcs.length > 0) this.#place();
+    if (arcs.length > 0 || !isAtRest(this.speed)) this.#place();
 
     const recent = addWheels(scaleWheels(this.speed, SPEED_SMOOTHING), overGround);
     const standing = arcs.length === 0 && !this.#isMoving(now);
     this.#setSpeed(standing ? AT_REST : scaleWheels(recent, 1 / (SPEED_SMOOTHING + elapsed)));
+    this.#keepUp(now);
   }
 
   /** Says whether the fix was taken. */
@@ -166,11 +168,29 @@ export class Twin {
    */
   foresee(now: number): Figure {
     const body = this.#body;
+    this.#keepUp(now);
     body.extraMargin = extraMargin(this.uncertainty.position, this.estimator.isSighted);
     // A fix already holds the travel up to its own time.
     const travel = this.sent.travelToRest(this.#sampledAt + this.estimator.fixLead, now);
-    const place = this.estimator.ahead(body, travel);
+    const place = this.estimator.ahead(this.estimator.belief.pose, travel);
     return (body.stoppingPlace ??= new Figure(body.shape)).moveTo(place);
+  }
+
+  /**
+   * A report over the radio is up to a tenth of a second old, which in a turn is far more than a camera errs.
+   * So under one, the twin rolls on at its measured speed. What was sent since can only hold it back.
+   */
+  #keepUp(now: number): void {
+    const { estimator } = this;
+    if (!estimator.isSighted || estimator.fixLead > 0 || isAtRest(this.speed)) return;
+    const measured = estimator.travelOnTo(now);
+    const sent = this.sent.travelBetween(this.#sampledAt, this.#sampledAt + now - estimator.time);
+    const least = (wheel: keyof Wheels): number =>
+      clamp(sent[wheel], Math.min(0, measured[wheel]), Math.max(0, measured[wheel]));
+    this.#arena.place(
+      this.#body,
+      estimator.ahead(estimator.belief.pose, { left: least('left'), right: least('right') }),
+    );
   }
 
   get #isFixedWithoutWheels(): boolean {
@@ -187,6 +207,7 @@ export class Twin {
     const { pose } = this.estimator.belief;
     const turn = Math.abs(wrapAngle(pose.angle - this.#body.angle));
     if (distanceBetween(pose, this.#body) > LEAST_MOVE.position || turn > LEAST_MOVE.angle) this.#place();
+    this.#keepUp(this.sightedAt);
   }
 
   #isMoving(now: number): boolean {
