@@ -1,13 +1,12 @@
 import { toPose } from '../../geometry/pose.js';
-import type { Frame } from '../api/connection.js';
 import type { RobotPiece } from '../scene/pieces.js';
-import { pointOf, railwaysOf, symbolRadius } from '../scene/railways.js';
+import { railwaysOf } from '../scene/railways.js';
 import type { Scene } from '../scene/scene.js';
 import { Backdrop } from './backdrop.js';
 import type { Brush } from './brush.js';
 import { Crowd } from './crowd.js';
 import { drawBody, drawScaleBar, withinWalls } from './floor.js';
-import { drawNames, drawPlaceNames, drawReadings, standsOut } from './names.js';
+import { drawNames, drawReadings, standsOut } from './names.js';
 import {
   drawPlacingMark,
   drawRays,
@@ -17,6 +16,7 @@ import {
   drawUncertainty,
   lightMarker,
 } from './overlays.js';
+import { drawPlaceNames } from './places.js';
 import { drawRobot } from './robot.js';
 import { drawTrack } from './track.js';
 import { drawTrains } from './trains.js';
@@ -58,7 +58,7 @@ export class ArenaPainter {
     if (railways.length > 0)
       withinWalls(brush, frame, () => railways.forEach((each) => drawTrack(brush, each)));
     this.#drawStartMarks(projected);
-    if (layers.names) drawPlaceNames(brush, placesOf(frame, brush.viewport.scale, projected), typeSize - 1);
+    const places = layers.names ? drawPlaceNames(brush, frame.world, typeSize - 1, projected) : [];
 
     withinWalls(brush, frame, () => detailed.forEach((robot) => drawUncertainty(brush, robot)));
     if (layers.trails) {
@@ -88,7 +88,7 @@ export class ArenaPainter {
         : [];
     const named =
       robots.length <= MOST_NAMES ? robots : detailed.filter((robot) => standsOut(robot, selected));
-    if (layers.names) drawNames(brush, named, selected, typeSize, taken);
+    if (layers.names) drawNames(brush, named, selected, typeSize, [...taken, ...places]);
     if (projected) for (const marker of frame.state.camera?.markers ?? []) lightMarker(brush, marker);
     else if (!narrow) drawScaleBar(brush);
   }
@@ -100,19 +100,4 @@ export class ArenaPainter {
       if (robot?.state.device) drawStartMark(this.brush, toPose(start), robot.model, projected ? 4 : 1.25);
     }
   }
-}
-
-/** A railway's levers and stations come before its plain nodes. A zone that is only paint is named by its id. */
-function placesOf({ world }: Frame, scale: number, projected: boolean): Parameters<typeof drawPlaceNames>[1] {
-  const nodes = world.railways.flatMap((layout) =>
-    layout.nodes
-      .toSorted((a, b) => Number(a.type === 'node') - Number(b.type === 'node'))
-      .map((node) => ({
-        name: node.name,
-        point: pointOf(node),
-        drop: (node.paint ? 2.4 : 1.2) * symbolRadius(layout, scale) * scale + 10,
-      })),
-  );
-  const zones = world.zones.filter(({ id, name }) => name !== id && !projected);
-  return [...nodes, ...zones.map(({ name, centre }) => ({ name, point: centre, drop: 0 }))];
 }

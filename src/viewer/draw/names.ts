@@ -5,17 +5,17 @@ import { type Brush, COLORS } from './brush.js';
 import { RING_PIXELS } from './overlays.js';
 
 const LONGEST_NAME = 24;
-const MOST_PLACES = 80;
 const READING = '#b8321a';
 /** A robot with a smaller radius has no room for its readings. */
 const LEAST_LABELLED_PIXELS = 14;
 
-interface Plate extends Point {
+/** The room that a label takes on the screen, about its middle. */
+export interface Plate extends Point {
   readonly width: number;
 }
 
 /** The isolate keeps a right-to-left name from turning the rest round. */
-function shorten(name: string): string {
+export function shorten(name: string): string {
   const letters = [...name];
   return `\u2068${letters.length > LONGEST_NAME ? `${letters.slice(0, LONGEST_NAME).join('')}…` : name}\u2069`;
 }
@@ -27,27 +27,6 @@ function captionOf({ name, state: { device, group } }: RobotPiece): string {
       ? 'physical'
       : device?.state;
   return [shorten(name), group && shorten(group), link].filter(Boolean).join(' · ');
-}
-
-/** The names of places, such as zones and stations, each `drop` pixels below its point if there is room. */
-export function drawPlaceNames(
-  brush: Brush,
-  places: readonly { readonly name: string; readonly point: Point; readonly drop: number }[],
-  size: number,
-): void {
-  const placed: Plate[] = [];
-  brush.font(`600 ${size}px`, 'center');
-  for (const { name, point, drop } of places) {
-    if (placed.length >= MOST_PLACES || !brush.viewport.shows(point, 0)) continue;
-    const caption = shorten(name);
-    const { x, y } = brush.viewport.toScreen(point);
-    const plate = { x, y: y + drop, width: brush.context.measureText(caption).width + size };
-    if (placed.some((other) => overlap(plate, other, 1.5 * size))) continue;
-    placed.push(plate);
-    brush.onScreen(plate);
-    brush.box(0, 0, plate.width, 1.5 * size, 4).fill(COLORS.paper, 0.8);
-    brush.text(caption, 0, COLORS.ink);
-  }
 }
 
 /** At the far end of each ray, its sensor's number and what that reads. Gives the room that they take. */
@@ -73,7 +52,7 @@ export function drawReadings(
   });
 }
 
-function overlap(a: Plate, b: Plate, height: number): boolean {
+export function overlap(a: Plate, b: Plate, height: number): boolean {
   return Math.abs(a.y - b.y) <= height && Math.abs(a.x - b.x) <= (a.width + b.width) / 2;
 }
 
@@ -84,18 +63,18 @@ export function standsOut(robot: RobotPiece, selected: Piece | undefined): boole
 
 /**
  * Each name goes above its robot, or else below, or is left out where it would hide another name.
- * `size` is the type's, in pixels.
+ * It keeps off the other `labels` if it can. `size` is the type's, in pixels.
  */
 export function drawNames(
   brush: Brush,
   robots: readonly RobotPiece[],
   selected: Piece | undefined,
   size: number,
-  taken: readonly Plate[],
+  labels: readonly Plate[],
 ): void {
   const { context, viewport } = brush;
   const height = 1.7 * size;
-  const placed = [...taken];
+  const placed: Plate[] = [];
   const isFree = (plate: Plate): boolean =>
     plate.y > height / 2 &&
     plate.y < viewport.height - height / 2 &&
@@ -116,9 +95,10 @@ export function drawNames(
     const above = { x, y: onScreen(Math.max(...levels)) - height, width };
     const below = { x, y: onScreen(Math.min(...levels)) + height, width };
     const knobIsAbove = robot === selected && Math.sin(pose.angle) > 0.3;
-    const free = (knobIsAbove ? [below, above] : [above, below]).find(isFree);
-    if (!free && !outstanding.has(robot)) continue;
-    const plate = free ?? above;
+    const sides = (knobIsAbove ? [below, above] : [above, below]).filter(isFree);
+    if (sides.length === 0 && !outstanding.has(robot)) continue;
+    const plate =
+      sides.find((side) => !labels.some((label) => overlap(side, label, height))) ?? sides[0] ?? above;
     placed.push(plate);
     brush.onScreen(plate);
     brush.box(0, 0, width, height, size).fill(state.device ? COLORS[state.device.state] : COLORS.ink, 0.92);
