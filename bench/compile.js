@@ -25,14 +25,16 @@ const HOSTILE = [
   filled('var a ', 'if a==1 then end '),
 ];
 
+/** Of processor time, which includes that of V8's own compiler and collector. */
 function milliseconds(source) {
-  const began = performance.now();
+  const began = process.cpuUsage();
   try {
     compile(source, THYMIO);
   } catch (error) {
     if (!(error instanceof CompileError) || source === FULL) throw error;
   }
-  return performance.now() - began;
+  const { user, system } = process.cpuUsage(began);
+  return (user + system) / 1000;
 }
 
 const first = milliseconds(FULL);

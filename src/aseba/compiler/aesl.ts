@@ -2,10 +2,11 @@ import { parseXml, XmlElement, XmlError, XmlNode, XmlText } from '@rgrove/parse-
 import { parseDecimal, quote } from '../../support/text.js';
 import { CompileError, positionIn } from './error.js';
 import type { Definitions, EventDefinition } from './scope.js';
-import { GREATEST_WORD, LEAST_WORD } from './terms.js';
 
 /** What one Aseba message carries. A Thymio itself sends and keeps only 32. */
 export const MOST_EVENT_WORDS = 258;
+/** One that does not fit a word is a fault only where the program uses it, as with Aseba's own compiler. */
+const GREATEST_CONSTANT = 2 ** 31 - 1;
 const LONGEST_REASON = 200;
 const CDATA_OPENING = '<![CDATA['.length;
 
@@ -50,7 +51,7 @@ export function parseAesl(text: string): ProgramFile {
     if (!(child instanceof XmlElement)) continue;
     if (child.name === 'node') nodes.push(programNode(child, text));
     if (child.name === 'constant')
-      constants.set(nameOf(child), integer(child, 'value', LEAST_WORD, GREATEST_WORD));
+      constants.set(nameOf(child), integer(child, 'value', -GREATEST_CONSTANT, GREATEST_CONSTANT));
     if (child.name === 'event') {
       const size = 'size' in child.attributes ? integer(child, 'size', 0, MOST_EVENT_WORDS) : 0;
       events.push({ name: nameOf(child), size });

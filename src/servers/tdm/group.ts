@@ -1,6 +1,7 @@
 import { MOST_EVENT_WORDS } from '../../aseba/compiler/aesl.js';
 import type { Definitions, EventDefinition } from '../../aseba/compiler/compile.js';
 import { Refusal } from '../../support/errors.js';
+import { toInt16 } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';
 import { stableId } from './ids.js';
 import { Language, type Message, type NamedValue } from './wire/messages.js';
@@ -71,7 +72,10 @@ export class Group implements Definitions {
   constantsMessage(gone: readonly string[] = []): Message {
     const values = [
       ...gone.map((name) => ({ name, value: NO_VALUE })),
-      ...Array.from(this.constants, ([name, value]) => ({ name, value: encodeNumber(value) })),
+      ...Array.from(this.constants, ([name, value]) => ({
+        name,
+        value: value === toInt16(value) ? encodeNumber(value) : NO_VALUE,
+      })),
     ];
     return { type: 'variables', node: this.id, values, time: 0 };
   }

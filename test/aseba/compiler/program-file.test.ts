@@ -31,6 +31,10 @@ describe('a program’s file', () => {
 
   for (const [form, text] of Object.entries({
     'as Studio saves it': studio,
+    'with a huge constant that it does not use': studio.replace(
+      '<keywords',
+      '<constant name="N" value="70000"/>$&',
+    ),
     'from Windows': `\ufeff${studio.replaceAll('\n', '\r\n')}`,
     'with an XML declaration': `<?xml version="1.0" encoding="UTF-8"?>\n${studio}`,
     'as VPL saves it': network(DECLARED, node('thymio-II', 31774, blocks('ThymioVisualProgramming'))),

@@ -35,7 +35,7 @@ const NUMBERS = [
   'K',
 ];
 
-/** A program that uses the whole language. About one in five has a fault that only folding shows. */
+/** A program that uses the whole language. About one in twenty has a fault that only folding shows. */
 export function randomProgram(seed) {
   const random = new Random(seed);
   const below = (limit) => Math.floor(random.uniform(0, limit));
