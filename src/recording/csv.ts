@@ -1,7 +1,7 @@
 import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { unicodeEscape } from '../support/text.js';
-import { findRecordings } from './folder.js';
+import { findRecordings } from './find-recordings.js';
 import { openFile } from './open-file.js';
 import { BEGINNING, RecordingReader } from './reader.js';
 import { nothingRecorded, unfinished } from './survey.js';

@@ -1,9 +1,8 @@
 import { createReadStream } from 'node:fs';
-import { lstat, mkdir, readdir, stat, unlink } from 'node:fs/promises';
+import { lstat, mkdir, readdir, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { codeOf, InputError, messageOf } from '../support/errors.js';
-import { unreadable } from '../support/files.js';
+import { codeOf, messageOf } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { createNumberedFile, type NewFile } from './create-file.js';
 import { MAGIC } from './mcap-reader.js';
@@ -16,7 +15,7 @@ const RECENT = 10_000;
 const HEADER_SIZE = 48;
 
 /** The paths of the files that are named as we name recordings, from the oldest. */
-async function recordingsIn(folder: string): Promise<string[]> {
+export async function recordingsIn(folder: string): Promise<string[]> {
   const stems = (await readdir(folder)).flatMap((name) => (OUR_NAME.test(name) ? name.slice(0, -5) : []));
   return stems.sort(IN_ORDER.compare).map((stem) => join(folder, `${stem}.mcap`));
 }
@@ -84,12 +83,4 @@ async function mayBeInUse(path: string): Promise<boolean> {
   const { mtimeMs, size } = await lstat(path);
   if (Math.abs(Date.now() - mtimeMs) > RECENT) return false;
   return !MAGIC.equals(await buffer(createReadStream(path, { start: size - MAGIC.length })));
-}
-
-/** A recording by itself, or those in a folder from the oldest. */
-export async function findRecordings(path: string): Promise<string[]> {
-  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
-  const found = await recordingsIn(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
-  if (found.length > 0) return found;
-  throw new InputError(`${path}: it is a folder, with no recording that is named by its start. Name a file.`);
 }

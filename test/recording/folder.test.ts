@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { exportCsv } from '../../src/recording/csv.js';
-import { findRecordings } from '../../src/recording/folder.js';
+import { findRecordings } from '../../src/recording/find-recordings.js';
 import { projectPath, temporaryFolder } from '../support/processes.js';
 import { recordingLog } from '../support/rig.js';
 import {
@@ -102,6 +102,18 @@ describe('a rotated recording', () => {
     }
     const rows = rowsOf(await csvOf(target));
     assert.equal(Date.parse(rows.at(-1).utc) - Date.parse(rows[0].utc), 5200);
+  });
+
+  it('passes over the files that a kill left before their first moment', async () => {
+    const target = temporaryFolder();
+    const path = await record(act, newStage(), { ...options, target });
+    const [{ chunkStartOffset }] = (await referenceReader(path)).chunkIndexes;
+    writeFileSync(
+      join(target, '2099-01-01T00-00-00Z.mcap'),
+      readFileSync(path).subarray(0, Number(chunkStartOffset)),
+    );
+    writeFileSync(join(target, '2099-01-02T00-00-00Z.mcap'), '');
+    assert.deepEqual(await findRecordings(target), [path]);
   });
 
   it('exports the other files when one is damaged, and then says so', async () => {

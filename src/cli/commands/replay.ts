@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { findRecordings } from '../../recording/folder.js';
+import { findRecordings } from '../../recording/find-recordings.js';
 import { openReplay } from '../../recording/replay.js';
 import { Access, isLoopback } from '../../servers/access.js';
 import { formatEndpoint } from '../../servers/listen.js';

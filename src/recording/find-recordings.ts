@@ -1,0 +1,30 @@
+import { stat } from 'node:fs/promises';
+import { InputError } from '../support/errors.js';
+import { unreadable } from '../support/files.js';
+import { recordingsIn } from './folder.js';
+import { openFile } from './open-file.js';
+import { BEGINNING, RecordingReader } from './reader.js';
+
+/** A recording by itself, or those in a folder from the oldest. */
+export async function findRecordings(path: string): Promise<string[]> {
+  if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
+  const found = await recordingsIn(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
+  const filled: string[] = [];
+  for (const file of found) if (!(await isEmpty(file))) filled.push(file);
+  if (filled.length > 0) return filled;
+  throw new InputError(`${path}: it is a folder, with no recording that is named by its start. Name a file.`);
+}
+
+/** A daemon that was killed just as it began a file, or whose disk was full, leaves one without a moment. */
+async function isEmpty(path: string): Promise<boolean> {
+  const opened = await openFile(path).catch(() => undefined);
+  if (!opened) return (await stat(path).catch(() => undefined))?.size === 0;
+  try {
+    return !opened.complete && (await new RecordingReader(opened).samples(BEGINNING).next()).done === true;
+  } catch {
+    // Damage is reported by whoever reads it.
+    return false;
+  } finally {
+    await opened.file.close();
+  }
+}
