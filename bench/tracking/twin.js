@@ -4,6 +4,7 @@ import { parseDeviceSpec } from '../../dist/robots/devices/address.js';
 import { openCamera } from '../../dist/session/camera-setup.js';
 import { Session } from '../../dist/session/session.js';
 import { distanceBetween, toRadians, wrapAngle } from '../../src/geometry/pose.js';
+import { rectangle } from '../../src/geometry/shape.js';
 import { Random } from '../../src/support/random.js';
 import { OVERHEAD_CAMERA, percentile, serveOverheadCamera, TABLE } from '../../test/peers/overhead-camera.js';
 import { hangCamera } from '../../test/session/camera-rig.js';
@@ -103,29 +104,43 @@ for line in sys.stdin:
     sys.stdout.buffer.write(cv2.imdecode(numpy.frombuffer(jpeg, numpy.uint8), cv2.IMREAD_GRAYSCALE).tobytes())
     sys.stdout.flush()`;
 
-/** In simulated time, with a hand that sweeps over the table every 8 s. */
-export async function measureSimulated(seconds) {
+/** It ends with this process, which closes its input. */
+function startShooting() {
   const args = ['-c', SHOOT, OVERHEAD_CAMERA, '--serve', '0', '--robot', '10', '--hand'];
   const peer = spawn('/usr/bin/python3', args, { stdio: ['pipe', 'pipe', 'inherit'] });
   const chunks = peer.stdout[Symbol.asyncIterator]();
-  async function shoot([{ pose }], time) {
+  return async ([{ pose }], time) => {
     peer.stdin.write(`${JSON.stringify([time, [[pose.x, pose.y, pose.angle]]])}\n`);
     const data = Buffer.alloc(1280 * 720);
     for (let filled = 0; filled < data.length;) filled += (await chunks.next()).value.copy(data, filled);
     return { width: 1280, height: 720, data };
-  }
+  };
+}
 
+/** As the independent camera has it. */
+function armAt(time) {
+  const pose = { x: TABLE.width * (0.5 + 0.4 * Math.sin((time * Math.PI) / 4)), y: 42, angle: 0 };
+  return { pose, height: 15, shape: rectangle(9, 84) };
+}
+
+/** In simulated time, with a hand that sweeps over the table every 8 s. */
+export async function measureSimulated(seconds, isEmulated) {
+  const shoot = isEmulated ? undefined : startShooting();
   const rig = await startRig([ROBOT], { real: { R: { speedNoise: 8 } }, arena: TABLE });
   const { chassis } = rig.emulators.R;
   chassis.setWheelErrors(WHEEL_ERRORS);
   const hung = hangCamera(rig, { delay: DELAY, rate: RATE, height: HEIGHT, shoot });
+  hung.extras = (time) => [armAt(time)];
   const errors = roam(rig, chassis);
   const megabytes = [];
   for (let quarter = 0; quarter < 4; quarter++) {
     await hung.film(seconds / 4);
     megabytes.push(Math.round(process.memoryUsage.rss() / 2 ** 20));
   }
-  peer.stdin.end();
-  report(`${seconds / 60} simulated minutes with a sweeping hand`, errors, hung.state());
+  report(
+    `${seconds / 60} simulated minutes with a sweeping hand, ${isEmulated ? 'emulated' : 'independent'} camera`,
+    errors,
+    hung.state(),
+  );
   console.log(`  memory after each quarter, with the errors that are kept: ${megabytes.join(', ')} MB`);
 }

@@ -1,5 +1,5 @@
 import { compose, type Pose, toRadians } from '../geometry/pose.js';
-import { disc, type Shape } from '../geometry/shape.js';
+import { rectangle, type Shape } from '../geometry/shape.js';
 import { Random } from '../support/random.js';
 import { CameraModel } from './camera-model.js';
 import { cellsOf, PAPER_CELLS, SQUARE_CELLS } from './codes.js';
@@ -89,12 +89,18 @@ export class EmulatedCamera {
     const cells = this.#cellsOf(marker.id);
     const perCentimetre = SQUARE_CELLS / marker.size;
     const centre = marker.role === 'table' ? pose : compose(pose, marker.offset);
-    this.#paintFigure(centre, disc(paperSizeOf(marker) / 2), marker.height, FINE, (x, y) => {
-      const row = PAPER_CELLS / 2 - x * perCentimetre;
-      const column = PAPER_CELLS / 2 - y * perCentimetre;
-      if (row < 0 || row >= PAPER_CELLS || column < 0 || column >= PAPER_CELLS) return -1;
-      return cells[(row | 0) * PAPER_CELLS + (column | 0)] ?? -1;
-    });
+    this.#paintFigure(
+      centre,
+      rectangle(paperSizeOf(marker), paperSizeOf(marker)),
+      marker.height,
+      FINE,
+      (x, y) => {
+        const row = PAPER_CELLS / 2 - x * perCentimetre;
+        const column = PAPER_CELLS / 2 - y * perCentimetre;
+        if (row < 0 || row >= PAPER_CELLS || column < 0 || column >= PAPER_CELLS) return -1;
+        return cells[(row | 0) * PAPER_CELLS + (column | 0)] ?? -1;
+      },
+    );
   }
 
   #cellsOf(id: number): Uint8Array {
@@ -105,9 +111,19 @@ export class EmulatedCamera {
     return cells;
   }
 
-  /** Paints the square round a shape, in the shape's own frame. */
-  #paintFigure(pose: Pose, { radius }: Shape, height: number, rays: number, shadeAt: Shader): void {
-    const corners = cornersOf(pose, 2 * radius).map((corner) => this.camera.project(corner, height));
+  /** Paints the box round a shape, in the shape's own frame. */
+  #paintFigure(
+    pose: Pose,
+    { kind, radius, edges }: Shape,
+    height: number,
+    rays: number,
+    shadeAt: Shader,
+  ): void {
+    const outline =
+      kind === 'disc'
+        ? cornersOf(pose, 2 * radius)
+        : edges.map(({ x, y }) => compose(pose, { x, y, angle: 0 }));
+    const corners = outline.map((corner) => this.camera.project(corner, height));
     const [cos, sin] = [Math.cos(pose.angle), Math.sin(pose.angle)];
     this.#paint(regionRound(corners, 1, this.#picture), height, rays, (x, y) =>
       shadeAt((x - pose.x) * cos + (y - pose.y) * sin, (y - pose.y) * cos - (x - pose.x) * sin),

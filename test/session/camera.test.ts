@@ -76,6 +76,44 @@ describe('the overhead camera in a session', () => {
     assertNear(rig.truePose('R').x + 8, 100, 1);
   });
 
+  it('drives over a table marker, and still stops at a dark place elsewhere', async () => {
+    for (const [y, limit] of [
+      [10, null],
+      [40, 'table edge'],
+    ]) {
+      const rig = await startRig([thymio('R', 35, y, 180)], { real: { R: {} }, arena });
+      rig.clock.every(0.01, () => {
+        const sensorsAt = rig.truePose('R').x - 7.2;
+        rig.emulators.R.ground.fill(sensorsAt > 5 && sensorsAt < 15 ? 40 : 900);
+      });
+      const hung = hangCamera(rig);
+      await hung.film(1);
+      rig.drive('R', 10);
+      await hung.film(2);
+      assert.equal(rig.state('R').limit, limit);
+      assert.equal(rig.truePose('R').x < 18, limit === null);
+    }
+  });
+
+  it('estimates the delay, and has a camera that falls behind opened again, once', async () => {
+    const { rig, hung } = await startWithRobot();
+    async function wiggle(seconds) {
+      for (let second = 0; second < seconds; second++) {
+        const speed = [6, -6, 0][second % 3];
+        rig.drive('R', speed, -speed);
+        await hung.film(1);
+      }
+    }
+    await hung.film(1);
+    await wiggle(6);
+    assertNear(hung.state().delay, 0.1, 0.03);
+    assert.deepEqual(hung.reopenings, []);
+    hung.delay = 0.7;
+    await wiggle(24);
+    assert.equal(hung.reopenings.length, 1);
+    assert.equal(hung.state().problems[0].code, 'lagging');
+  });
+
   for (const mass of [-1, 20]) {
     it(`moves a body of mass ${mass} with its real object, which a virtual robot senses and cannot push`, async () => {
       const rig = await startRig([thymio('V', 20, 40), brick(mass)], { arena });
