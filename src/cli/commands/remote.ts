@@ -4,6 +4,12 @@ import { printable, quote } from '../../support/text.js';
 import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
 import { formatStatus } from '../status-table.js';
 
+interface ListedDevice {
+  readonly address: string;
+  readonly fault: string | null;
+  readonly robot: string | null;
+}
+
 export const statusCommand: CommandModule = {
   command: 'status',
   describe: 'Show the running daemon’s robots, controllers and links',
@@ -14,6 +20,12 @@ export const statusCommand: CommandModule = {
     if (given.json) return console.log(JSON.stringify(state));
     const playback = await askDaemon(given, 'GET', '/api/playback').catch(() => undefined);
     console.log(formatStatus(state, playback !== undefined));
+    // Neither a replay nor the first release has this route.
+    const { devices = [] } = (await askDaemon(given, 'GET', '/api/devices').catch(() => ({}))) as {
+      devices?: ListedDevice[];
+    };
+    for (const { address, fault } of devices.filter(({ robot }) => robot === null))
+      console.log(printable(`The device ${address} has no robot yet: ${fault ?? 'it is being called.'}`));
   },
 };
 

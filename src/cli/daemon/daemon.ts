@@ -14,6 +14,7 @@ import { keepStopLatch } from '../stop-latch.js';
 import { feedWatchdog, feedWatchdogByTimer, notify } from '../systemd.js';
 import { serveAseba } from './aseba.js';
 import { watchTable } from './camera.js';
+import { serveDevices } from './devices.js';
 import { serveEditor } from './editor.js';
 import { serveProfiles } from './profiles.js';
 import { recordRun } from './recording.js';
@@ -33,6 +34,7 @@ const SERVICES: readonly StartService[] = [
   serveAseba,
   serveTdm,
   servePrograms,
+  serveDevices,
   serveEditor,
   serveProfiles,
 ];
