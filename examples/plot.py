@@ -33,9 +33,9 @@ def plot_trial(paths, speeds, mark, robots, physical, colors):
     lines = []
     for robot, samples in robots.items():
         color = colors.setdefault(robot, f"C{len(colors)}")
-        time, x, y, left, right = zip(*samples)
+        time, x, y, left, right = zip(*samples, strict=True)
         lines += paths.plot(x, y, color=color, marker="o", markevery=[0])
-        speeds.plot(time, [(a + b) / 2 for a, b in zip(left, right)], color=color)
+        speeds.plot(time, [(a + b) / 2 for a, b in zip(left, right, strict=True)], color=color)
     paths.set(title=mark, xlabel="x (cm)", ylabel="y (cm)")
     paths.set_aspect("equal", adjustable="datalim")
     speeds.set(xlabel="time (s)", ylabel="forward speed (cm/s)")
@@ -63,7 +63,9 @@ def main(picture):
 
     figure = Figure(figsize=(12, 4 * len(trials)), layout="constrained")
     colors = {}
-    for (paths, speeds), (mark, robots) in zip(figure.subplots(len(trials), 2, squeeze=False), trials):
+    for (paths, speeds), (mark, robots) in zip(
+        figure.subplots(len(trials), 2, squeeze=False), trials, strict=True
+    ):
         plot_trial(paths, speeds, mark, robots, physical, colors)
     try:
         figure.savefig(picture)

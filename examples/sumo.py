@@ -1,6 +1,6 @@
 """Charges at the opponent, and turns back at the black ring.
 
-    python3 examples/sumo.py Thymio-02 127.0.0.1:44444
+python3 examples/sumo.py Thymio-02 127.0.0.1:44444
 """
 
 import json

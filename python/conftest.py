@@ -1,0 +1,1 @@
+"""Lets the tests import the package beside this file, without installing it."""

@@ -1,0 +1,118 @@
+"""The stepping protocol on the RobWorld port."""
+
+import json
+import socket
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypedDict, cast
+
+from .errors import RobobridgeError
+from .replies import Observation
+
+
+class _Kind(TypedDict):
+    type: str
+    topSpeed: float
+
+
+class _World(TypedDict):
+    width: float
+    height: float
+    robots: list[str]
+
+
+class _Greeting(TypedDict):
+    robots: dict[str, _Kind]
+    lockstep: bool
+    world: _World
+
+
+class Connection:
+    """Holds some robots until it is closed, which stops them. A refused request closes it too."""
+
+    def __init__(self, robots: Sequence[str], host: str, port: int) -> None:
+        try:
+            self._socket = socket.create_connection((host, port))
+        except OSError as error:
+            raise RobobridgeError(
+                f"No robobridge answers on {host}:{port} ({error}). Start one, or use robobridge.start()."
+            ) from error
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._replies = self._socket.makefile("rb")
+        greeting = cast(_Greeting, self._ask({"connect": list(robots)}))
+        self.robots: list[str] = list(robots)
+        self.types: dict[str, str] = {name: kind["type"] for name, kind in greeting["robots"].items()}
+        self.top_speeds: dict[str, float] = {
+            name: kind["topSpeed"] for name, kind in greeting["robots"].items()
+        }
+        self.lockstep: bool = greeting["lockstep"]
+        self.size: tuple[float, float] = (greeting["world"]["width"], greeting["world"]["height"])
+        self.world_robots: list[str] = greeting["world"]["robots"]
+
+    def reset(self, seed: int | None = None, *, camera: bool = False) -> Observation:
+        """Starts afresh at time 0, with this seed or the last one. Real robots stop where they are."""
+        request: dict[str, object] = {"cmd": "reset", "camera": camera}
+        if seed is not None:
+            request["seed"] = int(seed)
+        return cast(Observation, self._ask(request))
+
+    def step(
+        self,
+        seconds: float,
+        speeds: Mapping[str, Iterable[float]] | None = None,
+        *,
+        send: Mapping[str, float] | None = None,
+        leds: Mapping[str, Iterable[float]] | None = None,
+        camera: bool = False,
+    ) -> Observation:
+        """Lets time pass. Each robot's left and right speed, in cm/s, holds until it is changed."""
+        request = {
+            "cmd": "step",
+            "seconds": float(seconds),
+            "speeds": _as_lists(speeds),
+            "leds": _as_lists(leds),
+            "send": {name: float(value) for name, value in (send or {}).items()},
+            "camera": camera,
+        }
+        return cast(Observation, self._ask(request))
+
+    def close(self) -> None:
+        self._replies.close()
+        self._socket.close()
+
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _ask(self, request: Mapping[str, object]) -> object:
+        try:
+            self._socket.sendall(json.dumps(request).encode() + b"\n")
+            line = self._replies.readline()
+            if not line:
+                raise RobobridgeError("robobridge has closed the connection. See its log.")
+            reply = json.loads(line)
+            if "error" in reply:
+                raise RobobridgeError(reply["error"])
+        # Ctrl-C too: the robots must stop, and the reply that is still owed would be taken for the next one.
+        except BaseException as error:
+            self.close()
+            if isinstance(error, OSError):
+                raise RobobridgeError(f"The connection has ended ({error}). Connect again.") from error
+            raise
+        return reply
+
+
+def connect(
+    robots: Sequence[str] | str | None = None, host: str = "127.0.0.1", port: int = 44444
+) -> Connection:
+    """Takes these robots of a running daemon, or else all of them."""
+    if robots is None:
+        with Connection([], host, port) as probe:
+            robots = probe.world_robots
+    return Connection([robots] if isinstance(robots, str) else robots, host, port)
+
+
+def _as_lists(values: Mapping[str, Iterable[float]] | None) -> dict[str, list[float]]:
+    """NumPy's numbers are no JSON."""
+    return {name: [float(value) for value in items] for name, items in (values or {}).items()}

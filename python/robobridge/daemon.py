@@ -1,0 +1,142 @@
+"""A daemon that belongs to a script."""
+
+import http.client
+import json
+import logging
+import os
+import re
+import shutil
+import subprocess
+import threading
+import time
+import weakref
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .client import Connection, connect
+from .errors import RobobridgeError
+
+_log = logging.getLogger("robobridge")
+
+_HOST = "127.0.0.1"
+# Seconds. A call over Bluetooth serial may take ten, and the daemon takes up to three to stop its robots.
+_LONGEST_CONNECT = 20
+_LONGEST_STOP = 40
+
+
+class Daemon:
+    """Ends when it is closed or Python exits, and stops its robots first. `url` is its viewer."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8"
+        )
+        self._end = weakref.finalize(self, _end, process)
+        try:
+            assert process.stderr is not None
+            self.port, self._web_port = _read_ports(process.stderr)
+            self.url = f"http://{_HOST}:{self._web_port}/"
+            threading.Thread(target=_forward_log, args=[process.stderr], daemon=True).start()
+            self._await_devices()
+        except BaseException:
+            self.close()
+            raise
+
+    def connect(self, robots: Sequence[str] | str | None = None) -> Connection:
+        """Takes these robots, or else all of them."""
+        connection = connect(robots, _HOST, self.port)
+        # A script may keep the connection alone, as in start(...).connect().
+        weakref.finalize(connection, lambda _daemon: None, self)
+        return connection
+
+    def close(self) -> None:
+        self._end()
+
+    def __enter__(self) -> "Daemon":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _await_devices(self) -> None:
+        """A script that went on without one would drive a virtual robot, and take it for the real one."""
+        deadline = time.monotonic() + _LONGEST_CONNECT
+        while faults := self._device_faults():
+            if time.monotonic() > deadline or any(faults.values()):
+                reasons = [
+                    f"{address}: {fault or 'it does not answer.'}" for address, fault in faults.items()
+                ]
+                raise RobobridgeError("\n".join(reasons))
+            time.sleep(0.1)
+
+    def _device_faults(self) -> dict[str, str | None]:
+        """Each device that is not online, with its fault, or None while it is still being called."""
+        web = http.client.HTTPConnection(_HOST, self._web_port)
+        try:
+            web.request("GET", "/api/devices")
+            devices = json.load(web.getresponse())["devices"]
+        finally:
+            web.close()
+        return {
+            device["address"]: device["fault"]
+            for device in devices
+            if device["state"] != "online" or device["robot"] is None
+        }
+
+
+def start(
+    world: str | os.PathLike[str],
+    *,
+    devices: Sequence[str] = (),
+    seed: int = 1,
+    model: str = "enki",
+    noise: bool = True,
+    record: str | os.PathLike[str] | None = None,
+    options: Sequence[str] = (),
+) -> Daemon:
+    """Starts a daemon on free ports: in lockstep, or with devices in real time. `options` are more flags."""
+    flags = [f"--world={os.fspath(world)}", f"--seed={seed}", f"--model={model}"]
+    flags += [f"--device={device}" for device in ([devices] if isinstance(devices, str) else devices)]
+    flags += [] if devices else ["--lockstep"]
+    flags += [] if noise else ["--no-noise"]
+    flags += [] if record is None else [f"--record={os.fspath(record)}"]
+    # The ports are read from the log, so its level is not the script's to choose.
+    addresses = [f"--host={_HOST}", "--port=0", "--web-port=0"]
+    return Daemon([*_find_command(), *addresses, *flags, *options, "--log-level=info"])
+
+
+def _find_command() -> list[str]:
+    """What ROBOBRIDGE names, or else the checkout that this file is in, or else the one on the PATH."""
+    checkout = Path(__file__).parents[2] / "bin" / "robobridge.js"
+    command = shutil.which(os.environ.get("ROBOBRIDGE") or (checkout if checkout.exists() else "robobridge"))
+    if command is None:
+        raise RobobridgeError(
+            'There is no robobridge command. Run "npm link" in its checkout, '
+            "or set ROBOBRIDGE to the path of its bin/robobridge.js."
+        )
+    return [os.fspath(command)]
+
+
+def _read_ports(log: Iterable[str]) -> tuple[int, int]:
+    lines = []
+    for line in log:
+        lines.append(line)
+        if ports := re.search(r"RobWorld clients: \S+:(\d+).*web API: \S+:(\d+)", "".join(lines), re.DOTALL):
+            _forward_log(lines)
+            return int(ports[1]), int(ports[2])
+    raise RobobridgeError("".join(lines).strip() or "robobridge ended without a word.")
+
+
+def _forward_log(lines: Iterable[str]) -> None:
+    for line in lines:
+        text = re.sub(r"^[\d:]{8} ", "", line.rstrip())
+        _log.log(logging.WARNING if text.startswith(("warning:", "error:")) else logging.INFO, "%s", text)
+
+
+def _end(process: "subprocess.Popen[str]") -> None:
+    process.terminate()
+    try:
+        process.wait(_LONGEST_STOP)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

@@ -1,0 +1,48 @@
+"""What the daemon answers, under the names that it uses."""
+
+from typing import TypedDict
+
+
+class Message(TypedDict):
+    value: float
+    range: float
+    bearing: float
+
+
+class _CommonSensors(TypedDict):
+    pos: list[float]
+    angle: float
+    speed: list[float]
+    messages: list[Message]
+
+
+class Sensors(_CommonSensors, total=False):
+    """A robot that lacks a kind of sensor lacks its field."""
+
+    proximitySensorValues: list[float]
+    proximitySensorDistances: list[float]
+    groundSensorValues: list[float]
+    virtualBumpers: list[float]
+    cameraImage: list[list[int]]
+    device: dict[str, str]
+    poseUncertain: bool
+    sensorsStale: bool
+
+
+class Body(TypedDict):
+    index: int
+    id: str
+    pos: list[float]
+    angle: float
+
+
+class _CommonObservation(TypedDict):
+    time: float
+    robots: dict[str, Sensors]
+    bodies: list[Body]
+
+
+class Observation(_CommonObservation, total=False):
+    """`stopped` is there only during an emergency stop."""
+
+    stopped: bool

@@ -1,0 +1,91 @@
+import gc
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import robobridge
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def drive(connection, seed):
+    connection.reset(seed)
+    return [connection.step(0.1, {"Thymio-01": (10, 8)}) for _ in range(10)]
+
+
+def test_the_same_seed_gives_the_same_run():
+    with robobridge.start("sumo.json") as daemon, daemon.connect() as arena:
+        assert (arena.robots, arena.lockstep) == (["Thymio-01", "Thymio-02"], True)
+        first = drive(arena, 5)
+        assert first[-1]["time"] == 1
+        assert drive(arena, 6) != first
+        assert drive(arena, 5) == first
+
+
+def test_robots_talk():
+    with robobridge.start("swarm.json") as daemon, daemon.connect(["Thymio-01", "Thymio-02"]) as arena:
+        [message] = arena.step(0.1, send={"Thymio-01": 42})["robots"]["Thymio-02"]["messages"]
+        assert (message["value"], message["range"]) == (42, 24)
+
+
+def test_the_same_script_drives_an_emulated_robot_by_the_clock():
+    with robobridge.start("sumo.json", devices=["emulated"]) as daemon, daemon.connect("Thymio-01") as arena:
+        began = time.monotonic()
+        run = drive(arena, 5)
+        assert time.monotonic() - began > 0.9
+        assert run[-1]["robots"]["Thymio-01"]["device"] == {"state": "online"}
+        assert run[-1]["robots"]["Thymio-01"]["pos"] != run[0]["robots"]["Thymio-01"]["pos"]
+
+
+def test_refusals_come_with_the_daemons_words(tmp_path):
+    with pytest.raises(robobridge.RobobridgeError, match="no such file"):
+        robobridge.start("nowhere.json")
+    with pytest.raises(robobridge.RobobridgeError, match="no such device"):
+        robobridge.start("sumo.json", devices=[str(tmp_path / "ttyACM0")])
+    with robobridge.start("sumo.json") as daemon:
+        with pytest.raises(robobridge.RobobridgeError, match="Did you mean"):
+            daemon.connect("Thymio-1")
+        arena = daemon.connect()
+        with pytest.raises(robobridge.RobobridgeError, match="at least 0"):
+            arena.step(-1)
+        with pytest.raises(robobridge.RobobridgeError, match="Connect again"):
+            arena.step(1)
+    with pytest.raises(robobridge.RobobridgeError, match="No robobridge answers"):
+        daemon.connect()
+
+
+def test_a_connection_keeps_its_daemon():
+    with robobridge.start("sumo.json").connect() as arena:
+        gc.collect()
+        assert arena.step(1)["time"] == 1
+
+
+def test_an_interrupted_step_lets_go_of_the_robots():
+    with robobridge.start("sumo.json", devices=["emulated"]) as daemon:
+        arena = daemon.connect()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        with pytest.raises(KeyboardInterrupt):
+            arena.step(100, {"Thymio-01": (1, 1)})
+        with daemon.connect() as second:
+            assert second.step(0)["robots"]["Thymio-01"]["speed"] == [0, 0]
+
+
+def test_it_installs_with_pip_and_needs_only_the_standard_library(tmp_path):
+    source, target = tmp_path / "source", tmp_path / "target"
+    subprocess.run(["cp", "-r", PACKAGE, source], check=True)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", target, source], check=True)
+    assert (target / "robobridge" / "py.typed").exists()
+    script = "import robobridge; print(robobridge.start('sumo.json').connect().step(2)['time'])"
+    environment = {
+        **os.environ,
+        "PYTHONPATH": str(target),
+        "ROBOBRIDGE": str(PACKAGE.parent / "bin/robobridge.js"),
+    }
+    printed = subprocess.check_output([sys.executable, "-S", "-c", script], env=environment, cwd=tmp_path)
+    assert printed == b"2\n"
