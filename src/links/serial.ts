@@ -1,3 +1,4 @@
+import { writeSync } from 'node:fs';
 import { promisify } from 'node:util';
 import type { SerialPort, SerialPortMock } from 'serialport';
 import type { Clock } from '../support/clock.js';
@@ -63,7 +64,20 @@ export async function openSerial(
       `${path}: other programs cannot be kept from opening this port. Install perl, or keep Thymio Suite closed.`,
     );
   });
-  return new StreamLink(port, clock, async () => {
+  const release = async (): Promise<void> => {
     await Promise.all([exclusion?.release(), new Promise((closed) => port.close(closed))]);
-  });
+  };
+  return new StreamLink(port, clock, release, (bytes) =>
+    typeof fd === 'number' && port.isOpen ? writeNow(fd, bytes) : 0,
+  );
+}
+
+/** The port never blocks, and serialport's own write waits for a thread of the pool, which a recording may be using. */
+function writeNow(fd: number, bytes: Uint8Array): number {
+  try {
+    return writeSync(fd, bytes);
+  } catch {
+    // The stream waits for a full port, and reports a broken one.
+    return 0;
+  }
 }

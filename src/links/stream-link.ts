@@ -14,8 +14,13 @@ export class StreamLink extends EventEmitter<LinkEvents> implements Link {
   #writesUnderWay = 0;
   #closing: Promise<void> | undefined;
 
-  /** `release` gives the port or socket back to the system. */
-  constructor(stream: Duplex, clock: Clock, release: () => Promise<void>) {
+  /** `release` gives the port or socket back to the system. `writeNow` bypasses the stream, and counts what left. */
+  constructor(
+    stream: Duplex,
+    clock: Clock,
+    release: () => Promise<void>,
+    private readonly writeNow?: (bytes: Uint8Array) => number,
+  ) {
     super();
     this.#stream = stream;
     this.#clock = clock;
@@ -33,8 +38,10 @@ export class StreamLink extends EventEmitter<LinkEvents> implements Link {
 
   write(bytes: Uint8Array): void {
     if (this.#closing) return;
+    const written = this.busy ? 0 : (this.writeNow?.(bytes) ?? 0);
+    if (written === bytes.length) return;
     this.#writesUnderWay++;
-    this.#stream.write(bytes, () => {
+    this.#stream.write(bytes.subarray(written), () => {
       if (--this.#writesUnderWay === 0) this.emit('idle');
     });
   }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { PassThrough } from 'node:stream';
+import { Duplex, PassThrough } from 'node:stream';
 import { SerialPortMock } from 'serialport';
 import { explainOpenError, openSerial } from '../../src/links/serial.js';
 import { StreamLink } from '../../src/links/stream-link.js';
@@ -108,5 +108,24 @@ describe('a TCP link', () => {
     await once(await openTcp('127.0.0.1', port, new ManualClock()), 'lost');
     server.close();
     await assert.rejects(openTcp('127.0.0.1', port, new ManualClock()), /ECONNREFUSED.*--device emulated/);
+  });
+});
+
+describe('a link that can write at once', () => {
+  it('keeps the order when only a part leaves, and is busy until the rest has', async () => {
+    const left = [];
+    const stream = new Duplex({
+      read: () => undefined,
+      write: (bytes, _, done) => setImmediate(() => done(void left.push(...bytes))),
+    });
+    const takeTwo = (bytes) => (left.push(...bytes.subarray(0, 2)), Math.min(2, bytes.length));
+    const link = new StreamLink(stream, new ManualClock(), async () => undefined, takeTwo);
+    link.write(Uint8Array.of(1, 2));
+    assert.deepEqual([left, link.busy], [[1, 2], false]);
+    link.write(Uint8Array.of(3, 4, 5));
+    link.write(Uint8Array.of(6));
+    assert.equal(link.busy, true);
+    await once(link, 'idle');
+    assert.deepEqual(left, [1, 2, 3, 4, 5, 6]);
   });
 });
