@@ -3,6 +3,7 @@ import type { RailwayState } from '../railway/snapshot.js';
 import type { Rgba } from '../support/color.js';
 import type { RecordingState } from './recording-state.js';
 import type { CameraState } from './camera-state.js';
+import type { HomingState, MatchPhase, MatchState } from './match-state.js';
 
 // What the API, the viewer and recordings say of the arena: plain JSON, in centimetres, seconds and degrees.
 
@@ -90,6 +91,10 @@ export interface ArenaState {
   readonly recording?: RecordingState;
   /** Only with an overhead camera. */
   readonly camera?: CameraState;
+  /** Only in a world that has one. */
+  readonly match?: MatchState;
+  /** The robots that were last sent home, from then until the next reset. */
+  readonly homing?: readonly HomingState[];
 }
 
 /** In firmware units and the model's order. A list is empty where the robot has no such sensors. */
@@ -139,5 +144,13 @@ export type ArenaEvent = { readonly time: number } & (
   /** Someone was not given a robot. */
   | { readonly kind: 'refusal'; readonly robot: string; readonly reason: string }
   | { readonly kind: 'resume' | 'reset' }
+  /** The match has entered this phase. Here and for homing, `detail` is a sentence. */
+  | { readonly kind: 'match'; readonly phase: MatchPhase; readonly detail: string }
+  | {
+      readonly kind: 'homing';
+      readonly robot: string;
+      readonly phase: HomingState['phase'];
+      readonly detail: string;
+    }
   | { readonly kind: 'mark'; readonly label: string }
 );

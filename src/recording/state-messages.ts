@@ -6,6 +6,13 @@ import {
   type FitState,
   type MarkerState,
 } from '../bridge/camera-state.js';
+import {
+  HOMING_PHASES,
+  type HomingState,
+  MATCH_PHASES,
+  MATCH_RULES,
+  type MatchState,
+} from '../bridge/match-state.js';
 import type {
   ArenaState,
   BodyState,
@@ -88,12 +95,36 @@ const camera = z.object({
   problems: z.array(problem),
 } satisfies Fields<CameraState>);
 
+const byRobot = z.record(z.string(), number);
+
+const match = z.object({
+  phase: z.enum(MATCH_PHASES),
+  scores: byRobot,
+  winner: orNull(z.string()),
+  reason: orNull(z.string()),
+  rule: z.enum(MATCH_RULES),
+  outcome: orNull(z.enum(['won', 'draw', 'interrupted'])),
+  countdown: number.describe('s'),
+  time: number.describe('Seconds of play'),
+  timeLeft: number.describe('s'),
+  series: z.object({ played: number, draws: number, wins: byRobot }),
+} satisfies Fields<MatchState>);
+
+const homing = z.object({
+  robot: z.string(),
+  phase: z.enum(HOMING_PHASES),
+  distance: number.describe('From its start mark, cm'),
+  reason: orNull(z.string()),
+} satisfies Fields<HomingState>);
+
 export const arenaMessage = z.object({
   time,
   stopped: z.boolean().describe('The emergency stop is on'),
   bodies: z.array(z.object({ index, id: z.string().optional(), pos, angle } satisfies Fields<BodyState>)),
   railways: z.array(railway).optional(),
   camera: camera.optional(),
+  match: match.optional(),
+  homing: z.array(homing).optional(),
 } satisfies Fields<Omit<ArenaState, 'robots' | 'recording'>>);
 
 const device = z.object({
