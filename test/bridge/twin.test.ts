@@ -118,6 +118,32 @@ describe('a twin', () => {
         assert.equal(rig.state('R').device.poseUncertain, false);
       });
 
+      it('catches up even if a fix came just after the last report', async () => {
+        const rig = await startRig([robot('R', 50, 100)], { real: { R: {} } });
+        rig.drive('R', 10);
+        await rig.clock.advance(1);
+        rig.bridge.placeRobot('R', rig.truePose('R'), 0);
+        await rig.clock.advance(0.001);
+        rig.cables.R.unplug();
+        await rig.clock.advance(2);
+        assert.equal(rig.state('R').device.poseUncertain, true);
+        await plugIn(rig);
+        assertNear(miss(rig), 0, 1);
+      });
+
+      it('is in doubt if it rolled on unheard after a fix that came in the silence', async () => {
+        const rig = await startRig([robot('R', 50, 100)], { real: { R: {} } });
+        rig.drive('R', 10);
+        await rig.clock.advance(1);
+        rig.cables.R.cut('toHost');
+        await rig.clock.advance(0.2);
+        rig.bridge.placeRobot('R', rig.truePose('R'), 0);
+        await rig.clock.advance(4);
+        rig.cables.R.mend();
+        await plugIn(rig);
+        assert.equal(rig.state('R').device.poseUncertain, true);
+      });
+
       it('stays where someone put it meanwhile', async () => {
         const rig = await unpluggedAt(10);
         rig.bridge.placeRobot('R', { x: 20, y: 30, angle: 0 }, 0);

@@ -25,7 +25,7 @@ const WITNESSES = 3;
 /** Seconds that a sighting waits for the wheels' report of the same moment. */
 const LONGEST_WAIT = 0.25;
 /** Seconds: from one report over the radio to the next, and the least that a speed is measured over. */
-const LONGEST_LEAD = 0.15;
+export const LONGEST_LEAD = 0.15;
 const SPEED_SPAN = 0.04;
 
 interface Exposure {

@@ -16,7 +16,7 @@ import {
 import type { Clock } from '../../support/clock.js';
 import { clamp } from '../../support/numbers.js';
 import type { CameraDelay } from './camera-delay.js';
-import { Estimator } from './estimator.js';
+import { Estimator, LONGEST_LEAD } from './estimator.js';
 import { extraMargin } from './margin.js';
 import { SentSpeeds } from './sent-speeds.js';
 import type { Deviation, RobotSighting } from './sighting.js';
@@ -46,6 +46,7 @@ export class Twin {
   sightedAt = -Infinity;
   /** When it last moved by an unknown amount. */
   #lostTrackAt = -Infinity;
+  #lostLinkAt = -Infinity;
   #arena: Arena;
   #body: Robot;
   /** What was sent up to this time had reached the robot when it took its newest sample. */
@@ -136,6 +137,7 @@ export class Twin {
   }
 
   loseLink(now: number): void {
+    this.#lostLinkAt = now;
     this.leftMoving ||= this.#isMoving(now);
     this.sent.add(now, AT_REST);
     this.#setSpeed(AT_REST);
@@ -145,7 +147,8 @@ export class Twin {
     this.estimator.axle = axle;
     this.sent.motorLag = motorLag;
     // Someone who has put or seen the robot somewhere in the meantime knows better than its wheels.
-    const travel = this.estimator.fixLead > 0 ? undefined : missedTravel;
+    const { fixLead, fixTime } = this.estimator;
+    const travel = fixLead > LONGEST_LEAD || fixTime >= this.#lostLinkAt ? undefined : missedTravel;
     if (this.leftMoving && !travel && !this.#isFixedWithoutWheels) this.#lostTrackAt = now;
     this.leftMoving = false;
     this.#sampledAt = now;
@@ -193,9 +196,10 @@ export class Twin {
     );
   }
 
+  /** A fix from before the link went says nothing of what the robot did next. */
   get #isFixedWithoutWheels(): boolean {
-    const { fixLead, isSighted } = this.estimator;
-    return fixLead > 0 && (!isSighted || this.unseenFor < FRESH_SIGHTING);
+    const { fixTime, isSighted } = this.estimator;
+    return fixTime >= this.#lostLinkAt && (!isSighted || this.unseenFor < FRESH_SIGHTING);
   }
 
   /** A sighting takes effect as it comes, or else with the wheels' report that it has waited for. */
