@@ -5,9 +5,10 @@ import { startRig } from './rig.js';
 import { thymio } from './worlds.js';
 
 /** A Thymio with noisy speeds on a link that loses one reply in twenty, in an arena too large to matter. */
-export async function startNoisyThymio(seed) {
+export async function startNoisyThymio(seed, wheelErrors = {}) {
   const real = { R: { seed, speedNoise: 8, delay: 0.005 } };
   const rig = await startRig([thymio('R', 5000, 5000)], { real, arena: { width: 10_000, height: 10_000 } });
+  rig.emulators.R.chassis.setWheelErrors(wheelErrors, seed);
   const random = new Random(seed);
   rig.cables.R.tamper = (bytes, direction) =>
     direction === 'toHost' && random.chance(0.05) ? undefined : bytes;
@@ -32,8 +33,8 @@ export async function driftAtRest(rig) {
 }
 
 /** Round the square with fixes at 10 Hz, 100 ms late: the twin against the truth at each sample's time. */
-export async function worstMissWithFixes(seed) {
-  const rig = await startNoisyThymio(seed);
+export async function worstMissWithFixes(seed, wheelErrors) {
+  const rig = await startNoisyThymio(seed, wheelErrors);
   const truth = [];
   rig.clock.every(0.01, () => truth.push({ time: rig.clock.now(), pose: rig.truePose('R') }));
   const truthAt = (time) => {

@@ -5,22 +5,28 @@ import { Figure } from '../../src/geometry/shape.js';
 import { fasterWheel } from '../../src/geometry/wheels.js';
 import { Random } from '../../src/support/random.js';
 import { startRig } from './rig.js';
+import { watch } from './sightings.js';
 import { box, epuck, thymio } from './worlds.js';
 
 const ACTIONS = 40;
+/** Centimetres. */
+const EPUCK_STEP = 0.013;
 /** Seconds after a fault by which the link must work again: a second of silence, a retry and a connect. */
 const RECOVERY = 4;
-/** Seconds for a Thymio's own switch to stop it. */
-const DEAD_MAN = 0.7;
+/** Seconds in which a robot that is not heard must be told to stop, on a cable and on the radio. */
+const DEAD_MAN = { cable: 0.7, radio: 1 };
 
 /**
  * One seeded run of random commands and faults on the real robot R, while the real robot B spins elsewhere.
+ * Odd seeds take a Thymio, one in four of them on the radio. In a third of the runs R slips, under a camera.
  * Throws, naming the rule of the design that was broken.
  */
 export async function runWithFaults(seed) {
   const random = new Random(seed);
   const pick = (items) => items[Math.floor(random.uniform(0, items.length))];
   const isThymio = seed % 2 === 1;
+  const [isRadio, slips] = [seed % 8 === 5, seed % 3 === 0];
+  const deadMan = isRadio ? DEAD_MAN.radio : DEAD_MAN.cable;
   const delay = pick([0.002, 0.01, 0.03]);
   const elements = [
     (isThymio ? thymio : epuck)('R', 30, 30, random.uniform(0, 360)),
@@ -28,10 +34,19 @@ export async function runWithFaults(seed) {
     // An emulated e-puck runs no VM, and so takes far less time.
     (seed % 8 < 2 ? thymio : epuck)('B', 500, 30),
   ];
-  const real = { R: { delay, speedNoise: 0, firmware: pick([7, 11, 14]), model: pick([1, 2]) }, B: {} };
+  const query = isRadio ? '?profile=thymio2-wireless' : '';
+  const real = {
+    R: { delay, query, speedNoise: 0, firmware: pick([7, 11, 14]), model: pick([1, 2]) },
+    B: {},
+  };
   const rig = await startRig(elements, { real, arena: { width: 600, height: 60 } });
   const { bridge, clock } = rig;
   const [cable, emulator] = [rig.cables.R, rig.emulators.R];
+  if (slips) {
+    emulator.chassis.setWheelErrors({ slip: 0.02, mismatch: 0.01 }, seed);
+    watch(rig, { seed });
+    await clock.advance(0.5);
+  }
   const story = [];
   const check = (holds, rule) =>
     assert.ok(
@@ -46,8 +61,13 @@ export async function runWithFaults(seed) {
   const trouble = (seconds) => (troubledUntil = Math.max(troubledUntil, clock.now() + seconds + RECOVERY));
   const revoke = () => (uncommandedSince ??= clock.now());
   rig.fleet.devices[0].on('offline', revoke).on('halted', revoke);
-  rig.drive('B', -3, 3);
-  let bystanderSpinsFrom = clock.now() + 0.05;
+  const isMoving = () => fasterWheel(emulator.chassis.targets) > 0;
+  let bystanderSpinsFrom;
+  function spinBystander() {
+    rig.drive('B', -3, 3);
+    bystanderSpinsFrom = clock.now() + 0.05;
+  }
+  spinBystander();
 
   function depthInWalls() {
     const [figure, gap] = [new Figure(rig.twin('R').shape, rig.truePose('R')), new Gap()];
@@ -57,9 +77,9 @@ export async function runWithFaults(seed) {
 
   clock.every(0.01, () => {
     const now = clock.now();
-    const moving = fasterWheel(emulator.chassis.targets) > 0;
-    const grace = isCalm() ? 3 * delay + 0.02 : isThymio ? DEAD_MAN + delay : Infinity;
-    if (uncommandedSince !== undefined) check(!moving || now - uncommandedSince <= grace, '3 (an old speed)');
+    const grace = isCalm() ? 3 * delay + 0.02 : isThymio ? deadMan + delay : Infinity;
+    if (uncommandedSince !== undefined)
+      check(!isMoving() || now - uncommandedSince <= grace, '3 (an old speed)');
     if (isCalm()) check(depthInWalls() <= 1.5, '2 (into a wall)');
     if (now > bystanderSpinsFrom) check(rig.targets('B')[1] > 2.9, '5 (the other robot)');
   });
@@ -67,17 +87,21 @@ export async function runWithFaults(seed) {
   async function command() {
     const speeds = [random.uniform(-8, 20), random.uniform(-8, 20)];
     if (!bridge.stopped && rig.state('R').device.state === 'online') uncommandedSince = undefined;
+    const slowest = Math.min(...rig.targets('R').map((target) => Math.abs(target) || Infinity));
     rig.drive('R', ...speeds);
     const { sent } = rig.state('R').device;
-    const untilArrival = (isThymio ? 1 : 3) * delay + 0.0005;
+    // A stepper motor first ends its step. The radio carries ten writes a second, which the guard then applies.
+    const untilArrival =
+      0.0005 + (isThymio ? delay + (isRadio ? 0.125 : 0) : 3 * delay + EPUCK_STEP / slowest);
     const arrives = clock.advance(untilArrival).then(() => rig.targets('R'));
     const isFree = isCalm() && rig.state('R').limit === null;
     const targets = await arrives;
     if (isFree && rig.state('R').limit === null) {
       // An e-puck's timer can only make some speeds, and those of the e-puck 1 lie up to a tenth apart.
+      // Less than 0.13 cm/s is sent as 0.
       const isSent = (target, wheel) =>
-        Math.abs(target - sent[wheel]) < 0.1 + (isThymio ? 0 : Math.abs(target) / 10);
-      check(targets.every(isSent), '4 (a late command)');
+        Math.abs(target - sent[wheel]) < (isThymio ? 0.1 : 0.13 + Math.abs(target) / 10);
+      check(targets.every(isSent), `4 (a late command: ${targets} for ${sent})`);
     }
   }
 
@@ -89,12 +113,31 @@ export async function runWithFaults(seed) {
     const { state, poseUncertain } = rig.state('R').device;
     check(state === 'online', '5 (no recovery)');
     const miss = distanceBetween(rig.twin('R'), rig.truePose('R'));
-    check(poseUncertain || miss < 2.5, `1 (the twin is ${miss.toFixed(1)} cm off)`);
+    check(slips ? miss < 0.3 : poseUncertain || miss < 2.5, `1 (the twin is ${miss.toFixed(1)} cm off)`);
     emulator.chassis.pose = { x: 30, y: 30, angle: random.uniform(0, 7) };
     bridge.placeRobot('R', emulator.chassis.pose, 0);
   }
 
   const garbage = () => Uint8Array.from({ length: random.uniform(1, 40) }, () => random.uniform(0, 256));
+  /** The controller goes on sending. An e-puck that hears nothing cannot be stopped. */
+  async function cut(direction) {
+    const seconds = random.uniform(0.05, 3);
+    trouble(seconds);
+    cable.cut(direction);
+    const cancel = clock.every(0.1, () => {
+      if (rig.state('R').device.state === 'online') uncommandedSince = undefined;
+      rig.drive('R', 6, 12);
+    });
+    const stopsAfter = isThymio || direction === 'toHost' ? deadMan + 2 * delay : Infinity;
+    await clock.advance(Math.min(seconds, stopsAfter));
+    for (let time = stopsAfter; time < seconds; time += 0.05) {
+      check(!isMoving(), `3 (it drives on ${time.toFixed(2)} s into a cut)`);
+      await clock.advance(0.05);
+    }
+    cancel();
+    cable.mend();
+  }
+
   const faults = {
     async unplug() {
       const seconds = random.uniform(0.05, 3);
@@ -126,6 +169,31 @@ export async function runWithFaults(seed) {
       cable.stall(seconds);
       await clock.advance(random.uniform(0, seconds));
     },
+    repliesLost: () => cut('toHost'),
+    commandsLost: () => cut('toRobot'),
+    async hiccup() {
+      const seconds = random.uniform(0.05, 1);
+      trouble(seconds);
+      bystanderSpinsFrom = Infinity;
+      rig.freeze(seconds);
+      await clock.advance(seconds + 0.4);
+      spinBystander();
+    },
+    async freeze() {
+      const seconds = random.uniform(1.05, 2.5);
+      trouble(seconds);
+      bystanderSpinsFrom = Infinity;
+      rig.freeze(seconds);
+      await clock.advance(seconds - 0.001);
+      // It has waited in a socket, and is read before the control loop wakes.
+      rig.drive('R', 12);
+      revoke();
+      await clock.advance(0.4);
+      check(!isMoving(), '3 (a command from during a freeze)');
+      check(rig.targets('B')[1] === 0, '3 (a speed outlived a freeze)');
+      await clock.until(() => rig.state('B').device.state === 'online');
+      spinBystander();
+    },
   };
   const others = {
     async clientDies() {
@@ -141,8 +209,7 @@ export async function runWithFaults(seed) {
       bridge.resume();
       await clock.advance(0.2);
       check(rig.targets('B')[1] === 0, '3 (a speed came back at resume)');
-      rig.drive('B', -3, 3);
-      bystanderSpinsFrom = clock.now() + 0.05;
+      spinBystander();
     },
   };
 
