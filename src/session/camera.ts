@@ -12,7 +12,7 @@ import type { Answers, FrameNews, News, OpenPipeline, PipelinePort } from '../tr
 import type { MarkerPlan, PlannedMarker } from '../tracking/plan.js';
 import { openThread } from '../tracking/thread.js';
 import type { World } from '../world/world.js';
-import { Carriers } from './camera-carriers.js';
+import { type Carrier, Carriers } from './camera-carriers.js';
 import { CameraEmulation } from './camera-emulation.js';
 import { CameraLog } from './camera-log.js';
 import type { Session } from './session.js';
@@ -92,6 +92,12 @@ export class OverheadCamera {
     };
   }
 
+  /** Resolves once every real robot has been seen, and so may drive, or else after these seconds. */
+  async untilRobotsAreSeen(seconds: number): Promise<void> {
+    const isSeen = ({ physical }: Carrier): boolean => !physical || physical.twin.estimator.isSighted;
+    await this.#awaitFrame(seconds, () => this.#carriers.followed.every(isSeen) || undefined);
+  }
+
   /** A JPEG of the next frame. */
   picture(): Promise<Uint8Array> {
     const now = this.session.clock.now();
@@ -150,16 +156,31 @@ export class OverheadCamera {
 
   async #ask<Question extends keyof Answers>(question: Question): Promise<Answers[Question]> {
     if (this.#news?.type === 'lost') throw this.#refusal('There is no picture.');
-    let listener: (frame: FrameNews) => void = () => undefined;
-    const answered = new Promise<Answers[Question]>((resolve) => {
-      listener = ({ answers: { [question]: answer } }) => answer && resolve(answer);
-    });
-    this.#waiting.add(listener);
     this.#port.send({ type: 'ask', question });
-    const answer = await within(this.session.clock, ANSWER_WITHIN, answered);
-    this.#waiting.delete(listener);
+    const answer = await this.#awaitFrame<Answers[Question]>(
+      ANSWER_WITHIN,
+      ({ answers }) => answers[question],
+    );
     if (!answer) throw this.#refusal('The camera has sent no picture yet.');
     return answer;
+  }
+
+  /** The first thing that `pick` makes of a frame, unless none comes in time. */
+  async #awaitFrame<Result>(
+    seconds: number,
+    pick: (frame: FrameNews) => Result | undefined,
+  ): Promise<Result | undefined> {
+    let listener: (frame: FrameNews) => void = () => undefined;
+    const picked = new Promise<Result>((resolve) => {
+      listener = (frame) => {
+        const result = pick(frame);
+        if (result !== undefined) resolve(result);
+      };
+    });
+    this.#waiting.add(listener);
+    const result = await within(this.session.clock, seconds, picked);
+    this.#waiting.delete(listener);
+    return result;
   }
 
   #refusal(what: string): Refusal {

@@ -31,6 +31,18 @@ describe('the overhead camera in a session', () => {
     assertNearAngle(rig.state('R').angle, -57.3, 1);
   });
 
+  it('tells when every real robot has been seen', async () => {
+    const { hung } = await startWithRobot();
+    let isSeen = false;
+    void hung.camera.untilRobotsAreSeen(5).then(() => (isSeen = true));
+    hung.covered.add(10);
+    await hung.film(0.5);
+    assert.equal(isSeen, false);
+    hung.covered.clear();
+    await hung.film(0.8);
+    assert.equal(isSeen, true);
+  });
+
   it('says in the state what it sees, and logs a lasting problem once', async () => {
     const { rig, hung } = await startWithRobot({}, { told: 0.1 });
     assert.equal(hung.state().state, 'connecting');
