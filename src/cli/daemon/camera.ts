@@ -2,6 +2,9 @@ import { cameraRoutes, NO_CAMERA_ROUTES } from '../../servers/web/routes/camera.
 import { InputError } from '../../support/errors.js';
 import type { DaemonContext, Service } from './service.js';
 
+/** Seconds. A client that starts on the log's last line can then drive the robots that are on the table. */
+const WAIT_FOR_SIGHTINGS = 3;
+
 export async function watchTable({ config, session }: DaemonContext): Promise<Service> {
   const { camera: source, 'camera-height': height, 'camera-delay': delay, markers } = config;
   if (source === undefined) {
@@ -13,5 +16,6 @@ export async function watchTable({ config, session }: DaemonContext): Promise<Se
     return { routes: NO_CAMERA_ROUTES };
   }
   const { openCamera } = await import('../../session/camera-setup.js');
-  return { routes: cameraRoutes(openCamera(session, { source, height, delay, markers })) };
+  const camera = openCamera(session, { source, height, delay, markers });
+  return { routes: cameraRoutes(camera), ready: () => camera.untilRobotsAreSeen(WAIT_FOR_SIGHTINGS) };
 }

@@ -117,6 +117,7 @@ async function start(context: DaemonContext, services: Service[], finish: () => 
   if (session.lockstep) feedWatchdogByTimer(log);
   else feedWatchdog(bridge, log);
   await within(clock, WAIT_FOR_DEVICES, session.start());
+  for (const service of services) await service.ready?.();
   if (demo) runDemo(bridge);
   services.flatMap(({ announcements = [] }) => announcements).forEach(log.info);
   notify(log, 'READY=1');

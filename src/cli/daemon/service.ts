@@ -20,6 +20,8 @@ export interface Service {
   readonly routes?: readonly Route[];
   /** Its clients by protocol, for the metrics. */
   clientCounts?(): Record<string, number>;
+  /** Awaited once the devices have been tried, before the daemon says that it is ready. It must end by itself. */
+  ready?(): Promise<void>;
   close?(): unknown;
 }
 
