@@ -148,23 +148,19 @@ describeWithPeers('the service, under a real systemd', function () {
 
   it('reads a camera through ffmpeg, announces itself and records, all confined', async () => {
     const stream = ['-f', 'lavfi', '-i', 'color=white:size=320x240:rate=5', '-f', 'mpjpeg', '-listen', '1'];
-    system.start('ffmpeg', '-re', ...stream, 'http://127.0.0.1:8000');
+    await succeed('systemd-run', 'ffmpeg', '-re', ...stream, 'http://127.0.0.1:8000');
     const camera = { camera: 'http://127.0.0.1:8000', 'camera-height': 150 };
     const zeroconf = { host: '127.0.0.1', 'aseba-port': 33333, advertise: true };
     write(
       'config.json',
       JSON.stringify({ world: 'sumo.json', record: '/var/lib/robobridge/runs', ...camera, ...zeroconf }),
     );
-    const heard = system.start(
-      'socat',
-      '-u',
-      'UDP4-RECV:5353,reuseaddr,ip-add-membership=224.0.0.251:127.0.0.1',
-      '-',
-    );
+    const multicast = 'UDP4-RECV:5353,reuseaddr,ip-add-membership=224.0.0.251:127.0.0.1';
+    await succeed('systemd-run', 'socat', '-u', multicast, 'CREATE:/heard');
     await succeed('systemctl', 'restart', 'robobridge');
 
     await eventually(async () => (await state()).camera.size?.[0] === 320);
-    await heard.printed(/_aseba/);
+    await eventually(() => readFileSync(join(system.root, 'heard')).includes('_aseba'));
     assert.equal((await state()).recording.state, 'recording');
     const video = (await system.run('getent', 'group', 'video')).stdout.split(':')[2];
     const status = (await system.run('cat', `/proc/${await show('MainPID')}/status`)).stdout;
