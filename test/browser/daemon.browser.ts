@@ -78,8 +78,8 @@ describe('the viewer of the built command', () => {
     await daemon.stop();
 
     const replay = startRobobridge(['replay', file, '--web-port', '0']);
-    await page.goto((await replay.printed(/http:\/\/127\.0\.0\.1:\d+/))[0]);
-    await page.locator('#marks [title*="first try"]').waitFor();
-    await page.locator('#stops [title*="emergency stop"]').waitFor();
+    const played = await open((await replay.printed(/http:\/\/127\.0\.0\.1:\d+/))[0]);
+    await played.locator('#marks [title*="first try"]').waitFor();
+    await played.locator('#stops [title*="emergency stop"]').waitFor();
   });
 });
