@@ -40,6 +40,7 @@ describe('the viewer for every user', () => {
       Robots: '#sensors',
       Program: '.cm-content',
       World: '#properties',
+      Match: '#referee',
       Camera: '#markers',
       Events: '#events li',
     };

@@ -121,3 +121,13 @@ export async function cornersOnScreen(page) {
   );
   return boxes.map(({ x, y, width, height }) => [x + width / 2, y + height / 2]);
 }
+
+/** Waits until what `act` sets off has had each of these texts drawn. */
+export async function writesOnCanvas(page, texts, act) {
+  await page.evaluate(`{
+    globalThis.written = new Set();
+    CanvasRenderingContext2D.prototype.fillText = (text) => written.add(text.replace(/\\p{Cf}/gu, ''));
+  }`);
+  await act();
+  await page.waitForFunction((wanted) => wanted.every((text) => globalThis.written.has(text)), texts);
+}

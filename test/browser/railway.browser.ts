@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
 import { eventually } from '../support/processes.js';
-import { catchUp, showsColor, showsText, stage } from './pages.js';
+import { catchUp, showsColor, showsText, stage, writesOnCanvas } from './pages.js';
 
 async function stageRailway() {
   const arena = new StagedArena();
@@ -56,13 +56,7 @@ describe('a railway in the viewer', () => {
   it('names its nodes, and gives its rules', async () => {
     const { page } = await stageRailway();
     await showsText(page, '.railway details', 'Win by emptying every cart');
-    await page.evaluate(
-      `written = new Set(); CanvasRenderingContext2D.prototype.fillText = (text) => written.add(text); 0`,
-    );
-    await page.keyboard.press('-');
-    await page.waitForFunction(() =>
-      ['start', 'points', 'hill'].every((name) => globalThis.written.has(`\u2068${name}\u2069`)),
-    );
+    await writesOnCanvas(page, ['start', 'points', 'hill'], () => page.keyboard.press('-'));
   });
 
   it('keeps the verdict and its reason after the level has started again', async () => {

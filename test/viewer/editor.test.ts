@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { fromFile, madeUnique, replaced, toFile } from '../../src/viewer/editor/elements.js';
 import { cornersOf, distanceTo, handlesOf, isThin, poseOf } from '../../src/viewer/editor/figures.js';
+import { check } from '../geometry/arbitraries.js';
 import { assertNear } from '../support/assertions.js';
 import { box, worldOf } from '../support/worlds.js';
 
@@ -10,12 +11,11 @@ const point = fc.record({ x: tenths(0, 100), y: tenths(0, 100) });
 const boxes = fc
   .tuple(point, tenths(1, 80), tenths(1, 30), tenths(0, 359))
   .map(([{ x, y }, sizex, sizey, angle]) => box(x - sizex / 2, y - sizey / 2, sizex, sizey, -1, angle));
-const holds = (...args) => fc.assert(fc.property(...args), { seed: 1, numRuns: 100 });
 const pair = ({ x, y }) => [x, y];
 
 describe("the world editor's elements", () => {
   it('writes a box that the daemon puts where the page drew it, and reads it back', () => {
-    holds(boxes, (drawn) => {
+    check([boxes], (drawn) => {
       const written = toFile(drawn);
       assertNear(pair(worldOf([written]).bodies[0].pose), pair(poseOf(drawn)), 1e-6);
       assertNear(cornersOf(fromFile(written)).map(pair), cornersOf(drawn).map(pair), 1e-6);
@@ -23,7 +23,7 @@ describe("the world editor's elements", () => {
   });
 
   it('keeps the opposite corner or end in place while a handle is dragged', () => {
-    holds(boxes, fc.nat(3), point, (before, choice, target) => {
+    check([boxes, fc.nat(3), point], (before, choice, target) => {
       const handles = handlesOf(before);
       const opposite = handles[(choice + handles.length / 2) % handles.length];
       const after = handles[choice % handles.length].draggedTo(target);

@@ -1,4 +1,5 @@
 import { toPose } from '../../geometry/pose.js';
+import { hasScore } from '../match/standings.js';
 import type { RobotPiece } from '../scene/pieces.js';
 import { railwaysOf } from '../scene/railways.js';
 import type { Scene } from '../scene/scene.js';
@@ -18,6 +19,7 @@ import {
 } from './overlays.js';
 import { drawPlaceNames } from './places.js';
 import { drawRobot } from './robot.js';
+import { drawScore } from './score.js';
 import { drawTrack } from './track.js';
 import { drawTrains } from './trains.js';
 
@@ -89,6 +91,7 @@ export class ArenaPainter {
     const named =
       robots.length <= MOST_NAMES ? robots : detailed.filter((robot) => standsOut(robot, selected));
     if (layers.names) drawNames(brush, named, selected, typeSize, [...taken, ...places]);
+    if (projected && hasScore(frame.state.match)) drawScore(brush, frame.state.match);
     if (projected) for (const marker of frame.state.camera?.markers ?? []) lightMarker(brush, marker);
     else if (!narrow) drawScaleBar(brush);
   }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { DeviceState, PoseSource } from '../../bridge/state.js';
 import { command } from '../api/requests.js';
+import { Homing } from '../match/homing.js';
 import { type Piece, RobotPiece } from '../scene/pieces.js';
 import { GroupForm } from './group-form.js';
 import { Callout } from './parts.js';
@@ -23,6 +24,7 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
   const { scene, stage } = viewer;
   const robot = piece instanceof RobotPiece ? piece : undefined;
   const device = robot?.state.device;
+  const homing = scene.frame.state.homing?.find((each) => each.robot === robot?.name);
   const readings = scene.frame.details.selected;
   return (
     <section id="inspector">
@@ -47,6 +49,7 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
         </Callout>
       )}
       {robot && <Actions robot={robot} />}
+      {homing && <Homing homing={homing} />}
       {robot && readings?.name === robot.name && <Sensors robot={robot} readings={readings} />}
       <PoseForm viewer={viewer} piece={piece} />
       {device && (
@@ -80,8 +83,13 @@ function Actions({ robot: { path, state } }: { robot: RobotPiece }): VNode {
         Release
       </button>
       {state.device && (
+        <button id="home" title="Drive it to its start mark" onClick={post('home')}>
+          Home
+        </button>
+      )}
+      {state.device && (
         <button id="on-mark" title="Say that the real robot stands on its start mark" onClick={post('place')}>
-          It is on its mark
+          On its mark
         </button>
       )}
     </div>

@@ -1,4 +1,6 @@
 import type { VNode } from 'preact';
+import { Scoreboard } from '../match/scoreboard.js';
+import { hasScore } from '../match/standings.js';
 import { ProjectorControls } from '../projector/controls.js';
 import type { Viewer } from '../viewer.js';
 import { Header } from './header.js';
@@ -19,6 +21,7 @@ export interface PageProps {
 export function Page(props: PageProps): VNode {
   const { viewer, isLost } = props;
   const frame = viewer?.scene.frame;
+  const match = frame?.state.match;
   const playback = frame?.details.playback;
   const projector = viewer?.stage.projector.active ? viewer.stage.projector : undefined;
   const classes = joined(
@@ -32,6 +35,7 @@ export function Page(props: PageProps): VNode {
     <div id="page" class={classes}>
       <Header {...props} />
       <main>
+        {!projector && hasScore(match) && <Scoreboard match={match} />}
         <div id="stage">
           <canvas id="arena" tabIndex={0} role="img" aria-label="The arena from above" />
           <Notices {...props} />

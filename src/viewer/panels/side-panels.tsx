@@ -1,5 +1,6 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { MatchPanel } from '../match/match-panel.js';
 import { Preference } from '../preferences.js';
 import type { Scene } from '../scene/scene.js';
 import type { Viewer } from '../viewer.js';
@@ -31,6 +32,7 @@ const TABS: readonly Tab[] = [
     Panel: onDemand(async () => (await import('../editor/world-panel.js')).WorldPanel),
     applies: ({ isLive }) => isLive,
   },
+  { name: 'Match', Panel: MatchPanel, applies: ({ frame }) => frame.state.match !== undefined },
   {
     name: 'Camera',
     Panel: onDemand(async () => (await import('../camera/camera-panel.js')).CameraPanel),

@@ -1,0 +1,25 @@
+import type { VNode } from 'preact';
+import type { MatchState } from '../../bridge/match-state.js';
+import { headlineOf, leadersOf } from './standings.js';
+
+/** The strip above the arena. */
+export function Scoreboard({ match }: { match: MatchState }): VNode {
+  const sides = leadersOf(match).map(({ name, points }) => (
+    <p key={name} class="side" data-tone={name === match.winner ? 'good' : undefined}>
+      <span>{name}</span> <b>{points}</b>
+    </p>
+  ));
+  const half = Math.ceil(sides.length / 2);
+  return (
+    <div id="scoreboard" role="group" aria-label="Score" data-phase={match.phase}>
+      <div class="sides">{sides.slice(0, half)}</div>
+      <div id="headline">
+        <b>{headlineOf(match)}</b>
+        <small role="status" title={match.reason ?? undefined}>
+          {match.reason}
+        </small>
+      </div>
+      <div class="sides">{sides.slice(half)}</div>
+    </div>
+  );
+}
