@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { systemClock } from '../../src/support/clock.js';
 import { serve, StagedArena } from '../servers/web/stage.js';
 import { deviceState, robotState } from '../support/states.js';
-import { eventually } from '../support/processes.js';
 import { hides, select, showsColor, showsText, stage } from './pages.js';
 
 describe("the viewer's connection", () => {

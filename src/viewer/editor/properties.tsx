@@ -104,7 +104,7 @@ function Field({ label, type, value, onCommit }: FieldProps): VNode {
     <label data-type={type}>
       {label}
       <input
-        type={type as 'text'}
+        type={type}
         step={type === 'number' ? 'any' : undefined}
         value={typed ?? value}
         onInput={({ currentTarget }) => setTyped(currentTarget.value)}

@@ -75,6 +75,10 @@ function describe(event: ListedEvent): [title: string, tone: Tone, detail?: stri
         : [`${event.robot} was stopped`, 'bad', event.reason];
     case 'refusal':
       return [`${event.robot} was refused to someone`, 'warn', event.reason];
+    case 'match':
+      return [`Match: ${event.phase}`, 'accent', event.detail];
+    case 'homing':
+      return [`${event.robot} on its way home`, event.phase === 'failed' ? 'bad' : 'plain', event.detail];
     case 'resume':
       return ['Resumed', 'good'];
     case 'reset':
