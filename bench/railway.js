@@ -7,7 +7,8 @@ import { loadWorld } from '../dist/world/load.js';
 
 const MOST_RATIO = 12;
 const STEP_MS = 10;
-const ROUNDS = 9;
+/** Many short rounds, so that the median is of those that nothing else on the machine disturbed. */
+const ROUNDS = 101;
 /** Centimetres in a level's unit, and so the length of a cart. */
 const SCALE = 10;
 /** Units of track for each part, which leaves a train of five a gap of two carts and a half. */
@@ -71,7 +72,7 @@ function judge(met, text) {
 }
 
 const [few, many] = [10, 100].map((trains) => start({ trains }, 1000));
-const rounds = Array.from({ length: ROUNDS }, () => [few(3000), many(300)]);
+const rounds = Array.from({ length: ROUNDS }, () => [few(250), many(25)]);
 const [fewMs, manyMs] = [0, 1].map((side) => median(rounds.map((round) => round[side])).toFixed(3));
 const ratio = median(rounds.map(([small, large]) => large / small));
 judge(
@@ -86,6 +87,7 @@ const AT_THE_LIMITS = {
   '100 trains of five, 10,000 switches': { trains: 100, nodes: 10_000, type: 'switch' },
 };
 for (const [name, railway] of Object.entries(AT_THE_LIMITS)) {
-  const ms = start({ ...railway, speed: 1000, robots: 20 }, 100)(200);
+  const run = start({ ...railway, speed: 1000, robots: 20 }, 100);
+  const ms = median(Array.from({ length: 11 }, () => run(10)));
   judge(ms < STEP_MS, `${name}, at 1,000 cm/s past 20 robots: ${ms.toFixed(2)} ms a step, of ${STEP_MS} ms`);
 }

@@ -47,7 +47,15 @@ export class Railway {
         const color = paintOf(description, train, part);
         const body = new Body({ shape, pose: ORIGIN, height: layout.cart.height, mass: Infinity, color });
         body.mobility = 'guided';
-        return { train, part, body, to: new Figure(shape), isAboveGround: false };
+        return {
+          train,
+          part,
+          body,
+          to: new Figure(shape),
+          isAboveGround: false,
+          isInArena: false,
+          isNearStranger: true,
+        };
       }),
     );
     this.#travel = (topSpeed(level) * scale * STEP) / period;
@@ -63,7 +71,7 @@ export class Railway {
     const rest: Cart[] = [];
     this.#rightOfWay.beginStep();
     for (const cart of this.#carts)
-      (this.#rightOfWay.mayMeet(cart.body, this.#travel) ? watched : rest).push(cart);
+      (this.#rightOfWay.mayMeet(cart, this.#travel) ? watched : rest).push(cart);
 
     const fractionOfStep = STEP / this.description.period / this.#movesPerStep;
     let moves = 0;
@@ -81,7 +89,10 @@ export class Railway {
     this.#waiting = false;
     this.#stepsSinceDecided = 0;
     this.#wasOpen = false;
-    for (const { body } of this.#carts) this.arena.remove(body);
+    for (const cart of this.#carts) {
+      cart.isAboveGround = false;
+      this.#carryOut(cart);
+    }
   }
 
   activate(nodeName: string): void {
@@ -118,9 +129,10 @@ export class Railway {
     return cart.isAboveGround;
   }
 
-  #carryOut({ body, to, isAboveGround }: Cart): void {
+  #carryOut(cart: Cart): void {
+    const { body, to, isAboveGround, isInArena } = cart;
     const { arena } = this;
-    const isInArena = arena.bodies.has(body);
+    cart.isInArena = isAboveGround;
     if (isAboveGround) arena.place(body, to);
     if (isAboveGround && !isInArena) arena.add(body);
     if (isInArena && !isAboveGround) arena.remove(body);

@@ -18,6 +18,9 @@ const ROUNDING = 1e-6;
 export interface CartMove {
   readonly body: Body;
   readonly to: Figure;
+  isInArena: boolean;
+  /** Kept by `mayMeet`: whether a body that is not of its railway was near when all were last filed. */
+  isNearStranger: boolean;
 }
 
 /** Decides whether a railway's carts may move, and sweeps aside what is in front of them. */
@@ -39,16 +42,22 @@ export class RightOfWay {
   }
 
   /** Whether a cart needs to claim its moves in a step in which it goes this far. One that may appear always does. */
-  mayMeet(cart: Body, travel: number): boolean {
-    if (!this.arena.bodies.has(cart)) return true;
+  mayMeet(move: CartMove, travel: number): boolean {
+    if (!move.isInArena) return true;
+    const { body } = move;
     // Twice the travel, since other carts may shove something towards it.
-    const reach = cart.shape.radius + 2 * travel + CLEARANCE;
-    for (const place of this.#stoppingPlaces)
-      if (distanceBetween(cart, place) <= reach + place.shape.radius) return true;
-    cart.sight = reach;
-    const { items, count } = this.arena.neighbourhood.inSightOf(cart);
-    for (let index = 0; index < count; index++) if (!this.carts.has(items[index] ?? cart)) return true;
-    return false;
+    body.sight = body.shape.radius + 2 * travel + CLEARANCE;
+    for (const place of this.#stoppingPlaces) {
+      if (distanceBetween(body, place) <= body.sight + place.shape.radius) return true;
+    }
+    const filing = body.inSightFiling;
+    const { items, count } = this.arena.neighbourhood.inSightOf(body);
+    if (body.inSightFiling !== filing) {
+      move.isNearStranger = false;
+      for (let index = 0; index < count; index++)
+        move.isNearStranger ||= !this.carts.has(items[index] ?? body);
+    }
+    return move.isNearStranger;
   }
 
   /** Whether all of these moves can be made. Free bodies in the way are nudged aside even if not. */
@@ -57,7 +66,7 @@ export class RightOfWay {
     let isClear = true;
     for (const move of moves) {
       // A cart that is about to appear comes from nowhere. One that stands is a wreck, and holds up no train.
-      if (!this.arena.bodies.has(move.body)) move.body.moveTo(move.to);
+      if (!move.isInArena) move.body.moveTo(move.to);
       else if (distanceBetween(move.body, move.to) === 0) continue;
       for (const place of this.#stoppingPlaces) if (this.#comesTooClose(move, place)) isClear = false;
       for (const other of this.#surroundings(move)) {
@@ -67,12 +76,10 @@ export class RightOfWay {
     return isClear;
   }
 
-  #surroundings({ body, to }: CartMove): Iterable<Body> {
-    const { bodies, neighbourhood } = this.arena;
+  #surroundings({ body, to, isInArena }: CartMove): Iterable<Body> {
+    const { neighbourhood } = this.arena;
     const reach = body.shape.radius + distanceBetween(body, to) + CLEARANCE;
-    return bodies.has(body)
-      ? neighbourhood.near(body, reach).toArray()
-      : neighbourhood.nearNewcomer(body, reach);
+    return isInArena ? neighbourhood.near(body, reach).toArray() : neighbourhood.nearNewcomer(body, reach);
   }
 
   #getsPast(move: CartMove, other: Body): boolean {

@@ -1,5 +1,5 @@
 import { Gap, measureGap } from '../geometry/gap.js';
-import { distanceBetween, type Pose } from '../geometry/pose.js';
+import { distanceBetween, type Point } from '../geometry/pose.js';
 import { Figure, rectangle } from '../geometry/shape.js';
 import type { CartSize } from './level.js';
 import type { Train } from './train.js';
@@ -12,7 +12,7 @@ interface Part {
   readonly train: Train;
   readonly index: number;
   /** When the pairs were listed. */
-  readonly pose: Pose;
+  readonly centre: Point;
 }
 
 interface Pair {
@@ -73,13 +73,14 @@ export class Collisions {
 
   #touch(pair: Pair): boolean {
     const { own, other } = pair;
-    const ownPose = own.train.poseOf(own.index);
-    const otherPose = other.train.poseOf(other.index);
-    const room = distanceBetween(ownPose, otherPose) - this.#diagonal;
+    const room =
+      distanceBetween(own.train.centreOf(own.index), other.train.centreOf(other.index)) - this.#diagonal;
     pair.apartUntil = this.#before + room / 2;
     if (room > 0 || own.train.isUnderground(own.index) !== other.train.isUnderground(other.index))
       return false;
-    return measureGap(this.#box.moveTo(ownPose), this.#otherBox.moveTo(otherPose), ROUNDING, this.#gap);
+    this.#box.moveTo(own.train.poseOf(own.index));
+    this.#otherBox.moveTo(other.train.poseOf(other.index));
+    return measureGap(this.#box, this.#otherBox, ROUNDING, this.#gap);
   }
 
   /** A train that has exploded needs none of its own. */
@@ -88,15 +89,17 @@ export class Collisions {
     const pairs = new Map(started.filter(({ run }) => !run?.exploded).map((train) => [train, [] as Pair[]]));
     if (pairs.size === 0 || started.length === 1) return pairs;
     const parts = started
-      .flatMap((train) => train.plan.parts.map((_, index) => ({ train, index, pose: train.poseOf(index) })))
-      .sort((a, b) => a.pose.x - b.pose.x);
+      .flatMap((train) =>
+        train.plan.parts.map((_, index) => ({ train, index, centre: train.centreOf(index) })),
+      )
+      .sort((a, b) => a.centre.x - b.centre.x);
     const reach = this.#diagonal + 2 * this.#horizon;
     parts.forEach((own, at) => {
       for (let next = at + 1; next < parts.length; next++) {
         const other = parts[next];
-        if (other === undefined || other.pose.x - own.pose.x > reach) break;
-        if (other.train === own.train || Math.abs(other.pose.y - own.pose.y) > reach) continue;
-        const apartUntil = (distanceBetween(own.pose, other.pose) - this.#diagonal) / 2;
+        if (other === undefined || other.centre.x - own.centre.x > reach) break;
+        if (other.train === own.train || Math.abs(other.centre.y - own.centre.y) > reach) continue;
+        const apartUntil = (distanceBetween(own.centre, other.centre) - this.#diagonal) / 2;
         pairs.get(own.train)?.push({ own, other, apartUntil });
         pairs.get(other.train)?.push({ own: other, other: own, apartUntil });
       }

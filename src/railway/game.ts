@@ -107,7 +107,8 @@ export class Game {
       this.trains.forEach((train, index) => {
         if (!train.run) return;
         watcher?.setsOff(index, train.run.route.last.node);
-        for (const event of train.move(fraction / slices)) watcher?.exchanges(index, event);
+        const events = train.move(fraction / slices);
+        if (watcher) for (const event of events) watcher.exchanges(index, event);
         if (!train.run.exploded && this.#collisions.touchesAnother(train))
           train.explode(this.rules.collisionsHalt);
       });

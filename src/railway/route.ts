@@ -47,12 +47,11 @@ export class Route {
   }
 
   /** If it is time to trim: the route from the last stop before this distance, and by how much distances shrink. */
-  trimmedTo(distance: number): [route: Route, shift: number] | undefined {
-    const passed = this.#reached(distance) - 1;
-    const first = passed > Math.max(0, this.stops.length - SHORT_ROUTE) / 4 ? this.stops[passed] : undefined;
-    return (
-      first && [Route.along([first, ...this.stops.slice(passed + 1)], this.leadIn, this.cartLength), first.at]
-    );
+  trimmedTo(distance: number): { route: Route; shift: number } | undefined {
+    const first = this.stops[1 + (Math.max(0, this.stops.length - SHORT_ROUTE) >> 2)];
+    if (!first || first.at > distance + ROUNDING) return undefined;
+    const [start = first, ...rest] = this.stops.slice(this.#reached(distance) - 1);
+    return { route: Route.along([start, ...rest], this.leadIn, this.cartLength), shift: start.at };
   }
 
   endsBy(distance: number): boolean {
@@ -60,7 +59,7 @@ export class Route {
   }
 
   passesStation(from: number, to: number): boolean {
-    return this.last.stations > 0 && this.#stationsUpTo(to) > this.#stationsUpTo(from);
+    return this.#stationsUpTo(to) > this.#stationsUpTo(from);
   }
 
   /** The nodes that are reached in going from one distance to the other. */
@@ -80,12 +79,12 @@ export class Route {
 
   /** A part's centre is on the track, and its tail follows, so that it swings smoothly round a corner. */
   poseAt(distance: number): Pose {
-    const centre = this.#pointAt(distance);
-    const tail = this.#pointAt(distance - this.cartLength / 2);
+    const centre = this.pointAt(distance);
+    const tail = this.pointAt(distance - this.cartLength / 2);
     return { x: centre.x, y: centre.y, angle: Math.atan2(centre.y - tail.y, centre.x - tail.x) };
   }
 
-  #pointAt(distance: number): Point {
+  pointAt(distance: number): Point {
     const reached = this.#reached(distance);
     const from = reached > 0 ? this.stops[reached - 1] : undefined;
     const to = this.stops[reached] ?? this.last;

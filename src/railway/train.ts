@@ -1,4 +1,4 @@
-import { distanceBetween, ORIGIN, type Pose } from '../geometry/pose.js';
+import { distanceBetween, ORIGIN, type Point, type Pose } from '../geometry/pose.js';
 import { type CartSize, type LevelNode, type LevelPart, type LevelTrain } from './level.js';
 import { Route } from './route.js';
 import type { Leg, Track } from './track.js';
@@ -30,19 +30,17 @@ export interface PassengerEvent {
   readonly color: string;
 }
 
+const NO_EVENTS: readonly PassengerEvent[] = [];
+
 export class Train {
   /** Undefined until it starts. */
   run: Run | undefined;
-  /** The positions of the parts that can carry passengers. */
-  readonly #carts: readonly number[];
 
   constructor(
     readonly plan: LevelTrain,
     private readonly track: Track,
     private readonly cart: CartSize,
-  ) {
-    this.#carts = plan.parts.flatMap(({ type }, index) => (type === 'cart' ? index : []));
-  }
+  ) {}
 
   get full(): readonly boolean[] {
     return this.run?.full ?? this.plan.parts.map(({ type }) => type === 'cart');
@@ -61,6 +59,11 @@ export class Train {
   /** Of one part of a train that has started. */
   poseOf(index: number): Pose {
     return this.run?.route.poseAt(this.#distanceOf(index, this.run.distance)) ?? ORIGIN;
+  }
+
+  /** Half the work of `poseOf`. */
+  centreOf(index: number): Point {
+    return this.run?.route.pointAt(this.#distanceOf(index, this.run.distance)) ?? ORIGIN;
   }
 
   isUnderground(index: number): boolean {
@@ -83,9 +86,9 @@ export class Train {
   }
 
   /** Moves it on by this part of a step. Where the track ends, it explodes and halts. */
-  move(fraction: number): PassengerEvent[] {
+  move(fraction: number): readonly PassengerEvent[] {
     const { run } = this;
-    if (!run || run.halted) return [];
+    if (!run || run.halted) return NO_EVENTS;
     let { route } = run;
     let distance = run.distance + this.plan.speed * fraction;
     let halted = false;
@@ -93,23 +96,25 @@ export class Train {
       this.track.noteVisit(route.last.node, this.plan);
       const onward = this.track.onwardFrom(route.last, route.stops.at(-2)?.node);
       if (onward) route = route.extendedBy(onward);
-      else [distance, halted] = [route.last.at, true];
+      else halted = true;
     }
-    const events: PassengerEvent[] = [];
+    if (halted) distance = route.last.at;
+    let events = NO_EVENTS;
     let { full } = run;
-    for (const index of this.#carts) {
+    for (let index = 1; route.last.stations > 0 && index < full.length; index++) {
       const from = this.#distanceOf(index, run.distance);
       const to = this.#distanceOf(index, distance);
       if (!route.passesStation(from, to)) continue;
       for (const node of route.between(from, to)) {
         const event = this.#exchangePassengers(index, node, full);
         if (!event) continue;
-        events.push(event);
+        events = [...events, event];
         full = full.with(index, event.kind === 'boarded');
       }
     }
     const trimmed = route.trimmedTo(this.#distanceOf(full.length, distance));
-    if (trimmed) [route, distance] = [trimmed[0], distance - trimmed[1]];
+    route = trimmed?.route ?? route;
+    distance -= trimmed?.shift ?? 0;
     this.run = { route, distance, full, exploded: run.exploded || halted, halted };
     return events;
   }
