@@ -1,4 +1,4 @@
-import { ORIGIN } from '../geometry/pose.js';
+import { ORIGIN, type Pose } from '../geometry/pose.js';
 import { Figure, rectangle } from '../geometry/shape.js';
 import type { Game } from '../railway/game.js';
 import { topSpeed } from '../railway/level.js';
@@ -77,10 +77,7 @@ export class Railway {
     let moves = 0;
     while (moves < this.#movesPerStep && this.#move(fractionOfStep, watched)) moves++;
     this.#waiting = moves < this.#movesPerStep;
-    for (const cart of moves > 0 ? rest : []) {
-      this.#aim(cart);
-      this.#carryOut(cart);
-    }
+    if (moves > 0) for (const cart of rest) this.#put(cart, this.#poseOf(cart));
     if (this.description.restart) this.#restartIfDecided();
   }
 
@@ -89,10 +86,7 @@ export class Railway {
     this.#waiting = false;
     this.#stepsSinceDecided = 0;
     this.#wasOpen = false;
-    for (const cart of this.#carts) {
-      cart.isAboveGround = false;
-      this.#carryOut(cart);
-    }
+    for (const cart of this.#carts) this.#put(cart, undefined);
   }
 
   activate(nodeName: string): void {
@@ -116,25 +110,33 @@ export class Railway {
     const hasMoved = this.#game.tryAdvance(fractionOfStep, () =>
       this.#rightOfWay.claim(watched.filter((cart) => this.#aim(cart))),
     );
-    if (hasMoved) for (const cart of watched) this.#carryOut(cart);
+    if (hasMoved) for (const cart of watched) this.#put(cart, cart.isAboveGround ? cart.to : undefined);
     if (this.#rightOfWay.isShoving) this.partBodies();
     return hasMoved;
   }
 
   /** Sets a cart's `to` to where the game now has it, and says whether that is above ground. */
   #aim(cart: Cart): boolean {
-    const train = this.#game.trains[cart.train];
-    cart.isAboveGround = train?.run !== undefined && !train.isUnderground(cart.part);
-    if (train && cart.isAboveGround) cart.to.moveTo(inWorld(this.description, train.poseOf(cart.part)));
-    return cart.isAboveGround;
+    const pose = this.#poseOf(cart);
+    if (pose) cart.to.moveTo(pose);
+    return (cart.isAboveGround = pose !== undefined);
   }
 
-  #carryOut(cart: Cart): void {
-    const { body, to, isAboveGround, isInArena } = cart;
+  /** Undefined before it starts, and underground. */
+  #poseOf({ train: index, part }: Cart): Pose | undefined {
+    const train = this.#game.trains[index];
+    return train?.run && !train.isUnderground(part)
+      ? inWorld(this.description, train.poseOf(part))
+      : undefined;
+  }
+
+  /** Without a pose, the cart leaves the arena. */
+  #put(cart: Cart, pose: Pose | undefined): void {
     const { arena } = this;
-    cart.isInArena = isAboveGround;
-    if (isAboveGround) arena.place(body, to);
-    if (isAboveGround && !isInArena) arena.add(body);
-    if (isInArena && !isAboveGround) arena.remove(body);
+    const { body, isInArena } = cart;
+    cart.isInArena = pose !== undefined;
+    if (pose) arena.place(body, pose);
+    if (pose && !isInArena) arena.add(body);
+    if (!pose && isInArena) arena.remove(body);
   }
 }
