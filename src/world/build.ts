@@ -3,6 +3,7 @@ import { JsonDocument } from '../support/json-document.js';
 import { printable, quote } from '../support/text.js';
 import type { WorldFiles } from './files.js';
 import type { Image } from './image.js';
+import type { LaterFields } from './later-fields.js';
 import { formatElements, normalise, type WrittenElement } from './normalise.js';
 import { loadRailway } from './railway.js';
 import { entriesOf, type EntryOf } from './read-elements.js';
@@ -23,8 +24,13 @@ export interface LoadedWorld {
   readonly files: WorldFiles;
 }
 
-export function buildWorld(document: JsonDocument, files: WorldFiles): LoadedWorld {
-  const reading = new Reading(document, files);
+/** Without `laterFields`, any field that cannot be used is a fault. */
+export function buildWorld(
+  document: JsonDocument,
+  files: WorldFiles,
+  laterFields?: LaterFields,
+): LoadedWorld {
+  const reading = new Reading(document, files, laterFields);
   const world = describeWorld(reading);
   const written = normalise(reading.entries, reading.colors);
   const elements = Array.from(written, ([entry, element]) => {

@@ -3,6 +3,7 @@ import { firstFile, MEGABYTE, packagePath, readBytes, readText } from '../suppor
 import { JsonDocument } from '../support/json-document.js';
 import { buildWorld, type LoadedWorld } from './build.js';
 import { WorldFiles } from './files.js';
+import { LaterFields } from './later-fields.js';
 import { isScene, openScene } from './playground/open.js';
 
 export type { LoadedWorld };
@@ -21,7 +22,9 @@ export function loadWorld(pathOrName: string): LoadedWorld {
 
 /** `path` goes into messages, and its folder is where the files that the world names are looked for. */
 export function parseWorld(text: string, path: string): LoadedWorld {
-  return buildWorld(new JsonDocument(path, turnLoneBackslashes(text)), new WorldFiles(path));
+  const document = new JsonDocument(path, turnLoneBackslashes(text));
+  const files = new WorldFiles(path);
+  return buildWorld(document, files, new LaterFields(document, files));
 }
 
 /**

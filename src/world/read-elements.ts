@@ -14,6 +14,7 @@ import {
   SCATTERED_SCHEMAS,
   writtenTypes,
 } from './elements.js';
+import type { LaterFields } from './later-fields.js';
 
 const MOST_ELEMENTS = 50_000;
 const MOST_RAILWAYS = 32;
@@ -36,7 +37,7 @@ export function entriesOf<Type extends ElementType>(entries: Entry[], type: Type
 }
 
 /** Checks each element of a world file, and what must be unique among them. Faults go to the document. */
-export function readElements(document: JsonDocument): Entry[] {
+export function readElements(document: JsonDocument, laterFields?: LaterFields): Entry[] {
   const { root } = document;
   const nodes = root.children ?? [];
   if (root.type !== 'array') {
@@ -47,8 +48,9 @@ export function readElements(document: JsonDocument): Entry[] {
   document.throwIfFaulty();
 
   const types = writtenTypes();
-  const entries = nodes.map((node, index) => {
-    const type = readType(document, node, types);
+  const entries = nodes.map((written, index) => {
+    const type = readType(document, written, types);
+    const node = (type && laterFields?.withoutUnusable(written, type, writtenType(written))) ?? written;
     return { index, node, type, element: type && readElement(document, node, type) };
   });
   const oneTooMany = entries.filter(({ type }) => type === 'railway')[MOST_RAILWAYS];

@@ -3,6 +3,7 @@ import type { Rgba } from '../support/color.js';
 import type { JsonDocument } from '../support/json-document.js';
 import type { WorldFiles } from './files.js';
 import { Identities } from './identity.js';
+import type { LaterFields } from './later-fields.js';
 import { resolveColors, type ResolvedColor } from './palette.js';
 import { type Entry, readElements } from './read-elements.js';
 
@@ -15,8 +16,9 @@ export class Reading {
   constructor(
     readonly document: JsonDocument,
     readonly files: WorldFiles,
+    laterFields?: LaterFields,
   ) {
-    this.entries = readElements(document);
+    this.entries = readElements(document, laterFields);
     this.colors = resolveColors(document, this.entries);
     this.ids = new Identities(document, this.entries);
   }

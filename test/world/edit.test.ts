@@ -56,10 +56,11 @@ describe("a robot's program and port", () => {
     assert.equal(world.robots[0].asebaPort, 40000);
   });
 
-  it('are refused if the one is missing or the other is taken', () => {
-    refuses(() => load({ ...thymio('A'), program: 'gone.aesl' }), /thymio2: there is no program .*gone.aesl/);
+  it('are refused, where no older file can be meant, if the one is missing or the other is taken', () => {
+    const scatter = { type: 'scatter', count: 1, element: { type: 'thymio2', program: 'gone.aesl' } };
+    refuses(() => load(scatter), /scatter: there is no program .*gone.aesl/);
     const at = (asebaPort) => ['A', 'B'].map((name) => ({ ...thymio(name), asebaPort }));
-    refuses(() => load(...at(33333)), /:4:\d+: thymio2: the asebaPort 33333 is repeated/);
+    assert.throws(() => editWorld(load(), [ARENA, ...at(33333)]), /thymio2: the asebaPort 33333 is repeated/);
     assert.equal(worldOf(...at(0)).robots.length, 2);
   });
 });

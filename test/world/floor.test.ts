@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { editWorld } from '../../src/world/edit.js';
 import { Paint, PAINT_REACH } from '../../src/world/paint.js';
 import { depthInZone, distanceToSegment, zoneContains } from '../../src/world/zones.js';
 import { assertNear } from '../support/assertions.js';
-import { load, PUCK, refuses, RING, thymio, WALL, worldOf } from './worlds.js';
+import { ARENA, load, PUCK, refuses, RING, thymio, WALL, worldOf } from './worlds.js';
 
 const BLACK = [0, 0, 0, 255];
 const RED = [255, 0, 0, 255];
@@ -170,7 +171,8 @@ describe('a body', () => {
     const puck = { ...PUCK, x: 5, y: 5, name: 'Puck', marker: 0 };
     const [{ name, marker }] = worldOf(puck).bodies;
     assert.deepEqual([name, marker], ['Puck', 0]);
-    refuses(() => load(puck, { ...WALL, marker: '0' }), /:4:\d+: box: the marker "0" is repeated/);
+    const elements = [ARENA, puck, { ...WALL, marker: '0' }];
+    assert.throws(() => editWorld(load(), elements), /element 2: box: the marker "0" is repeated/);
   });
 
   it('still loads with the labels that RobWorld ignores', () => {
