@@ -11,6 +11,7 @@ export type HaltReason =
   | 'robot halted'
   | 'control loop stalled'
   | 'arena reset'
+  | 'match called off'
   | 'world reloaded'
   | 'shutting down';
 

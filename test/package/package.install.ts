@@ -39,6 +39,7 @@ function checkContents(folder, checkout) {
     'bin',
     'devices',
     'dist',
+    'examples',
     'node_modules',
     'package.json',
     'schemas',
