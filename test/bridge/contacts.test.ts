@@ -293,6 +293,37 @@ describe('virtual things and real wheels', () => {
     assert.deepEqual(rig.state('R').device.sent, [0, 0]);
   });
 
+  it('does not take up an old push after a halt', async () => {
+    const rig = await startRig([thymio('R', 100, 100), thymio('V', 120, 100, 180)], { real: { R: {} } });
+    rig.drive('R', 0);
+    rig.drive('V', 16);
+    await rig.clock.advance(1.5);
+    assert.ok(rig.targets('R')[0] < -3);
+    rig.bridge.reset();
+    rig.bridge.placeRobot('V', { x: 20, y: 20, angle: 0 }, 0);
+    await rig.clock.advance(0.5);
+    rig.drive('R', 0);
+    assert.deepEqual(rig.state('R').device.sent, [0, 0]);
+  });
+
+  it('stops even the slowest creep at a wall', async () => {
+    const rig = await startRig([thymio('R', 100, 100)], { real: { R: { speedNoise: 0 } } });
+    rig.drive('R', 0.04);
+    rig.bridge.placeRobot('R', { x: 193, y: 100, angle: 0 }, 0);
+    await rig.clock.advance(0.1);
+    assert.deepEqual(rig.targets('R'), [0, 0]);
+  });
+
+  it('lets a program turn at a table’s edge, but not go on', async () => {
+    const rig = await startRig([thymio('R', 100, 100)], { real: { R: {} } });
+    const lease = rig.bridge.take('R', { label: 'program', yields: false, timesOut: false, isProgram: true });
+    lease.setSpeed({ left: 6, right: 10 });
+    rig.emulators.R.ground[0] = 3;
+    await rig.clock.advance(0.3);
+    assertNear(rig.targets('R'), [-2, 2], 0.05);
+    assert.deepEqual([lease.held, rig.state('R').limit], [true, 'table edge']);
+  });
+
   for (const margin of [2, 6]) {
     it(`keeps two real robots ${margin} cm apart, head-on at full speed`, async () => {
       const real = { A: SLOW_LINK, B: SLOW_LINK };

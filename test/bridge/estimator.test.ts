@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { Belief } from '../../src/bridge/physical/belief.js';
 import { learnedProfile } from '../../src/bridge/physical/learned-profile.js';
+import { Lessons } from '../../src/bridge/physical/lessons.js';
 import { Gap, measureGap } from '../../src/geometry/gap.js';
+import { ORIGIN } from '../../src/geometry/pose.js';
 import { Figure } from '../../src/geometry/shape.js';
 import { assertNear } from '../support/assertions.js';
 import { startRig } from '../support/rig.js';
@@ -8,6 +11,7 @@ import { missOf, roam, shareAsClaimed, shareWithin, watch } from '../support/sig
 import { box, epuck, thymio } from '../support/worlds.js';
 
 const TABLE = { width: 200, height: 120 };
+const RADIO = { R: { query: '?profile=thymio2-wireless', delay: 0.02 } };
 const WHEEL_ERRORS = { slip: 0.05, mismatch: 0.02 };
 
 /** The real robot R, which the camera has found. An e-puck is quicker to emulate. */
@@ -24,12 +28,13 @@ async function underCamera({ robot = epuck, elements = [], real, errors = {}, ca
 }
 
 describe('a twin under a camera', () => {
-  for (const [kind, robot] of [
-    ['Thymio', thymio],
-    ['e-puck', epuck],
+  for (const [kind, robot, real] of [
+    ['a Thymio on a cable', thymio],
+    ['a Thymio on the radio', thymio, RADIO],
+    ['an e-puck', epuck],
   ]) {
-    it(`keeps to a ${kind} whose wheels are 5% off, and finds out the delay and the wheels`, async () => {
-      const { rig, camera, device } = await underCamera({ robot, errors: WHEEL_ERRORS });
+    it(`keeps to ${kind} whose wheels are 5% off, and finds out the delay and the wheels`, async () => {
+      const { rig, camera, device } = await underCamera({ robot, real, errors: WHEEL_ERRORS });
       assert.equal(camera.estimate.seconds, undefined);
       const { driving, resting } = await roam(rig, 35);
       assert.ok(shareWithin(driving, 1, 3) >= 0.95, 'while driving');
@@ -45,6 +50,23 @@ describe('a twin under a camera', () => {
       assert.equal(poseFrom, 'camera');
     });
   }
+
+  it('is carried between reports by its measured speed, not by commands', async () => {
+    const { rig } = await underCamera({ robot: thymio, real: { R: { ...RADIO.R, motorLag: 5 } } });
+    rig.drive('R', 16);
+    for (let check = 0; check < 50; check++) {
+      await rig.clock.advance(0.02);
+      assertNear(missOf(rig).distance, 0, 0.3);
+    }
+  });
+
+  it('learns no wheels that no robot has', () => {
+    const start = Belief.at(ORIGIN, { position: 0.1, angle: 0.01 });
+    const seen = { pose: { ...ORIGIN, x: 40 }, along: 0.1, across: 0.1, angle: 0.01 };
+    const { belief } = start.rolled({ left: 100, right: 100 }, 9.4).corrected(seen);
+    assertNear(belief.gains.scale, 0.4, 0.01);
+    assert.equal(new Lessons(start).review(belief, belief.pose, 100, 9.4).gains.scale, 1);
+  });
 
   it('follows a delay that changes, and keeps to one that is given', async () => {
     const { rig, camera } = await underCamera({ camera: { delay: 0.4 } });
@@ -222,6 +244,15 @@ describe('a real robot under a camera', () => {
     assert.deepEqual([rig.targets('R'), rig.state('R').limit], [[0, 0], 'waiting for a new command']);
   });
 
+  it('stops if it was driving when the camera came', async () => {
+    const rig = await startRig([epuck('R', 60, 60)], { real: { R: {} } });
+    rig.drive('R', 5);
+    await rig.clock.advance(0.5);
+    watch(rig).covered.add('R');
+    await rig.clock.advance(0.1);
+    assert.deepEqual(rig.targets('R'), [0, 0]);
+  });
+
   it('drives unseen once someone has placed it', async () => {
     const { rig } = await unseen();
     rig.bridge.placeOnMark('R');
@@ -300,12 +331,11 @@ describe('the margin between real robots', () => {
 
 describe('a Thymio that sees black under a camera', () => {
   /** It drives along y = 60 at a print from x = 80 to 90, with its sensors 7.2 cm ahead. They read ten times a second. */
-  async function driveAt(isDark, prepare = () => undefined) {
+  async function driveAt(isDark) {
     const isOnPrint = ({ x }, reach) => x >= 80 - reach && x <= 90 + reach;
-    const { rig, camera } = await underCamera({ robot: thymio, camera: { isOnPrint } });
+    const { rig } = await underCamera({ robot: thymio, camera: { isOnPrint } });
     const nose = () => rig.truePose('R').x + 7.2;
     rig.clock.every(0.1, () => rig.emulators.R.ground.fill(isDark(nose()) ? 20 : 900));
-    prepare(camera);
     rig.drive('R', 15);
     await rig.clock.advance(3);
     return { x: nose(), limit: rig.state('R').limit };
@@ -328,10 +358,36 @@ describe('a Thymio that sees black under a camera', () => {
     });
   }
 
-  it('stops even on a table marker if the camera does not see it', async () => {
-    const { x, limit } = await driveAt(onPrint, (camera) => camera.covered.add('R'));
-    assert.ok(x < 85 && limit === 'table edge');
-  });
+  const everywhere = () => true;
+  for (const [when, mayDrive, { unsettle = () => undefined, ground = [20, 20], ...settings }] of [
+    ['both sensors are over print', true, {}],
+    ['its dark sensor is over print', true, { isOnPrint: ({ y }) => y > 60, ground: [20, 900] }],
+    ['only one of two dark sensors is', false, { isOnPrint: ({ y }) => y > 60 }],
+    ['the camera is vague', false, { deviation: { position: 5, angle: 0.01 } }],
+    [
+      'the camera has lost it',
+      false,
+      { unsettle: (rig, camera) => camera.covered.add('R') && rig.clock.advance(0.7) },
+    ],
+    [
+      'a fix has just moved its twin',
+      false,
+      { unsettle: (rig) => rig.bridge.placeRobot('R', { x: 90, y: 60, angle: 0 }, 0) },
+    ],
+  ]) {
+    it(`${mayDrive ? 'sets' : 'does not set'} out if ${when}`, async () => {
+      const { rig, camera } = await underCamera({
+        robot: thymio,
+        camera: { isOnPrint: everywhere, ...settings },
+      });
+      Object.assign(rig.emulators.R.ground, ground);
+      await rig.clock.advance(0.3);
+      await unsettle(rig, camera);
+      await rig.clock.advance(0.05);
+      rig.drive('R', 10);
+      assert.equal(rig.state('R').limit, mayDrive ? null : 'table edge');
+    });
+  }
 });
 
 describe('outside fixes', () => {

@@ -39,6 +39,16 @@ describe('a twin', () => {
     assertNear(await worstMissWithFixes(7), 0, 0.3);
   });
 
+  it('is in doubt if its robot restarts in mid-drive while the link stays up', async () => {
+    const rig = await startRig([thymio('R', 50, 100)], { real: { R: {} } });
+    rig.drive('R', 10);
+    await rig.clock.advance(1);
+    rig.emulators.R.reboot();
+    await rig.clock.advance(2);
+    const { reconnects, poseUncertain } = rig.state('R').device;
+    assert.deepEqual({ reconnects, poseUncertain }, { reconnects: 0, poseUncertain: true });
+  });
+
   it('keeps a corner a corner when the replies around it are lost', async () => {
     const rig = await startRig([thymio('R', 50, 100)], { real: { R: { speedNoise: 0 } } });
     rig.drive('R', 16);

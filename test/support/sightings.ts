@@ -6,10 +6,12 @@ import { Random } from '../../src/support/random.js';
  * A camera without pictures over a rig: the true poses with a detector's noise, late, and at uneven times.
  * `covered` names robots that it cannot see, and `falsify` may change a pose.
  */
-export function watch(rig, { delay = 0.1, told, rate = 15, seed = 1, isOnPrint = () => false } = {}) {
+export function watch(
+  rig,
+  { delay = 0.1, told, rate = 15, seed = 1, deviation, isOnPrint = () => false } = {},
+) {
   const random = new Random(seed, 'sightings');
-  const noise = (deviation) =>
-    deviation * (random.uniform(-1, 1) + random.uniform(-1, 1) + random.uniform(-1, 1));
+  const noise = (size) => size * (random.uniform(-1, 1) + random.uniform(-1, 1) + random.uniform(-1, 1));
   const camera = { delay, estimate: new CameraDelay(told), covered: new Set(), falsify: (pose) => pose };
   const robots = rig.bridge.robots.filter(({ physical }) => physical);
   for (const { physical } of robots) physical.camera = { delay: camera.estimate, isOnPrint };
@@ -26,7 +28,7 @@ export function watch(rig, { delay = 0.1, told, rate = 15, seed = 1, isOnPrint =
         return { physical, pose };
       });
     rig.clock.after(camera.delay + random.uniform(-0.015, 0.015), () => {
-      for (const { physical, pose } of seen) physical.sight({ pose, arrivedAt: rig.clock.now() });
+      for (const { physical, pose } of seen) physical.sight({ pose, deviation, arrivedAt: rig.clock.now() });
     });
   });
   return camera;

@@ -130,7 +130,7 @@ export class PhysicalRobot {
     const now = this.#options.clock.now();
     if (this.#awaitsSighting) {
       this.contact = isAtRest(command) ? undefined : 'not seen yet';
-      if (isNew || !isAtRest(this.twin.sent.current)) this.#send(AT_REST, now);
+      this.#send(AT_REST, now);
       return undefined;
     }
     const allowed = this.#governor.allow(command, this.#topSpeed, now);
