@@ -1,4 +1,8 @@
 import assert from 'node:assert/strict';
+import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
+import { AT_REST } from '../../src/geometry/wheels.js';
+import { THYMIO_MODEL } from '../../src/robots/thymio/model.js';
+import { CABLE } from '../robots/thymio/rig.js';
 import { assertNear } from '../support/assertions.js';
 import { startPlayground } from '../support/playground.js';
 import { eventually } from '../support/processes.js';
@@ -17,6 +21,40 @@ describeWithPeers('the Thymio driver against the playground', () => {
     assert.deepEqual(await targets(), [-303, 303]);
     assertNear(seen.travel.left, -seen.travel.right, 0.2);
     assert.deepEqual([seen.halted, seen.lost, seen.skipped], [[], [], 0]);
+  });
+
+  it('measures the way to a wall within 0.5%', async () => {
+    const { path } = await startPlayground({ args: ['--wall', '80'] });
+    const { driver, seen } = await connectToPlayground(path, { ...CABLE, wheelScale: 16.6 / 500 });
+    const ahead = () => seen.samples.at(-1)?.proximity[2];
+    driver.on('sample', () => driver.drive(ahead() > 1500 ? AT_REST : { left: 12, right: 12 }));
+    await eventually(() => ahead() > 1500);
+    const samples = seen.samples.length;
+    await eventually(() => seen.samples.length > samples + 20);
+    // The middle sensor is half a millimetre behind the nose.
+    const rolled = 80.05 - distanceFromProximity(THYMIO_MODEL.proximity, ahead());
+    assertNear(seen.travel.left / rolled, 1, 0.005);
+  });
+
+  it('relays calls and a tap through the guard on the real VM', async () => {
+    const { driver, seen } = await connectToPlayground(
+      (await startPlayground({ args: ['--wall', '2'] })).path,
+    );
+    const call = (name, ...words) =>
+      new Promise((answer) => driver.onBoard.media.call({ name, words }, answer));
+    const words = Array.from({ length: 50 }, (_, index) => index - 9);
+    await call('sound.wave', ...new Array(142).fill(1));
+    await call('sound.freq', 440, 1);
+    assert.deepEqual(
+      [await call('sd.open', 3), await call('sd.write', ...words), await call('sd.seek', 0)],
+      [[0], [50], [0]],
+    );
+    assert.deepEqual(await call('sd.read', 50), [50, ...words]);
+    let taps = 0;
+    driver.onBoard.on('tap', () => taps++);
+    driver.on('sample', () => driver.drive({ left: 10, right: 10 }));
+    await eventually(() => taps > 0);
+    assert.deepEqual(seen.lost, []);
   });
 
   it('stops without heartbeats, and stays stopped when they come back', async () => {

@@ -180,7 +180,10 @@ export class Runtime extends EventEmitter<RuntimeEvents> {
   }
 
   #activate(): void {
-    if (!this.isActive) this.#setTargets(AT_REST);
+    if (this.isActive) return;
+    // Neither the speeds nor the LEDs of the robot's last controller are the program's.
+    this.#setTargets(AT_REST);
+    this.#ledsShown = NaN;
     this.#hasCode = true;
     this.ending = undefined;
   }

@@ -306,6 +306,49 @@ describe('the Thymio driver', () => {
       await assertStaysStill(rig);
     });
 
+    it('starts a new guard with no orders, whatever an old guard left in the memory', async () => {
+      const rig = await drivingThymio({ firmware: 7 });
+      rig.host.frozen = true;
+      rig.cable.cut('toRobot');
+      await rig.clock.settle(rig.driver.close());
+      rig.cable.mend();
+      rig.robot.receive(encode({ type: 'pause', target: 1 }));
+      const connecting = rig.connect();
+      await rig.clock.until(() => targetsOf(rig.robot)[0] === 0);
+      await assertStaysStill(rig);
+      await connecting;
+    });
+
+    it('knows no travel if the wheels still turn when it comes back', async () => {
+      const rig = await drivingThymio();
+      rig.cable.unplug();
+      rig.cable.plugIn();
+      const again = await rig.clock.settle(rig.connect());
+      assert.equal(again.driver.travelSince(rig.driver), undefined);
+    });
+
+    it('drives on after a short stall of the host', async () => {
+      const rig = await drivingThymio();
+      rig.host.frozen = true;
+      await rig.clock.advance(0.42);
+      rig.host.frozen = false;
+      await rig.clock.advance(1);
+      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[303, 303], []]);
+    });
+
+    it('brakes again when a robot is given up, in case that is the first that it hears', async () => {
+      const rig = await drivingThymio();
+      rig.robot.receive(encode({ type: 'pause', target: 1 }));
+      rig.cable.cut('toHost');
+      rig.cable.cut('toRobot');
+      await rig.clock.advance(0.985);
+      rig.cable.mend();
+      rig.cable.cut('toHost');
+      await rig.clock.until(() => rig.seen.lost.length > 0);
+      await rig.clock.advance(0.01);
+      await assertStaysStill(rig);
+    });
+
     it('gives up a robot that cannot be given a new guard', async () => {
       const rig = await drivingThymio();
       const tamper = rig.cable.tamper;

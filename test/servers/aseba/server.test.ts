@@ -347,6 +347,27 @@ describe('Aseba targets', () => {
     });
   }
 
+  it('take no command from a backlog that built up during a stall, however long it takes to serve', async () => {
+    const { client, bridge, clock, until, targets } = await serve([thymio('R', 50, 50)], REAL);
+    const aseba = await client();
+    // Each turn of the server takes a step, as it would on a busy machine.
+    const after = clock.after.bind(clock);
+    clock.after = (seconds, action) => after(action.name === 'takeTurn' ? 0.01 : seconds, action);
+    const poll = encode({ type: 'getExecutionState', target: 1 });
+    const drive = encode({
+      type: 'setVariables',
+      target: 1,
+      start: aseba.at('motor.left.target'),
+      values: [99, 99],
+    });
+    aseba.socket.write(Buffer.concat([...new Array(800).fill(poll), drive]));
+    bridge.stalls.noteStall();
+    await eventually(() => aseba.heard.some(({ type }) => type === 'executionState'));
+    await until(() => aseba.errors().length > 0 || targets('R')[0] > 0);
+    assert.deepEqual(targets('R'), [0, 0]);
+    assert.match(aseba.errors()[0], /stalled/);
+  });
+
   it('do not restart a program after a reconnect', async () => {
     const { client, cables, clock, untilOnline, targets, state } = await serve([thymio('R', 50, 50)], REAL);
     const aseba = await client();

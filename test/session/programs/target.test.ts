@@ -191,6 +191,32 @@ for (const link of ['virtual', 'cable']) {
       assert.equal(bridge.robot('R').command.left, 0);
     });
 
+    it('never brings back a speed that was set by hand before a stop', async () => {
+      const { target, bridge, run, state } = await startRobot(link);
+      const commandAfter = (act) => (act(), state('R').command.map(Math.round));
+      const forwards = () =>
+        ['left', 'right'].forEach((wheel) => target.write(`motor.${wheel}.target`, [300], CLIENT));
+      forwards();
+      bridge.stop();
+      assert.throws(forwards, /emergency stop/);
+      bridge.resume();
+      assert.deepEqual(
+        commandAfter(() => target.write('motor.right.target', [30], CLIENT)),
+        [0, 1],
+      );
+      assert.deepEqual(
+        commandAfter(() => target.stop()),
+        [0, 0],
+      );
+      run('onevent tap');
+      target.stop();
+      forwards();
+      assert.deepEqual(
+        commandAfter(() => target.receive({ type: 'run', source: 0, target: 1 }, CLIENT)),
+        [0, 0],
+      );
+    });
+
     it('cannot be started during the emergency stop', async () => {
       const { target, run, bridge, session } = await startRobot(link);
       run(wheels(100));
