@@ -59,7 +59,7 @@ describeWithPeers(
         ({ name, command }) => command[0] * command[1] < 0 && turned.add(name),
       );
       assert.deepEqual([...turned].sort(), [REAL, VIRTUAL]);
-      assert.ok(Math.min(...distances) > 100, `they went ${distances} cm`);
+      assert.ok(Math.min(...distances) > 100, `they went ${distances} cm:\n${daemon.stderr}`);
     });
 
     it('follow a line that only our world has', async () => {
@@ -82,7 +82,7 @@ describeWithPeers(
           `${name} left the line at ${pos}`,
         );
       });
-      assert.ok(Math.min(...distances) > 100, `they went ${distances} cm`);
+      assert.ok(Math.min(...distances) > 100, `they went ${distances} cm:\n${daemon.stderr}`);
     });
 
     it('are held by a virtual wall', async () => {

@@ -298,7 +298,7 @@ describeWithPeers("Debian's asebamassloader and the emulated Thymio", () => {
 
   it('compiles a program against its description, which then drives it', async () => {
     // The newest firmware whose protocol Aseba 1.6 accepts.
-    const robot = new EmulatedThymio({ firmware: 12 });
+    const robot = new EmulatedThymio({ firmware: 12, hasCard: false });
     const server = createServer((socket) => {
       robot.connect((bytes) => socket.write(bytes));
       socket.on('data', (bytes) => robot.receive(bytes)).on('error', () => robot.disconnect());

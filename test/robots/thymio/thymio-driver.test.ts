@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { encode } from '../../../src/aseba/codec.js';
+import { Decoder, encode } from '../../../src/aseba/codec.js';
 import { assign, constant, jump, linkHandlers } from '../../../src/aseba/guard/assembler.js';
 import { GuardMemory } from '../../../src/aseba/guard/memory.js';
 import { INIT_EVENT, localEventId } from '../../../src/aseba/opcodes.js';
@@ -336,16 +336,33 @@ describe('the Thymio driver', () => {
       assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[303, 303], []]);
     });
 
-    it('brakes again when a robot is given up, in case that is the first that it hears', async () => {
+    it('brakes once more as it gives a robot up', async () => {
       const rig = await drivingThymio();
-      rig.robot.receive(encode({ type: 'pause', target: 1 }));
+      let last;
+      rig.driver.on('lost', () => (last = rig.sent.at(-1)));
       rig.cable.cut('toHost');
-      rig.cable.cut('toRobot');
-      await rig.clock.advance(0.985);
-      rig.cable.mend();
-      rig.cable.cut('toHost');
-      await rig.clock.until(() => rig.seen.lost.length > 0);
-      await rig.clock.advance(0.01);
+      await rig.clock.until(() => last);
+      assert.deepEqual([last.start, last.values], [86, [0, 0]]);
+    });
+
+    it('has the robot stop within 0.5 s of the very last heartbeat', async () => {
+      const { clock, cable, robot, driver } = await drivingThymio();
+      driver.drive(both(11));
+      await clock.advance(0.003);
+      cable.unplug();
+      await clock.advance(0.5);
+      assert.deepEqual(targetsOf(robot), [0, 0]);
+    });
+
+    it('stops a restarted robot’s own program before the upload, even if the first brake is lost', async () => {
+      const rig = await drivingThymio({ firmware: 7, storedProgram: RUNAWAY, delay: 0.03 });
+      rig.cable.tamper = (bytes, direction) => (direction === 'toRobot' && isLost(bytes) ? undefined : bytes);
+      let losses = 2;
+      const isLost = (bytes) =>
+        new Decoder().push(bytes).some(({ type, start }) => type === 'stop' || start === 86) && losses-- > 0;
+      rig.robot.reboot();
+      await rig.clock.until(() => rig.seen.halted.length > 0);
+      await rig.clock.advance(0.11);
       await assertStaysStill(rig);
     });
 
