@@ -104,8 +104,7 @@ function Field({ label, type, value, onCommit }: FieldProps): VNode {
     <label data-type={type}>
       {label}
       <input
-        type={type}
-        step={type === 'number' ? 'any' : undefined}
+        {...(type === 'number' ? { type, step: 'any' } : { type })}
         value={typed ?? value}
         onInput={({ currentTarget }) => setTyped(currentTarget.value)}
         onChange={({ currentTarget }) => void commit(currentTarget.value)}
