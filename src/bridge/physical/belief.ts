@@ -1,5 +1,6 @@
 import { type Pose, toRadians, wrapAngle } from '../../geometry/pose.js';
-import { fasterWheel, forwardPart, roll, type Wheels } from '../../geometry/wheels.js';
+import { fasterWheel, forwardPart, roll, turningPart, type Wheels } from '../../geometry/wheels.js';
+import { Covariance, dot, type Vector } from './covariance.js';
 import type { Deviation } from './sighting.js';
 
 /** How a robot's wheels differ from its profile. `scale` and `axle` are factors, and `trim` is as in a profile. */
@@ -17,10 +18,7 @@ export interface Measurement {
   readonly angle: number;
 }
 
-type Vector = readonly number[];
-/** Over x, y, angle, scale, trim and axle. */
-type Covariance = readonly Vector[];
-
+/** The filter's variables are x, y and angle, and then scale, trim and axle. */
 const POSE_SIZE = 3;
 /** Standard deviations of the gains of a robot that nobody has calibrated. */
 const UNCALIBRATED = [0.08, 0.01, 0.03];
@@ -34,21 +32,27 @@ const NUDGE: Deviation = { position: 0.01, angle: toRadians(0.06) };
 
 /** One moment of an extended Kalman filter over a robot's pose and its wheels' gains. */
 export class Belief {
+  readonly #covariance: Covariance;
+
   private constructor(
     readonly pose: Pose,
     readonly gains: Gains,
-    readonly covariance: Covariance,
-  ) {}
+    covariance: Covariance,
+  ) {
+    this.#covariance = covariance;
+  }
 
   static at(pose: Pose, { position, angle }: Deviation): Belief {
-    const covariance = diagonal([position, position, angle, ...UNCALIBRATED]);
+    const covariance = Covariance.of([position, position, angle, ...UNCALIBRATED]);
     return new Belief(pose, { scale: 1, trim: 0, axle: 1 }, covariance);
   }
 
   /** For the position, in the direction in which it is least certain. */
   get deviation(): Deviation {
-    const [[xx = 0, xy = 0] = [], [, yy = 0] = [], [, , angle = 0] = []] = this.covariance;
-    return { position: Math.sqrt((xx + yy) / 2 + Math.hypot((xx - yy) / 2, xy)), angle: Math.sqrt(angle) };
+    const covariance = this.#covariance;
+    const [xx, xy, yy] = [covariance.at(0, 0), covariance.at(0, 1), covariance.at(1, 1)];
+    const position = Math.sqrt((xx + yy) / 2 + Math.hypot((xx - yy) / 2, xy));
+    return { position, angle: Math.sqrt(covariance.at(2, 2)) };
   }
 
   /** What the wheels go over the ground when they count this. */
@@ -57,81 +61,70 @@ export class Belief {
     return { left: left * scale * (1 - trim), right: right * scale * (1 + trim) };
   }
 
-  /** Starts afresh from a pose, with what `taught` knew of the gains. */
-  static movedTo(pose: Pose, { position, angle }: Deviation, taught: Belief): Belief {
-    return new Belief(pose, taught.gains, join(diagonal([position, position, angle]), taught.covariance));
-  }
-
-  /** Takes back what was learned of the gains since `earlier`. */
-  withGainsOf(earlier: Belief): Belief {
-    return new Belief(this.pose, earlier.gains, join(this.covariance, earlier.covariance));
+  /** This pose, with what another belief knows of the gains. */
+  withGainsOf(other: Belief): Belief {
+    const covariance = other.#covariance.copy();
+    covariance.replaceFirst(POSE_SIZE, this.#covariance);
+    return new Belief(this.pose, other.gains, covariance);
   }
 
   rolled(counted: Wheels, profileAxle: number): Belief {
-    const { scale, axle: axleFactor } = this.gains;
-    const [travel, axle] = [this.overGround(counted), profileAxle * axleFactor];
+    const { gains } = this;
+    const travel = this.overGround(counted);
+    const axle = profileAxle * gains.axle;
     const pose = roll(this.pose, travel, axle);
     const [dx, dy, turn] = [pose.x - this.pose.x, pose.y - this.pose.y, pose.angle - this.pose.angle];
     const [cos, sin] = [Math.cos(pose.angle - turn / 2), Math.sin(pose.angle - turn / 2)];
     /** How the pose changes when the arc is this much longer, and turns this much more. */
-    const effect = (longer: number, more: number): Vector => [
+    const effect = (longer: number, more: number): [x: number, y: number, angle: number] => [
       longer * cos - (more * dy) / 2,
       longer * sin + (more * dx) / 2,
       more,
     ];
-    const byGains = [
-      effect(forwardPart(travel) / scale, turn / scale),
-      effect((scale * (counted.right - counted.left)) / 2, (scale * (counted.right + counted.left)) / axle),
-      effect(0, -turn / axleFactor),
-    ];
-    const jacobian = [
-      [1, 0, -dy],
-      [0, 1, dx],
-      [0, 0, 1],
-    ].map((row, index) => [...row, ...byGains.map((column) => column[index] ?? 0)]);
-    const carry = (vector: Vector): Vector =>
-      vector.map((value, index) => (jacobian[index] ? dot(jacobian[index], vector) : value));
-
-    const slipOf = (wheel: number): number => SLIP * Math.sqrt(Math.abs(wheel));
-    const [left, right, root] = [slipOf(travel.left), slipOf(travel.right), Math.sqrt(fasterWheel(travel))];
-    const noises = [
-      effect(left / 2, -left / axle),
-      effect(right / 2, right / axle),
-      [-sin * SIDE_SLIP * root, cos * SIDE_SLIP * root],
-    ];
-    const covariance = transpose(this.covariance.map(carry)).map((column, row) =>
-      carry(column).map((value, index) => {
-        if (row >= POSE_SIZE)
-          return index === row ? value + ((GAIN_DRIFT[row - POSE_SIZE] ?? 0) * root) ** 2 : value;
-        return noises.reduce((sum, noise) => sum + (noise[row] ?? 0) * (noise[index] ?? 0), value);
-      }),
+    const ofScale = effect(forwardPart(travel) / gains.scale, turn / gains.scale);
+    const ofTrim = effect(
+      gains.scale * turningPart(counted),
+      (2 * gains.scale * forwardPart(counted)) / axle,
     );
-    return new Belief(pose, this.gains, covariance);
+    const ofAxle = effect(0, -turn / gains.axle);
+
+    const covariance = this.#covariance.copy();
+    // The angle comes last, since x and y depend on the old one.
+    covariance.mix(0, [1, 0, -dy, ofScale[0], ofTrim[0], ofAxle[0]]);
+    covariance.mix(1, [0, 1, dx, ofScale[1], ofTrim[1], ofAxle[1]]);
+    covariance.mix(2, [0, 0, 1, ofScale[2], ofTrim[2], ofAxle[2]]);
+    covariance.addOuter(effect(SLIP / 2, -SLIP / axle), Math.abs(travel.left));
+    covariance.addOuter(effect(SLIP / 2, SLIP / axle), Math.abs(travel.right));
+    covariance.addOuter([-sin * SIDE_SLIP, cos * SIDE_SLIP], fasterWheel(travel));
+    GAIN_DRIFT.forEach((drift, index) =>
+      covariance.addNoise(POSE_SIZE + index, drift * Math.sqrt(fasterWheel(travel))),
+    );
+    return new Belief(pose, gains, covariance);
   }
 
   /** `surprise` is the squared distance of the measurement from this belief, in standard deviations. */
   corrected({ pose, along, across, angle }: Measurement): { belief: Belief; surprise: number } {
     const [cos, sin] = [Math.cos(pose.angle), Math.sin(pose.angle)];
     const miss = [pose.x - this.pose.x, pose.y - this.pose.y, wrapAngle(pose.angle - this.pose.angle)];
-    const nudge = [NUDGE.position, NUDGE.position, NUDGE.angle];
-    let covariance: Covariance = this.covariance.map((row, index) =>
-      row.with(index, (row[index] ?? 0) + (nudge[index] ?? 0) ** 2),
+    const covariance = this.#covariance.copy();
+    [NUDGE.position, NUDGE.position, NUDGE.angle].forEach((nudge, index) =>
+      covariance.addNoise(index, nudge),
     );
-    let change: Vector = covariance.map(() => 0);
+    let change: Vector = [];
     let surprise = 0;
     // The three errors are independent, so they can be taken one by one, and no matrix is inverted.
-    for (const [direction, deviation] of [
-      [[0, 0, 1], angle],
-      [[-sin, cos, 0], across],
-      [[cos, sin, 0], along],
-    ] as const) {
-      const shared = covariance.map((row) => dot(direction, row));
+    const take = (direction: Vector, deviation: number): void => {
+      const shared = covariance.times(direction);
       const variance = dot(direction, shared) + deviation ** 2;
       const innovation = dot(direction, miss) - dot(direction, change);
       surprise += innovation ** 2 / variance;
-      change = addScaled(change, shared, innovation / variance);
-      covariance = covariance.map((row, index) => addScaled(row, shared, -(shared[index] ?? 0) / variance));
-    }
+      change = shared.map((value, index) => (change[index] ?? 0) + (value * innovation) / variance);
+      covariance.addOuter(shared, -1 / variance);
+    };
+    take([0, 0, 1], angle);
+    take([-sin, cos], across);
+    take([cos, sin], along);
+
     const [x = 0, y = 0, turn = 0, scale = 0, trim = 0, axle = 0] = change;
     const belief = new Belief(
       { x: this.pose.x + x, y: this.pose.y + y, angle: this.pose.angle + turn },
@@ -140,32 +133,4 @@ export class Belief {
     );
     return { belief, surprise };
   }
-}
-
-function dot(a: Vector, b: Vector): number {
-  return a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0);
-}
-
-function addScaled(a: Vector, b: Vector, factor: number): Vector {
-  return a.map((value, index) => value + (b[index] ?? 0) * factor);
-}
-
-function transpose(matrix: Covariance): Covariance {
-  return matrix.map((_, index) => matrix.map((row) => row[index] ?? 0));
-}
-
-function diagonal(deviations: Vector): Covariance {
-  return deviations.map((deviation, row) =>
-    deviations.map((_, index) => (index === row ? deviation ** 2 : 0)),
-  );
-}
-
-/** The pose's part of one covariance and the gains' part of another, as independent. */
-function join(ofPose: Covariance, ofGains: Covariance): Covariance {
-  return ofGains.map((values, row) =>
-    values.map((value, index) => {
-      if (row < POSE_SIZE && index < POSE_SIZE) return ofPose[row]?.[index] ?? 0;
-      return row < POSE_SIZE || index < POSE_SIZE ? 0 : value;
-    }),
-  );
 }

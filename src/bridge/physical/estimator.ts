@@ -137,7 +137,7 @@ export class Estimator {
     const before = this.#beliefAt(time).rolled(this.travelOnTo(time), this.axle);
     const measurement = this.#measure({ pose, time, deviation: BY_TRACKER, jitter: TRACKER_JITTER });
     const { belief, surprise } = before.corrected(measurement);
-    const placed = Belief.movedTo(pose, isByHand ? BY_HAND : BY_TRACKER, belief);
+    const placed = Belief.at(pose, isByHand ? BY_HAND : BY_TRACKER).withGainsOf(belief);
     const isLesson = isInSeries && surprise < MOST_SURPRISE;
     this.#settle(isLesson ? this.#review(placed, before, time) : this.#lessons.discard(placed), time);
     this.isSighted = false;
@@ -179,7 +179,7 @@ export class Estimator {
     this.#dissent = { exposure, count };
     if (count < WITNESSES) return;
     const deviation = { position: measurement.along, angle: measurement.angle };
-    this.#settle(this.#lessons.discard(Belief.movedTo(pose, deviation, before)), time);
+    this.#settle(this.#lessons.discard(Belief.at(pose, deviation)), time);
     this.isSighted = true;
   }
 

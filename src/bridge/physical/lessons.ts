@@ -32,18 +32,18 @@ export class Lessons {
     if (this.#travel >= STRETCH) {
       this.distance += this.#travel;
       this.taught = belief;
-      this.beginStretch();
+      this.#beginStretch();
     }
     return belief;
   }
 
   /** Takes back what this stretch has taught. */
   discard(belief: Belief): Belief {
-    this.beginStretch();
+    this.#beginStretch();
     return belief.withGainsOf(this.taught);
   }
 
-  beginStretch(): void {
+  #beginStretch(): void {
     this.#travel = 0;
     this.#correction = AT_REST;
   }

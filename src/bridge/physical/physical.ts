@@ -60,17 +60,17 @@ export class PhysicalRobot {
     this.twin = new Twin(arena, body, clock);
     this.#governor = new Governor(this.twin, options.margin);
 
-    if (device.driver) this.twin.regainLink(device.driver.profile, undefined, clock.now());
+    if (device.driver) this.twin.regainLink(device.driver.profile, undefined);
     device.on('online', ({ profile }, missedTravel) => {
       this.sample = undefined;
-      this.twin.regainLink(profile, missedTravel, clock.now());
+      this.twin.regainLink(profile, missedTravel);
     });
-    device.on('offline', () => this.twin.loseLink(clock.now()));
-    device.on('travelLost', () => this.twin.loseTravel(clock.now()));
+    device.on('offline', () => this.twin.loseLink());
+    device.on('travelLost', () => this.twin.loseTravel());
     device.on('sample', (sample) => {
       this.sample = sample;
       this.#sampledAt = clock.now();
-      this.twin.follow(sample, clock.now());
+      this.twin.follow(sample);
       this.#seesEdge = seesEdge(sample, device.driver?.profile.edgeBelow ?? 0, this.twin, this.camera);
     });
   }

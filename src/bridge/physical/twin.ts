@@ -25,7 +25,7 @@ import type { Deviation, RobotSighting } from './sighting.js';
 const SPEED_SMOOTHING = 0.1;
 /** Centimetres. A robot with less than this left to roll is standing. */
 const STANDING = 0.05;
-/** A standing twin ignores smaller corrections, which are noise and would jiggle what leans on it. */
+/** At rest a twin ignores smaller corrections, which are noise and would jiggle what leans on it. */
 const LEAST_MOVE: Deviation = { position: 0.05, angle: toRadians(0.25) };
 /** What a camera's fit is usually off by, which no number of sightings averages out. */
 const CAMERA_BIAS: Deviation = { position: 0.2, angle: toRadians(0.2) };
@@ -108,7 +108,8 @@ export class Twin {
     this.#place();
   }
 
-  follow({ travel, roundTrip }: Sample, now: number): void {
+  follow({ travel, roundTrip }: Sample): void {
+    const now = this.clock.now();
     const sampledAt = Math.max(this.#sampledAt, now - roundTrip);
     const elapsed = sampledAt - this.#sampledAt;
     const arcs = isAtRest(travel) ? [] : this.sent.split(travel, this.#sampledAt, sampledAt);
@@ -136,14 +137,16 @@ export class Twin {
     this.#update(() => this.estimator.sight(sighting, delay));
   }
 
-  loseLink(now: number): void {
+  loseLink(): void {
+    const now = this.clock.now();
     this.#lostLinkAt = now;
     this.leftMoving ||= this.#isMoving(now);
     this.sent.add(now, AT_REST);
     this.#setSpeed(AT_REST);
   }
 
-  regainLink({ axle, motorLag }: Profile, missedTravel: Wheels | undefined, now: number): void {
+  regainLink({ axle, motorLag }: Profile, missedTravel: Wheels | undefined): void {
+    const now = this.clock.now();
     this.estimator.axle = axle;
     this.sent.motorLag = motorLag;
     // Someone who has put or seen the robot somewhere in the meantime knows better than its wheels.
@@ -161,7 +164,8 @@ export class Twin {
     this.#lostTrackAt = now;
   }
 
-  loseTravel(now: number): void {
+  loseTravel(): void {
+    const now = this.clock.now();
     if (this.#isMoving(now)) this.#lostTrackAt = now;
   }
 
