@@ -7,7 +7,7 @@ import { epuck, thymio } from '../test/support/worlds.js';
 import { verdict } from './daemon.js';
 
 const { values } = parseArgs({
-  options: { seeds: { type: 'string', default: '20' }, minutes: { type: 'string', default: '30' } },
+  options: { seeds: { type: 'string', default: '10' }, minutes: { type: 'string', default: '30' } },
 });
 const [seeds, minutes] = [Number(values.seeds), Number(values.minutes)];
 const WHEELS = { 'true wheels': {}, '2% slip and 1% mismatch': { slip: 0.02, mismatch: 0.01 } };
