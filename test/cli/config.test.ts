@@ -165,7 +165,7 @@ describe('the configuration', () => {
   });
 
   it('has every option in the manual', () => {
-    const manual = readFileSync(projectPath('docs/configuration.md'), 'utf8');
+    const manual = readFileSync(projectPath('docs/reference/commands.md'), 'utf8');
     assert.deepEqual(
       OPTION_NAMES.filter((name) => !new RegExp(`\`--${name}[ \`]`).test(manual)),
       [],

@@ -18,7 +18,7 @@ export function routesAt(routes: readonly Route[], path: string): Route[] {
   const found = routes.filter((route) => route.path.test(path));
   if (found.length > 0) return found;
   throw new Refusal(
-    `There is nothing at ${quote(path)}. Try /api/state, or see docs/web-api.md.`,
+    `There is nothing at ${quote(path)}. Try /api/state, or see docs/reference/web-api.md.`,
     'not-found',
   );
 }
