@@ -64,8 +64,8 @@ export class FileSeries {
     this.#current = { files, writer: new McapWriter(files), startTime: this.#lastTime };
   }
 
-  /** Writes one chunk. */
-  async write(entries: readonly Entry[]): Promise<void> {
+  /** Writes one chunk. In a hurry it does not pause for the rest of the process. */
+  async write(entries: readonly Entry[], isInHurry = false): Promise<void> {
     const rotates = this.#isFull(entries);
     if (rotates) {
       await this.end();
@@ -79,7 +79,7 @@ export class FileSeries {
     const carried = rotates ? Array.from(this.#lasting.values(), (entry) => ({ ...entry, time })) : [];
 
     for (const [count, entry] of [...carried, ...entries].entries()) {
-      if (count % MESSAGES_PER_TURN === 0 || entry.topic === TOPICS.swarm) await nextTurn();
+      if (!isInHurry && (count % MESSAGES_PER_TURN === 0 || entry.topic === TOPICS.swarm)) await nextTurn();
       const { topic, message, image, lasting, metadata } = entry;
       const logTime = this.#timeline.toLogTime(entry.time);
       if (image && image.name !== current.image) {

@@ -64,11 +64,16 @@ export class RecordingFolder {
     }
   }
 
+  /** This runs at each rotation, so a file that has not changed since the last one is not opened again. */
   async #list(): Promise<void> {
+    const known = new Map(this.#earlier.map(({ path, size }) => [path, size]));
+    const paths = await recordingsIn(this.path);
+    const found = await Promise.all(paths.map((path) => lstat(path).catch(() => undefined)));
     this.#earlier = [];
-    for (const path of await recordingsIn(this.path)) {
-      const stats = await lstat(path).catch(() => undefined);
-      if (stats?.isFile() && (await isOurs(path))) this.#earlier.push({ path, size: stats.size });
+    for (const [at, path] of paths.entries()) {
+      const stats = found[at];
+      if (stats?.isFile() && (known.get(path) === stats.size || (await isOurs(path))))
+        this.#earlier.push({ path, size: stats.size });
     }
   }
 }

@@ -16,6 +16,8 @@ const CHUNK_PERIOD = 0.5;
 /** A disk that falls further behind than either of these is given up. */
 const LONGEST_BACKLOG = 60;
 const MOST_WAITING_MESSAGES = 100_000;
+/** Seconds. In a busy process each pause is long, so a recording that is this far behind stops pausing. */
+const HURRY_BEYOND = 3;
 /** `drain` lets this many wait, so that the arena runs on while the disk works. */
 const FEW_MESSAGES = 2000;
 /** Seconds for which a disk may hold up the start or the end of a run, without taking a single chunk. */
@@ -150,13 +152,14 @@ class Recorder implements Recording {
   #flush(): void {
     const backlog = this.#queuedUntil - this.#writtenUntil;
     const isFarBehind = backlog > LONGEST_BACKLOG || this.#waitingMessages > MOST_WAITING_MESSAGES;
-    if (isFarBehind && !this.#options.lockstep) throw new Error('the disk is too slow');
+    if (isFarBehind && !this.#options.lockstep)
+      throw new Error('the disk is too slow, or the machine too busy');
     const entries = this.#sampler.take();
     const messages = entries.reduce((sum, { weight = 1 }) => sum + weight, 0);
     const until = (this.#queuedUntil = this.#source.time);
     this.#waitingMessages += messages;
     this.#enqueue(async () => {
-      await this.#files.write(entries);
+      await this.#files.write(entries, !this.#options.lockstep && this.#source.time - until > HURRY_BEYOND);
       this.#waitingMessages -= messages;
       this.#writtenUntil = until;
     });

@@ -8,13 +8,10 @@ import type { Session } from './session.js';
 const FRAME_RATE = 15;
 /** Seconds, as for a usual webcam. */
 const USUAL_DELAY = 0.1;
-/** Frames are left out while the thread has this many still to draw. */
-const LONGEST_BACKLOG = 2;
 
 /** Shows the emulated camera where the emulated robots truly are. A marked body's object stays where it starts. */
 export class CameraEmulation {
   readonly #objects = new Map<number, Pose>();
-  #backlog = 0;
   #isFitted = false;
 
   constructor(
@@ -29,7 +26,6 @@ export class CameraEmulation {
 
   hear(news: News): void {
     this.#isFitted = news.type === 'frame' && news.fit !== null;
-    this.#backlog = 0;
   }
 
   #shoot(): void {
@@ -39,12 +35,7 @@ export class CameraEmulation {
       const pose = this.#truePoseOf(carrier);
       return pose ? { pose, marker, shape: body.shape, height: body.height } : [];
     });
-    this.session.clock.after(this.delay, () => {
-      // A thread that has started again knows nothing of earlier frames, so now and then one goes anyway.
-      const backlog = this.#backlog++;
-      if (backlog < LONGEST_BACKLOG || backlog % FRAME_RATE === 0)
-        this.port.send({ type: 'scene', subjects });
-    });
+    this.session.clock.after(this.delay, () => this.port.send({ type: 'scene', subjects }));
   }
 
   #truePoseOf({ marker, body, physical }: Carrier): Pose | undefined {

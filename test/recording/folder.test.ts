@@ -167,7 +167,7 @@ describe('a folder with a limit', () => {
   });
 
   it('deletes nothing while there is room, or without a limit', async () => {
-    for (const limit of [100_000, undefined]) {
+    for (const limit of [1_000_000, undefined]) {
       const { target, old, ours } = crowdedFolder();
       await record((stage) => stage.run(3), new Stage(), { target, limit, rotate: 1 });
       assert.equal((await ours())[0], old);

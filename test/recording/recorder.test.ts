@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { mock } from 'node:test';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { RecordingFolder } from '../../src/recording/folder.js';
 import { InputError } from '../../src/support/errors.js';
 import { ManualClock } from '../support/manual-clock.js';
@@ -200,6 +201,14 @@ describe('a recording in trouble', () => {
       await recording.close();
     });
   }
+
+  it('keeps up in a process so busy that a turn of its loop takes 0.2 s', async () => {
+    const stage = new Stage();
+    const recording = await begin(stage, { layout: 'compact' });
+    await replaceWrites(() => nextTurn());
+    for (; stage.time < 120; await nextTurn()) stage.run(0.2);
+    assert.equal(recording.status.fault, null);
+  });
 
   it('does not keep the daemon from ending when the disk hangs', async () => {
     const [stage, log, clock] = [new Stage(), recordingLog(), new ManualClock()];
