@@ -15,15 +15,15 @@ import type { Controller, Lease } from './control.js';
 import { describeBody, describeRobot, pairOf } from './describe.js';
 import { Journal } from './journal.js';
 import { Messages } from './messages.js';
-import { OLDEST_FIX } from './physical/odometry.js';
 import type { PhysicalRobot } from './physical/physical.js';
+import { Placing } from './placing.js';
 import { type Looped, RealTimeLoop } from './real-time-loop.js';
 import type { HaltReason } from './reasons.js';
 import { BridgeRobot, type RobotHost } from './robot.js';
 import type { Group } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
 import { StallWatch } from './stall-watch.js';
-import type { ArenaControls, SourceEvents, StateSource, Statistics } from './source.js';
+import type { ArenaControls, Ignored, SourceEvents, StateSource, Statistics } from './source.js';
 import type { ArenaState, BodyState, CameraImage, RobotReadings } from './state.js';
 
 /** The arena in real time, with its robots, their controllers and the emergency stop. */
@@ -42,11 +42,11 @@ export class Bridge
   /** What the session's other parts, such as a referee, add to the state. */
   readonly stateParts = new Set<() => Partial<ArenaState>>();
 
+  readonly #placing: Placing;
   #sensors: Sensors;
   #robotsByName = new Map<string, BridgeRobot>();
   readonly #attended = new Set<BridgeRobot>();
   #restartedAtStep = 0;
-  #startMarks: Map<string, Pose> | undefined;
   #steps = 0;
 
   constructor(
@@ -57,6 +57,7 @@ export class Bridge
     this.setMaxListeners(0);
     this.seed = options.seed;
     this.stalls = new StallWatch(options.clock);
+    this.#placing = new Placing(this);
     this.journal = new Journal(
       options,
       (event) => this.emit('event', { time: this.time, ...event }),
@@ -142,21 +143,9 @@ export class Bridge
   }
 
   bind(robot: BridgeRobot, device: Device): PhysicalRobot {
-    const { savedPoses = [], clock } = this.options;
-    const saved = savedPoses.find((pose) => pose.robot === robot.name && pose.device === device.spec.label);
-    this.arena.settle();
-    this.arena.place(robot.body, saved?.pose ?? this.startMarkOf(robot.name));
-    const physical = robot.bind(device);
-    if (saved) physical.poseFrom = 'last run';
-    if (saved?.isUncertain) physical.twin.doubt(clock.now());
+    const physical = this.#placing.bind(robot, device);
     this.journal.followLink(robot.name, device);
     return physical;
-  }
-
-  /** Where the world starts a robot, once it has been shifted off the arena's edge and out of other things. */
-  startMarkOf(robotName: string): Pose {
-    this.#startMarks ??= startMarksIn(this.world);
-    return this.#startMarks.get(robotName) ?? this.robot(robotName).body.pose;
   }
 
   /** Goes on in another world. Robots of the same name and type keep their controllers and devices. */
@@ -164,6 +153,7 @@ export class Bridge
     const sensors = this.#build(world);
     const leaving = this.#absentFrom(world);
     this.haltAll('world reloaded');
+    this.#placing.forgetSavedPoses();
     this.#enter(sensors, leaving);
   }
 
@@ -192,11 +182,12 @@ export class Bridge
     if (!wasStopped) this.journal.noteEmergencyStop();
   }
 
-  resume(): void {
-    if (!this.stopped) return;
+  resume(): Ignored | undefined {
+    if (!this.stopped) return { ignored: 'There is no emergency stop to lift.' };
     this.stopped = false;
     this.options.log.info('Resumed. Each robot waits for a new command.');
     this.journal.note({ kind: 'resume' });
+    return undefined;
   }
 
   reset(): void {
@@ -251,15 +242,8 @@ export class Bridge
     return this.robot(robotName).physical !== undefined;
   }
 
-  placeRobot(robotName: string, pose: Pose, age: number): void {
-    const { physical, body } = this.robot(robotName);
-    this.#checkInside(pose);
-    if (physical && this.stalls.requestsAreStale)
-      throw new Refusal('robobridge was stalled, so this pose may be old. Send a new one.', 'conflict');
-    if (age > OLDEST_FIX)
-      throw new Refusal(`The age is ${age}, but a fix may be at most ${OLDEST_FIX} seconds old.`);
-    if (physical) physical.fix(pose, age);
-    else this.#putDown(body, pose);
+  placeRobot(robotName: string, pose: Pose, age: number): Ignored | undefined {
+    return this.#placing.placeRobot(this.robot(robotName), pose, age);
   }
 
   placeOnMark(robotName?: string): string[] {
@@ -270,21 +254,12 @@ export class Bridge
         'There is no real robot to place. To put virtual ones back, use "robobridge reset".',
         'conflict',
       );
-    for (const { name, physical, body } of robots) {
-      if (physical) physical.fix(this.startMarkOf(name), 0, 'placed');
-      else this.#putDown(body, this.startMarkOf(name));
-    }
+    this.#placing.placeOnMarks(robots);
     return robots.map(({ name }) => name);
   }
 
   placeBody(index: number, pose: Pose): void {
-    const body = this.body(index);
-    if (body.mobility === 'guided' && body.mass < Infinity)
-      throw new Refusal(`Body ${index} follows its marker. Move the real object.`, 'conflict');
-    if (body.mobility !== 'free')
-      throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 'conflict');
-    this.#checkInside(pose);
-    this.#putDown(body, pose);
+    this.#placing.placeBody(this.body(index), index, pose);
   }
 
   activate(index: number, nodeName: string): void {
@@ -345,22 +320,7 @@ export class Bridge
     return new Sensors(new Arena(arrange(world, this.seed), { ...this.options, seed: this.seed }));
   }
 
-  #checkInside({ x, y }: Pose): void {
-    const { width, height } = this.world;
-    if (x >= 0 && x <= width && y >= 0 && y <= height) return;
-    throw new Refusal(
-      `The position ${x}, ${y} is outside the arena of ${width} x ${height} cm. Give centimetres from its lower left corner.`,
-    );
-  }
-
-  #putDown(body: Body, pose: Pose): void {
-    body.halt();
-    this.arena.place(body, pose);
-    this.arena.settle();
-  }
-
   #populate(): void {
-    this.#startMarks = undefined;
     this.robots = this.arena.robots.map((body) => {
       const known = this.#robotsByName.get(body.name);
       known?.inhabit(body);
@@ -368,10 +328,4 @@ export class Bridge
     });
     this.#robotsByName = new Map(this.robots.map((robot) => [robot.name, robot]));
   }
-}
-
-function startMarksIn(world: World): Map<string, Pose> {
-  const arena = new Arena(world, { seed: 0, noise: false });
-  arena.settle();
-  return new Map(arena.robots.map(({ name, pose }) => [name, pose]));
 }

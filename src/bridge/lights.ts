@@ -28,6 +28,7 @@ export class Lights {
 
   clear(): void {
     this.#wanted.fill(0);
+    this.#blink = undefined;
     this.refresh();
   }
 

@@ -12,10 +12,11 @@ import { Lights } from './lights.js';
 import { PhysicalRobot } from './physical/physical.js';
 import { combineReadings } from './readings.js';
 import type { HaltReason } from './reasons.js';
-import { Reservation } from './reservation.js';
+import type { Reservation } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
 import type { StallWatch } from './stall-watch.js';
 import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
+import { Tenure } from './tenure.js';
 
 /** What a robot needs of the bridge. */
 export interface RobotHost {
@@ -35,9 +36,7 @@ export class BridgeRobot {
   readonly name: string;
   readonly model: RobotModel;
   readonly lights: Lights;
-  readonly reservation: Reservation;
   physical: PhysicalRobot | undefined;
-  controller: Controller | undefined;
   /** The last command in cm/s, neither clamped nor measured. A halt clears it. */
   command: Wheels = AT_REST;
   /** Only a new command clears this, and until then not even a push moves the robot. */
@@ -45,8 +44,8 @@ export class BridgeRobot {
   topColor: RobotState['topColor'];
 
   readonly #host: RobotHost;
+  readonly #tenure: Tenure;
   #body: Robot;
-  #lease: Lease | undefined;
   #heardAt = 0;
   /** Why the wheels are kept still although commands are taken, as before a match. */
   #heldBecause: string | undefined;
@@ -58,7 +57,7 @@ export class BridgeRobot {
     this.model = body.model;
     this.#body = body;
     this.#host = host;
-    this.reservation = new Reservation(body.name);
+    this.#tenure = new Tenure(body.name, host.journal, () => this.#stop());
     this.lights = new Lights(body.model.ledCount, (intensities) => {
       this.#body.setLeds(intensities);
       this.physical?.device.driver?.setLeds(intensities);
@@ -73,8 +72,16 @@ export class BridgeRobot {
     return this.#host.sensors;
   }
 
+  get controller(): Controller | undefined {
+    return this.#tenure.controller;
+  }
+
+  get reservation(): Reservation {
+    return this.#tenure.reservation;
+  }
+
   get isFree(): boolean {
-    return !this.reservation.lock && (this.controller?.yields ?? true);
+    return this.#tenure.isFree;
   }
 
   /** Why the wheels do not do as commanded. */
@@ -86,7 +93,7 @@ export class BridgeRobot {
 
   /** Refuses while the robot is reserved for someone else, or a controller that does not yield holds it. */
   checkFree(client?: Client): void {
-    this.#refuse(client, this.reservation.objectionTo(client) ?? this.#objectionOfController());
+    this.#tenure.checkFree(client);
   }
 
   /** For what would move the robot later by itself, such as a program. Refuses if a command would be dropped now. */
@@ -106,16 +113,7 @@ export class BridgeRobot {
 
   /** Keeps everyone else out, until the function that comes back is called or the robot is released. */
   lock(lock: Lock, keepsController = false): () => void {
-    if (keepsController) {
-      this.#refuse(lock.client, this.reservation.objectionTo(lock.client));
-    } else {
-      this.checkFree(lock.client);
-      this.#dismissController(`${lock.client.label} locked it`);
-    }
-    this.reservation.lock = lock;
-    return () => {
-      if (this.reservation.lock === lock) this.reservation.lock = undefined;
-    };
+    return this.#tenure.lock(lock, keepsController);
   }
 
   take(controller: Controller): Lease {
@@ -125,38 +123,29 @@ export class BridgeRobot {
         'forbidden',
       );
     }
-    this.checkFree(controller.client);
     const inherited = this.controller?.handsOverSpeed && !this.physical ? this.command : AT_REST;
-    this.#dismissController(`${controller.label} took it over`);
-
-    const isHeld = (): boolean => this.#lease === lease;
+    const isHeld = this.#tenure.grant(controller);
     const renew = (): boolean => {
       // Only a physical robot times out, and a swarm's commands should not wait for the clock.
       if (this.physical && isHeld()) this.#heardAt = this.#host.options.clock.now();
       return isHeld();
     };
-    const lease: Lease = {
+    renew();
+    if (!isAtRest(inherited)) this.#obey(inherited);
+    return {
       get held() {
         return isHeld();
       },
       setSpeed: (speeds) => renew() && this.#obey(speeds),
       setLeds: (intensities) => renew() && this.lights.set(intensities),
       renew,
-      release: () => isHeld() && this.#letGo(),
+      release: () => isHeld() && this.#tenure.letGo(),
     };
-    this.controller = controller;
-    this.#lease = lease;
-    renew();
-    if (!isAtRest(inherited)) this.#obey(inherited);
-    return lease;
   }
 
   /** Stops the robot, and takes it from its controller and from whoever has locked it. Both are told why. */
   release(reason: string): void {
-    const { lock } = this.reservation;
-    this.reservation.lock = undefined;
-    this.#dismissController(reason);
-    lock?.onLost(reason);
+    this.#tenure.release(reason);
   }
 
   /** Keeps the wheels still, or without a reason lets them follow the command, which may have come meanwhile. */
@@ -184,7 +173,7 @@ export class BridgeRobot {
     this.#stop();
     // A reset is how one gives a program on a virtual robot another try.
     if (this.controller?.isProgram && (this.physical || reason !== 'arena reset'))
-      this.#dismissController(detail ?? reason);
+      this.#tenure.dismissController(detail ?? reason);
     // A virtual robot endangers nothing.
     if (!this.physical) return;
     if (wasDriven) this.#host.journal.noteHalt(this.name, reason, detail);
@@ -194,6 +183,7 @@ export class BridgeRobot {
   /** Blinks its LEDs, or refuses if nobody would see that on the real robot. */
   identify(): void {
     const name = quote(this.name);
+    if (this.model.ledCount === 0) throw new Refusal(`${name} has no LEDs, so it cannot blink.`, 'conflict');
     if (this.physical && !this.physical.device.driver)
       throw new Refusal(`${name} is not online, so it cannot blink. See "robobridge status".`, 'conflict');
     this.lights.blink(this.#host.time);
@@ -289,17 +279,6 @@ export class BridgeRobot {
     return reason === 'emergency stop' || (reason === 'table edge' && this.physical?.mayBeAtEdge === false);
   }
 
-  #objectionOfController(): Refusal | undefined {
-    if (!this.controller || this.controller.yields) return undefined;
-    const first = this.controller.isProgram ? 'Stop the program' : 'Wait until it lets go';
-    const cure = `${first}, or free the robot with "robobridge release".`;
-    return new Refusal(`${quote(this.name)} is busy: ${this.controller.label} holds it. ${cure}`, 'busy');
-  }
-
-  #refuse(client: Client | undefined, objection: Refusal | undefined): void {
-    if (objection) throw this.#host.journal.noteRefusal(this.name, client, objection);
-  }
-
   #obey(speeds: Wheels): void {
     if (this.#host.stopped || (this.physical && !this.#steer(this.physical, speeds, true))) return;
     this.haltReason = undefined;
@@ -327,18 +306,6 @@ export class BridgeRobot {
     const { left, right } = this.#heldBecause === undefined ? this.command : AT_REST;
     this.#body.leftSpeed = left;
     this.#body.rightSpeed = right;
-  }
-
-  #dismissController(reason: string): void {
-    const { controller } = this;
-    if (!controller) return;
-    this.#letGo();
-    controller.onLost?.(reason);
-  }
-
-  #letGo(): void {
-    this.controller = this.#lease = undefined;
-    this.#stop();
   }
 
   #stop(): void {

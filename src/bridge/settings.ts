@@ -39,6 +39,8 @@ export interface SavedPose {
   readonly pose: Pose;
   /** It was moving, or had moved unseen. */
   readonly isUncertain: boolean;
+  /** From the start of this run. A robot that is reached later may have been put anywhere. */
+  readonly secondsLeft: number;
 }
 
 export interface BridgeOptions extends BridgeSettings {

@@ -3,6 +3,7 @@ import type { Pose } from '../geometry/pose.js';
 import type { World } from '../world/world.js';
 import type { Controller, Lease } from './control.js';
 import type { Group } from './reservation.js';
+import type { StallWatch } from './stall-watch.js';
 import type { ArenaEvent, ArenaState, CameraImage, RobotReadings } from './state.js';
 
 export interface SourceEvents {
@@ -28,11 +29,17 @@ export interface StateSource extends EventEmitter<SourceEvents> {
   camera(robotName: string): CameraImage;
 }
 
+/** The answer to a request that was sound but changed nothing. */
+export interface Ignored {
+  readonly ignored: string;
+}
+
 /** What can be done to a running arena. What cannot be done gets a `Refusal`. */
 export interface ArenaControls {
+  readonly stalls: StallWatch;
   /** The emergency stop. It latches until `resume`. */
   stop(): void;
-  resume(): void;
+  resume(): Ignored | undefined;
   reset(): void;
   /** Starts afresh at time 0 with this seed. */
   restart(seed: number): void;
@@ -42,7 +49,7 @@ export interface ArenaControls {
   reserve(robotName: string, group: Group | undefined): void;
   identify(robotName: string): void;
   /** For a physical robot this is a pose fix, taken `age` seconds ago. */
-  placeRobot(robotName: string, pose: Pose, age: number): void;
+  placeRobot(robotName: string, pose: Pose, age: number): Ignored | undefined;
   /** The real robot has been put on its start mark. Without a name, every real robot has. */
   placeOnMark(robotName?: string): string[];
   placeBody(index: number, pose: Pose): void;

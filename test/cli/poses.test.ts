@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PoseNote } from '../../src/cli/service/pose-note.js';
+import { parseDeviceSpec } from '../../src/robots/devices/address.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually, runRobobridge, temporaryFolder } from '../support/processes.js';
@@ -63,6 +64,46 @@ describe('a real robot’s pose after a restart', () => {
       assert.match(said, /R is .* assumed to be on its start mark/);
     });
   }
+
+  for (const [title, meanwhile, x] of [
+    ['is where the last run left it for a robot that is reached soon', (rig) => rig.clock.advance(3), 70],
+    ['is its start mark for a robot that is reached too late', (rig) => rig.clock.advance(8), 50],
+    [
+      'is its start mark once another world has been loaded',
+      (rig) => rig.bridge.load(worldOf([ELEMENTS[0]])),
+      50,
+    ],
+    [
+      'is its start mark for a robot that gets its device a second time',
+      async (rig, reach) => rig.clock.settle(rig.fleet.remove(reach())),
+      50,
+    ],
+  ]) {
+    it(title, async () => {
+      const note = new PoseNote(
+        (await firstRun()).folder,
+        worldOf(ELEMENTS),
+        recordingLog(),
+        () => 4.9 * MINUTE,
+      );
+      const rig = await startRig(ELEMENTS, { savedPoses: note.savedPoses });
+      const reach = () => rig.fleet.add([parseDeviceSpec('R=emulated')])[0];
+      await meanwhile(rig, reach);
+      reach();
+      assertNear(rig.twin('R').x, x, 0.6);
+    });
+  }
+
+  it('is not handed on to a third run under another world’s name', async () => {
+    const { folder } = await firstRun();
+    const elements = [...ELEMENTS, thymio('S', 50, 50)];
+    const rig = await startRig(ELEMENTS);
+    new PoseNote(folder, worldOf(ELEMENTS), rig.log, () => 0).keep(rig.bridge);
+    rig.bridge.load(worldOf(elements));
+    rig.fleet.add([parseDeviceSpec('S=emulated')]);
+    await rig.clock.advance(0.2);
+    assert.equal((await secondRun(folder, { elements })).device.poseFrom, 'start mark');
+  });
 
   it('is its start mark, with a warning, if the file is damaged', async () => {
     const { folder } = await firstRun();

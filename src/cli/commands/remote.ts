@@ -1,4 +1,5 @@
 import type { CommandModule } from 'yargs';
+import type { Ignored } from '../../bridge/source.js';
 import type { ArenaState } from '../../bridge/state.js';
 import { printable, quote } from '../../support/text.js';
 import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
@@ -55,7 +56,9 @@ export const changeCommands = [
     post('/api/stop').then(() => 'Stopped. "robobridge resume" lifts it.'),
   ),
   change('resume', 'Lift the emergency stop', (post) =>
-    post('/api/resume').then(() => 'Resumed. Each robot waits for a new command.'),
+    post('/api/resume').then(
+      ({ ignored }: Partial<Ignored>) => ignored ?? 'Resumed. Each robot waits for a new command.',
+    ),
   ),
   change('reset', 'Stop every robot, and put virtual robots and bodies back', (post) =>
     post('/api/reset').then(() => 'Reset. Each robot waits for a new command.'),

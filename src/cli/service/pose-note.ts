@@ -36,7 +36,7 @@ export class PoseNote {
   readonly #log: Log;
   readonly #now: () => number;
   /** The last run's. Those of robots that this run has yet to reach are written again as they were. */
-  readonly #inherited: readonly Entry[];
+  #inherited: readonly Entry[];
 
   /** `now` gives the calendar's time in milliseconds, since no monotonic clock outlives a reboot. */
   constructor(folder: string, world: World, log: Log, now = Date.now) {
@@ -47,7 +47,12 @@ export class PoseNote {
   }
 
   get savedPoses(): SavedPose[] {
-    return this.#inherited.map((entry) => ({ ...entry, pose: toPose(entry), isUncertain: entry.uncertain }));
+    return this.#inherited.map((entry) => ({
+      ...entry,
+      pose: toPose(entry),
+      isUncertain: entry.uncertain,
+      secondsLeft: LONGEST_BREAK - this.#ageOf(entry),
+    }));
   }
 
   /** Writes from the first tick on, and once more when the function that comes back is called. */
@@ -62,7 +67,11 @@ export class PoseNote {
       written = { poses: text, at: bridge.time };
       this.#write(world, poses);
     };
-    bridge.on('world', () => (world = fingerprintOf(bridge.world)));
+    bridge.on('world', () => {
+      const layout = fingerprintOf(bridge.world);
+      if (layout !== world) this.#inherited = [];
+      world = layout;
+    });
     bridge.on('tick', () => {
       if (bridge.time - lookedAt < WHILE_MOVING) return;
       lookedAt = bridge.time;
@@ -83,9 +92,7 @@ export class PoseNote {
       );
       return [];
     }
-    const recent = note.robots.filter(
-      ({ savedAt }) => Math.abs(this.#now() - Date.parse(savedAt)) <= LONGEST_BREAK * 1000,
-    );
+    const recent = note.robots.filter((entry) => this.#ageOf(entry) <= LONGEST_BREAK);
     const isSameWorld = note.world === fingerprintOf(world);
     if (isSameWorld && recent.length > 0) return recent;
     const reason = isSameWorld ? `are over ${LONGEST_BREAK / 60} minutes old` : 'belong to another world';
@@ -93,11 +100,16 @@ export class PoseNote {
     return [];
   }
 
+  /** In seconds. The calendar may have been set back. */
+  #ageOf({ savedAt }: Entry): number {
+    return Math.abs(this.#now() - Date.parse(savedAt)) / 1000;
+  }
+
   /** A rename is whole whenever the process is killed. It is not flushed, since the control loop must not wait. */
   #write(world: string, poses: readonly Omit<Entry, 'savedAt'>[]): void {
     const savedAt = new Date(this.#now()).toISOString();
-    const unreached = this.#inherited.filter(({ robot }) => !poses.some((pose) => pose.robot === robot));
-    const robots = [...poses.map((pose) => ({ ...pose, savedAt })), ...unreached];
+    this.#inherited = this.#inherited.filter(({ robot }) => !poses.some((pose) => pose.robot === robot));
+    const robots = [...poses.map((pose) => ({ ...pose, savedAt })), ...this.#inherited];
     try {
       writeFileSync(`${this.#path}.new`, JSON.stringify({ version: 1, world, robots }));
       renameSync(`${this.#path}.new`, this.#path);

@@ -1,0 +1,121 @@
+import { Arena } from '../arena/arena.js';
+import type { Body } from '../arena/body.js';
+import type { Pose } from '../geometry/pose.js';
+import type { Device } from '../robots/devices/device.js';
+import { Refusal } from '../support/errors.js';
+import type { World } from '../world/world.js';
+import { OLDEST_FIX } from './physical/odometry.js';
+import type { PhysicalRobot } from './physical/physical.js';
+import type { BridgeRobot } from './robot.js';
+import type { BridgeOptions, SavedPose } from './settings.js';
+import type { Ignored } from './source.js';
+import type { StallWatch } from './stall-watch.js';
+
+export interface PlacingHost {
+  readonly options: BridgeOptions;
+  readonly arena: Arena;
+  readonly stalls: StallWatch;
+}
+
+/** Puts virtual things where they are asked for, and twins where their robots are said or assumed to be. */
+export class Placing {
+  readonly #host: PlacingHost;
+  readonly #startedAt: number;
+  readonly #startMarks = new WeakMap<World, ReadonlyMap<string, Pose>>();
+  #savedPoses: readonly SavedPose[];
+
+  constructor(host: PlacingHost) {
+    this.#host = host;
+    this.#startedAt = host.options.clock.now();
+    this.#savedPoses = host.options.savedPoses ?? [];
+  }
+
+  /** Makes a robot physical, with its twin where the last run left it, or else on its start mark. */
+  bind(robot: BridgeRobot, device: Device): PhysicalRobot {
+    const { arena, options } = this.#host;
+    const saved = this.#takeSavedPose(robot, device);
+    arena.settle();
+    arena.place(robot.body, saved?.pose ?? this.#startMarkOf(robot));
+    const physical = robot.bind(device);
+    if (saved) physical.poseFrom = 'last run';
+    if (saved?.isUncertain) physical.twin.doubt(options.clock.now());
+    return physical;
+  }
+
+  /** They tell of the table as it was laid out at the start. */
+  forgetSavedPoses(): void {
+    this.#savedPoses = [];
+  }
+
+  placeRobot(robot: BridgeRobot, pose: Pose, age: number): Ignored | undefined {
+    this.#checkInside(pose);
+    this.#checkFresh([robot]);
+    if (age > OLDEST_FIX)
+      throw new Refusal(`The age is ${age}, but a fix may be at most ${OLDEST_FIX} seconds old.`);
+    const { physical, body } = robot;
+    if (physical && this.#host.options.clock.now() - age < physical.twin.estimator.fixTime)
+      return { ignored: 'A newer fix is in use.' };
+    if (physical) physical.fix(pose, age);
+    else this.#putDown(body, pose);
+    return undefined;
+  }
+
+  placeOnMarks(robots: readonly BridgeRobot[]): void {
+    this.#checkFresh(robots);
+    for (const robot of robots) {
+      if (robot.physical) robot.physical.fix(this.#startMarkOf(robot), 0, 'placed');
+      else this.#putDown(robot.body, this.#startMarkOf(robot));
+    }
+  }
+
+  placeBody(body: Body, index: number, pose: Pose): void {
+    if (body.mobility === 'guided' && body.mass < Infinity)
+      throw new Refusal(`Body ${index} follows its marker. Move the real object.`, 'conflict');
+    if (body.mobility !== 'free')
+      throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 'conflict');
+    this.#checkInside(pose);
+    this.#putDown(body, pose);
+  }
+
+  /** A saved pose serves once: a robot that gets a device again has moved since. */
+  #takeSavedPose({ name }: BridgeRobot, { spec }: Device): SavedPose | undefined {
+    const saved = this.#savedPoses.find(({ robot }) => robot === name);
+    this.#savedPoses = this.#savedPoses.filter((other) => other !== saved);
+    const waited = this.#host.options.clock.now() - this.#startedAt;
+    return saved?.device === spec.label && waited <= saved.secondsLeft ? saved : undefined;
+  }
+
+  #startMarkOf({ name, body }: BridgeRobot): Pose {
+    const { world } = this.#host.arena;
+    const marks = this.#startMarks.get(world) ?? startMarksIn(world);
+    this.#startMarks.set(world, marks);
+    return marks.get(name) ?? body.pose;
+  }
+
+  #checkFresh(robots: readonly BridgeRobot[]): void {
+    if (this.#host.stalls.requestsAreStale && robots.some(({ physical }) => physical))
+      throw new Refusal('robobridge was stalled, so this pose may be old. Send a new one.', 'conflict');
+  }
+
+  #checkInside({ x, y }: Pose): void {
+    const { width, height } = this.#host.arena.world;
+    if (x >= 0 && x <= width && y >= 0 && y <= height) return;
+    throw new Refusal(
+      `The position ${x}, ${y} is outside the arena of ${width} x ${height} cm. Give centimetres from its lower left corner.`,
+    );
+  }
+
+  #putDown(body: Body, pose: Pose): void {
+    const { arena } = this.#host;
+    body.halt();
+    arena.place(body, pose);
+    arena.settle();
+  }
+}
+
+/** Where the world starts its robots, once they have been shifted off the arena's edge and out of other things. */
+function startMarksIn(world: World): Map<string, Pose> {
+  const arena = new Arena(world, { seed: 0, noise: false });
+  arena.settle();
+  return new Map(arena.robots.map(({ name, pose }) => [name, pose]));
+}
