@@ -55,6 +55,15 @@ for (const robot of [thymio, epuck]) {
       await rig.clock.advance(1.61);
       assert.throws(() => rig.bridge.robot('R').checkMayStart(), /stalled/);
       assert.throws(() => rig.bridge.placeRobot('R', { x: 9, y: 9, angle: 0 }, 0), /stalled/);
+      assert.throws(() => rig.bridge.placeOnMark(), /stalled/);
+    });
+
+    it('ignores a command that is read after a turn in the middle of which it was frozen', async () => {
+      const rig = await frozen();
+      await rig.clock.advance(1.599);
+      rig.bridge.stalls.noteTurn(0.01);
+      rig.drive('R', 7);
+      assert.deepEqual(rig.state('R').command, [0, 0]);
     });
   });
 }

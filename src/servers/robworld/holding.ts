@@ -45,6 +45,10 @@ export class Holding {
     throw new Refusal(`You only observe ${quote(name)}. To drive it, connect without "observe".`);
   }
 
+  get drivesRealRobot(): boolean {
+    return this.#lease !== undefined && this.robot.physical !== undefined;
+  }
+
   renew(): void {
     this.#lease?.renew();
   }

@@ -1,4 +1,4 @@
-import type { Duplex } from 'node:stream';
+import type { Socket } from 'node:net';
 import type { Cancel, Clock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { errorReply, toAsciiJson } from './replies.js';
@@ -28,14 +28,15 @@ export interface LineHandler {
 
 /** One reply to each line of a socket, in order, with bounded memory and a fair share of the loop. */
 export class LineConnection {
-  readonly #socket: Duplex;
+  readonly #socket: Socket;
   readonly #clock: Clock;
   readonly #handler: LineHandler;
   #unread: Buffer = Buffer.alloc(0);
+  #answeredBytes = 0;
   #cancelWait: Cancel | undefined;
   #state: 'open' | 'awaitingReply' | 'ended' = 'open';
 
-  constructor(socket: Duplex, clock: Clock, handler: LineHandler) {
+  constructor(socket: Socket, clock: Clock, handler: LineHandler) {
     this.#socket = socket;
     this.#clock = clock;
     this.#handler = handler;
@@ -51,8 +52,18 @@ export class LineConnection {
     socket.on('close', () => this.end());
   }
 
-  get hasUnreadLines(): boolean {
-    return this.#unread.includes(NEWLINE);
+  /** Where in the client's bytes the line that is being answered begins, or else the next one. */
+  get answeredBytes(): number {
+    return this.#answeredBytes;
+  }
+
+  get receivedBytes(): number {
+    return this.#socket.bytesRead;
+  }
+
+  /** Whether more may wait in the system's buffers, which `receivedBytes` does not count. */
+  get isFull(): boolean {
+    return this.#socket.readableLength >= this.#socket.readableHighWaterMark;
   }
 
   /** Tells the client of the error, if there is one, and closes. */
@@ -96,6 +107,7 @@ export class LineConnection {
       const reply = this.#handler.answer(this.#unread.toString('utf8', 0, length));
       if (reply === undefined) return this.#wait(RETRY_AFTER, () => this.#takeTurn());
       this.#unread = this.#unread.subarray(length + 1);
+      this.#answeredBytes += length + 1;
       if (reply instanceof Promise) return this.#awaitReply(reply);
       socket.write(reply);
     }
@@ -110,7 +122,7 @@ export class LineConnection {
         if (this.#state === 'ended') return;
         this.#state = 'open';
         this.#socket.write(text);
-        if (this.hasUnreadLines) this.#wait(0, () => this.#takeTurn());
+        if (this.#unread.includes(NEWLINE)) this.#wait(0, () => this.#takeTurn());
         else this.#takeTurn();
       },
       (error: unknown) => this.end(error),
@@ -125,7 +137,7 @@ export class LineConnection {
 }
 
 /** Closes a socket of the line protocol, after a last line that tells of the error if there is one. */
-export function hangUp(socket: Duplex, clock: Clock, error?: unknown): void {
+export function hangUp(socket: Socket, clock: Clock, error?: unknown): void {
   const message =
     error instanceof Refusal ? error.message : 'robobridge failed on this request. See its log.';
   socket.resume().end(error === undefined ? '' : `${toAsciiJson(errorReply(message))}\n`);

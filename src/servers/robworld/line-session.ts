@@ -63,8 +63,11 @@ export class LineSession implements LineHandler {
       : encodeImage(robot.camera());
   }
 
+  /** A backlog that cannot be for a real robot must not keep everyone else's from moving. */
   backlog(): void {
-    this.#context.bridge.stalls.noteBacklog();
+    const [holding] = this.#holdings;
+    if (this.#stepping) this.#stepping.noteBacklog();
+    else if (!holding || holding.drivesRealRobot) this.#context.bridge.stalls.noteBacklog();
   }
 
   halfClosed(): void {

@@ -1,6 +1,7 @@
 import { createServer as createHttpServer } from 'node:http';
 import { createServer, type Socket } from 'node:net';
 import { Refusal } from '../../support/errors.js';
+import { watchAcceptQueue } from '../accept-queue.js';
 import { plainAddress } from '../access.js';
 import { CLIENT_SOCKETS, type Endpoint, listen } from '../listen.js';
 import type { ServerContext } from '../context.js';
@@ -83,6 +84,7 @@ export async function startRobWorldServer(
   }
 
   const server = createServer({ ...CLIENT_SOCKETS, allowHalfOpen: true }, accept);
+  watchAcceptQueue(server, context.bridge.stalls);
   const port = await listen(server, endpoint, '--port');
   server.on('error', (error) => log.warn(`A RobWorld connection could not be accepted: ${error.message}`));
   return {

@@ -21,6 +21,8 @@ export class SteppingClient implements Script {
   readonly #inboxes: Inboxes;
   readonly #stepper: Stepper;
   #cancelFarewell: Cancel | undefined;
+  /** The client's bytes up to here may have waited through a stall. */
+  #staleBytes = 0;
 
   constructor(
     private readonly context: ServerContext,
@@ -32,6 +34,7 @@ export class SteppingClient implements Script {
     this.#holdings = new Map(holdings.map((holding) => [holding.robot.name, holding]));
     this.#inboxes = new Inboxes(context.bridge, (name) => this.#holdings.has(name));
     this.#stepper = context.session.join(this);
+    context.bridge.on('world', this.#checkRobotsRemain);
   }
 
   /** The reply to the list. An empty list is how a client learns which robots there are. */
@@ -61,8 +64,15 @@ export class SteppingClient implements Script {
 
   keepAlive(): void {
     for (const holding of this.#holdings.values()) holding.renew();
-    // Steps that were sent ahead during a stall are as old as any other request from then.
-    if (this.connection.hasUnreadLines) this.context.bridge.stalls.noteBacklog();
+    this.noteBacklog();
+  }
+
+  /** Steps that were sent ahead are taken long after a stall, but are as old as any other request from then. */
+  noteBacklog(): void {
+    const { stalls } = this.context.bridge;
+    if (!stalls.requestsAreStale) return;
+    this.#staleBytes = this.connection.receivedBytes;
+    if (this.connection.isFull && this.#drivesRealRobot) stalls.noteBacklog();
   }
 
   drop(refusal: Refusal): void {
@@ -76,14 +86,29 @@ export class SteppingClient implements Script {
     const refusal = new Refusal(
       'The connection was closed during a step. Keep it open until the last reply.',
     );
-    if ([...this.#holdings.values()].some(({ robot }) => robot.physical)) this.drop(refusal);
+    if (this.#drivesRealRobot) this.drop(refusal);
     else this.#cancelFarewell ??= clock.after(LONGEST_HALF_CLOSED, () => this.drop(refusal));
   }
 
   leave(): void {
     this.#cancelFarewell?.();
+    this.context.bridge.off('world', this.#checkRobotsRemain);
     this.#inboxes.close();
     this.#stepper.leave();
+  }
+
+  /** A driver is told that it has lost a robot, but an observer would go on reading one that is gone. */
+  readonly #checkRobotsRemain = (): void => {
+    const remaining = new Set(this.context.bridge.robots);
+    const gone = [...this.#holdings.values()].find(({ robot }) => !remaining.has(robot));
+    if (gone)
+      this.drop(
+        new Refusal(`The world no longer has ${quote(gone.robot.name)}. Connect again.`, 'not-found'),
+      );
+  };
+
+  get #drivesRealRobot(): boolean {
+    return [...this.#holdings.values()].some(({ drivesRealRobot }) => drivesRealRobot);
   }
 
   /** A reset halts every robot, so it is not for those who may not touch the real ones. */
@@ -99,8 +124,12 @@ export class SteppingClient implements Script {
     const driven = <Value>(values: Record<string, Value> = {}): [Holding, Value][] =>
       Object.entries(values).map(([name, value]) => [this.#driven(name), value]);
     const [wheels, lights, messages] = [driven(speeds), driven(leds), driven(send)];
+    const isStale = this.connection.answeredBytes < this.#staleBytes;
     return () => {
-      for (const [{ lease }, [left, right]] of wheels) lease.setSpeed({ left, right });
+      for (const [{ robot, lease }, [left, right]] of wheels) {
+        if (isStale && robot.physical) robot.halt('control loop stalled');
+        else lease.setSpeed({ left, right });
+      }
       for (const [{ lease }, intensities] of lights) lease.setLeds(intensities);
       for (const [{ robot }, value] of messages) this.context.bridge.messages.send(robot.body, value);
     };
@@ -117,7 +146,11 @@ export class SteppingClient implements Script {
     const { bridge } = this.context;
     const heard = this.#inboxes.take();
     const robots = Array.from(this.#holdings, ([name, { robot }]) => {
-      const more = { messages: heard.get(name) ?? [], cameraImage: withCamera ? robot.camera() : undefined };
+      const more = {
+        messages: heard.get(name) ?? [],
+        cameraImage: withCamera ? robot.camera() : undefined,
+        limit: robot.limit,
+      };
       return [name, Object.assign(reportSensors(robot), more)] as const;
     });
     const reply = {

@@ -2,6 +2,7 @@ import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES }
 import type { Duplex } from 'node:stream';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
+import { watchAcceptQueue } from '../accept-queue.js';
 import { HTTP_STATUS } from '../http-status.js';
 import { listen } from '../listen.js';
 import { changingRoutes, readingRoutes } from './routes/arena.js';
@@ -43,6 +44,7 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
   ];
   const serverOptions = { ...TIMEOUTS, shouldUpgradeCallback: wantsWebSocket };
   const server = createServer(serverOptions);
+  if (options.controls) watchAcceptQueue(server, options.controls.stalls);
 
   // In the order of their last use. The idlest makes way for a newcomer, which may bring the emergency stop.
   const connections = new Set<Duplex>();

@@ -10,10 +10,19 @@ const STEPS_PER_LOOK = 16;
 /** Seconds for which one script may hold up the others where there is no command timeout. */
 const LONGEST_WAIT = 60;
 
+interface Step {
+  readonly seconds: number;
+  /** Of the arena, still to be taken. */
+  steps: number;
+  /** Unset once it has begun. */
+  begin: (() => void) | undefined;
+  readonly end: () => void;
+}
+
 interface Member {
   readonly script: Script;
   readonly counter: StepCounter;
-  waiting: { steps: number; begin: (() => void) | undefined; readonly end: () => void } | undefined;
+  waiting: Step | undefined;
 }
 
 /** Moves time only while every script waits in a step, so that no machine's load can change a run. */
@@ -29,7 +38,7 @@ export class Lockstep {
     private readonly drain: () => Promise<void> | undefined,
   ) {
     this.#bridge = bridge;
-    bridge.on('restart', () => this.#members.forEach(({ counter }) => counter.reset()));
+    bridge.on('restart', () => this.#members.forEach(countAfresh));
   }
 
   join(script: Script): Stepper {
@@ -41,7 +50,7 @@ export class Lockstep {
       step: (seconds, begin, end) => {
         const steps = member.counter.stepsIn(seconds);
         if (steps === 0) return (begin(), end());
-        member.waiting = { steps, begin, end };
+        member.waiting = { seconds, steps, begin, end };
         this.#run();
       },
       leave: () => {
@@ -111,4 +120,10 @@ export class Lockstep {
     this.#cancelPatience?.();
     this.#cancelPatience = undefined;
   }
+}
+
+/** A step that has yet to begin must be as long as if it had been asked for after the reset. */
+function countAfresh({ counter, waiting }: Member): void {
+  counter.reset();
+  if (waiting?.begin) waiting.steps = Math.max(1, counter.stepsIn(waiting.seconds));
 }

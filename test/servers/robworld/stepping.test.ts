@@ -6,7 +6,7 @@ import { startDaemon, worldFile } from '../../support/daemon.js';
 import { afterTest, eventually, runRobobridge } from '../../support/processes.js';
 import { startRig, StrangerAccess } from '../../support/rig.js';
 import { LineClient } from '../../support/robworld-client.js';
-import { box, epuck, thymio } from '../../support/worlds.js';
+import { box, epuck, thymio, worldOf } from '../../support/worlds.js';
 
 const ELEMENTS = [thymio('A', 50, 50), thymio('B', 70, 50, 90), epuck('C', 50, 80), box(40, 65, 20, 2)];
 
@@ -69,6 +69,17 @@ describe('stepping in lockstep', () => {
     assert.deepEqual(await run([1, 0]), replies);
     assert.deepEqual(JSON.parse(replies[0]).robots.A.speed, [10, 9]);
     assert.equal(JSON.parse(replies[1]).robots.B.messages.length, 1);
+  });
+
+  it('gives a step the same length whether another’s reset comes before or after it', async () => {
+    const { to, served } = await serve();
+    const [first, second] = [await to(['A']), await to(['B'])];
+    await Promise.all([first.ask(step(0.014)), second.ask(step(0.014))]);
+    const reply = first.ask(step(0.014));
+    await served();
+    await second.ask({ cmd: 'reset' });
+    second.socket.write(`${JSON.stringify(step(0.1))}\n`);
+    assert.equal((await reply).time, 0.01);
   });
 
   it('lets clients take steps of different lengths', async () => {
@@ -165,6 +176,28 @@ describe('stepping in real time', () => {
     await passingTime(reply);
     await passingTime(client.line());
     assert.deepEqual(targets('C'), [0, 0]);
+  });
+
+  it('drives on after a stall for a client that always sends one step ahead, and says why it stood', async () => {
+    const { to, freeze, targets, passingTime } = await serve({ real: { C: {} } });
+    const client = await to(['C']);
+    const send = () => client.socket.write(`${JSON.stringify(step(0.1, { speeds: { C: [3, 3] } }))}\n`);
+    const limits = [];
+    send();
+    for (let count = 0; count < 12; count++) {
+      if (count === 2) freeze(1.6);
+      send();
+      limits.push(JSON.parse(await passingTime(client.line())).robots.C.limit);
+    }
+    assert.deepEqual([limits[1], limits[3], limits[11]], [undefined, 'control loop stalled', undefined]);
+    assertNear(targets('C'), [3, 3], 0.1);
+  });
+
+  it('drops an observer of a robot that the world no longer has', async () => {
+    const { port, bridge } = await serve({});
+    const observer = await LineClient.to(port, ['A', 'B'], { observe: true });
+    bridge.edit(worldOf([ELEMENTS[0]]));
+    assert.match(await observer.line(), /no longer has \\"B/);
   });
 
   it('lets no stranger reset an arena that has a real robot', async () => {

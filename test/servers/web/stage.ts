@@ -22,6 +22,7 @@ export class StagedArena extends EventEmitter {
   };
   robots = [robotState('virtual'), robotState('real', { pos: [70, 20], device: deviceState() })];
   bodies = [{ index: 3, pos: [50, 60], angle: 0 }];
+  stalls = { requestsAreStale: false };
   calls = [];
   statesMade = 0;
   holders = new Map();
