@@ -26,8 +26,11 @@ export class WorldEditor {
       throw new Refusal(`${found} Fetch it again, and repeat the change.`, 'conflict');
     }
     const edited = editWorld(this.loaded, elements);
+    const [running, { host, port }] = [this.loaded.world, edited.world];
     this.bridge.edit(edited.world);
-    this.#keep(edited);
+    const movesListener = host !== running.host || port !== running.port;
+    const warning = 'The world’s "host" and "port" take effect once it is saved and robobridge is restarted.';
+    this.#keep(movesListener ? { ...edited, warnings: [...edited.warnings, warning] } : edited);
   }
 
   #keep(loaded: LoadedWorld): void {

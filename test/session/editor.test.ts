@@ -45,6 +45,12 @@ describe('an edit of the running world', () => {
     );
   });
 
+  it('says that another port takes a restart', async () => {
+    const { edit, editor } = await start();
+    edit((all) => all.map((element) => (element.type === 'world' ? { ...element, port: 1234 } : element)));
+    assert.match(editor.loaded.warnings.join(), /"port" take effect once/);
+  });
+
   for (const [what, change, reason] of [
     ['a wall on a real robot', (all) => [...all, box(45, 95, 10, 10)], /on top of the real robot "R"/],
     ['a robot on a real robot', (all) => [...all, thymio('W', 52, 100)], /"W" would be on top/],

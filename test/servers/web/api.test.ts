@@ -58,6 +58,7 @@ describe('the web API', () => {
     ['GET', '/api/world/ground.png', undefined, 404, /no ground image/],
     ['GET', '/viewer/../../package.json', undefined, 404, /nothing at/],
     ['GET', '/viewer/%2e%2e/cli/main.js', undefined, 404, /nothing at/],
+    ['POST', '/api/reset?seed=5', undefined, 400, /"\?seed=5". Send fields as JSON/],
     ['PUT', POSE, undefined, 400, /no body/],
     ['PUT', POSE, '{pos: [1, 2]}', 400, /not valid JSON/],
     ['PUT', POSE, { pos: [1, 2] }, 400, /"angle" is missing/],

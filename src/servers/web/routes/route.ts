@@ -1,6 +1,8 @@
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
+import { Refusal } from '../../../support/errors.js';
 import { parseRequest } from '../../../support/schema.js';
+import { quote } from '../../../support/text.js';
 import { json, readJsonBody } from '../replies.js';
 import type { Route } from '../router.js';
 
@@ -23,6 +25,7 @@ export function change<Schema extends z.ZodType>(
     method,
     path,
     async handle(parameter, request) {
+      refuseQuery(request);
       const body = await readJsonBody(request, {
         mayBeEmpty: schema.safeParse(undefined).success,
         mostBytes,
@@ -30,4 +33,10 @@ export function change<Schema extends z.ZodType>(
       return json((await act(parseRequest(schema, body), parameter, request)) ?? {});
     },
   };
+}
+
+/** As in `/api/reset?seed=5`, which would otherwise reset without the seed. */
+function refuseQuery({ url = '' }: IncomingMessage): void {
+  const [, query] = url.split('?');
+  if (query) throw new Refusal(`The address ends in ${quote(`?${query}`)}. Send fields as JSON in the body.`);
 }
