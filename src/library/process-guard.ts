@@ -5,6 +5,9 @@ const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** Seconds. A link that hangs must not keep the process from ending. */
 const LONGEST_STOP = 3;
 
+/** Seconds for which Ctrl-Z is put off, so that a stop can cross a radio link. */
+const TIME_TO_HALT = 0.5;
+
 const guarded = new Set<Session>();
 
 /**
@@ -21,6 +24,7 @@ function listen(method: 'on' | 'off'): void {
   for (const signal of ENDING_SIGNALS) process[method](signal, onSignal);
   process[method]('uncaughtException', onException);
   process[method]('exit', haltAll);
+  process[method]('SIGTSTP', onSuspension);
 }
 
 function haltAll(): void {
@@ -29,6 +33,23 @@ function haltAll(): void {
 
 function onSignal(signal: NodeJS.Signals): void {
   endAfterClosing(signal, () => process.kill(process.pid, signal));
+}
+
+/** The script runs on until the stop has been sent, and none of its speeds may follow that. */
+function onSuspension(): void {
+  holdRealRobots('suspended');
+  systemClock.after(TIME_TO_HALT, () => {
+    // It returns when the process goes on.
+    if (process.listenerCount('SIGTSTP') === 1) process.kill(process.pid, 'SIGSTOP');
+    holdRealRobots(undefined);
+  });
+}
+
+function holdRealRobots(reason: string | undefined): void {
+  for (const { bridge } of guarded) {
+    bridge.haltPhysical();
+    for (const robot of bridge.robots) if (robot.physical) robot.hold(reason);
+  }
 }
 
 function onException(error: unknown): void {

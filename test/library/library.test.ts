@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { once } from 'node:events';
 import { openSession } from '../../src/index.js';
@@ -38,6 +38,18 @@ async function episode(session) {
 
 const runScript = (text) =>
   start(process.execPath, ['--input-type=module', '-e', text], { cwd: projectPath('.') });
+
+async function serveEpuck() {
+  const robot = new EmulatedEpuck();
+  const stepping = setInterval(() => robot.step(), 10);
+  const server = createServer((socket) => {
+    robot.connect((bytes) => socket.write(bytes));
+    socket.on('data', (bytes) => robot.receive(bytes)).on('error', () => undefined);
+  }).listen(0, '127.0.0.1');
+  afterTest(() => (clearInterval(stepping), server.close()));
+  await once(server, 'listening');
+  return { robot, device: `B=tcp://127.0.0.1:${server.address().port}` };
+}
 
 describe('the library', () => {
   it('drives a robot into a wall, and tells its distance and what it touches', async () => {
@@ -150,17 +162,10 @@ describe('the library', () => {
     ['calls process.exit', 'process.exit(3)', 3],
   ]) {
     it(`stops a real e-puck when the script ${ending}`, async () => {
-      const robot = new EmulatedEpuck();
-      const stepping = setInterval(() => robot.step(), 10);
-      const server = createServer((socket) => {
-        robot.connect((bytes) => socket.write(bytes));
-        socket.on('data', (bytes) => robot.receive(bytes)).on('error', () => undefined);
-      }).listen(0, '127.0.0.1');
-      afterTest(() => (clearInterval(stepping), server.close()));
-      await once(server, 'listening');
+      const { robot, device } = await serveEpuck();
       const script = runScript(`
         import { openSession } from 'robobridge';
-        const session = await openSession({ world: ${JSON.stringify(WORLD)}, devices: ['B=tcp://127.0.0.1:${server.address().port}'] });
+        const session = await openSession({ world: ${JSON.stringify(WORLD)}, devices: ['${device}'] });
         while (session.robot('B').distance() < 1) {
           session.robot('B').setSpeed(5, 5);
           await session.step(0.1);
@@ -172,4 +177,22 @@ describe('the library', () => {
       await eventually(() => robot.chassis.targets.left === 0, undefined, 5);
     });
   }
+
+  it('stops a real e-puck before Ctrl-Z suspends the script, and obeys again afterwards', async () => {
+    const { robot, device } = await serveEpuck();
+    const { child } = runScript(`
+      import { openSession } from 'robobridge';
+      const session = await openSession({ world: ${JSON.stringify(WORLD)}, devices: ['${device}'] });
+      for (;;) {
+        session.robot('B').setSpeed(2, -2);
+        await session.step(0.05);
+      }`);
+    const isTurning = () => robot.chassis.targets.left > 0;
+    await eventually(isTurning);
+    child.kill('SIGTSTP');
+    await eventually(() => /^State:\s+T/m.test(readFileSync(`/proc/${child.pid}/status`, 'utf8')));
+    await eventually(() => !isTurning(), undefined, 5);
+    child.kill('SIGCONT');
+    await eventually(isTurning);
+  });
 });
