@@ -29,7 +29,9 @@ class _Greeting(TypedDict):
 class Connection:
     """Holds some robots until it is closed, which stops them. A refused request closes it too."""
 
-    def __init__(self, robots: Sequence[str], host: str, port: int) -> None:
+    def __init__(
+        self, robots: Sequence[str], host: str, port: int, *, observe: bool = False, group: str | None = None
+    ) -> None:
         try:
             self._socket = socket.create_connection((host, port))
         except OSError as error:
@@ -38,7 +40,10 @@ class Connection:
             ) from error
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._replies = self._socket.makefile("rb")
-        greeting = cast(_Greeting, self._ask({"connect": list(robots)}))
+        request: dict[str, object] = {"connect": list(robots), "observe": observe}
+        if group is not None:
+            request["group"] = group
+        greeting = cast(_Greeting, self._ask(request))
         self.robots: list[str] = list(robots)
         self.types: dict[str, str] = {name: kind["type"] for name, kind in greeting["robots"].items()}
         self.top_speeds: dict[str, float] = {
@@ -104,13 +109,22 @@ class Connection:
 
 
 def connect(
-    robots: Sequence[str] | str | None = None, host: str = "127.0.0.1", port: int = 44444
+    robots: Sequence[str] | str | None = None,
+    host: str = "127.0.0.1",
+    port: int = 44444,
+    *,
+    observe: bool = False,
+    group: str | None = None,
 ) -> Connection:
-    """Takes these robots of a running daemon, or else all of them."""
+    """Takes these robots of a running daemon, or else all of them.
+
+    With `observe` it only reads them, as when programs drive. `group` names the group that has reserved them.
+    """
     if robots is None:
         with Connection([], host, port) as probe:
             robots = probe.world_robots
-    return Connection([robots] if isinstance(robots, str) else robots, host, port)
+    names = [robots] if isinstance(robots, str) else robots
+    return Connection(names, host, port, observe=observe, group=group)
 
 
 def _as_lists(values: Mapping[str, Iterable[float]] | None) -> dict[str, list[float]]:

@@ -31,7 +31,7 @@ class Daemon:
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8"
         )
-        self._end = weakref.finalize(self, _end, process)
+        self._end = weakref.finalize(self, _end, process, _watch_over(process))
         try:
             assert process.stderr is not None
             self.port, self._web_port = _read_ports(process.stderr)
@@ -42,9 +42,9 @@ class Daemon:
             self.close()
             raise
 
-    def connect(self, robots: Sequence[str] | str | None = None) -> Connection:
-        """Takes these robots, or else all of them."""
-        connection = connect(robots, _HOST, self.port)
+    def connect(self, robots: Sequence[str] | str | None = None, *, observe: bool = False) -> Connection:
+        """Takes these robots, or else all of them. With `observe` it only reads them."""
+        connection = connect(robots, _HOST, self.port, observe=observe)
         # A script may keep the connection alone, as in start(...).connect().
         weakref.finalize(connection, lambda _daemon: None, self)
         return connection
@@ -133,7 +133,17 @@ def _forward_log(lines: Iterable[str]) -> None:
         _log.log(logging.WARNING if text.startswith(("warning:", "error:")) else logging.INFO, "%s", text)
 
 
-def _end(process: "subprocess.Popen[str]") -> None:
+def _watch_over(process: "subprocess.Popen[str]") -> "subprocess.Popen[bytes]":
+    """A Python that is killed runs no finalizer, and its daemon would keep the robots' ports for ever.
+
+    The pipe closes however Python ends, and this shell then ends the daemon.
+    """
+    return subprocess.Popen(["sh", "-c", 'read -r _; kill "$0"', str(process.pid)], stdin=subprocess.PIPE)
+
+
+def _end(process: "subprocess.Popen[str]", watcher: "subprocess.Popen[bytes]") -> None:
+    with watcher:
+        watcher.kill()
     process.terminate()
     try:
         process.wait(_LONGEST_STOP)

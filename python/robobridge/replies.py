@@ -17,7 +17,7 @@ class _CommonSensors(TypedDict):
 
 
 class Sensors(_CommonSensors, total=False):
-    """A robot that lacks a kind of sensor lacks its field."""
+    """A robot that lacks a kind of sensor lacks its field. `limit` says why its wheels do not obey."""
 
     proximitySensorValues: list[float]
     proximitySensorDistances: list[float]
@@ -27,6 +27,7 @@ class Sensors(_CommonSensors, total=False):
     device: dict[str, str]
     poseUncertain: bool
     sensorsStale: bool
+    limit: str
 
 
 class Body(TypedDict):

@@ -75,6 +75,30 @@ def test_an_interrupted_step_lets_go_of_the_robots():
             assert second.step(0)["robots"]["Thymio-01"]["speed"] == [0, 0]
 
 
+def test_an_observer_steps_while_a_program_drives(tmp_path):
+    program = tmp_path / "ahead.aesl"
+    program.write_text("motor.left.target = 100 motor.right.target = 100")
+    with (
+        robobridge.start("sumo.json", options=[f"--program={program}"]) as daemon,
+        daemon.connect(observe=True) as arena,
+    ):
+        assert arena.step(1)["robots"]["Thymio-01"]["speed"][0] > 3
+
+
+def test_a_script_that_is_killed_takes_its_daemon_along():
+    code = "import robobridge; daemon = robobridge.start('sumo.json'); print(daemon.port); input()"
+    command = [sys.executable, "-u", "-c", code]
+    with subprocess.Popen(command, cwd=PACKAGE, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as script:
+        arena = robobridge.connect(port=int(script.stdout.readline()))
+        script.kill()
+        script.wait()
+    deadline = time.monotonic() + 30
+    with pytest.raises(robobridge.RobobridgeError):
+        while time.monotonic() < deadline:
+            arena.step(0)
+            time.sleep(0.1)
+
+
 def test_it_installs_with_pip_and_needs_only_the_standard_library(tmp_path):
     source, target = tmp_path / "source", tmp_path / "target"
     subprocess.run(["cp", "-r", PACKAGE, source], check=True)
