@@ -279,6 +279,14 @@ describe('a real robot under a camera', () => {
     });
   }
 
+  it('stops at a wall on its very first drive under a camera that is 0.8 s late', async () => {
+    const { rig } = await underCamera({ elements: [box(85, 0, 5, 120)], camera: { delay: 0.8 } });
+    await rig.clock.advance(1);
+    rig.drive('R', 13);
+    await rig.clock.advance(5);
+    assertNear(rig.truePose('R').x + 3.7, 85, 1);
+  });
+
   for (const errors of [{ slip: 0.05, mismatch: 0.02 }, { slip: 0.2 }]) {
     it(`stops within 1 cm of a virtual wall with ${100 * errors.slip}% slip`, async () => {
       const { rig } = await underCamera({ robot: thymio, errors, elements: [box(120, 0, 5, 120)] });

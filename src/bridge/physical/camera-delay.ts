@@ -3,7 +3,7 @@ import type { RobotSighting } from './sighting.js';
 
 /** Seconds: the delays that are tried, and what is assumed before any evidence. */
 const STEP = 0.01;
-const LONGEST = 1;
+export const LONGEST_DELAY = 1;
 const USUAL = { seconds: 0.1, deviation: 0.1 };
 /** Seconds by which frames' arrivals and the wheels' reports scatter, whatever is known of the delay. */
 const JITTER = 0.015;
@@ -22,7 +22,7 @@ const MOVE_NOISE = 0.08;
 const MOVE_SHARE = 0.12;
 const LEAST_MOVE = 3 * MOVE_NOISE;
 
-const DELAYS = Array.from({ length: LONGEST / STEP + 1 }, (_, index) => index * STEP);
+const DELAYS = Array.from({ length: LONGEST_DELAY / STEP + 1 }, (_, index) => index * STEP);
 
 /**
  * The seconds from a frame's exposure to its arrival. All robots under one camera share it.

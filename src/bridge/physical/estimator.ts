@@ -2,7 +2,7 @@ import { distanceBetween, type Pose, toRadians, wrapAngle } from '../../geometry
 import { fasterWheel, forwardPart, roll, scaleWheels, type Wheels } from '../../geometry/wheels.js';
 import { clamp } from '../../support/numbers.js';
 import { Belief, type Gains, type Measurement } from './belief.js';
-import { type CameraDelay, DelayEvidence, type Move } from './camera-delay.js';
+import { type CameraDelay, DelayEvidence, LONGEST_DELAY, type Move } from './camera-delay.js';
 import { Lessons } from './lessons.js';
 import { Odometry, OLDEST_FIX } from './odometry.js';
 import type { Deviation, RobotSighting } from './sighting.js';
@@ -174,6 +174,7 @@ export class Estimator {
       return;
     }
 
+    if (this.isSighted && !this.#dissent && this.#mayBeOlder(exposure, before.pose)) return;
     const count =
       this.#dissent && this.#agree(this.#dissent.exposure, exposure) ? this.#dissent.count + 1 : 1;
     this.#dissent = { exposure, count };
@@ -181,6 +182,13 @@ export class Estimator {
     const deviation = { position: measurement.along, angle: measurement.angle };
     this.#settle(this.#lessons.discard(Belief.at(pose, deviation)), time);
     this.isSighted = true;
+  }
+
+  /** Until the delay is known, a robot that seems to trail its twin may only have been filmed earlier. */
+  #mayBeOlder({ pose, time, isDated }: Exposure, believed: Pose): boolean {
+    const travel = fasterWheel(this.#odometry.travelBetween(time - LONGEST_DELAY, time));
+    const swing = (Math.abs(wrapAngle(pose.angle - believed.angle)) * this.axle) / 2;
+    return !isDated && Math.max(distanceBetween(pose, believed), swing) < travel;
   }
 
   #agree(earlier: Exposure, later: Exposure): boolean {
