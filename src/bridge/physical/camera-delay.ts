@@ -87,9 +87,18 @@ interface CountedMoves {
   moveBetween(from: number, to: number): Move;
 }
 
+/** What was seen between two frames' arrivals. */
+interface Span {
+  readonly from: number;
+  readonly to: number;
+  readonly seen: Move;
+}
+
 /** One robot's evidence of a camera's delay. */
 export class DelayEvidence {
   readonly #sightings: RobotSighting[] = [];
+  /** It counts only once the robot sets out. One that is held while its wheels turn would pass for a long delay. */
+  #standstill: Span | undefined;
 
   add(sighting: RobotSighting, wheels: CountedMoves, delay: CameraDelay): void {
     const sightings = this.#sightings;
@@ -106,18 +115,28 @@ export class DelayEvidence {
       sightings.shift();
       if (!isCounted || to - from > LONGEST_SPAN) continue;
 
-      const seen = moveOf(first.pose, second.pose);
-      const length = (ahead: number, turn: number): number => Math.hypot(ahead, (turn * wheels.axle) / 2);
-      // A robot that stands may be held while its wheels turn, and that would pass for a long delay.
-      if (length(seen.ahead, seen.turn) < LEAST_MOVE) continue;
-      const noise = Math.hypot(MOVE_NOISE, MOVE_SHARE * length(seen.ahead, seen.turn));
-      delay.weigh((seconds) => {
-        const { ahead, turn } = wheels.moveBetween(from - seconds, to - seconds);
-        // A logarithm, so that a stray sighting or a push weighs little.
-        return Math.log1p((length(seen.ahead - ahead, seen.turn - turn) / noise) ** 2);
-      });
+      const span = { from, to, seen: moveOf(first.pose, second.pose) };
+      const before = this.#standstill;
+      this.#standstill = lengthOf(span.seen, wheels.axle) < LEAST_MOVE ? span : undefined;
+      if (this.#standstill) continue;
+      if (before) delay.weigh(misfitOf(before, wheels));
+      delay.weigh(misfitOf(span, wheels));
     }
   }
+}
+
+function misfitOf({ from, to, seen }: Span, wheels: CountedMoves): (delay: number) => number {
+  const noise = Math.hypot(MOVE_NOISE, MOVE_SHARE * lengthOf(seen, wheels.axle));
+  return (delay) => {
+    const { ahead, turn } = wheels.moveBetween(from - delay, to - delay);
+    const miss = lengthOf({ ahead: seen.ahead - ahead, turn: seen.turn - turn }, wheels.axle);
+    // A logarithm, so that a stray sighting or a push weighs little.
+    return Math.log1p((miss / noise) ** 2);
+  };
+}
+
+function lengthOf({ ahead, turn }: Move, axle: number): number {
+  return Math.hypot(ahead, (turn * axle) / 2);
 }
 
 function moveOf(from: Pose, to: Pose): Move {
