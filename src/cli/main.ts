@@ -2,7 +2,7 @@ import yargs, { type CommandModule } from 'yargs';
 import { hideBin } from 'yargs/helpers';
 import { InputError } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
-import { runCommand } from './commands/run.js';
+import { daemonCommand } from './commands/daemon.js';
 import { addCompletion } from './completion.js';
 import { printFailure } from './output.js';
 import { version } from '../support/version.js';
@@ -19,6 +19,8 @@ const COMMANDS: Record<string, () => Promise<object>> = {
   calibrate: () => import('./commands/calibrate.js'),
   'save-profile': () => import('./commands/save-profile.js'),
   'status stop resume reset mark place release identify': () => import('./commands/remote.js'),
+  run: () => import('./commands/run.js'),
+  'match home': () => import('./commands/match.js'),
   console: () => import('./commands/console.js'),
   replay: () => import('./commands/replay.js'),
   export: () => import('./commands/export.js'),
@@ -37,7 +39,7 @@ async function main(args: string[]): Promise<void> {
     throw new InputError(`There is no command ${quote(first)}.${hint} See robobridge --help.`);
   }
 
-  const parser = yargs(args).scriptName('robobridge').command(runCommand);
+  const parser = yargs(args).scriptName('robobridge').command(daemonCommand);
   for (const [names, load] of Object.entries(COMMANDS)) {
     if (![...names.split(' '), ...NEED_ALL].some((word) => args.includes(word))) continue;
     parser.command(

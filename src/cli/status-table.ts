@@ -1,5 +1,6 @@
 import type { RecordingState } from '../bridge/recording-state.js';
 import type { CameraState } from '../bridge/camera-state.js';
+import type { HomingState, MatchState } from '../bridge/match-state.js';
 import type { ArenaState, PoseSource, RobotState } from '../bridge/state.js';
 import { printable } from '../support/text.js';
 
@@ -11,25 +12,69 @@ const ASSUMPTIONS: Partial<Record<PoseSource, string>> = {
 };
 
 export function formatStatus(
-  { time, stopped, robots, recording, camera }: ArenaState,
+  { time, stopped, robots, recording, camera, match, homing = [] }: ArenaState,
   isReplay: boolean,
 ): string {
-  const rows = [HEADINGS, ...robots.map((robot) => cellsOf(robot).map(printable))];
-  const widths = HEADINGS.map((_, column) =>
+  const table = formatTable([HEADINGS, ...robots.map(cellsOf)]);
+  const live = stopped
+    ? 'EMERGENCY STOP: every robot is halted until "robobridge resume".'
+    : `Running for ${Math.floor(time)} s.`;
+  const headline = isReplay ? `This is a replay, at ${Math.floor(time)} s. No robot is connected.` : live;
+  const footer = [
+    match ? describeMatch(match) : [],
+    homing.flatMap(describeHoming),
+    recording ? describeRecording(recording) : [],
+    camera ? describeCamera(camera) : [],
+  ].flat();
+  return [headline, ...table, ...footer.map(printable)].join('\n');
+}
+
+/** In columns. The first row has the headings. */
+export function formatTable(cells: readonly (readonly string[])[]): string[] {
+  const rows = cells.map((row) => row.map(printable));
+  const widths = (rows[0] ?? []).map((_, column) =>
     rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
   );
-  const table = rows.map((row) =>
+  return rows.map((row) =>
     row
       .map((cell, column) => cell.padEnd(widths[column] ?? 0))
       .join('  ')
       .trimEnd(),
   );
-  const live = stopped
-    ? 'EMERGENCY STOP: every robot is halted until "robobridge resume".'
-    : `Running for ${Math.floor(time)} s.`;
-  const headline = isReplay ? `This is a replay, at ${Math.floor(time)} s. No robot is connected.` : live;
-  const footer = [recording ? describeRecording(recording) : [], camera ? describeCamera(camera) : []].flat();
-  return [headline, ...table, ...footer.map(printable)].join('\n');
+}
+
+/** Nothing for a match that nobody has called yet. */
+export function describeMatch(match: MatchState): string[] {
+  const { phase, rule, scores, winner, outcome, reason, countdown, time, timeLeft, series } = match;
+  const list = (counts: MatchState['scores']): string =>
+    Object.entries(counts)
+      .map((entry) => entry.join(' '))
+      .join(', ');
+  const verdict =
+    outcome === 'interrupted' ? 'was interrupted' : `was ${winner === null ? 'drawn' : `won by ${winner}`}`;
+  const result = outcome && `The ${rule} match ${verdict} after ${time.toFixed(1)} s. ${reason}`;
+  const headlines = {
+    idle: result,
+    ready: `The ${rule} match is ready. Every robot is held until "robobridge match start".`,
+    countdown: `The ${rule} match starts in ${Math.ceil(countdown)} s.`,
+    running: `The ${rule} match is running, with ${Math.ceil(timeLeft)} s left.`,
+    finished: result,
+  };
+  const lines = [
+    headlines[phase],
+    (phase === 'running' || outcome) && `Scores: ${list(scores)}.`,
+    series.played > 0 && `Wins: ${list(series.wins)}. Draws: ${series.draws}.`,
+    phase === 'finished' && 'The robots are held until "robobridge match ready" or "robobridge match abort".',
+  ];
+  return lines.filter((line) => typeof line === 'string');
+}
+
+function describeHoming({ robot, phase, distance, reason }: HomingState): string[] {
+  if (phase === 'home') return [];
+  return [
+    reason ??
+      `${robot} is ${phase === 'waiting' ? 'waiting to drive' : 'driving'} home, ${distance} cm away.`,
+  ];
 }
 
 function describeRecording({ file, fault }: RecordingState): string {

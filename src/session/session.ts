@@ -7,6 +7,8 @@ import type { Log } from '../support/log.js';
 import { quote } from '../support/text.js';
 import type { World } from '../world/world.js';
 import { Devices, type Links } from './devices.js';
+import { Homing } from './homing/homing.js';
+import { Referee } from './match/referee.js';
 import { AsebaTargets } from './programs/targets.js';
 import { Lockstep } from './stepping/lockstep.js';
 import { RealTimeStepper } from './stepping/real-time.js';
@@ -26,6 +28,8 @@ export interface SessionOptions extends Partial<BridgeSettings> {
 export class Session {
   readonly bridge: Bridge;
   readonly programs: AsebaTargets;
+  readonly referee: Referee;
+  readonly homing: Homing;
   readonly devices: Devices;
   readonly lockstep: boolean;
   readonly clock: Clock;
@@ -50,6 +54,8 @@ export class Session {
     this.log = log;
     this.bridge = new Bridge(world, { ...DEFAULT_SETTINGS, ...settings, clock, log });
     this.programs = new AsebaTargets(this.bridge);
+    this.referee = new Referee(this.bridge, this.programs);
+    this.homing = new Homing(this.bridge, this.programs, this.referee);
     this.devices = new Devices(this.bridge, devices, links);
     this.lockstep = lockstep;
     this.#barrier = lockstep ? new Lockstep(this.bridge, () => this.drain?.()) : undefined;

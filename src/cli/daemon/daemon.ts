@@ -1,21 +1,16 @@
-import { Access } from '../../servers/access.js';
 import { runDemo } from '../../session/demo.js';
-import { WorldEditor } from '../../session/editor.js';
-import { loadModelProfiles } from '../../session/model-profiles.js';
-import { Session } from '../../session/session.js';
 import { within } from '../../support/clock.js';
-import { type Configuration, readConfiguration } from '../config.js';
+import { readConfiguration } from '../config.js';
 import { guardEndings } from '../endings.js';
 import { openLog } from '../output.js';
-import { keepDeviceNote } from '../service/device-note.js';
-import { PoseNote } from '../service/pose-note.js';
 import type { Flags } from '../settings.js';
-import { keepStopLatch } from '../stop-latch.js';
 import { feedWatchdog, feedWatchdogByTimer, notify } from '../systemd.js';
 import { serveAseba } from './aseba.js';
+import { assemble, keepState } from './assemble.js';
 import { watchTable } from './camera.js';
 import { serveDevices } from './devices.js';
 import { serveEditor } from './editor.js';
+import { serveMatches } from './match.js';
 import { serveProfiles } from './profiles.js';
 import { recordRun } from './recording.js';
 import { readWorld, reloader } from './reload.js';
@@ -34,6 +29,7 @@ const SERVICES: readonly StartService[] = [
   serveAseba,
   serveTdm,
   servePrograms,
+  serveMatches,
   serveDevices,
   serveEditor,
   serveProfiles,
@@ -41,7 +37,9 @@ const SERVICES: readonly StartService[] = [
 
 /** Runs a session and its servers until a signal, a fault or `--duration` ends the process. */
 export async function runDaemon(flags: Flags): Promise<void> {
-  const context = assemble(readConfiguration(flags));
+  const config = readConfiguration(flags);
+  const log = openLog(config['log-level']);
+  const context = assemble(config, readWorld(config, log), log);
   const { session, bridge } = context;
   const services: Service[] = [];
   const end = guardEndings({
@@ -60,54 +58,10 @@ export async function runDaemon(flags: Flags): Promise<void> {
   await start(context, services, () => void end()).catch(end);
 }
 
-function assemble(config: Configuration): DaemonContext {
-  const log = openLog(config['log-level']);
-  const loaded = readWorld(config, log);
-  const { world } = loaded;
-  config.checkDevicesFit(world);
-  const { 'state-dir': stateFolder = process.env.STATE_DIRECTORY } = config;
-  const poses = stateFolder ? new PoseNote(stateFolder, world, log) : undefined;
-  const session = new Session(world, {
-    savedPoses: poses?.savedPoses,
-    log,
-    devices: config.devices,
-    seed: config.seed,
-    noise: config.noise,
-    model: config.model,
-    profiles: loadModelProfiles(config['model-profile'], world, config.model),
-    lockstep: config.lockstep,
-    sensors: config.sensors,
-    margin: config.margin,
-    commandTimeout: config['command-timeout'],
-    fixTimeout: config['fix-timeout'],
-    edgeStop: config['edge-stop'],
-  });
-  const { bridge, clock } = session;
-  if (poses) session.onClose(poses.keep(bridge));
-  const access = new Access({ allow: config.allow, allowOrigin: config['allow-origin'] });
-  const editor = new WorldEditor(bridge, loaded);
-  return {
-    config,
-    editor,
-    session,
-    bridge,
-    access,
-    clock,
-    log,
-    stateFolder,
-    host: config.host ?? world.host,
-  };
-}
-
 async function start(context: DaemonContext, services: Service[], finish: () => void): Promise<void> {
-  const { config, session, bridge, clock, log, stateFolder } = context;
+  const { config, session, bridge, clock, log } = context;
   const { duration, demo } = config;
-  if (stateFolder) {
-    keepStopLatch(bridge, stateFolder);
-    keepDeviceNote(session, stateFolder);
-  } else if (config.devices.length > 0) {
-    log.info('Without --state-dir, neither the robots’ poses nor the emergency stop outlive a restart.');
-  }
+  keepState(context);
   // Ports come before devices, so that a second daemon started by mistake touches no robot.
   for (const startService of SERVICES) services.push((await startService(context)) ?? {});
   services.push(await serveWeb(context, services));
@@ -118,7 +72,7 @@ async function start(context: DaemonContext, services: Service[], finish: () => 
   else feedWatchdog(bridge, log);
   await within(clock, WAIT_FOR_DEVICES, session.start());
   for (const service of services) await service.ready?.();
-  if (demo) runDemo(bridge);
+  if (demo) runDemo(bridge, session);
   services.flatMap(({ announcements = [] }) => announcements).forEach(log.info);
   notify(log, 'READY=1');
 }

@@ -1,3 +1,4 @@
+import { MATCH_PHASES, type MatchState } from '../../bridge/match-state.js';
 import type { Statistics } from '../../bridge/source.js';
 import type { ArenaState, DeviceState } from '../../bridge/state.js';
 
@@ -44,6 +45,18 @@ function arenaMetrics({ time, stopped, robots, recording }: ArenaState): Metric[
   ];
 }
 
+function matchMetrics({ phase, scores, timeLeft, series }: MatchState): Metric[] {
+  const phases = MATCH_PHASES.map((name): [string, number] => [name, Number(name === phase)]);
+  return [
+    ['match_phase', '1 for the phase that the match is in.', labelled('phase', phases)],
+    ['match_score', 'In the present or the last match.', labelled('robot', Object.entries(scores))],
+    ['match_time_left_seconds', 'Until time is up.', single(timeLeft)],
+    ['matches_total', 'Matches that were played to their end.', single(series.played)],
+    ['match_draws_total', 'Matches that nobody won.', single(series.draws)],
+    ['match_wins_total', 'Matches that this robot won.', labelled('robot', Object.entries(series.wins))],
+  ];
+}
+
 function loopMetrics({ steps, stepSeconds, overruns, lostSeconds, safetyStops }: Statistics): Metric[] {
   return [
     ['steps_total', 'Steps of the control loop.', single(steps)],
@@ -62,6 +75,7 @@ export function formatMetrics(
 ): string {
   const metrics: Metric[] = [
     ...arenaMetrics(state),
+    ...(state.match ? matchMetrics(state.match) : []),
     ...(statistics ? loopMetrics(statistics) : []),
     ['clients', 'Connected clients.', labelled('protocol', Object.entries(clients))],
   ];

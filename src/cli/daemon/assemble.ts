@@ -1,0 +1,59 @@
+import { Access } from '../../servers/access.js';
+import { WorldEditor } from '../../session/editor.js';
+import { loadModelProfiles } from '../../session/model-profiles.js';
+import { Session } from '../../session/session.js';
+import type { Log } from '../../support/log.js';
+import type { LoadedWorld } from '../../world/load.js';
+import type { Configuration } from '../config.js';
+import { keepDeviceNote } from '../service/device-note.js';
+import { PoseNote } from '../service/pose-note.js';
+import { keepStopLatch } from '../stop-latch.js';
+import type { DaemonContext } from './service.js';
+
+/** The session that a configuration describes. Nothing runs yet. */
+export function assemble(config: Configuration, loaded: LoadedWorld, log: Log): DaemonContext {
+  const { world } = loaded;
+  config.checkDevicesFit(world);
+  const { 'state-dir': stateFolder = process.env.STATE_DIRECTORY } = config;
+  const poses = stateFolder ? new PoseNote(stateFolder, world, log) : undefined;
+  const session = new Session(world, {
+    savedPoses: poses?.savedPoses,
+    log,
+    devices: config.devices,
+    seed: config.seed,
+    noise: config.noise,
+    model: config.model,
+    profiles: loadModelProfiles(config['model-profile'], world, config.model),
+    lockstep: config.lockstep,
+    sensors: config.sensors,
+    margin: config.margin,
+    commandTimeout: config['command-timeout'],
+    fixTimeout: config['fix-timeout'],
+    edgeStop: config['edge-stop'],
+  });
+  const { bridge, clock } = session;
+  if (poses) session.onClose(poses.keep(bridge));
+  const access = new Access({ allow: config.allow, allowOrigin: config['allow-origin'] });
+  const editor = new WorldEditor(bridge, loaded);
+  return {
+    config,
+    editor,
+    session,
+    bridge,
+    access,
+    clock,
+    log,
+    stateFolder,
+    host: config.host ?? world.host,
+  };
+}
+
+/** Lets the emergency stop and the list of devices outlive the process. */
+export function keepState({ config, session, bridge, log, stateFolder }: DaemonContext): void {
+  if (stateFolder) {
+    keepStopLatch(bridge, stateFolder);
+    keepDeviceNote(session, stateFolder);
+  } else if (config.devices.length > 0) {
+    log.info('Without --state-dir, neither the robots’ poses nor the emergency stop outlive a restart.');
+  }
+}

@@ -1,0 +1,53 @@
+import type { Entries } from '../../session/trials/entries.js';
+import { playOnRobots } from '../../session/trials/real-series.js';
+import { USUAL_DURATION, withDuration } from '../../session/trials/simulation.js';
+import { TrialPlayer, type TrialResult } from '../../session/trials/trial.js';
+import { Failure, messageOf } from '../../support/errors.js';
+import type { LoadedWorld } from '../../world/load.js';
+import type { Configuration } from '../config.js';
+import { assemble, keepState } from '../daemon/assemble.js';
+import { watchTable } from '../daemon/camera.js';
+import { recordRun } from '../daemon/recording.js';
+import type { DaemonContext, Service } from '../daemon/service.js';
+import { serveWeb } from '../daemon/web.js';
+
+/** A series on real robots. The viewer is served meanwhile, above all for its emergency stop. */
+export class RobotSeries {
+  readonly context: DaemonContext;
+  #web: Service | undefined;
+
+  constructor(config: Configuration, loaded: LoadedWorld, log: DaemonContext['log']) {
+    this.context = assemble(config, { ...loaded, world: withDuration(loaded.world, config.duration) }, log);
+  }
+
+  async play(
+    entries: Entries,
+    seeds: readonly number[],
+    onResult: (result: TrialResult) => void,
+  ): Promise<void> {
+    const { context } = this;
+    const { config, session, log } = context;
+    keepState(context);
+    const camera = await watchTable(context);
+    try {
+      this.#web = await serveWeb(context, [camera]);
+      this.#web.announcements?.forEach(log.info);
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      log.warn(`Only Ctrl-C stops this series, and "robobridge stop" does not. ${messageOf(error)}`);
+    }
+    await recordRun(context);
+    await session.start();
+    for (const { spec, connection } of session.devices.fleet.devices)
+      if (connection.state === 'offline') throw new Failure(`${spec.label}: ${connection.fault}`);
+    const player = new TrialPlayer(entries, config.duration ?? USUAL_DURATION);
+    player.compile(session);
+    await playOnRobots(session, player, seeds, onResult);
+  }
+
+  stopRobots(): Promise<void> {
+    const stopping = this.context.session.stopRobots();
+    this.#web?.close?.();
+    return stopping;
+  }
+}

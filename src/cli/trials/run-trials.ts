@@ -1,0 +1,98 @@
+import { mkdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { loadModelProfiles } from '../../session/model-profiles.js';
+import { checkScripts, readEntries } from '../../session/trials/entries.js';
+import { playInThreads } from '../../session/trials/pool.js';
+import { Simulation, type TrialPlan } from '../../session/trials/simulation.js';
+import type { TrialResult } from '../../session/trials/trial.js';
+import { codeOf, Failure, InputError, messageOf } from '../../support/errors.js';
+import { type Configuration, readConfiguration } from '../config.js';
+import { readWorld } from '../daemon/reload.js';
+import { guardEndings } from '../endings.js';
+import { openLog } from '../output.js';
+import type { Flags } from '../settings.js';
+import { Results } from './results.js';
+import { formatSeeds } from './seeds.js';
+
+export interface SeriesOptions {
+  readonly seeds: readonly number[];
+  readonly jobs: number | undefined;
+  readonly hasHeader: boolean;
+}
+
+/** A signal has ended the series. */
+class Interruption extends Failure {
+  override readonly exitStatus = 130;
+}
+
+/** Plays a series, and ends the process. Finished rows and the summary are printed on every ending. */
+export async function runTrials(flags: Flags, { seeds, jobs, hasHeader }: SeriesOptions): Promise<void> {
+  const config = readConfiguration(flags);
+  const log = openLog(config['log-level']);
+  const loaded = readWorld(config, log);
+  const { world } = loaded;
+  const { noise, model, duration, devices } = config;
+  checkOptionsFit(config, jobs);
+  const profiles = loadModelProfiles(config['model-profile'], world, model);
+  const entries = readEntries(world, config.programs);
+  const plan: TrialPlan = {
+    world,
+    entries,
+    duration,
+    settings: { noise, model, profiles },
+    folder: config.record,
+  };
+  // A real Thymio has variables of its own, which a program may use.
+  if (devices.length === 0) new Simulation(plan, log).check();
+  await checkScripts(entries.scripts, seeds[0] ?? 0);
+  if (plan.folder !== undefined) makeFolder(plan.folder);
+
+  const robots =
+    devices.length > 0 ? new (await import('./on-robots.js')).RobotSeries(config, loaded, log) : undefined;
+  const results = new Results(seeds, { hasMatch: world.match !== undefined, hasHeader });
+  let hasEndedByItself = false;
+  const end = guardEndings({
+    stopRobots: async () => robots?.stopRobots(),
+    async tidyUp() {
+      const missing = results.close();
+      await robots?.context.session.tidyUp();
+      if (missing.length === 0 || (hasEndedByItself && missing.length === seeds.length)) return;
+      const advice = `${missing.length} of ${seeds.length} trials were not played. To play them, use --seeds ${formatSeeds(missing)}.`;
+      throw hasEndedByItself ? new Failure(advice) : new Interruption(`Interrupted: ${advice}`);
+    },
+    beforeSuspension: robots && (() => robots.context.bridge.stop()),
+  });
+  const finish = (error?: unknown): Promise<never> => {
+    hasEndedByItself = true;
+    return end(error);
+  };
+  process.stdout.on('error', (error) => {
+    void finish(
+      codeOf(error) === 'EPIPE' ? undefined : new Failure(`The rows cannot be written: ${error.message}.`),
+    );
+  });
+  const onResult = (result: TrialResult): void => results.add(result);
+  const playing = robots
+    ? robots.play(entries, seeds, onResult)
+    : playInThreads(plan, seeds, { jobs: jobs ?? availableParallelism(), log, onResult });
+  await playing.then(() => finish(), finish);
+}
+
+function checkOptionsFit(config: Configuration, jobs: number | undefined): void {
+  if (config.devices.length > 0 && jobs !== undefined && jobs > 1)
+    throw new InputError('Real robots play one trial at a time. Leave --jobs out.');
+  const cameraOptions = ['camera', 'camera-height', 'camera-delay', 'markers'] as const;
+  const stray = config.devices.length === 0 && cameraOptions.find((name) => config[name] !== undefined);
+  if (stray)
+    throw new InputError(`--${stray} does nothing among virtual robots. Add a --device, or leave it out.`);
+}
+
+function makeFolder(path: string): void {
+  try {
+    mkdirSync(path, { recursive: true });
+  } catch (error) {
+    throw new InputError(
+      `--record ${path} must be a folder, and none can be made there: ${messageOf(error)}.`,
+    );
+  }
+}

@@ -1,0 +1,199 @@
+import type { Bridge } from '../../bridge/bridge.js';
+import type { Client, Lease } from '../../bridge/control.js';
+import type { HomingState } from '../../bridge/match-state.js';
+import type { BridgeRobot } from '../../bridge/robot.js';
+import type { ArenaEvent } from '../../bridge/state.js';
+import { AT_REST } from '../../geometry/wheels.js';
+import { Refusal } from '../../support/errors.js';
+import { round } from '../../support/numbers.js';
+import { quote } from '../../support/text.js';
+import type { Referee } from '../match/referee.js';
+import type { AsebaTargets } from '../programs/targets.js';
+import { type Drive, Journey } from './journey.js';
+import { CONTROL_PERIOD } from './manoeuvres.js';
+
+interface Traveller {
+  readonly robot: BridgeRobot;
+  readonly journey: Journey;
+  readonly lease: Lease;
+  /** Its controller keeps it afterwards. */
+  readonly isLent: boolean;
+  phase: HomingState['phase'];
+  reason: string | null;
+  hasGivenWay: boolean;
+}
+
+/** Drives real robots to their start marks, one at a time. Whatever stops a robot for safety ends its journey. */
+export class Homing {
+  readonly #bridge: Bridge;
+  readonly #programs: AsebaTargets;
+  readonly #referee: Referee;
+  #travellers: Traveller[] = [];
+  #current: { readonly traveller: Traveller; readonly drive: Drive; readonly goesHome: boolean } | undefined;
+  #dueAt = 0;
+
+  constructor(bridge: Bridge, programs: AsebaTargets, referee: Referee) {
+    this.#bridge = bridge;
+    this.#programs = programs;
+    this.#referee = referee;
+    referee.objection = () => (this.isUnderWay ? this.#stillDriving() : undefined);
+    bridge.stateParts.add(() => (this.#travellers.length > 0 ? { homing: this.state() } : {}));
+    bridge.on('tick', () => this.isUnderWay && this.#tick());
+    bridge.on('world', () => this.#forget('the world was changed'));
+  }
+
+  get isUnderWay(): boolean {
+    return this.#travellers.some(isTravelling);
+  }
+
+  state(): HomingState[] {
+    return this.#travellers.map(({ robot, phase, journey, reason }) => ({
+      robot: robot.name,
+      phase,
+      distance: round(journey.distance, 1),
+      reason,
+    }));
+  }
+
+  /** The robots that `start` would move. */
+  robotsFor(robotName?: string): BridgeRobot[] {
+    const robots = robotName === undefined ? this.#bridge.robots : [this.#bridge.robot(robotName)];
+    const real = robots.filter(({ physical }) => physical);
+    if (real.length > 0) return real;
+    const found =
+      robotName === undefined
+        ? 'There is no real robot to send home.'
+        : `${quote(robotName)} is a virtual robot.`;
+    throw new Refusal(`${found} To put virtual ones back, use "robobridge reset".`, 'conflict');
+  }
+
+  /** Sends one real robot home, or all. An Aseba program is stopped for that. A controller may lend its leases. */
+  start(robotName?: string, lent: ReadonlyMap<BridgeRobot, Lease> = new Map()): void {
+    const bridge = this.#bridge;
+    const robots = this.robotsFor(robotName);
+    if (this.#referee.isUnderWay)
+      throw new Refusal(
+        'A match is under way. Wait for its end, or use "robobridge match abort".',
+        'conflict',
+      );
+    if (this.isUnderWay) throw this.#stillDriving();
+    for (const robot of robots) this.#checkMayTake(robot, lent);
+
+    // The end of a match leaves virtual robots and bodies anywhere, also on the marks.
+    if (this.#referee.phase === 'finished') bridge.arena.reset();
+    this.#travellers = robots.map((robot) => {
+      const lease = lent.get(robot) ?? this.#take(robot);
+      lease.setSpeed(AT_REST);
+      const journey = new Journey(bridge, robot);
+      return {
+        robot,
+        journey,
+        lease,
+        isLent: lent.has(robot),
+        phase: 'waiting',
+        reason: null,
+        hasGivenWay: false,
+      };
+    });
+    this.#dueAt = bridge.time;
+    bridge.off('event', this.#hear).on('event', this.#hear);
+  }
+
+  #checkMayTake(robot: BridgeRobot, lent: ReadonlyMap<BridgeRobot, Lease>): void {
+    robot.checkMayStart();
+    const client = this.#clientFor(robot);
+    const hasProgram = robot.controller?.isProgram && !robot.reservation.objectionTo(client);
+    if (!hasProgram && !lent.has(robot)) robot.checkFree(client);
+  }
+
+  /** Between matches, a robot that is locked goes home for whoever has locked it, as it starts for them. */
+  #clientFor({ reservation }: BridgeRobot): Client | undefined {
+    return this.#referee.phase === 'idle' ? undefined : reservation.lock?.client;
+  }
+
+  #take(robot: BridgeRobot): Lease {
+    if (robot.controller?.isProgram) this.#programs.of(robot.name).stop();
+    return robot.take({ label: 'homing', client: this.#clientFor(robot), yields: false, timesOut: false });
+  }
+
+  #tick(): void {
+    for (const traveller of this.#travellers.filter(isTravelling)) {
+      const { robot, lease } = traveller;
+      // This comes before each command, since a command would lift the halt.
+      if (!lease.held) this.#end(traveller, 'it was released, or taken over');
+      else if (robot.haltReason) this.#end(traveller, `it was stopped (${robot.haltReason})`);
+      else lease.renew();
+    }
+    const { time } = this.#bridge;
+    if (time < this.#dueAt) return;
+    this.#dueAt = time + CONTROL_PERIOD - 1e-6;
+    this.#current ??= this.#choose();
+    if (!this.#current) return;
+
+    const { traveller, drive, goesHome } = this.#current;
+    const next = drive.next();
+    if (!next.done) {
+      traveller.robot.hold(undefined);
+      traveller.lease.setSpeed(next.value);
+    } else if (goesHome) {
+      this.#end(traveller, next.value);
+    } else {
+      this.#current = undefined;
+      traveller.phase = 'waiting';
+    }
+  }
+
+  /** A robot whose way is open goes first. If none has one, one of them gives way. */
+  #choose(): { traveller: Traveller; drive: Drive; goesHome: boolean } | undefined {
+    const waiting = this.#travellers.filter(isTravelling);
+    const open = waiting.length === 1 ? waiting[0] : waiting.find(({ journey }) => journey.isOpen);
+    const yielding = open ? undefined : waiting.find(({ hasGivenWay }) => !hasGivenWay);
+    const traveller = open ?? yielding ?? waiting[0];
+    if (!traveller) return undefined;
+    const { robot, journey } = traveller;
+    traveller.hasGivenWay ||= traveller === yielding;
+    this.#enter(traveller, 'driving', `${robot.name} is ${yielding ? 'giving way' : 'driving home'}.`);
+    const marks = waiting.map((other) => other.journey.mark);
+    return { traveller, drive: yielding ? journey.giveWay(marks) : journey.driveHome(), goesHome: !yielding };
+  }
+
+  /** `hindrance` completes a sentence. Without one, the robot is home. */
+  #end(traveller: Traveller, hindrance: string | undefined): void {
+    const { robot, lease, isLent } = traveller;
+    if (this.#current?.traveller === traveller) this.#current = undefined;
+    if (!isLent) lease.release();
+    else if (!robot.haltReason) lease.setSpeed(AT_REST);
+    if (this.#referee.hold) robot.hold(this.#referee.hold);
+    if (hindrance === undefined) return this.#enter(traveller, 'home', `${robot.name} is on its start mark.`);
+    traveller.reason = `${robot.name} cannot get home: ${hindrance}.`;
+    this.#enter(traveller, 'failed', traveller.reason);
+  }
+
+  #enter(traveller: Traveller, phase: HomingState['phase'], detail: string): void {
+    const { journal, options } = this.#bridge;
+    traveller.phase = phase;
+    options.log[phase === 'failed' ? 'warn' : 'debug'](detail);
+    journal.note({ kind: 'homing', robot: traveller.robot.name, phase, detail });
+  }
+
+  readonly #hear = ({ kind }: ArenaEvent): void => {
+    if (kind === 'reset') this.#forget('the arena was reset');
+  };
+
+  /** Robots that were on their way stay in the state, so that whoever waits for them learns why. */
+  #forget(cause: string): void {
+    const travelling = this.#travellers.filter(isTravelling);
+    for (const traveller of travelling) this.#end(traveller, cause);
+    if (travelling.length > 0) return;
+    this.#travellers = [];
+    this.#bridge.off('event', this.#hear);
+  }
+
+  #stillDriving(): Refusal {
+    return new Refusal('Real robots are still driving home. Wait for them, or release them.', 'conflict');
+  }
+}
+
+function isTravelling({ phase }: Traveller): boolean {
+  return phase === 'waiting' || phase === 'driving';
+}

@@ -1,0 +1,219 @@
+import { isDeepStrictEqual } from 'node:util';
+import { STEP } from '../../arena/body.js';
+import type { Bridge } from '../../bridge/bridge.js';
+import type { MatchPhase, MatchState } from '../../bridge/match-state.js';
+import type { ArenaEvent } from '../../bridge/state.js';
+import { messageOf, Refusal } from '../../support/errors.js';
+import { round } from '../../support/numbers.js';
+import type { MatchDescription } from '../../world/world.js';
+import type { AsebaTarget } from '../programs/target.js';
+import type { AsebaTargets } from '../programs/targets.js';
+import { Bout } from './bout.js';
+import { rewindEntrants, stopPrograms } from './entrants.js';
+import { watchForInterruptions } from './interruptions.js';
+import type { Verdict } from './rule.js';
+import { Series } from './series.js';
+
+/** Seconds. */
+const COUNTDOWN = 3;
+/** Why the wheels stand still in a phase, as the state's `limit` shows it. */
+const HOLDS: Partial<Record<MatchPhase, string>> = {
+  ready: 'waiting for the start',
+  countdown: 'waiting for the start',
+  finished: 'the match is over',
+};
+
+type Result = Pick<MatchState, 'outcome' | 'winner' | 'reason'>;
+const UNDECIDED: Result = { outcome: null, winner: null, reason: null };
+
+/** Takes the world's match through its phases. It holds the robots' wheels, whoever their controllers are. */
+export class Referee {
+  phase: MatchPhase = 'idle';
+  /** Gives a reason why no match can begin now, if there is one. */
+  objection: () => Refusal | undefined = () => undefined;
+  readonly #bridge: Bridge;
+  readonly #programs: AsebaTargets;
+  #contest: { readonly match: MatchDescription | undefined; readonly robots: string[] };
+  #series: Series;
+  #bout: Bout | undefined;
+  #result = UNDECIDED;
+  #stepsToStart = 0;
+  #playing: readonly AsebaTarget[] = [];
+  #findInterruption: () => string | undefined = () => undefined;
+
+  constructor(bridge: Bridge, programs: AsebaTargets) {
+    this.#bridge = bridge;
+    this.#programs = programs;
+    this.#contest = this.#contestNow();
+    this.#series = new Series(this.#contest.robots);
+    bridge.stateParts.add(() => (bridge.world.match ? { match: this.state() } : {}));
+    bridge.on('step', () => this.isUnderWay && this.#step());
+    bridge.on('world', () => this.#followWorld());
+  }
+
+  get isUnderWay(): boolean {
+    return this.phase === 'countdown' || this.phase === 'running';
+  }
+
+  /** Why robots are held in this phase, if they are. */
+  get hold(): string | undefined {
+    return HOLDS[this.phase];
+  }
+
+  state(): MatchState {
+    const { rule, seconds } = this.#match();
+    const players = this.#bout?.players ?? this.#bridge.robots.map(({ name }) => ({ name, score: 0 }));
+    const time = this.#bout?.time ?? 0;
+    return {
+      phase: this.phase,
+      scores: Object.fromEntries(players.map(({ name, score }) => [name, score])),
+      ...this.#result,
+      rule,
+      countdown: this.phase === 'countdown' ? round(this.#stepsToStart * STEP, 6) : 0,
+      time,
+      timeLeft: round(Math.max(0, seconds - time), 6),
+      series: this.#series.state,
+    };
+  }
+
+  /** Puts virtual robots and bodies back, rewinds the programs and holds every robot. A seed starts the arena afresh. */
+  ready(seed?: number): void {
+    this.#checkMayBegin();
+    // A finished match makes way without a word. One under way is interrupted by the reset.
+    if (!this.isUnderWay) this.#bridge.off('event', this.#hear);
+    if (seed === undefined) this.#bridge.reset();
+    else this.#bridge.restart(seed);
+    this.#bout = undefined;
+    this.#result = UNDECIDED;
+    this.#enter('ready', 'The match is ready.');
+    try {
+      rewindEntrants(this.#programs);
+    } catch (error) {
+      this.#callOff(messageOf(error));
+      throw error;
+    }
+  }
+
+  start(countdown = COUNTDOWN): void {
+    if (this.isUnderWay)
+      throw new Refusal('The match has started already. "robobridge match abort" ends it.', 'conflict');
+    if (this.phase === 'ready') this.#checkMayBegin();
+    else this.ready();
+    this.#findInterruption = watchForInterruptions(this.#bridge);
+    this.#stepsToStart = Math.round(countdown / STEP);
+    if (this.#stepsToStart > 0) this.#enter('countdown', `The match starts in ${countdown} s.`);
+    else this.#begin();
+  }
+
+  /** Stops every robot, and leaves the world as one without a match. */
+  abort(reason = 'The match was aborted.'): void {
+    this.#match();
+    if (this.phase === 'idle')
+      throw new Refusal('There is no match to abort. "robobridge match ready" sets one up.', 'conflict');
+    this.#callOff(reason);
+  }
+
+  /** The robot's program has failed. `reason` completes "The program has ended: ...". */
+  forfeit(robotName: string, reason: string): void {
+    if (this.phase === 'running') this.#bout?.forfeit(robotName, reason);
+  }
+
+  /** Ends a running match now, as things stand. */
+  decide(): void {
+    if (this.phase === 'running' && this.#bout) this.#finish(this.#bout.end());
+  }
+
+  #match(): MatchDescription {
+    const { match } = this.#bridge.world;
+    if (match) return match;
+    throw new Refusal('This world has no match. Add a "match" element to it, as in sumo.json.', 'conflict');
+  }
+
+  #checkMayBegin(): void {
+    this.#match();
+    if (this.#bridge.robots.length === 0) throw new Refusal('This world has no robot to play.', 'conflict');
+    for (const robot of this.#bridge.robots) robot.checkMayStart();
+    const objection = this.objection();
+    if (objection) throw objection;
+  }
+
+  #step(): void {
+    const interruption = this.#findInterruption();
+    if (interruption) return this.#interrupt(interruption);
+    if (this.phase === 'countdown') return void (--this.#stepsToStart === 0 && this.#begin());
+    for (const { ending, robot } of this.#playing)
+      if (ending?.kind === 'failed') this.forfeit(robot.name, ending.reason);
+    const verdict = this.#bout?.step();
+    if (verdict) this.#finish(verdict);
+  }
+
+  /** The programs start under the hold, so that if one is refused, no robot has moved. */
+  #begin(): void {
+    try {
+      const entrants = rewindEntrants(this.#programs);
+      for (const { target, client } of entrants) target.run(client);
+      this.#playing = entrants.map(({ target }) => target);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      return this.#interrupt(error.message);
+    }
+    this.#bout = new Bout(this.#match(), this.#bridge.arena);
+    this.#enter('running', 'The match has started.');
+  }
+
+  #finish({ winner, reason }: Verdict): void {
+    this.#series.add(winner?.name);
+    this.#result = { outcome: winner ? 'won' : 'draw', winner: winner?.name ?? null, reason };
+    stopPrograms(this.#programs);
+    this.#enter('finished', `${winner ? `${winner.name} wins.` : 'Nobody wins.'} ${reason}`);
+  }
+
+  #interrupt(reason: string): void {
+    this.#result = { outcome: 'interrupted', winner: null, reason };
+    stopPrograms(this.#programs);
+    this.#enter('finished', `The match was interrupted. ${reason}`);
+  }
+
+  /** What was commanded under the hold must not take effect when that is lifted. */
+  #callOff(reason: string): void {
+    this.#bridge.haltAll('match called off');
+    this.#leave(reason);
+  }
+
+  #leave(reason: string): void {
+    const isOver = this.phase === 'finished';
+    if (!isOver) this.#result = { outcome: this.isUnderWay ? 'interrupted' : null, winner: null, reason };
+    this.#enter('idle', isOver ? 'The robots are free again.' : reason);
+  }
+
+  #enter(phase: MatchPhase, detail: string): void {
+    const bridge = this.#bridge;
+    // Only while it must: with a listener, each command of a swarm becomes an event.
+    bridge.off('event', this.#hear);
+    if (phase !== 'idle') bridge.on('event', this.#hear);
+    this.phase = phase;
+    for (const robot of bridge.robots) robot.hold(this.hold);
+    bridge.options.log[phase === 'finished' ? 'info' : 'debug'](detail);
+    bridge.journal.note({ kind: 'match', phase, detail });
+  }
+
+  readonly #hear = (event: ArenaEvent): void => {
+    if (event.kind === 'reset') this.#leave('The arena was reset.');
+    else if (event.kind === 'safety' && event.robot === null && this.isUnderWay)
+      this.#interrupt('The emergency stop was used.');
+  };
+
+  #followWorld(): void {
+    if (this.phase !== 'idle') this.#callOff('The world was changed.');
+    const contest = this.#contestNow();
+    if (isDeepStrictEqual(contest, this.#contest)) return;
+    this.#contest = contest;
+    this.#series = new Series(contest.robots);
+    this.#bout = undefined;
+  }
+
+  #contestNow(): { match: MatchDescription | undefined; robots: string[] } {
+    const { world, robots } = this.#bridge;
+    return { match: world.match, robots: robots.map(({ name }) => name) };
+  }
+}

@@ -1,0 +1,40 @@
+import { sleep } from '../../support/clock.js';
+import { Failure } from '../../support/errors.js';
+import type { Session } from '../session.js';
+import type { TrialPlayer, TrialResult } from './trial.js';
+
+/** Seconds. */
+const POLL_PERIOD = 0.05;
+/** A robot rolls on for a moment after its stop, and a camera sees that later still. */
+const SETTLING = 0.5;
+
+/**
+ * Plays one trial after another on a session with real robots, which drive home before each and after the last.
+ * Whatever stops them for safety ends the series, with a `Failure`: nothing sets a robot going again by itself.
+ */
+export async function playOnRobots(
+  session: Session,
+  player: TrialPlayer,
+  seeds: readonly number[],
+  onResult: (result: TrialResult) => void,
+): Promise<void> {
+  const { bridge, clock } = session;
+  for (const seed of seeds) {
+    // The seed decides where scattered things and marks lie, and driving home may have shifted some.
+    bridge.restart(seed);
+    await bringHome(session);
+    bridge.restart(seed);
+    if (bridge.state().recording?.state === 'recording') bridge.mark(`seed ${seed}`);
+    onResult(await player.play(session));
+    await sleep(clock, SETTLING);
+  }
+  bridge.restart();
+  await bringHome(session);
+}
+
+async function bringHome({ homing, clock }: Session): Promise<void> {
+  homing.start();
+  while (homing.isUnderWay) await sleep(clock, POLL_PERIOD);
+  const reasons = homing.state().flatMap(({ reason }) => reason ?? []);
+  if (reasons.length > 0) throw new Failure(reasons.join('\n'));
+}

@@ -1,0 +1,32 @@
+import type { SensorReport } from '../../bridge/state.js';
+import type { Wheels } from '../../geometry/wheels.js';
+
+// Between a trial and the thread in which its JavaScript programs run.
+
+export interface Script {
+  readonly robot: string;
+  readonly path: string;
+}
+
+export interface ScriptSetup {
+  readonly seed: number;
+  readonly scripts: readonly Script[];
+  /** Holds the index of the script that was called last, which can be read even while that hangs. */
+  readonly called: Int32Array;
+}
+
+/** The lists are in the scripts' order. One that has ended gets no readings. */
+export interface ScriptRequest {
+  readonly time: number;
+  readonly readings: readonly (SensorReport | undefined)[];
+}
+
+export interface ScriptFailure {
+  /** Completes "The program has ended: ...". */
+  readonly reason: string;
+  /** It is no program at all, so it would fail in every trial. */
+  readonly isUnusable?: boolean;
+}
+
+/** The answer to the setup, and to each request. */
+export type ScriptAnswer = readonly (Wheels | ScriptFailure | undefined)[];
