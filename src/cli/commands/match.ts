@@ -64,7 +64,13 @@ export const homeCommand: CommandModule<object, { name: string | undefined }> = 
       await sleep(systemClock, POLL_PERIOD);
       ({ homing = [] } = await askState(given));
     }
-    for (const { robot, phase } of homing) if (phase === 'home') print(`${robot} is on its start mark.`);
+    const { robots } = await askState(given);
+    for (const { robot } of homing.filter(({ phase }) => phase === 'home')) {
+      const isSeen = ['camera', 'fix'].includes(
+        robots.find(({ name }) => name === robot)?.device?.poseFrom ?? '',
+      );
+      print(`${robot} is on its start mark${isSeen ? '' : ', as far as its wheels can tell'}.`);
+    }
     const reasons = homing.flatMap(({ reason }) => reason ?? []);
     if (reasons.length > 0) throw new Failure(reasons.join('\n'));
     if (homing.length === 0) print('The robots have stopped, and the arena has been reset since.');

@@ -12,7 +12,7 @@ import {
   wrapAngle,
 } from '../../geometry/pose.js';
 import { Figure } from '../../geometry/shape.js';
-import type { Wheels } from '../../geometry/wheels.js';
+import { AT_REST, type Wheels } from '../../geometry/wheels.js';
 import { quote } from '../../support/text.js';
 import { FloorMap } from './floor-map.js';
 import { CONTROL_PERIOD, driveAlong, follow, type Manoeuvre, turnTo, wait } from './manoeuvres.js';
@@ -107,13 +107,16 @@ export class Journey {
     return this.distance <= TOLERANCE.distance && turn <= TOLERANCE.angle;
   }
 
+  /** Without a camera the wheels' word must do, however far they have rolled. */
+  get #isLocated(): boolean {
+    const { physical } = this.#robot;
+    if (!physical || physical.twin.poseUncertain) return false;
+    return !physical.camera || physical.twin.estimator.fixTime > -Infinity;
+  }
+
   *#awaitPose(): Manoeuvre {
-    const { width, height } = this.#bridge.world;
-    const isKnown = (): boolean =>
-      (this.#robot.physical?.uncertainty.position ?? 0) < Math.hypot(width, height);
-    for (let waited = 0; waited < LONGEST_SEARCH && !isKnown(); waited += CONTROL_PERIOD)
-      yield* wait(CONTROL_PERIOD);
-    return isKnown();
+    for (let waited = 0; waited < LONGEST_SEARCH && !this.#isLocated; waited += CONTROL_PERIOD) yield AT_REST;
+    return this.#isLocated;
   }
 
   /** A turn would be held by what is beside it, or would sweep that away. */

@@ -23,7 +23,7 @@ export interface RobotResult {
   readonly distance: number;
   readonly contacts: number;
   /** Why its program ended early. It completes "The program has ended: ...". */
-  readonly failure: string | undefined;
+  readonly failure?: string | undefined;
 }
 
 export interface TrialResult {
@@ -164,7 +164,12 @@ class Trial {
   result(): TrialResult {
     if (!this.#ending || this.#ending instanceof Failure)
       throw this.#ending ?? new Error('The trial is not over.');
-    return this.#ending;
+    // In real time, a program that hangs near the end is found out only after it.
+    const robots = this.#ending.robots.map((result) => ({
+      ...result,
+      failure: this.#failures.get(result.robot),
+    }));
+    return { ...this.#ending, robots };
   }
 
   #end(interruption?: string): void {
@@ -185,7 +190,6 @@ class Trial {
       y: body.y,
       distance: body.distance - (this.#before[index]?.distance ?? 0),
       contacts: body.contactsBegun - (this.#before[index]?.contactsBegun ?? 0),
-      failure: this.#failures.get(name),
     }));
     this.#ending = { seed: bridge.seed, time: this.time, robots };
   }

@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { startWebServer } from '../../src/servers/web/server.js';
+import { matchRoutes } from '../../src/servers/web/routes/match.js';
+import { startDaemon, worldFile } from '../support/daemon.js';
+import { afterTest, runRobobridge } from '../support/processes.js';
+import { startRig, StrangerAccess } from '../support/rig.js';
+import { thymio } from '../support/worlds.js';
+
+const RACE = [
+  { type: 'zone', name: 'goal', x: 60, y: 50, radius: 6 },
+  thymio('A', 50, 50),
+  thymio('B', 50, 150),
+  { type: 'match', rule: 'reach', zone: 'goal' },
+];
+
+describe('robobridge match and home', () => {
+  it('referee a client’s real robot, show the result, and bring the robot back', async () => {
+    const daemon = await startDaemon([
+      '--world',
+      worldFile(RACE),
+      '--device',
+      'A=emulated',
+      '--command-timeout',
+      '0',
+    ]);
+    await daemon.linkIs('A', 'online');
+    const command = (...args) => runRobobridge([...args, '--web-port', String(daemon.webPort)]);
+    const client = await daemon.client('A');
+    assert.equal((await (await daemon.api('POST', '/api/match/ready')).json()).phase, 'ready');
+    await client.ask({ cmd: 'setSpeed', leftSpeed: 5, rightSpeed: 5 });
+
+    const { stdout } = await command('match', 'start', '--wait');
+    assert.match(
+      stdout,
+      /starts in 3 s.\nThe reach match was won by A after \d\.\d s. A reached the goal.\nScores: A 1, B 0./,
+    );
+    assert.match((await command('status')).stdout, /the match is over[^]*Wins: A 1, B 0. Draws: 0./);
+    const metrics = await (await daemon.api('GET', '/metrics')).text();
+    for (const line of [
+      'match_phase{phase="finished"} 1',
+      'match_score{robot="A"} 1',
+      'match_wins_total{robot="B"} 0',
+    ])
+      assert.ok(metrics.includes(`robobridge_${line}\n`), line);
+
+    await daemon.api('POST', '/api/robots/A/release');
+    assert.deepEqual(await command('home'), {
+      status: 0,
+      stdout: 'A is on its start mark, as far as its wheels can tell.\n',
+      stderr: '',
+    });
+    assert.ok(Math.abs((await daemon.robot('A')).pos[0] - 50) <= 1);
+  });
+
+  it('move no real robot for an address that is not allowed', async () => {
+    const { session, bridge, clock, log } = await startRig(RACE, { real: { A: {} } });
+    const context = { session, bridge, clock, log, access: new StrangerAccess() };
+    const routes = matchRoutes(context);
+    const web = await startWebServer({
+      ...context,
+      source: bridge,
+      controls: bridge,
+      routes,
+      host: '127.0.0.1',
+      port: 0,
+    });
+    afterTest(() => web.close());
+    for (const path of ['match/ready', 'match/start', 'match/abort', 'home', 'robots/A/home']) {
+      const response = await fetch(`http://127.0.0.1:${web.port}/api/${path}`, { method: 'POST' });
+      assert.deepEqual([response.status, /--allow/.test((await response.json()).error)], [403, true], path);
+    }
+    assert.deepEqual([session.referee.phase, session.homing.isUnderWay], ['idle', false]);
+  });
+});

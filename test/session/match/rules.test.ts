@@ -1,0 +1,148 @@
+import assert from 'node:assert/strict';
+import { Session } from '../../../src/session/session.js';
+import { recordingLog } from '../../support/rig.js';
+import { thymio, worldOf } from '../../support/worlds.js';
+
+const zone = (name, x, y, radius = 15) => ({ type: 'zone', name, x, y, radius });
+const puck = (x, y) => ({ type: 'cylinder', x, y, radius: 2, height: 3, mass: 20, color: 'red' });
+const PAIR = [thymio('A', 80, 100), thymio('B', 120, 100, 180)];
+
+/** A running match in which things are put where the rule is to find them. */
+function play(match, elements) {
+  const world = worldOf([...elements, { type: 'match', seconds: 5, ...match }]);
+  const session = new Session(world, { lockstep: true, noise: false, log: recordingLog() });
+  const { bridge, referee } = session;
+  referee.start(0);
+  return {
+    referee,
+    /** By a robot's name, or by a body's place among the bodies. */
+    put(places) {
+      for (const [name, [x, y]] of Object.entries(places)) {
+        if (name in world.bodies) bridge.placeBody(world.bodies[name].index, { x, y, angle: 0 });
+        else bridge.placeRobot(name, { x, y, angle: 0 }, 0);
+      }
+      session.advance(0.01);
+      return summary();
+    },
+    timeUp() {
+      session.advance(5);
+      return summary();
+    },
+  };
+  function summary() {
+    const { scores, winner, reason } = referee.state();
+    return [Object.values(scores), winner, reason];
+  }
+}
+
+describe('the rule sumo', () => {
+  const sumo = (robots = PAIR) =>
+    play({ rule: 'sumo', zone: 'ring' }, [zone('ring', 100, 100, 50), ...robots]);
+
+  it('is lost by the robot whose axle leaves the ring', () => {
+    const bout = sumo();
+    assert.deepEqual(bout.put({ A: [50.5, 100] }), [[0, 0], null, null]);
+    assert.deepEqual(bout.put({ A: [49.5, 100] }), [[0, 1], 'B', 'A left the ring.']);
+  });
+
+  it('is drawn when both leave in one step, or neither in time', () => {
+    assert.deepEqual(sumo().put({ A: [20, 100], B: [180, 100] }), [
+      [0, 0],
+      null,
+      'A and B left the ring at the same moment.',
+    ]);
+    assert.deepEqual(sumo().timeUp(), [[0, 0], null, 'Time is up. A and B are still in the ring.']);
+  });
+
+  it('goes on until one of three is left, and who comes back stays out', () => {
+    const bout = sumo([...PAIR, thymio('C', 100, 130)]);
+    assert.deepEqual(bout.put({ A: [20, 100] }), [[0, 1, 1], null, null]);
+    assert.deepEqual(bout.put({ A: [80, 100], C: [100, 180] }), [[0, 2, 1], 'B', 'C left the ring.']);
+  });
+});
+
+describe('the rule reach', () => {
+  const reach = (goals) =>
+    play({ rule: 'reach', zone: 'north', goals }, [zone('north', 100, 170), zone('south', 100, 30), ...PAIR]);
+
+  it('is won by the first in its own goal', () => {
+    const race = reach({ B: 'south' });
+    assert.deepEqual(race.put({ A: [100, 30], B: [100, 170] }), [[0, 0], null, null]);
+    assert.deepEqual(race.put({ A: [50, 50], B: [100, 30] }), [[0, 1], 'B', 'B reached the goal.']);
+  });
+
+  it('has no winner after a dead heat, or if nobody arrives', () => {
+    assert.deepEqual(reach().put({ A: [100, 160], B: [100, 180] }), [
+      [1, 1],
+      null,
+      'A and B reached the goal at the same moment.',
+    ]);
+    assert.deepEqual(reach().timeUp(), [[0, 0], null, 'Time is up. No robot reached the goal.']);
+  });
+
+  it('cannot be won by a robot that has forfeited', () => {
+    const race = reach();
+    race.referee.forfeit('A', 'it failed');
+    assert.deepEqual(race.put({ A: [100, 160] }), [[0, 0], null, null]);
+    assert.deepEqual(race.put({ B: [100, 180] }), [
+      [0, 1],
+      'B',
+      'B reached the goal. The program of A has ended: it failed.',
+    ]);
+  });
+});
+
+describe('the rule collect', () => {
+  const FIELD = [
+    zone('west', 50, 100),
+    zone('east', 150, 100),
+    puck(100, 20),
+    puck(100, 40),
+    { ...puck(50, 110), mass: -1 },
+    ...PAIR,
+  ];
+
+  it('counts the loose bodies that are in each goal now', () => {
+    const match = play({ rule: 'collect', goals: { A: 'west', B: 'east' } }, FIELD);
+    assert.deepEqual(match.put({ 0: [50, 100] }), [[1, 0], null, null]);
+    assert.deepEqual(match.put({ 0: [150, 100] }), [[0, 1], null, null]);
+    assert.deepEqual(match.timeUp(), [[0, 1], 'B', 'Time is up. B collected 1 of 2.']);
+  });
+
+  it('credits the nearest robot in a shared goal, and ends when all is in', () => {
+    const match = play({ rule: 'collect', zone: 'west' }, FIELD);
+    assert.deepEqual(match.put({ 0: [50, 100] }), [[1, 0], null, null]);
+    assert.deepEqual(match.put({ 1: [45, 95], B: [30, 80] }), [
+      [1, 1],
+      null,
+      'A and B collected 1 of 2 each.',
+    ]);
+  });
+});
+
+describe('the rule laps', () => {
+  const TRACK = [zone('a', 30, 30), zone('b', 170, 30), zone('c', 100, 170), ...PAIR];
+  const [a, b, c] = [
+    [30, 30],
+    [170, 30],
+    [100, 170],
+  ];
+
+  it('counts a lap only for zones in their order, and ends after the last', () => {
+    const race = play({ rule: 'laps', zones: ['a', 'b', 'c'], laps: 2 }, TRACK);
+    const laps = [c, b, a, c, b, c, a, b].map((place) => race.put({ A: place })[0][0]);
+    assert.deepEqual(laps, [0, 0, 0, 0, 0, 1, 1, 1]);
+    assert.deepEqual(race.put({ A: c }), [[2, 0], 'A', 'A finished 2 laps.']);
+  });
+
+  it('goes to whoever is furthest when time is up', () => {
+    const race = play({ rule: 'laps', zones: ['a', 'b', 'c'] }, TRACK);
+    for (const places of [{ B: a }, { B: b, A: a }]) race.put(places);
+    assert.deepEqual(race.timeUp(), [[0, 0], 'B', 'Time is up. B got furthest: 0 laps and 2 of 3 zones.']);
+  });
+
+  it('gives no lap for standing where zones overlap', () => {
+    const race = play({ rule: 'laps', zones: ['a', 'b'] }, [zone('a', 75, 100), zone('b', 85, 100), ...PAIR]);
+    assert.deepEqual(race.timeUp()[0], [0, 0]);
+  });
+});
