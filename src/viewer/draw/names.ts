@@ -62,7 +62,7 @@ export function standsOut(robot: RobotPiece, selected: Piece | undefined): boole
 }
 
 /**
- * Each name goes above its robot, or else below, or is left out where it would hide another name.
+ * Each name goes above its robot, or else below, or is left out where it would hide another robot or name.
  * It keeps off the other `labels` if it can. `size` is the type's, in pixels.
  */
 export function drawNames(
@@ -80,6 +80,14 @@ export function drawNames(
     plate.y < viewport.height - height / 2 &&
     !placed.some((other) => overlap(plate, other, height));
 
+  const hidesRobot = (plate: Plate, owner: RobotPiece): boolean =>
+    robots.some((robot) => {
+      const width = robot.radius * viewport.scale;
+      return (
+        robot !== owner && overlap(plate, { ...viewport.toScreen(robot.pose), width }, (height + width) / 2)
+      );
+    });
+
   brush.font(`600 ${size}px`, 'center');
   const outstanding = new Set(robots.filter((robot) => standsOut(robot, selected)));
   for (const robot of new Set([...outstanding, ...robots])) {
@@ -95,7 +103,9 @@ export function drawNames(
     const above = { x, y: onScreen(Math.max(...levels)) - height, width };
     const below = { x, y: onScreen(Math.min(...levels)) + height, width };
     const knobIsAbove = robot === selected && Math.sin(pose.angle) > 0.3;
-    const sides = (knobIsAbove ? [below, above] : [above, below]).filter(isFree);
+    const sides = (knobIsAbove ? [below, above] : [above, below]).filter(
+      (side) => isFree(side) && !hidesRobot(side, robot),
+    );
     if (sides.length === 0 && !outstanding.has(robot)) continue;
     const plate =
       sides.find((side) => !labels.some((label) => overlap(side, label, height))) ?? sides[0] ?? above;

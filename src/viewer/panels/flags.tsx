@@ -3,10 +3,10 @@ import type { PlaybackView } from '../../servers/web/protocol.js';
 import { formatTime } from './words.js';
 
 /** In pixels. Moments that lie closer than the first share a flag. */
-const NARROWEST = 26;
+const NARROWEST = 34;
 const WIDEST = 160;
 /** A flag narrower than this has no room for words. */
-const LEGIBLE = 48;
+const LEGIBLE = 56;
 /** The slider's knob keeps this far from its ends. */
 const INSET = 8;
 const MOST_IN_TITLE = 10;
@@ -64,7 +64,7 @@ function FlagRow(props: FlagsProps & { id: string; tone: string; moments: readon
             style={{ left: `${left}px`, maxWidth: `${Math.min(room, WIDEST) - 2}px` }}
             onClick={() => onSeek(next.time)}
           >
-            {shared.length > 1 && <b>{shared.length} </b>}
+            {shared.length > 1 && <b>{shared.length}× </b>}
             {words}
           </button>
         );

@@ -43,7 +43,7 @@ export function ThymioFace({ robot }: { robot: RobotPiece }): VNode {
         <polygon
           points={outline}
           fill={`rgb(${top.map((share) => (255 * share) / brightest).join(' ')})`}
-          opacity={0.8 * brightest}
+          opacity={0.55 * brightest}
         />
         {THYMIO_LEDS.map(([index, x, y, color]) => {
           const intensity = state.leds[index] ?? 0;
