@@ -130,9 +130,21 @@ export class LibraryRobot implements Robot {
     if (this.#runsProgram && this.#robot.physical) this.#target().run();
   }
 
+  /** The world's program for a real robot waits for a go, which in a script is its first step. */
+  startWaitingProgram(): void {
+    const { programs, bridge } = this.#host.core;
+    if (!this.#robot.physical || bridge.stalls.requestsAreStale) return;
+    const target = programs.all.find(({ robot }) => robot === this.#robot);
+    if (target?.state !== 'paused') return;
+    target.run();
+    this.#runsProgram = true;
+  }
+
   #held(): Lease {
     this.#host.checkOpen();
-    if (!this.#lease?.held) this.#lease = this.#robot.take(SCRIPT);
+    if (this.#lease?.held) return this.#lease;
+    this.#lease = this.#robot.take(SCRIPT);
+    this.#runsProgram = false;
     return this.#lease;
   }
 

@@ -59,6 +59,7 @@ export class LibrarySession implements Session {
     if (!(typeof seconds === 'number' && seconds >= 0 && seconds <= LONGEST_STEP))
       throw new Refusal(`A step is ${quote(seconds)}, but it must be from 0 to ${LONGEST_STEP} seconds.`);
     const core = this.#core;
+    if (this.#stepper) for (const robot of this.robots) robot.startWaitingProgram();
     if (this.#stepper || core.drain) await this.#stepSlowly(seconds);
     else core.advance(seconds);
     this.#heard = this.#inboxes.take();
@@ -71,7 +72,7 @@ export class LibrarySession implements Session {
   placeBody(body: string | number, placement: Placement): void {
     this.#checkOpen();
     const { bridge } = this.#core;
-    const index = typeof body === 'number' ? body : this.#indexOf(body);
+    const index = typeof body === 'number' ? body : this.#indexOf(String(body));
     bridge.placeBody(index, poseFor(placement, bridge.body(index)));
   }
 

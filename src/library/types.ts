@@ -8,7 +8,10 @@ export interface SessionOptions {
   world: string | readonly object[];
   /** The same seed and commands give the same run. It is 1 by default. */
   seed?: number;
-  /** Real robots, each as for `--device`. With any, the session keeps to the wall clock. */
+  /**
+   * Real robots, each as for `--device`. With any, the session keeps to the wall clock.
+   * A world's programs start on them with the first step.
+   */
   devices?: readonly string[];
   /** How virtual robots move and sense. It is "enki" by default. */
   model?: 'enki' | 'realistic';
