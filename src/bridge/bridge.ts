@@ -242,6 +242,10 @@ export class Bridge
     return this.robot(robotName).physical !== undefined;
   }
 
+  startMarkOf(robotName: string): Pose {
+    return this.#placing.startMarkOf(this.robot(robotName));
+  }
+
   placeRobot(robotName: string, pose: Pose, age: number): Ignored | undefined {
     return this.#placing.placeRobot(this.robot(robotName), pose, age);
   }

@@ -35,7 +35,7 @@ export class Placing {
     const { arena, options } = this.#host;
     const saved = this.#takeSavedPose(robot, device);
     arena.settle();
-    arena.place(robot.body, saved?.pose ?? this.#startMarkOf(robot));
+    arena.place(robot.body, saved?.pose ?? this.startMarkOf(robot));
     const physical = robot.bind(device);
     if (saved) physical.poseFrom = 'last run';
     if (saved?.isUncertain) physical.twin.doubt(options.clock.now());
@@ -63,8 +63,8 @@ export class Placing {
   placeOnMarks(robots: readonly BridgeRobot[]): void {
     this.#checkFresh(robots);
     for (const robot of robots) {
-      if (robot.physical) robot.physical.fix(this.#startMarkOf(robot), 0, 'placed');
-      else this.#putDown(robot.body, this.#startMarkOf(robot));
+      if (robot.physical) robot.physical.fix(this.startMarkOf(robot), 0, 'placed');
+      else this.#putDown(robot.body, this.startMarkOf(robot));
     }
   }
 
@@ -85,7 +85,7 @@ export class Placing {
     return saved?.device === spec.label && waited <= saved.secondsLeft ? saved : undefined;
   }
 
-  #startMarkOf({ name, body }: BridgeRobot): Pose {
+  startMarkOf({ name, body }: BridgeRobot): Pose {
     const { world } = this.#host.arena;
     const marks = this.#startMarks.get(world) ?? startMarksIn(world);
     this.#startMarks.set(world, marks);

@@ -12,6 +12,9 @@ export interface Endpoint {
 /** After 5 s of quiet Node probes ten times, a second apart, so a vanished client frees its robot within 15 s. */
 export const CLIENT_SOCKETS = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 5000 };
 
+/** A connection that finds the queue full is tried again seconds later, when nothing shows that its request is old. */
+const BACKLOG = 4096;
+
 export function formatEndpoint({ host, port }: Endpoint): string {
   return `${isIPv6(host) ? `[${host}]` : host || '0.0.0.0'}:${port}`;
 }
@@ -19,7 +22,7 @@ export function formatEndpoint({ host, port }: Endpoint): string {
 /** Starts listening and gives the port. `portOption`, such as "--web-port", goes into the cure. */
 export async function listen(server: Server, endpoint: Endpoint, portOption: string): Promise<number> {
   try {
-    await once(server.listen(endpoint.port, endpoint.host || '0.0.0.0'), 'listening');
+    await once(server.listen(endpoint.port, endpoint.host || '0.0.0.0', BACKLOG), 'listening');
   } catch (error) {
     const cures: Record<string, string> = {
       EADDRINUSE: `the port is taken. Stop the program that has it (another robobridge?), or choose another with ${portOption}.`,

@@ -57,7 +57,7 @@ describe('robobridge --record', () => {
   it('goes on running when the system refuses to let the file grow', async () => {
     const path = newPath();
     const command = [process.execPath, ROBOBRIDGE, ...FREE_PORTS, ...SUMO, '--record', path];
-    const daemon = start('sh', ['-c', 'ulimit -f 20 && exec "$@"', 'sh', ...command]);
+    const daemon = start('sh', ['-c', 'ulimit -f 40 && exec "$@"', 'sh', ...command]);
     const api = await apiOf(daemon);
     await daemon.printed(/error: The recording .* has ended/);
     const { end } = await replayOf(path);

@@ -332,7 +332,10 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     });
     runtime.on('ended', (ending) => {
       this.#control.releaseProgram();
-      host.bridge.options.log.info(`The Aseba program of ${robot.name} has ended: ${ending.reason}.`);
+      const { log } = host.bridge.options;
+      log[ending.kind === 'failed' ? 'warn' : 'info'](
+        `The Aseba program of ${robot.name} has ended: ${ending.reason}.`,
+      );
       this.emit('ended', ending);
     });
     this.#runtime = runtime;
