@@ -40,14 +40,12 @@ export const BinaryOperator = {
   and: 0x11,
 } as const;
 
-/** Parts of the operand of `unary`, `binary` and `branch`. A `when` remembers its last result in itself. */
+/** Parts of the operand of `unary`, `binary` and `branch`. */
 export const OPERATOR_MASK = 0xff;
 export const WHEN_BIT = 1 << 8;
-export const WAS_TRUE_BIT = 1 << 9;
 
 /** Ids in a program's event table. A user event's id is its message type. */
 export const INIT_EVENT = 0xffff;
-export const LAST_USER_EVENT = 0x7fff;
 
 export function localEventId(index: number): number {
   return INIT_EVENT - 1 - index;
@@ -78,11 +76,4 @@ export function operandOf(word: number): number {
 
 export function signedOperandOf(word: number): number {
   return (word << 20) >> 20;
-}
-
-const LENGTHS = [1, 1, 2, 1, 1, 2, 2, 1, 1, 1, 2, 3];
-
-/** In words, of the instruction that begins with this one. */
-export function instructionLength(word: number): number {
-  return LENGTHS[opcodeOf(word)] ?? 1;
 }

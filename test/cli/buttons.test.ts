@@ -105,7 +105,11 @@ describe('SD cards in the state folder', () => {
       writeFileSync(join(folder, 'cards', name, 'u9.dat'), bytes);
     }
     const cards = open(folder, log);
-    for (const card of [cards.cardOf('A'), cards.cardOf('B')]) (card.open(9), card.seek(1), card.write([2]));
+    for (const card of [cards.cardOf('A'), cards.cardOf('B')]) {
+      card.open(9);
+      card.seek(1);
+      card.write([2]);
+    }
     await cards.save();
     assert.deepEqual([...readFileSync(join(folder, 'cards/A/u9.dat'))], [1, 1, 2, 0]);
     assert.ok(readFileSync(join(folder, 'cards/B/u9.dat')).equals(big));

@@ -7,7 +7,7 @@ import { BUTTONS, FIRMWARE_MOTOR_PERIOD } from '../thymio/firmware.js';
 import { WAVE_WORDS } from '../thymio/media.js';
 
 /** The robot's variables that each report holds a copy of, with their sizes. */
-export const REPORTED_SENSORS = {
+const REPORTED_SENSORS = {
   'prox.horizontal': 7,
   'prox.ground.delta': 2,
   'prox.ground.reflected': 2,

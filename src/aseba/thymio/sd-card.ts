@@ -1,4 +1,4 @@
-export const SD_FAILED = -1;
+const SD_FAILED = -1;
 /** The file number with which `sd.open` only closes. */
 export const NO_FILE = -1;
 

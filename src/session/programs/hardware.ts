@@ -38,7 +38,7 @@ export function toTargets(speeds: Wheels): Wheels {
   return limitWheels(scaleWheels(speeds, 1 / SPEED_PER_UNIT), TOP_TARGET);
 }
 
-export function onBoardOf({ physical }: BridgeRobot): OnBoard | undefined {
+function onBoardOf({ physical }: BridgeRobot): OnBoard | undefined {
   return physical?.device.driver?.onBoard;
 }
 

@@ -117,7 +117,10 @@ describe('Thymios behind a dongle', () => {
   it('get a stop at once in a flood of commands, and again soon if a command is lost', async () => {
     const { clock, cable, robots, hosts } = await wirelessThymios([14], { loss: 0 });
     const [{ driver }] = hosts;
-    for (let step = 1; step <= 104; step++) (driver.drive(both(5 + (step % 9))), await clock.advance(0.01));
+    for (let step = 1; step <= 104; step++) {
+      driver.drive(both(5 + (step % 9)));
+      await clock.advance(0.01);
+    }
     driver.drive(AT_REST);
     await clock.advance(0.03);
     assert.deepEqual(targetsOf(robots[0]), [0, 0]);

@@ -283,7 +283,10 @@ describe('a session’s programs', () => {
 
   it('start all or none', () => {
     const { bridge, programs } = lockstep();
-    for (const target of programs.all) (load(target, wheels(100)), target.stop());
+    for (const target of programs.all) {
+      load(target, wheels(100));
+      target.stop();
+    }
     bridge.take('B', { label: 'a client', yields: false, timesOut: false });
     assert.throws(() => programs.startAll(), /"B" is busy/);
     assert.equal(programs.of('A').state, 'stopped');

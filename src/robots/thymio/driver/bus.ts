@@ -63,7 +63,7 @@ export class AsebaBus {
         this.send({ type: 'getDescription', version: 4 });
       const nextCall = Math.min(deadline, this.clock.now() + SLOW_ROLL_CALL);
       do await sleep(this.clock, ROLL_CALL);
-      while (found.size === 0 && call + 1 >= BRISK_CALLS && !this.#closed && this.clock.now() < nextCall);
+      while (found.size === 0 && call + 1 >= BRISK_CALLS && !this.closed && this.clock.now() < nextCall);
       quiet = found.size > known ? 0 : quiet + 1;
       const isCabled = found.size === 1 && found.has(CABLED_NODE);
       if (found.size > 0 && quiet >= (isCabled ? 1 : QUIET_CALLS)) break;

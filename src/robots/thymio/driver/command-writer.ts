@@ -1,6 +1,6 @@
 import type { GuardMemory } from '../../../aseba/guard/memory.js';
 import type { MessageBody } from '../../../aseba/messages.js';
-import { AT_REST, isAtRest, sameWheels, type Wheels } from '../../../geometry/wheels.js';
+import { AT_REST, isAtRest, sameWheels } from '../../../geometry/wheels.js';
 import type { Channel } from './channel.js';
 import { TICK_SLACK, type Timing } from './timing.js';
 

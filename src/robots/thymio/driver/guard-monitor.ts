@@ -1,7 +1,7 @@
 import type { Timing } from './timing.js';
 
 /** Seconds for which the guard's count of runs may stand still, as it can while the SD card is written. */
-export const LONGEST_FREEZE = 0.2;
+const LONGEST_FREEZE = 0.2;
 
 /** Tells from the replies whether the guard that was loaded still runs. */
 export class GuardMonitor {
