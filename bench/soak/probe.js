@@ -1,27 +1,69 @@
-// Loaded into the daemon under test. On SIGUSR2 it collects garbage and prints what is still alive.
+// Loaded into each thread of the daemon under test. On SIGUSR2 all collect their garbage, and the main thread
+// prints the sum of what is still alive.
+import { createHook } from 'node:async_hooks';
 import { EventEmitter } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isMainThread } from 'node:worker_threads';
+
+const MEGABYTE = 2 ** 20;
+const channel = new BroadcastChannel('probe');
+channel.unref();
 
 const seen = new WeakSet();
-let emitters = [];
+const emitters = new Set();
+const timers = new Set();
+const forget = new FinalizationRegistry(
+  (reference) => emitters.delete(reference) || timers.delete(reference),
+);
+
+function track(set, object) {
+  if (seen.has(object)) return;
+  seen.add(object);
+  const reference = new WeakRef(object);
+  set.add(reference);
+  forget.register(object, reference);
+}
+
+const alive = (set) => [...set].flatMap((reference) => reference.deref() ?? []);
 
 for (const method of ['on', 'addListener', 'prependListener']) {
   const add = EventEmitter.prototype[method];
   EventEmitter.prototype[method] = function (...args) {
-    if (!seen.has(this)) emitters.push(new WeakRef(this));
-    seen.add(this);
+    track(emitters, this);
     return add.apply(this, args);
   };
 }
+// This also sees the timers that do not keep a process alive, and those inside Node.
+createHook({ init: (_id, type, _cause, timer) => type === 'Timeout' && track(timers, timer) }).enable();
 
-process.on('SIGUSR2', () => {
+async function measureThread() {
+  // The first collection lets the probe drop its own references, and the second frees them.
   globalThis.gc();
-  emitters = emitters.filter((emitter) => emitter.deref());
-  const listeners = emitters
-    .map((emitter) => emitter.deref())
+  await nextTurn();
+  await nextTurn();
+  globalThis.gc();
+  const { heapUsed, external } = process.memoryUsage();
+  const listeners = alive(emitters)
     .flatMap((emitter) => emitter.eventNames().map((name) => emitter.listenerCount(name)))
     .reduce((sum, count) => sum + count, 0);
-  const { rss, heapUsed, external } = process.memoryUsage();
-  console.error(
-    `probe ${JSON.stringify({ resident: rss / 2 ** 20, heap: (heapUsed + external) / 2 ** 20, listeners })}`,
-  );
-});
+  return { heap: (heapUsed + external) / MEGABYTE, timers: alive(timers).length, listeners };
+}
+
+if (isMainThread) {
+  const workers = new Set();
+  process.on('worker', (worker) => workers.add(worker.on('exit', () => workers.delete(worker))));
+  process.on('SIGUSR2', async () => {
+    const threads = [];
+    await new Promise((resolve) => {
+      channel.onmessage = ({ data }) => threads.push(data) === workers.size && resolve();
+      channel.postMessage('measure');
+      if (workers.size === 0) resolve();
+    });
+    threads.push(await measureThread());
+    const total = { resident: process.memoryUsage.rss() / MEGABYTE };
+    for (const [name, value] of threads.flatMap(Object.entries)) total[name] = (total[name] ?? 0) + value;
+    console.error(`probe ${JSON.stringify(total)}`);
+  });
+} else {
+  channel.onmessage = async ({ data }) => data === 'measure' && channel.postMessage(await measureThread());
+}

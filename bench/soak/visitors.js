@@ -3,26 +3,41 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 
-async function stay(seconds, period, act) {
+export async function stay(seconds, period, act) {
   const timer = setInterval(act, period * 1000);
   await sleep(seconds * 1000);
   clearInterval(timer);
 }
 
-export async function lineClient({ port, random }, robot, seconds) {
+export function leave(socket, random) {
+  if (random.chance(0.2)) socket.end('{"cmd": "half a requ\n');
+  else if (random.chance(0.5) && socket.readyState === 'open') socket.resetAndDestroy();
+  else socket.end();
+}
+
+/** Sends `greeting`, and then what `nextRequests` gives, ten times a second. */
+async function speakRobWorld({ port, random }, seconds, greeting, nextRequests) {
   let replies = 0;
   const socket = connect({ host: '127.0.0.1', port, noDelay: true }).on('error', () => undefined);
   socket.on('data', (bytes) => (replies += String(bytes).match(/^(?!.*"error").*\n/gm)?.length ?? 0));
   const send = (request) => socket.write(`${JSON.stringify(request)}\n`);
-  send({ connect: robot });
-  await stay(seconds, 0.1, () => {
-    send({ cmd: 'setSpeed', leftSpeed: random.uniform(-5, 10), rightSpeed: random.uniform(-5, 10) });
-    send({ cmd: 'getSensors' });
-  });
-  if (random.chance(0.2)) socket.end('{"cmd": "half a requ\n');
-  else if (random.chance(0.5) && socket.readyState === 'open') socket.resetAndDestroy();
-  else socket.end();
+  send(greeting);
+  await stay(seconds, 0.1, () => nextRequests(() => random.uniform(-5, 10)).forEach(send));
+  leave(socket, random);
   return replies;
+}
+
+export function lineClient(daemon, robot, seconds) {
+  return speakRobWorld(daemon, seconds, { connect: robot }, (speed) => [
+    { cmd: 'setSpeed', leftSpeed: speed(), rightSpeed: speed() },
+    { cmd: 'getSensors' },
+  ]);
+}
+
+export function steppingClient(daemon, robot, seconds) {
+  return speakRobWorld(daemon, seconds, { connect: [robot] }, (speed) => [
+    { cmd: 'step', seconds: 0.1, speeds: { [robot]: [speed(), speed()] }, send: { [robot]: 42 } },
+  ]);
 }
 
 export async function viewer({ url, random }, robot, seconds) {
@@ -50,7 +65,11 @@ export async function httpClient({ port, url }, robot, seconds) {
 }
 
 /** Leaves no idle connection behind, which would count among the daemon's descriptors. */
-export async function ask(address, method = 'GET') {
-  const response = await fetch(address, { method, headers: { Connection: 'close' } });
+export async function ask(address, method = 'GET', body = undefined) {
+  const response = await fetch(address, {
+    method,
+    headers: { Connection: 'close' },
+    body: JSON.stringify(body),
+  });
   return { ok: response.ok, text: await response.text() };
 }

@@ -1,0 +1,104 @@
+// A crowded arena: faulty links, reloads, and visitors on every port.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAtRest } from '../../dist/geometry/wheels.js';
+import { runEmulators } from '../../dist/robots/emulation/emulated-links.js';
+import { EmulatedEpuck } from '../../dist/robots/epuck/emulator/epuck.js';
+import { EmulatedThymio } from '../../dist/robots/thymio/emulator/thymio.js';
+import { systemClock as clock } from '../../dist/support/clock.js';
+import { serveFaultyRobot } from './faulty-robot.js';
+import { asebaTool, programPanel, tdmClient } from './programmers.js';
+import { Subject } from './subject.js';
+import { httpClient, lineClient, steppingClient, viewer } from './visitors.js';
+
+const VIRTUAL_ROBOTS = 100;
+/** The first Thymios are the programmers', since a program outlives its loader and keeps other visitors out. */
+const PROGRAMMED_ROBOTS = 10;
+/** Seconds. The host is sparing with a WiFi e-puck's connections if they end more often than this. */
+const BETWEEN_WIFI_REBOOTS = 130;
+const PITCH = 40;
+const COLUMNS = 11;
+
+export async function startSwarm(random) {
+  const devices = await Promise.all(
+    [
+      ['thymio2', new EmulatedThymio(), ''],
+      ['thymio2', new EmulatedThymio({ firmware: 11, seed: 2 }), ''],
+      ['epuck', new EmulatedEpuck(), ''],
+      ['epuck', new EmulatedEpuck({ protocol: 'epuck2-wifi' }), '?profile=epuck2-wifi'],
+    ].map(async ([type, emulator, settings], index) => ({
+      name: `real-${index}`,
+      type,
+      settings,
+      ...(await serveFaultyRobot(emulator, random)),
+    })),
+  );
+  runEmulators(
+    clock,
+    devices.map(({ emulator }) => emulator),
+  );
+  const virtual = Array.from({ length: VIRTUAL_ROBOTS }, (_, index) => ({
+    name: `virtual-${index}`,
+    type: index % 2 && index >= PROGRAMMED_ROBOTS ? 'epuck' : 'thymio2',
+  }));
+  const programmed = [devices[0], ...virtual.slice(0, PROGRAMMED_ROBOTS)];
+  const driven = virtual.slice(PROGRAMMED_ROBOTS);
+  const world = [
+    { type: 'world', width: COLUMNS * PITCH, height: COLUMNS * PITCH, color: 'white' },
+    ...[...devices, ...virtual].map(({ name, type }, index) => ({
+      name,
+      type,
+      x: PITCH * (0.5 + (index % COLUMNS)),
+      y: PITCH * (0.5 + Math.floor(index / COLUMNS)),
+    })),
+  ];
+  const settings = {
+    device: devices.map(({ name, address, settings }) => `${name}=${address}${settings}`),
+    ...{ 'aseba-port': 0, tdm: true, 'tdm-port': 0, 'tdm-ws-port': 0, 'tdm-announce': false },
+    'record-limit': 2,
+  };
+  const daemon = await Subject.start(world, settings, random);
+
+  let nextWifiReboot = clock.now() + BETWEEN_WIFI_REBOOTS / 2;
+  /** Its firmware takes ten connections until it is switched off, so most of its faults must not end one. */
+  function troubleWifi({ emulator, suffer }) {
+    if (clock.now() < nextWifiReboot)
+      return suffer(daemon.pick(['garble', 'stall']), random.uniform(0.1, 1.5));
+    nextWifiReboot = clock.now() + BETWEEN_WIFI_REBOOTS;
+    emulator.reboot();
+    return suffer('cut', random.uniform(0.1, 4));
+  }
+
+  async function stir(until) {
+    const faults = (device) =>
+      daemon.repeat(until, async (seconds) => {
+        await sleep(seconds * 1000);
+        if (clock.now() > until || random.chance(0.5)) return;
+        daemon.count('faults');
+        if (device.settings.includes('wifi')) return troubleWifi(device);
+        await device.suffer(daemon.pick(['cut', 'garble', 'stall', 'reboot']), random.uniform(0.1, 4));
+      });
+    const operator = daemon.repeat(until, async (seconds) => {
+      await sleep(seconds * 1000);
+      if (random.chance(0.1)) daemon.count('reloads', daemon.child.kill('SIGHUP'));
+      for (const verb of random.chance(0.1) ? ['stop', 'resume'] : []) await daemon.api(verb, 'POST');
+    });
+    const crowd = (count, visitor, robots) =>
+      Array.from({ length: count }, () => daemon.visits(until, visitor, robots));
+    await Promise.all([
+      operator,
+      ...devices.flatMap((device) => [faults(device), daemon.visits(until, lineClient, [device])]),
+      ...crowd(12, lineClient, driven),
+      ...crowd(1, steppingClient, driven),
+      ...crowd(3, viewer, driven),
+      ...crowd(1, httpClient, driven),
+      ...crowd(2, asebaTool, programmed),
+      ...crowd(4, tdmClient, programmed),
+      ...crowd(1, programPanel, programmed),
+    ]);
+    await daemon.api(`robots/${devices[0].name}/release`, 'POST');
+  }
+
+  const findUnrest = () =>
+    devices.flatMap(({ name, emulator }) => (isAtRest(emulator.chassis.targets) ? [] : `${name} is moving`));
+  return { name: 'swarm', daemon, stir, findUnrest };
+}
