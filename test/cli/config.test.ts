@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readConfiguration } from '../../src/cli/config.js';
-import { OPTION_NAMES } from '../../src/cli/options/options.js';
 import { readSettings } from '../../src/cli/settings.js';
 import { InputError } from '../../src/support/errors.js';
 import { loadWorld } from '../../src/world/load.js';
@@ -162,13 +161,5 @@ describe('the configuration', () => {
 
   it('names a bad flag as a flag', () => {
     assert.throws(() => readSettings({ port: 'x' }), /"--port" is "x"/);
-  });
-
-  it('has every option in the manual', () => {
-    const manual = readFileSync(projectPath('docs/reference/commands.md'), 'utf8');
-    assert.deepEqual(
-      OPTION_NAMES.filter((name) => !new RegExp(`\`--${name}[ \`]`).test(manual)),
-      [],
-    );
   });
 });

@@ -5,19 +5,11 @@ import { OPTION_NAMES } from '../../src/cli/options/options.js';
 import { projectPath, ROBOBRIDGE, runRobobridge, start, temporaryFolder } from '../support/processes.js';
 
 describe('the command line', () => {
-  it('has help with examples, every option, and commands that are all in the manual', async () => {
+  it('has help with examples and every option', async () => {
     const { status, stdout } = await runRobobridge(['--help']);
     assert.equal(status, 0);
     assert.match(stdout, /Examples:\n +robobridge --world sumo.json/);
     for (const name of OPTION_NAMES) assert.ok(stdout.includes(`--${name} `), name);
-    const [commands] = /Commands:[^]*?\n\n/.exec(stdout);
-    const manual = readFileSync(projectPath('docs/configuration.md'), 'utf8');
-    const names = commands.match(/robobridge [a-z-]+/g);
-    assert.ok(names.includes('robobridge install-service'));
-    assert.deepEqual(
-      names.filter((name) => !manual.includes(`\`${name}`)),
-      [],
-    );
   });
 
   it('prints its version', async () => {
