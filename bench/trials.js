@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { distanceBetween } from '../src/geometry/pose.js';
 import { readEntries } from '../src/session/trials/entries.js';
 import { playOnRobots } from '../src/session/trials/real-series.js';
-import { TrialPlayer } from '../src/session/trials/trial.js';
+import { TrialPlayer } from '../src/session/trials/player.js';
 import { hangCamera } from '../test/session/camera-rig.js';
 import { projectPath, ROBOBRIDGE } from '../test/support/processes.js';
 import { startRig } from '../test/support/rig.js';
@@ -73,11 +73,12 @@ async function measureEmulated(count) {
     elements.filter(({ type }) => ['thymio2', 'zone', 'match'].includes(type)),
     {
       arena: { width: 100, height: 100, ground: projectPath('worlds/sumo.ppm') },
-      real: { 'Thymio-01': { wheelErrors: { slip: 0.05, mismatch: 0.02 } } },
+      real: { 'Thymio-01': {} },
       noise: true,
     },
   );
   const { session, bridge } = rig;
+  rig.emulators['Thymio-01'].chassis.setWheelErrors({ slip: 0.05, mismatch: 0.02 }, 1);
   const camera = hangCamera(rig);
   const misses = [];
   bridge.on('event', ({ kind, phase }) => {

@@ -6,8 +6,7 @@ import { AT_REST, type Wheels, wheelsFrom } from '../geometry/wheels.js';
 import { Refusal } from '../support/errors.js';
 import { clamp } from '../support/numbers.js';
 import { Random } from '../support/random.js';
-import type { Homing } from './homing/homing.js';
-import type { Referee } from './match/referee.js';
+import type { Session } from './session.js';
 
 const CONTROL_PERIOD = 0.05;
 /** Without a referee: the ring's radius as a share of the arena's width, as in the sumo world. */
@@ -27,10 +26,7 @@ interface Fighter {
   strength: number;
 }
 
-interface Officials {
-  readonly referee: Referee;
-  readonly homing: Homing;
-}
+type Officials = Pick<Session, 'referee' | 'homing' | 'devices'>;
 
 /**
  * Lets the world's first two robots fight bout after bout. One that a client took stays out until a reset.
@@ -86,6 +82,8 @@ export function runDemo(bridge: Bridge, officials?: Officials): void {
 
   enlist();
   bridge.on('world', enlist);
+  // An emulated device that answers late takes its robot from the demo.
+  officials?.devices.fleet.on('bound', enlist);
   bridge.on('event', ({ kind }) => kind === 'reset' && enlist());
   bridge.on('tick', () => {
     const { time, world } = bridge;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { wheels } from '../session/programs/rig.js';
 import { assertNear } from '../support/assertions.js';
 import { worldFile } from '../support/daemon.js';
 import {
@@ -112,6 +113,17 @@ describe('robobridge run', () => {
     reasons.forEach((reason, index) =>
       assert.match(stderr, new RegExp(`seed ${index + 1}: .*Thymio-01.*${reason.source}`)),
     );
+  });
+
+  it('finds an Aseba program that hangs, but lets one wait for an obstacle in a loop', async () => {
+    const hanging = programFile('hang.txt', 'var a\nwhile a == 0 do end');
+    const waiting = programFile('wait.txt', `${wheels(40)}while prox.horizontal[2] < 4000 do end`);
+    const { rows, stderr } = await run('--world', 'sumo', '--program', waiting, hanging, '--seeds', '1');
+    assert.deepEqual(
+      rows.map(({ won }) => won),
+      ['true', 'false'],
+    );
+    assert.match(stderr, /seed 1: The program of Thymio-02 has ended: it hung for 3 s in a loop at line 2/);
   });
 
   it('keeps the finished rows at Ctrl-C, and says which seeds are left', async () => {

@@ -1,7 +1,8 @@
 import type { Entries } from '../../session/trials/entries.js';
 import { playOnRobots } from '../../session/trials/real-series.js';
 import { USUAL_DURATION, withDuration } from '../../session/trials/simulation.js';
-import { TrialPlayer, type TrialResult } from '../../session/trials/trial.js';
+import { TrialPlayer } from '../../session/trials/player.js';
+import type { TrialResult } from '../../session/trials/trial.js';
 import { Failure, messageOf } from '../../support/errors.js';
 import type { LoadedWorld } from '../../world/load.js';
 import type { Configuration } from '../config.js';

@@ -1,7 +1,8 @@
 import { sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
 import type { Session } from '../session.js';
-import type { TrialPlayer, TrialResult } from './trial.js';
+import type { TrialPlayer } from './player.js';
+import type { TrialResult } from './trial.js';
 
 /** Seconds. */
 const POLL_PERIOD = 0.05;

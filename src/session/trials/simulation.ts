@@ -5,7 +5,8 @@ import type { World } from '../../world/world.js';
 import { record } from '../record.js';
 import { Session } from '../session.js';
 import type { Entries } from './entries.js';
-import { TrialPlayer, type TrialResult } from './trial.js';
+import { TrialPlayer } from './player.js';
+import type { TrialResult } from './trial.js';
 
 /** Seconds, for a world without a match. */
 export const USUAL_DURATION = 60;

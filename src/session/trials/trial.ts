@@ -1,18 +1,10 @@
 import { STEP } from '../../arena/body.js';
-import type { CompiledProgram } from '../../aseba/compiler/compile.js';
-import { compileFile } from '../../aseba/compiler/program-file.js';
-import { sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import { rewindEntrants, stopPrograms } from '../match/entrants.js';
 import { watchForInterruptions } from '../match/interruptions.js';
-import type { AsebaTarget } from '../programs/target.js';
 import type { Session } from '../session.js';
-import type { AsebaEntry, Entries } from './entries.js';
-import { Scripts } from './scripts.js';
-
-/** Between two calls of a JavaScript program: 20 a second. */
-const STEPS_PER_CALL = 5;
+import { HangWatch } from './hang-watch.js';
 
 export interface RobotResult {
   readonly robot: string;
@@ -32,78 +24,15 @@ export interface TrialResult {
   readonly robots: readonly RobotResult[];
 }
 
-/** Plays trials, each in a session that is at the start of its seed. It compiles each Aseba program only once. */
-export class TrialPlayer {
-  readonly #compiled = new Map<AsebaEntry, CompiledProgram>();
-
-  /** `seconds` is the length of a trial in a world without a match. */
-  constructor(
-    private readonly entries: Entries,
-    private readonly seconds: number,
-  ) {}
-
-  /** A faulty program is an `InputError`. */
-  compile({ programs }: Session): [AsebaTarget, CompiledProgram][] {
-    return this.entries.aseba.map((entry) => {
-      const { robot: name, path: file, text } = entry;
-      const target = programs.of(name);
-      const { description, nodeId } = target;
-      const program =
-        this.#compiled.get(entry) ?? compileFile(text, description, { file, robot: { name, nodeId } });
-      this.#compiled.set(entry, program);
-      return [target, program];
-    });
-  }
-
-  /** A trial that is interrupted, as by a lost link, has no result and is a `Failure`. */
-  async play(session: Session): Promise<TrialResult> {
-    const { bridge, programs } = session;
-    const trial = new Trial(session, this.seconds);
-    const scripts =
-      this.entries.scripts.length > 0
-        ? new Scripts(bridge, this.entries.scripts, (robot, reason) => trial.noteFailure(robot, reason))
-        : undefined;
-    const follow = (): void => {
-      trial.step();
-      if (trial.isOver) scripts?.release();
-    };
-    try {
-      const startScripts = await scripts?.load();
-      for (const [target, program] of this.compile(session)) target.load(program);
-      trial.start();
-      startScripts?.();
-      bridge.on('step', follow);
-      while (!trial.isOver) {
-        if (scripts) await scripts.control(trial.time);
-        if (scripts?.isBroken) trial.cutShort();
-        else if (!session.lockstep) await sleep(session.clock, STEPS_PER_CALL * STEP);
-        else advance(session, trial, scripts || session.drain ? STEPS_PER_CALL : Infinity);
-        await session.drain?.();
-      }
-      return trial.result();
-    } finally {
-      bridge.off('step', follow);
-      stopPrograms(programs);
-      await scripts?.close();
-    }
-  }
-}
-
-function advance({ bridge }: Session, trial: Trial, mostSteps: number): void {
-  for (let steps = 0; steps < mostSteps && !trial.isOver; steps++) {
-    bridge.step();
-    bridge.tick();
-  }
-}
-
 /** One trial's time and result: the referee's, or in a world without a match its own. */
-class Trial {
+export class Trial {
   readonly #session: Session;
   readonly #isRefereed: boolean;
   readonly #lastStep: number;
   readonly #failures = new Map<string, string>();
   #findInterruption: () => string | undefined = () => undefined;
   #before: readonly { distance: number; contactsBegun: number }[] = [];
+  #hangWatches: readonly HangWatch[] = [];
   #steps = 0;
   #ending: TrialResult | Failure | undefined;
 
@@ -136,6 +65,7 @@ class Trial {
         return bridge.arena === arena ? findMishap() : 'The arena was reset.';
       };
     }
+    this.#hangWatches = programs.all.map((target) => new HangWatch(target));
     this.#before = bridge.robots.map(({ body: { distance, contactsBegun } }) => ({
       distance,
       contactsBegun,
@@ -150,6 +80,12 @@ class Trial {
   step(): void {
     if (this.isOver) return;
     this.#steps++;
+    for (const watch of this.#hangWatches) {
+      const reason = watch.check(this.#steps);
+      if (reason === undefined) continue;
+      watch.target.stop();
+      this.noteFailure(watch.target.robot.name, reason);
+    }
     const interruption = this.#findInterruption();
     if (interruption) this.#end(interruption);
     else if (this.#isRefereed ? !this.#session.referee.isUnderWay : this.#steps >= this.#lastStep)

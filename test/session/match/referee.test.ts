@@ -160,6 +160,16 @@ describe('the demo in a world with a match', () => {
     assert.equal(match().phase, 'idle');
   });
 
+  it('takes an emulated robot whose device comes late', async () => {
+    const { bridge, session, clock, state } = await startSumo();
+    const specs = session.devices.fleet.devices.map(({ spec }) => spec);
+    await clock.settle(session.devices.removeAllBut([]));
+    runDemo(bridge, session);
+    await clock.settle(session.devices.addMissing(specs));
+    await clock.until(() => state('A').device.sent[0] !== 0, 20);
+    assert.equal(state('A').controller, 'demo');
+  });
+
   it('moves no real robot that is not emulated, and calls no match for it', async () => {
     const { bridge, session, clock, match, emulators } = await startSumo();
     bridge.robot('A').physical.device.spec.address.kind = 'serial';
