@@ -116,8 +116,8 @@ describe('robobridge run', () => {
   });
 
   it('finds an Aseba program that hangs, but lets one wait for an obstacle in a loop', async () => {
-    const hanging = programFile('hang.txt', 'var a\nwhile a == 0 do end');
-    const waiting = programFile('wait.txt', `${wheels(40)}while prox.horizontal[2] < 4000 do end`);
+    const hanging = programFile('hang.txt', 'var a\nwhile a == 0 do a = 0 end');
+    const waiting = programFile('wait.txt', `var a\n${wheels(40)}while prox.horizontal[2] < 4000 do a++ end`);
     const { rows, stderr } = await run('--world', 'sumo', '--program', waiting, hanging, '--seeds', '1');
     assert.deepEqual(
       rows.map(({ won }) => won),

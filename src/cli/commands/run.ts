@@ -62,7 +62,7 @@ export const runCommand: CommandModule = {
       ]),
   async handler(given) {
     if (given.seeds === undefined) throw new InputError('No seeds are given. Add, say, --seeds 1-30.');
-    const seeds = parseSeeds([given.seeds].flat().join(','));
+    const seeds = parseSeeds([given.seeds as string | string[]].flat().join(','));
     const jobs = given.jobs === undefined ? undefined : parseJobs(String(lastOf(given.jobs)));
     const programs = [given.program ?? [], given.more ?? []].flat();
     const { runTrials } = await import('../trials/run-trials.js');

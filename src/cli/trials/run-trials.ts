@@ -66,7 +66,7 @@ export async function runTrials(flags: Flags, { seeds, jobs, hasHeader }: Series
     hasEndedByItself = true;
     return end(error);
   };
-  process.stdout.on('error', (error) => {
+  process.stdout.on('error', (error: Error) => {
     void finish(
       codeOf(error) === 'EPIPE' ? undefined : new Failure(`The rows cannot be written: ${error.message}.`),
     );
