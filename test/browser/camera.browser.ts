@@ -2,9 +2,8 @@ import assert from 'node:assert/strict';
 import jpeg from 'jpeg-js';
 import { json } from '../../src/servers/web/replies.js';
 import { get } from '../../src/servers/web/routes/route.js';
-import { StagedArena } from '../servers/web/stage.js';
 import { assertNear } from '../support/assertions.js';
-import { cornersOnScreen, openPanel, showsColor, showsText, stage } from './pages.js';
+import { arenaWith, cornersOnScreen, openPanel, showsColor, showsText, stage } from './pages.js';
 
 const marker = (id, role, name, pos, corners) => ({
   id,
@@ -17,9 +16,9 @@ const marker = (id, role, name, pos, corners) => ({
   corners,
 });
 
-function watchedArena(source = '/dev/video0') {
+function watchedArena() {
   const camera = {
-    source,
+    source: '/dev/video0',
     state: 'online',
     size: [640, 360],
     frameRate: 30,
@@ -42,9 +41,7 @@ function watchedArena(source = '/dev/video0') {
     ],
     problems: [{ code: 'missing', marker: 11, message: 'The marker of <real> is not seen.' }],
   };
-  const arena = new StagedArena();
-  const state = arena.state.bind(arena);
-  return Object.assign(arena, { state: () => ({ ...state(), camera }) });
+  return arenaWith({ camera });
 }
 
 const ROWS = ['1111111111', ...Array(8).fill('1000000001'), '1111111111'];

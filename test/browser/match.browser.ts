@@ -1,11 +1,21 @@
 import assert from 'node:assert/strict';
-import { StagedArena } from '../servers/web/stage.js';
+import { change, NO_FIELDS } from '../../src/servers/web/routes/route.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { thymio } from '../support/worlds.js';
-import { open, openPanel, showsText, stage, writesOnCanvas } from './pages.js';
+import { arenaWith, open, openPanel, select, showsText, stage, writesOnCanvas } from './pages.js';
+
+const collecting = (changes) => ({
+  rule: 'collect',
+  timeLeft: 60,
+  scores: { A: 1, B: 5, C: 0, D: 3, E: 2 },
+  series: { played: 0, draws: 0, wins: {} },
+  winner: null,
+  reason: null,
+  ...changes,
+});
 
 describe('a match in the viewer', () => {
-  it('is made ready, started, won and aborted, and a real robot is sent home', async () => {
+  it('is made ready, started, won and aborted', async () => {
     const ring = { type: 'zone', name: 'ring', x: 50, y: 50, radius: 38 };
     const elements = [
       thymio('a', 32, 50),
@@ -13,19 +23,11 @@ describe('a match in the viewer', () => {
       ring,
       { type: 'match', rule: 'sumo', zone: 'ring' },
     ];
-    const daemon = await startDaemon([
-      '--world',
-      worldFile(elements, { width: 100, height: 100 }),
-      '--device',
-      'a=emulated',
-    ]);
-    await daemon.linkIs('a', 'online');
+    const daemon = await startDaemon(['--world', worldFile(elements, { width: 100, height: 100 })]);
     const page = await open(daemon.url);
     const press = (label) => page.locator('#referee').getByText(label).click();
     await openPanel(page, 'Match');
     assert.equal(await page.isVisible('#scoreboard'), false);
-    await press('Home');
-    await showsText(page, '#match', 'a got home');
     await press('Ready');
     await showsText(page, '#headline', 'Ready');
     await press('Start');
@@ -38,24 +40,28 @@ describe('a match in the viewer', () => {
     await showsText(page, '#match', '1 played, 0 drawn');
   });
 
+  it('sends real robots home, and says how that goes', async () => {
+    const homing = [];
+    const home = change('POST', /^\/api\/home$/, NO_FIELDS, () => {
+      homing.push({ robot: 'real', phase: 'driving', distance: 31.2, reason: null });
+    });
+    const { page } = await stage({
+      arena: arenaWith({ match: collecting({ phase: 'idle' }), homing }),
+      routes: [home],
+    });
+    await openPanel(page, 'Match');
+    await page.getByRole('button', { name: 'Home' }).click();
+    await showsText(page, '#match', 'real is driving home, 31 cm away.');
+    Object.assign(homing[0], { phase: 'failed', reason: 'A box is in its way.' });
+    await openPanel(page, 'Robots');
+    await select(page, 'real');
+    await showsText(page, '#inspector', 'A box is in its way.');
+  });
+
   it("shows the leaders, the countdown and the result in the projector's picture", async () => {
-    const arena = new StagedArena();
-    const scores = { A: 1, B: 5, C: 0, D: 3, E: 2 };
-    const series = { played: 0, draws: 0, wins: {} };
-    const match = {
-      rule: 'collect',
-      phase: 'countdown',
-      countdown: 1.2,
-      timeLeft: 60,
-      scores,
-      series,
-      winner: null,
-      reason: null,
-    };
-    const state = arena.state.bind(arena);
-    arena.state = () => ({ ...state(), match });
-    const { page } = await stage({ arena, address: '?projector' });
-    await writesOnCanvas(page, ['B 5  ·  D 3  ·  E 2  ·  A 1', '1'], () => (match.countdown = 0.5));
+    const match = collecting({ phase: 'countdown', countdown: 1.2 });
+    const { page } = await stage({ arena: arenaWith({ match }), address: '?projector' });
+    await writesOnCanvas(page, ['B: 5  ·  D: 3  ·  E: 2  ·  A: 1', '1'], () => (match.countdown = 0.5));
     const result = { phase: 'finished', outcome: 'won', winner: 'B', reason: 'Time is up.' };
     await writesOnCanvas(page, ['B wins', 'Time is up.'], () => Object.assign(match, result));
   });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { PNG } from 'pngjs';
 import { systemClock } from '../../src/support/clock.js';
 import { Viewport } from '../../src/viewer/stage/viewport.js';
-import { serve } from '../servers/web/stage.js';
+import { serve, StagedArena } from '../servers/web/stage.js';
 import { afterTest, eventually } from '../support/processes.js';
 import { launchChromium } from './chromium.js';
 
@@ -30,6 +30,13 @@ export async function open(url, contextOptions = {}) {
   await page.goto(url);
   await page.locator('#zoom, #fitting, #pattern').waitFor({ state: 'attached' });
   return Object.assign(page, { requested });
+}
+
+/** A staged arena whose state has these fields too. */
+export function arenaWith(fields) {
+  const arena = new StagedArena();
+  const state = arena.state.bind(arena);
+  return Object.assign(arena, { state: () => ({ ...state(), ...fields }) });
 }
 
 /** The viewer on a staged arena. */

@@ -62,7 +62,8 @@ export class ArenaPainter {
     this.#drawStartMarks(projected);
     const places = layers.names ? drawPlaceNames(brush, frame.world, typeSize - 1, projected) : [];
 
-    withinWalls(brush, frame, () => detailed.forEach((robot) => drawUncertainty(brush, robot)));
+    if (!projected)
+      withinWalls(brush, frame, () => detailed.forEach((robot) => drawUncertainty(brush, robot)));
     if (layers.trails) {
       brush.at();
       drawThinTrails(brush, plain);

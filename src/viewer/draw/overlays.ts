@@ -67,12 +67,14 @@ export function drawRays(brush: Brush, { model: { proximity }, pose, rays }: Rob
 export function drawUncertainty(brush: Brush, { pose, model, state: { device } }: RobotPiece): void {
   if (!device?.uncertainty) return;
   const { distance, angle } = device.uncertainty;
+  // A wide band is a pale one, or it would hide the arena.
+  const opacity = Math.min(0.25, 1.5 / distance);
   brush.at(pose);
-  traceHull(brush, model).stroke(COLORS.amber, (2 * distance) / brush.pixel, { opacity: 0.25 });
+  traceHull(brush, model).stroke(COLORS.amber, (2 * distance) / brush.pixel, { opacity });
   if (angle < LEAST_FAN_DEGREES) return;
   const half = toRadians(Math.min(angle, 180));
   brush.line([ORIGIN]).context.arc(0, 0, model.radius + distance + 4, -half, half);
-  brush.fill(COLORS.amber, 0.25);
+  brush.fill(COLORS.amber, opacity);
 }
 
 /** Where a robot starts. It stays on the floor when the robot has left. */

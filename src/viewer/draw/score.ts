@@ -19,7 +19,7 @@ export function drawScore(brush: Brush, match: MatchState): void {
     brush.box(0, 0, needed, 1.5 * type, type / 3).fill(color, 0.9);
     brush.text(text, 0, COLORS.paper);
   };
-  const scores = leadersOf(match).map(({ name, points }) => `${shorten(name)} ${points}`);
+  const scores = leadersOf(match).map(({ name, points }) => `${shorten(name)}: ${points}`);
   plate(scores.join('  ·  '), size, size, COLORS.ink);
   if (match.phase === 'countdown')
     return plate(String(Math.ceil(match.countdown)), height / 2, 5 * size, COLORS.ink);

@@ -19,7 +19,7 @@ export function ViewTools({ stage }: { stage: Stage }): VNode {
           </button>
         ))}
       </div>
-      <div id="zoom" class="tools" role="group" aria-label="Zoom">
+      <div id="zoom" class={viewport.fitted ? 'tools fitted' : 'tools'} role="group" aria-label="Zoom">
         <button aria-label="Zoom out" title="Zoom out (-)" onClick={() => stage.zoom(1 / ZOOM_STEP)}>
           −
         </button>

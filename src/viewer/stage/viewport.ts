@@ -3,6 +3,9 @@ import { clamp } from '../../support/numbers.js';
 
 /** In pixels, round the arena when all of it is shown. The tools lie along the bottom. */
 const MARGIN = { side: 20, top: 22, bottom: 62 };
+/** A phone's view is this low at most, and has no tools to make room for. */
+const LOW_PIXELS = 420;
+const PHONE_MARGIN = { side: 14, top: 14, bottom: 14 };
 const MOST_PIXELS_PER_CM = 60;
 
 interface Size {
@@ -31,7 +34,8 @@ export class Viewport {
     if (bare || arena.width !== this.#arena.width || arena.height !== this.#arena.height) this.fit();
     ({ width: this.width, height: this.height } = canvas);
     this.#arena = arena;
-    const { side, top, bottom } = bare ? { side: 0, top: 0, bottom: 0 } : MARGIN;
+    const margin = this.height < LOW_PIXELS ? PHONE_MARGIN : MARGIN;
+    const { side, top, bottom } = bare ? { side: 0, top: 0, bottom: 0 } : margin;
     this.#fittingScale = Math.min(
       Math.max(1, this.width - 2 * side) / arena.width,
       Math.max(1, this.height - top - bottom) / arena.height,
