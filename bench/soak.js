@@ -16,7 +16,8 @@ const BOUNDS = {
   descriptors: (early) => early,
   // A count meets each link and the camera at any point of their cycles.
   timers: (early) => early + 5,
-  listeners: (early) => early,
+  // A file may be rotating, and a robot may still refer to its last client. One left by each visit would be thousands.
+  listeners: (early) => 1.1 * early,
 };
 const MOST_DRIFT = 0.001;
 /** Seconds. An idle arena takes its steps ten at a time. */

@@ -77,14 +77,13 @@ async function run(command, args) {
 }
 
 export async function surveyFlags(command) {
-  const answers = {};
-  for (const name of COMMANDS) {
+  async function flagsOf(name) {
     const { stdout } = await run(command, [name, '--help'].filter(Boolean));
     const options = stdout.matchAll(/^ +(?:-\w, )?(--[a-z-]+)/gm);
     const usage = /^robobridge( [a-z-]+)?/.exec(stdout)[0].replace(' ', '_');
-    answers[`${name} --help`.trim()] = new Set([usage, ...Array.from(options, ([, flag]) => flag)]);
+    return [`${name} --help`.trim(), new Set([usage, ...Array.from(options, ([, flag]) => flag)])];
   }
-  return answers;
+  return Object.fromEntries(await Promise.all(COMMANDS.map(flagsOf)));
 }
 
 export async function surveyDaemon(command) {
