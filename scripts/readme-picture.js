@@ -9,7 +9,8 @@ import { fileURLToPath } from 'node:url';
 import { startNode } from '../bench/daemon.js';
 import { launchChromium } from '../test/browser/chromium.js';
 
-const SECONDS = 20;
+/** It shows this much of the first bout that is won, up to a little after its end. */
+const SECONDS = 18;
 const FILTERS = [
   'fps=10,scale=900:-1:flags=lanczos,split[frames][sample]',
   '[sample]palettegen=max_colors=96[palette]',
@@ -20,6 +21,8 @@ const MOST_BYTES = 1.5e6;
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const folder = mkdtempSync(join(tmpdir(), 'robobridge-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
+// The user's own saved poses stay as they are.
+process.env.XDG_STATE_HOME = folder;
 
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
@@ -29,14 +32,16 @@ await page.goto(/web API: (\S+)/.exec(log)[1]);
 await page.locator('.row').first().click();
 await page.mouse.move(0, 0);
 
-const frames = [];
+let frames = [];
 const devTools = await page.context().newCDPSession(page);
 devTools.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
   frames.push({ bytes: Buffer.from(data, 'base64'), time: metadata.timestamp });
+  frames = frames.filter(({ time }) => time > metadata.timestamp - SECONDS);
   devTools.send('Page.screencastFrameAck', { sessionId }).catch(() => undefined);
 });
 await devTools.send('Page.startScreencast', { format: 'png', everyNthFrame: 2 });
-await sleep(1000 * SECONDS);
+await page.locator('#headline', { hasText: 'wins' }).waitFor({ timeout: 200_000 });
+await sleep(2500);
 await browser.close();
 child.kill();
 
@@ -55,7 +60,7 @@ execFileSync('ffmpeg', [
   FILTERS.join(';'),
   'docs/viewer.gif',
 ]);
-writeFileSync('docs/viewer.png', frames[frames.length >> 1].bytes);
+writeFileSync('docs/viewer.png', frames[frames.length >> 2].bytes);
 
 const { size } = statSync('docs/viewer.gif');
 console.log(`docs/viewer.gif has ${size} bytes, from ${frames.length} frames.`);

@@ -91,7 +91,7 @@ export class ArenaPainter {
         : [];
     const named =
       robots.length <= MOST_NAMES ? robots : detailed.filter((robot) => standsOut(robot, selected));
-    if (layers.names) drawNames(brush, named, selected, typeSize, [...taken, ...places]);
+    if (layers.names) drawNames(brush, named, selected, typeSize, { readings: taken, places });
     if (projected && hasScore(frame.state.match)) drawScore(brush, frame.state.match);
     if (projected) for (const marker of frame.state.camera?.markers ?? []) lightMarker(brush, marker);
     else if (!narrow) drawScaleBar(brush);

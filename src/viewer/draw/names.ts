@@ -63,18 +63,18 @@ export function standsOut(robot: RobotPiece, selected: Piece | undefined): boole
 
 /**
  * Each name goes above its robot, or else below, or is left out where it would hide another robot or name.
- * It keeps off the other `labels` if it can. `size` is the type's, in pixels.
+ * It keeps off the readings, and off the names of places if it can. `size` is the type's, in pixels.
  */
 export function drawNames(
   brush: Brush,
   robots: readonly RobotPiece[],
   selected: Piece | undefined,
   size: number,
-  labels: readonly Plate[],
+  { readings, places }: Record<'readings' | 'places', readonly Plate[]>,
 ): void {
   const { context, viewport } = brush;
   const height = 1.7 * size;
-  const placed: Plate[] = [];
+  const placed = [...readings];
   const isFree = (plate: Plate): boolean =>
     plate.y > height / 2 &&
     plate.y < viewport.height - height / 2 &&
@@ -108,7 +108,9 @@ export function drawNames(
     );
     if (sides.length === 0 && !outstanding.has(robot)) continue;
     const plate =
-      sides.find((side) => !labels.some((label) => overlap(side, label, height))) ?? sides[0] ?? above;
+      sides.find((side) => !places.some((place) => overlap(side, place, height))) ??
+      sides[0] ??
+      (knobIsAbove ? below : above);
     placed.push(plate);
     brush.onScreen(plate);
     brush.box(0, 0, width, height, size).fill(state.device ? COLORS[state.device.state] : COLORS.ink, 0.92);
