@@ -27,6 +27,7 @@ const ROUTES = [
   ['POST', '/api/stop'],
   ['POST', '/api/resume'],
   ['POST', '/api/reset'],
+  ['POST', '/api/reset?_=1', null],
   ['POST', '/api/mark', { label: 'trial 1' }],
   ['PUT', '/api/robots/Real/pose', { pos: [30, 110], angle: 90, age: 0.1 }],
   ['PUT', '/api/robots/Thymio/pose', { pos: 'here' }],
@@ -148,7 +149,7 @@ async function surveyRobWorld(port) {
   const answers = {};
   for (const name of ROBOTS) {
     const client = new LineClient(port);
-    const replies = [await client.ask({ connect: name })];
+    const replies = [await client.ask({ connect: name, group: 3 })];
     for (const request of REQUESTS) replies.push(await client.ask(request));
     client.socket.write('{"cmd": "getCameraImage"}\n');
     const { length } = await client.bytes((await client.bytes(4)).readUInt32BE());

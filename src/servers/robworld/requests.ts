@@ -12,7 +12,8 @@ const intensity = z.preprocess((value) => (typeof value === 'boolean' ? Number(v
 const CONNECT = z.object({
   connect: z.string(),
   observe: z.boolean().default(false),
-  group: z.string().optional(),
+  /** Release 0.1.0 passed over this field, so older clients may have anything in it. */
+  group: z.string().optional().catch(undefined),
 });
 const CONNECT_LIST = CONNECT.extend({
   connect: z

@@ -25,18 +25,25 @@ export function change<Schema extends z.ZodType>(
     method,
     path,
     async handle(parameter, request) {
-      refuseQuery(request);
+      refuseFieldsInQuery(request, schema);
       const body = await readJsonBody(request, {
         mayBeEmpty: schema.safeParse(undefined).success,
         mostBytes,
       });
-      return json((await act(parseRequest(schema, body), parameter, request)) ?? {});
+      // Many clients write a body of None or null as "null".
+      return json((await act(parseRequest(schema, body ?? undefined), parameter, request)) ?? {});
     },
   };
 }
 
-/** As in `/api/reset?seed=5`, which would otherwise reset without the seed. */
-function refuseQuery({ url = '' }: IncomingMessage): void {
+/**
+ * As in `/api/reset?seed=5`, which would otherwise reset without the seed. Any other query is passed over, since
+ * clients add counters of their own to get past caches.
+ */
+function refuseFieldsInQuery({ url = '' }: IncomingMessage, schema: z.ZodType): void {
   const [, query] = url.split('?');
-  if (query) throw new Refusal(`The address ends in ${quote(`?${query}`)}. Send fields as JSON in the body.`);
+  const fields = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
+  if (!query || !(fields instanceof z.ZodObject)) return;
+  if ([...new URLSearchParams(query).keys()].some((name) => Object.hasOwn(fields.shape, name)))
+    throw new Refusal(`The address ends in ${quote(`?${query}`)}. Send fields as JSON in the body.`);
 }
