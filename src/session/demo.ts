@@ -16,8 +16,8 @@ const LONGEST_BOUT = 25;
 const LONGEST_BREAK = 8;
 /** Seconds for which a result stands before the robots go home. */
 const APPLAUSE = 2;
-/** Each fighter's strength is drawn afresh this often, so that the bout goes to and fro. */
-const SURGE = 4;
+/** Seconds for which one fighter is the stronger, before that is drawn afresh. So the bout goes to and fro, and ends. */
+const SURGE = { shortest: 3, longest: 7 };
 
 interface Fighter {
   readonly robot: BridgeRobot;
@@ -38,7 +38,7 @@ export function runDemo(bridge: Bridge, officials?: Officials): void {
   const sparring = { fighting: true, began: bridge.time };
   let fighters: Fighter[] = [];
   let controlledAt = -Infinity;
-  let surgedAt = -Infinity;
+  let surgeEnds = -Infinity;
 
   function enlist(): void {
     fighters = bridge.world.robots.slice(0, 2).flatMap(({ name, pose }) => {
@@ -89,9 +89,12 @@ export function runDemo(bridge: Bridge, officials?: Officials): void {
     const { time, world } = bridge;
     if (time - controlledAt < CONTROL_PERIOD) return;
     controlledAt = time;
-    if (time - surgedAt > SURGE) {
-      surgedAt = time;
-      for (const fighter of fighters) fighter.strength = random.uniform(0.1, 1);
+    if (time > surgeEnds) {
+      surgeEnds = time + random.uniform(SURGE.shortest, SURGE.longest);
+      const stronger = Number(random.chance(0.5));
+      fighters.forEach(
+        (fighter, index) => (fighter.strength = index === stronger ? 1 : random.uniform(0.1, 0.4)),
+      );
     }
     const centre = { x: world.width / 2, y: world.height / 2 };
     const leases = new Map(fighters.flatMap(({ robot, lease }) => (lease.held ? [[robot, lease]] : [])));
