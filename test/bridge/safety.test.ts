@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { Session } from '../../src/session/session.js';
+import { loadWorld } from '../../src/world/load.js';
 import { assertNear } from '../support/assertions.js';
-import { startRig } from '../support/rig.js';
+import { recordingLog, startRig } from '../support/rig.js';
 import { box, epuck, thymio, worldOf } from '../support/worlds.js';
 
 const CLIENT = { label: 'client', yields: false, timesOut: true };
@@ -313,5 +315,17 @@ describe('an e-puck that does not answer', () => {
     await rig.clock.advance(4);
     assert.deepEqual([...rig.bridge.statistics().safetyStops], [['robot halted', 1]]);
     assertNear(rig.targets('R'), [5, 5], 0.05);
+  });
+});
+
+describe('the emergency stop', () => {
+  it('halts the trains until it is lifted', () => {
+    const session = new Session(loadWorld('crossing.json').world, { log: recordingLog(), lockstep: true });
+    const after = (seconds) => (session.advance(seconds), session.bridge.state().railways);
+    const running = after(3);
+    session.bridge.stop();
+    assert.deepEqual(after(2), running);
+    session.bridge.resume();
+    assert.notDeepEqual(after(2), running);
   });
 });

@@ -67,3 +67,16 @@ for (const robot of [thymio, epuck]) {
     });
   });
 }
+
+describe('a real robot in an arena that is too slow for the clock', () => {
+  it('takes no command just after time was skipped', async () => {
+    const rig = await startRig([epuck('R', 50, 100)], { real: { R: {} } });
+    let spent = 0;
+    const slowDown = () => (spent += 0.3);
+    rig.session.clock.now = () => rig.clock.now() + spent;
+    rig.bridge.on('step', () => rig.bridge.statistics().lostSeconds === 0 && slowDown());
+    await rig.clock.until(() => rig.bridge.statistics().lostSeconds > 0);
+    rig.drive('R', 7);
+    assert.deepEqual([rig.state('R').command, rig.state('R').limit], [[0, 0], 'control loop stalled']);
+  });
+});

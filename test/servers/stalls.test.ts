@@ -18,10 +18,13 @@ const HTTP_FIX = `PUT /api/robots/R/pose HTTP/1.0\r\nHost: 127.0.0.1\r\nContent-
 
 async function serve() {
   const rig = await startRig([epuck('R', 50, 100), thymio('V', 50, 50)], { real: { R: {} } });
-  const [endpoint, context] = [
-    { host: '127.0.0.1', port: 0 },
-    { ...rig, access: new Access() },
-  ];
+  // As on a busy machine, what a server puts off to its next turn waits for a step of the arena.
+  const clock = {
+    now: () => rig.clock.now(),
+    after: (wait, action) => rig.clock.after(Math.max(wait, 0.01), action),
+  };
+  const endpoint = { host: '127.0.0.1', port: 0 };
+  const context = { ...rig, clock, access: new Access() };
   const robWorld = await startRobWorldServer(endpoint, context);
   const web = await startWebServer({ ...endpoint, ...context, source: rig.bridge, controls: rig.bridge });
   afterTest(() => (robWorld.close(), web.close()));
@@ -33,7 +36,6 @@ async function serve() {
       rig.freeze(1.6);
       await rig.clock.advance(1.599);
     },
-    /** As on a busy machine, where each turn of the event loop or two takes a step of the arena. */
     async untilServed(promise) {
       let done = false;
       void promise.finally(() => (done = true));
@@ -103,13 +105,18 @@ describe('a real robot after a stall', () => {
     assert.deepEqual(state('R').command, [4, 4]);
   });
 
-  it('obeys although a virtual robot’s client still has a backlog', async () => {
-    const { stall, clock, port, drive, state } = await serve();
-    const client = await LineClient.to(port, ['V']);
-    await stall();
-    client.socket.write(line({ cmd: 'step', seconds: 0.1 }).repeat(100));
-    await clock.advance(1);
-    drive('R', 4);
-    assert.deepEqual(state('R').command, [4, 4]);
-  });
+  for (const [kind, names, command, count] of [
+    ['speeds', 'V', SET_SPEED, 20_000],
+    ['steps', ['V'], { cmd: 'step', seconds: 0.1 }, 50_000],
+  ]) {
+    it(`obeys although a virtual robot’s client still has a backlog of ${kind}`, async () => {
+      const { stall, clock, port, drive, state } = await serve();
+      const client = await LineClient.to(port, names);
+      await stall();
+      client.socket.write(line(command).repeat(count));
+      await clock.advance(1);
+      drive('R', 4);
+      assert.deepEqual(state('R').command, [4, 4]);
+    });
+  }
 });

@@ -8,7 +8,14 @@ import { startDaemon, worldFile } from '../support/daemon.js';
 import { startRig } from '../support/rig.js';
 import { box, thymio, worldText } from '../support/worlds.js';
 
-const ELEMENTS = [thymio('R', 50, 100), thymio('V', 50, 50), box(80, 30, 5, 40), box(150, 150, 5, 5, 20)];
+const PILLAR = { type: 'cylinder', x: 50, y: 120, radius: 3, height: 10, mass: -1, color: 'red' };
+const ELEMENTS = [
+  thymio('R', 50, 100),
+  thymio('V', 50, 50),
+  box(80, 30, 5, 40),
+  box(150, 150, 5, 5, 20),
+  PILLAR,
+];
 
 async function start() {
   const rig = await startRig(ELEMENTS, { real: { R: {} } });
@@ -28,7 +35,7 @@ describe('an edit of the running world', () => {
     await rig.clock.advance(3);
     assert.ok(lease.held);
     assertNear([rig.twin('V').x, rig.twin('R').x], [102, 80], 1);
-    assert.deepEqual(rig.bridge.state().bodies, [{ index: 4, id, pos: [20, 20], angle: 0 }]);
+    assert.deepEqual(rig.bridge.state().bodies.slice(0, -1), [{ index: 4, id, pos: [20, 20], angle: 0 }]);
   });
 
   it('moves a virtual robot with its start mark, but no twin', async () => {
@@ -45,6 +52,13 @@ describe('an edit of the running world', () => {
     );
   });
 
+  it('takes a robot that it removes from its controller', async () => {
+    const rig = await start();
+    const lease = rig.drive('V', 10);
+    rig.edit((elements) => elements.toSpliced(3, 1));
+    assert.equal(lease.held, false);
+  });
+
   it('says that another port takes a restart', async () => {
     const { edit, editor } = await start();
     edit((all) => all.map((element) => (element.type === 'world' ? { ...element, port: 1234 } : element)));
@@ -59,6 +73,7 @@ describe('an edit of the running world', () => {
       (all) => all.with(4, { ...all[4], x: 40, sizex: 85, sizey: 80 }),
       /on top of/,
     ],
+    ['a cylinder that only widens over one', (all) => all.with(6, { ...all[6], radius: 20 }), /on top of/],
     ['an arena that leaves one outside', (all) => all.with(1, { ...all[1], height: 90 }), /outside/],
     ['removing a real robot', (all) => all.toSpliced(2, 1), /lacks the physical/],
   ]) {
@@ -93,7 +108,7 @@ describe('the daemon’s routes for editing', () => {
     assert.deepEqual(await Promise.all(refusals.map(save)), [409, 400, 400]);
     assert.deepEqual(
       [loadWorld(path).world.bodies.length, readFileSync(join(dirname(path), 'config.json'), 'utf8')],
-      [2, '{}'],
+      [3, '{}'],
     );
     assert.equal(await save({ name: 'world.json', overwrite: true }), 200);
     assert.deepEqual(

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from 'node:net';
+import { parseDeviceSpec } from '../../../src/robots/devices/address.js';
 import { Access } from '../../../src/servers/access.js';
 import { startRobWorldServer } from '../../../src/servers/robworld/server.js';
 import { Random } from '../../../src/support/random.js';
@@ -348,6 +349,21 @@ describe('the RobWorld HTTP form', () => {
         await rig.clock.advance(1);
       }
       assertNear(rig.targets('R'), targets, 0.05);
+    });
+  }
+});
+
+describe('a stranger’s hold on a virtual robot', () => {
+  for (const [form, drive] of [
+    ['HTTP', ({ get }) => get(`/E?${SET_SPEED}`)],
+    ['the line protocol', async ({ to }) => (await to('E')).setSpeed(3, 4)],
+  ]) {
+    it(`by ${form} ends when that robot becomes physical`, async () => {
+      const stage = await serve(new StrangerAccess());
+      await drive(stage);
+      assert.deepEqual(stage.state('E').command, [3, 4]);
+      stage.fleet.add([parseDeviceSpec('E=emulated')]);
+      assert.deepEqual([stage.state('E').command, stage.state('E').controller], [[0, 0], null]);
     });
   }
 });

@@ -15,10 +15,10 @@ async function serve({ access = new Access(), ...options } = { lockstep: true })
   const server = await startRobWorldServer({ host: '127.0.0.1', port: 0 }, { ...rig, access });
   afterTest(() => server.close());
   const to = (names) => LineClient.to(server.port, names);
-  const passingTime = async (promise) => {
+  const passingTime = async (promise, stride = 0.01) => {
     let done = false;
     promise.finally(() => (done = true)).catch(() => undefined);
-    await eventually(() => rig.clock.advance(0.01).then(() => done));
+    await eventually(() => rig.clock.advance(stride).then(() => done));
     return promise;
   };
   /** Resolves once the server has read all that was sent before. */
@@ -95,9 +95,16 @@ describe('stepping in lockstep', () => {
     const [dying, stalling, working] = [await to(['A']), await to(['B']), await to(['C'])];
     const reply = working.ask(step(0.1));
     dying.socket.destroy();
-    assert.equal((await passingTime(reply)).time, 0.1);
+    assert.equal((await passingTime(reply, 0.1)).time, 0.1);
     assert.ok(clock.now() >= 5);
     assert.match(await stalling.line(), /waited 5 s for your next step/);
+  });
+
+  it('does not wait at all for a client that has left', async () => {
+    const { to } = await serve();
+    const [leaving, working] = [await to(['A']), await to(['B'])];
+    await leaving.close();
+    assert.equal((await working.ask(step(0.1))).time, 0.1);
   });
 
   it('answers steps that were sent ahead, also after the client has closed its side', async () => {
@@ -126,9 +133,11 @@ describe('stepping in lockstep', () => {
   }
 
   it('takes all of a list or none of it', async () => {
-    const { to, drive, state, passingTime } = await serve();
+    const { to, bridge, drive, state, passingTime } = await serve();
     drive('B', 1);
-    await assert.rejects(passingTime(to(['A', 'B'])), /"B" is busy/);
+    const yielding = bridge.take('C', { label: 'HTTP client', yields: true, timesOut: false });
+    await assert.rejects(passingTime(to(['A', 'C', 'B'])), /"B" is busy/);
+    assert.ok(yielding.held);
     await assert.rejects(to(['A', 'A']), /each robot once/);
     assert.equal(state('A').controller, null);
   });
@@ -165,6 +174,27 @@ describe('stepping in real time', () => {
     await eventually(() => state('C').controller === null);
     await clock.advance(0.1);
     assert.deepEqual(targets('C'), [0, 0]);
+  });
+
+  it('takes no long step with a real robot for a client that has closed its side', async () => {
+    const { port, state, clock, served } = await serve({ real: { C: {} } });
+    const client = new LineClient(port);
+    // More than are answered in one turn, so that the end has come before the step is read.
+    const resets = Array(70).fill({ cmd: 'reset' });
+    const requests = [{ connect: ['C'] }, ...resets, step(3000, { speeds: { C: [3, 3] } })];
+    client.socket.end(requests.map((request) => `${JSON.stringify(request)}\n`).join(''));
+    await served();
+    await clock.advance(0.01);
+    await client.ended;
+    assert.deepEqual([state('C').command, state('C').controller], [[0, 0], null]);
+  });
+
+  it('frees virtual robots a few seconds after their client has closed its side', async () => {
+    const { to, passingTime, state, bridge } = await serve({});
+    const client = await to(['A']);
+    client.socket.end(`${JSON.stringify(step(3000))}\n`);
+    await passingTime(client.ended, 0.5);
+    assert.ok(state('A').free && bridge.time >= 5 && bridge.time < 3000);
   });
 
   it('takes no speed from steps that were sent ahead during a stall', async () => {
