@@ -1,4 +1,5 @@
 // From setSpeed on the socket to bytes on a pseudo-terminal, beside a bare relay; then a crowded arena.
+//   node bench/latency.js [ROUNDS]
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { writeSync } from 'node:fs';
@@ -6,14 +7,18 @@ import { createConnection } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ReadStream } from 'node:tty';
 import { fileURLToPath } from 'node:url';
+import { Decoder } from '../dist/aseba/codec.js';
+import { variableSpans } from '../dist/aseba/description.js';
+import { NEWEST_FIRMWARE, thymioMachine } from '../dist/aseba/thymio/firmware.js';
 import { runEmulators } from '../dist/robots/emulation/emulated-links.js';
 import { EmulatedThymio } from '../dist/robots/thymio/emulator/thymio.js';
 import { systemClock } from '../dist/support/clock.js';
 import { connect } from '../examples/client.js';
 import { startDaemon, startNode, verdict, watch } from './daemon.js';
 
-const WARM_UP = 1000;
-const ROUNDS = 5000;
+const LEFT_TARGET = variableSpans(thymioMachine(NEWEST_FIRMWARE)).get('motor.left.target').address;
+/** Milliseconds after which a command is sent again, since one that waited through a stall is dropped. */
+const PATIENCE = 1000;
 
 // Node cannot make a pseudo-terminal, and a program in between would flatter the ratio. Python hands us two.
 const OPEN_TERMINALS = `
@@ -25,10 +30,12 @@ for master, slave in os.openpty(), os.openpty():
     os.set_inheritable(slave, True)
     arguments += [str(master), os.ttyname(slave)]
 os.execv(sys.argv[1], sys.argv[1:] + arguments)`;
-if (process.argv.length === 2) {
+if (process.argv.length <= 3) {
   process.exit(spawnSync('python3', ['-c', OPEN_TERMINALS, ...process.argv], { stdio: 'inherit' }).status);
 }
-const [robotEnd, robotPath, relayEnd, relayPath] = process.argv.slice(2);
+const [robotEnd, robotPath, relayEnd, relayPath] = process.argv.slice(-4);
+const [ROUNDS = 5000] = process.argv.slice(2, -4).map(Number);
+const WARM_UP = Math.ceil(ROUNDS / 5);
 
 const setSpeed = (leftSpeed, rightSpeed) => ({ cmd: 'setSpeed', leftSpeed, rightSpeed });
 
@@ -47,17 +54,19 @@ async function openSocket(port) {
 }
 
 async function measureLatency() {
+  let speed = 0;
   let arrived = () => undefined;
   const robot = new EmulatedThymio();
   runEmulators(systemClock, [robot]);
   robot.connect((bytes) => writeSync(Number(robotEnd), bytes));
-  let leftTarget = 0;
+  // The robot gets round to a message only later, so the bytes themselves are read.
+  const decoder = new Decoder();
+  const isCommand = ({ type, start, values }) =>
+    type === 'setVariables' && start === LEFT_TARGET && values[0] * speed > 0;
   new ReadStream(Number(robotEnd)).on('data', (bytes) => {
     const now = performance.now();
+    if (decoder.push(bytes).some(isCommand)) arrived(now);
     robot.receive(bytes);
-    if (robot.variable('motor.left.target')[0] === leftTarget) return;
-    [leftTarget] = robot.variable('motor.left.target');
-    arrived(now);
   });
   new ReadStream(Number(relayEnd)).on('data', () => arrived(performance.now()));
 
@@ -71,15 +80,17 @@ async function measureLatency() {
   routes[0].socket.write('{"connect":"0"}\n');
 
   for (let round = -WARM_UP; round < ROUNDS; round++) {
-    const speed = round % 2 === 0 ? 5 : -5;
+    speed = round % 2 === 0 ? 5 : -5;
     const line = `${JSON.stringify(setSpeed(speed, -speed))}\n`;
     for (const { socket, times } of routes) {
       // Uneven pauses let commands meet every phase of the arena's step.
       await sleep(1 + Math.random() * 3);
       const arrival = new Promise((resolve) => (arrived = resolve));
+      const repeats = setInterval(() => socket.write(line), PATIENCE);
       const sent = performance.now();
       socket.write(line);
       const time = (await arrival) - sent;
+      clearInterval(repeats);
       if (round >= 0) times.push(time);
     }
   }
