@@ -16,8 +16,12 @@ const CHUNK_PERIOD = 0.5;
 /** A disk that falls further behind than either of these is given up. */
 const LONGEST_BACKLOG = 60;
 const MOST_WAITING_MESSAGES = 100_000;
-/** Seconds. In a busy process each pause is long, so a recording that is this far behind stops pausing. */
+/**
+ * Seconds. In a busy process each pause and each write takes a long turn. So a recording that is this far behind
+ * stops pausing, and writes longer chunks.
+ */
 const HURRY_BEYOND = 3;
+const HURRIED_CHUNK_PERIOD = 2;
 /** `drain` lets this many wait, so that the arena runs on while the disk works. */
 const FEW_MESSAGES = 2000;
 /** Seconds for which a disk may hold up the start or the end of a run, without taking a single chunk. */
@@ -124,8 +128,13 @@ class Recorder implements Recording {
   readonly #onTick = (): void =>
     this.#guarded(() => {
       this.#sampler.tick();
-      if (this.#sampler.hasBegun(CHUNK_PERIOD, this.#queuedUntil)) this.#flush();
+      const period = this.#isInHurry ? HURRIED_CHUNK_PERIOD : CHUNK_PERIOD;
+      if (this.#sampler.hasBegun(period, this.#queuedUntil)) this.#flush();
     });
+
+  get #isInHurry(): boolean {
+    return !this.#options.lockstep && this.#source.time - this.#writtenUntil > HURRY_BEYOND;
+  }
 
   #listen(change: 'on' | 'off'): void {
     this.#source[change]('tick', this.#onTick);
@@ -150,7 +159,7 @@ class Recorder implements Recording {
   }
 
   #flush(): void {
-    const backlog = this.#queuedUntil - this.#writtenUntil;
+    const backlog = this.#source.time - this.#writtenUntil;
     const isFarBehind = backlog > LONGEST_BACKLOG || this.#waitingMessages > MOST_WAITING_MESSAGES;
     if (isFarBehind && !this.#options.lockstep)
       throw new Error('the disk is too slow, or the machine too busy');
@@ -159,7 +168,7 @@ class Recorder implements Recording {
     const until = (this.#queuedUntil = this.#source.time);
     this.#waitingMessages += messages;
     this.#enqueue(async () => {
-      await this.#files.write(entries, !this.#options.lockstep && this.#source.time - until > HURRY_BEYOND);
+      await this.#files.write(entries, this.#isInHurry);
       this.#waitingMessages -= messages;
       this.#writtenUntil = until;
     });

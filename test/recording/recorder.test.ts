@@ -202,11 +202,11 @@ describe('a recording in trouble', () => {
     });
   }
 
-  it('keeps up in a process so busy that a turn of its loop takes 0.2 s', async () => {
+  it('keeps up in a process so busy that a turn of its loop takes 0.5 s', async () => {
     const stage = new Stage();
     const recording = await begin(stage, { layout: 'compact' });
     await replaceWrites(() => nextTurn());
-    for (; stage.time < 120; await nextTurn()) stage.run(0.2);
+    for (; stage.time < 120; await nextTurn()) stage.run(0.5);
     assert.equal(recording.status.fault, null);
   });
 
