@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { STEP } from '../../dist/arena/body.js';
+import { openFile } from '../../dist/recording/open-file.js';
 import { systemClock as clock } from '../../dist/support/clock.js';
 import { MEGABYTE } from '../../dist/support/files.js';
 import { startNode } from '../daemon.js';
@@ -13,6 +14,10 @@ import { ask } from './visitors.js';
 
 /** Seconds. The host may wait for a minute before it connects to a WiFi e-puck again. */
 const LONGEST_RECOVERY = 75;
+/** Seconds in each recorded file. */
+const ROTATION = 5;
+
+const metricIn = (text, name) => Number(new RegExp(`^robobridge_${name} (.*)`, 'm').exec(text)[1]);
 
 /** A daemon under test, with the probe in it. It records into a folder that has a cap. */
 export class Subject {
@@ -26,7 +31,7 @@ export class Subject {
     const config = join(folder, 'config.json');
     const common = { world: 'world.json', port: 0, 'web-port': 0, 'state-dir': 'state', record: 'runs' };
     writeFileSync(join(folder, 'world.json'), JSON.stringify(world));
-    writeFileSync(config, JSON.stringify({ ...common, 'record-rotate': 5, ...settings }));
+    writeFileSync(config, JSON.stringify({ ...common, 'record-rotate': ROTATION, ...settings }));
 
     const probe = new URL('probe.js', import.meta.url).href;
     const command = fileURLToPath(new URL('../../bin/robobridge.js', import.meta.url));
@@ -82,11 +87,12 @@ export class Subject {
   /** Waits until every visitor is gone, every device is back, and `findUnrest` lists nothing. */
   async calmDown(findUnrest) {
     const deadline = clock.now() + LONGEST_RECOVERY;
-    for (let calm = 0; calm < 5; await sleep(250)) {
+    for (let calm = 0; calm < 3; await sleep(250)) {
       const { text } = await ask(`${this.url}metrics`);
       const unrest = [
         ...(text.match(/^robobridge_(device_online\S* 0|clients\S* [1-9]\d*|recording 0)$/gm) ?? []),
         ...(await findUnrest()),
+        ...((await this.#isRecordingBehind(text)) ? ['the recording is behind'] : []),
       ];
       calm = unrest.length > 0 ? 0 : calm + 1;
       if (calm === 0 && clock.now() > deadline)
@@ -94,13 +100,20 @@ export class Subject {
     }
   }
 
+  /** What a busy machine has left unwritten would look like a leak. */
+  async #isRecordingBehind(metrics) {
+    const { recording } = await this.state();
+    const opened = await openFile(join(this.folder, 'runs', recording.file)).catch(() => undefined);
+    await opened?.file.close();
+    return !opened || metricIn(metrics, 'steps_total') * STEP - opened.timeline.startTime > ROTATION + 2;
+  }
+
   async measure() {
     const { text } = await ask(`${this.url}metrics`);
-    const metric = (name) => Number(new RegExp(`^robobridge_${name} (.*)`, 'm').exec(text)[1]);
     const times = {
       clock: clock.now(),
-      time: metric('steps_total') * STEP,
-      lost: metric('lost_seconds_total'),
+      time: metricIn(text, 'steps_total') * STEP,
+      lost: metricIn(text, 'lost_seconds_total'),
     };
     // The least of several counts leaves out a file that is only being replaced.
     let descriptors = Infinity;
