@@ -24,23 +24,29 @@ async function runOnBoth(world, aesl, robot) {
   return daemon;
 }
 
-/** Shows each robot to `look` for this many seconds of arena time, and gives the centimetres that each went. */
-async function follow(daemon, seconds, look) {
+/**
+ * Shows each robot to `look` until both have gone this many centimetres. The playground's
+ * time falls behind the arena's on a loaded machine, so seconds would say little about how far its robot gets.
+ */
+async function follow(daemon, centimetres, look) {
   let before = await daemon.state();
-  const end = before.time + seconds;
   const distances = [0, 0];
-  await eventually(async () => {
-    const state = await daemon.state();
-    state.robots.forEach((robot, index) => {
-      look(robot);
-      distances[index] += Math.hypot(
-        ...robot.pos.map((value, axis) => value - before.robots[index].pos[axis]),
-      );
-    });
-    before = state;
-    return state.time > end;
-  });
-  return distances;
+  await eventually(
+    async () => {
+      const state = await daemon.state();
+      state.robots.forEach((robot, index) => {
+        assert.equal(robot.controller, 'an Aseba program', daemon.stderr);
+        look(robot);
+        distances[index] += Math.hypot(
+          ...robot.pos.map((value, axis) => value - before.robots[index].pos[axis]),
+        );
+      });
+      before = state;
+      return Math.min(...distances) > centimetres;
+    },
+    () => `${centimetres} cm, of which they went ${distances}:\n${daemon.stderr}`,
+    90,
+  );
 }
 
 describeWithPeers(
@@ -53,13 +59,8 @@ describeWithPeers(
         projectPath('examples/avoid.aesl'),
       );
       const turned = new Set();
-      const distances = await follow(
-        daemon,
-        20,
-        ({ name, command }) => command[0] * command[1] < 0 && turned.add(name),
-      );
+      await follow(daemon, 140, ({ name, command }) => command[0] * command[1] < 0 && turned.add(name));
       assert.deepEqual([...turned].sort(), [REAL, VIRTUAL]);
-      assert.ok(Math.min(...distances) > 100, `they went ${distances} cm:\n${daemon.stderr}`);
     });
 
     it('follow a line that only our world has', async () => {
@@ -73,7 +74,7 @@ describeWithPeers(
       };
       const around = [-2, -1, 0, 1, 2];
       const daemon = await runOnBoth('line.json', projectPath('examples/line.aesl'));
-      const distances = await follow(daemon, 25, ({ name, pos, angle }) => {
+      await follow(daemon, 140, ({ name, pos, angle }) => {
         const [x, y] = [Math.cos, Math.sin].map(
           (part, axis) => pos[axis] + 7.2 * part((angle * Math.PI) / 180),
         );
@@ -82,14 +83,14 @@ describeWithPeers(
           `${name} left the line at ${pos}`,
         );
       });
-      assert.ok(Math.min(...distances) > 100, `they went ${distances} cm:\n${daemon.stderr}`);
     });
 
     it('are held by a virtual wall', async () => {
       const robot = await startTappedPlayground();
       const world = worldFile([thymio(REAL, 50, 50), thymio(VIRTUAL, 50, 100), box(90, 0, 2, 200)]);
       const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), robot);
-      await follow(daemon, 7, () => undefined);
+      const end = (await daemon.state()).time + 7;
+      await eventually(async () => (await daemon.state()).time > end);
       await robot.targetsBecome([0, 0]);
       const { robots } = await daemon.state();
       assertNear(
@@ -104,7 +105,7 @@ describeWithPeers(
       const robot = await startTappedPlayground();
       const world = worldFile([thymio(REAL, 50, 50), thymio(VIRTUAL, 50, 100)], { width: 2000 });
       const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), robot);
-      await robot.targetsBecome([402, 402]);
+      await robot.targetsBecome([400, 400]);
       await daemon.stop('SIGKILL');
       assert.ok((await robot.secondsUntilRest()) <= 0.7);
       for (let check = 0; check < 20; check++) assert.deepEqual(await robot.targets(), [0, 0]);

@@ -46,7 +46,7 @@ function thymioBus(bus: AsebaBus, profileOfPort: Profile | undefined): Bus {
       const profile = given ?? profileOfPort ?? loadProfile(suggestsRadio ? RADIO : CABLE);
       return connectThymio(bus, { profile, clock: bus.clock, nodeId: node });
     },
-    stop: (node) => stopThymios(bus, node),
+    stop: (node) => stopThymios(bus, node, profileOfPort?.radio === false),
     close: () => bus.close(),
   };
 }

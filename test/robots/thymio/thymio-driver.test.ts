@@ -4,6 +4,7 @@ import { assign, constant, jump, linkHandlers } from '../../../src/aseba/guard/a
 import { GuardMemory } from '../../../src/aseba/guard/memory.js';
 import { INIT_EVENT, localEventId } from '../../../src/aseba/opcodes.js';
 import { stopThymios } from '../../../src/robots/thymio/driver/connect.js';
+import { EmulatedDongle } from '../../../src/robots/thymio/emulator/dongle.js';
 import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
 import { addWheels, AT_REST } from '../../../src/geometry/wheels.js';
 import { Failure } from '../../../src/support/errors.js';
@@ -23,7 +24,7 @@ async function drivingThymio(options = {}) {
   const rig = await cabledThymio(options);
   rig.driver.drive(both(10));
   await rig.clock.advance(1);
-  assert.deepEqual(targetsOf(rig.robot), [303, 303]);
+  assert.deepEqual(targetsOf(rig.robot), [301, 301]);
   return rig;
 }
 
@@ -37,7 +38,7 @@ async function assertStaysStill({ clock, robot }, seconds = 1) {
 async function assertDrivesAgain({ clock, robot, driver }) {
   driver.drive(both(-5));
   await clock.advance(0.3);
-  assert.deepEqual(targetsOf(robot), [-152, -152]);
+  assert.deepEqual(targetsOf(robot), [-151, -151]);
 }
 
 describe('the Thymio driver', () => {
@@ -51,7 +52,7 @@ describe('the Thymio driver', () => {
       driver.setLeds(leds);
       driver.drive({ left: 10, right: -10 });
       await clock.advance(3);
-      assert.deepEqual(targetsOf(robot), [303, -303]);
+      assert.deepEqual(targetsOf(robot), [301, -301]);
       assert.deepEqual(seen.samples.at(-1).proximity, [1, 2, 3, 4000, 5, 6, 7]);
       assert.deepEqual(seen.samples.at(-1).ground, [100, 800]);
       assert.deepEqual(robot.node.leds.intensities, leds);
@@ -66,7 +67,7 @@ describe('the Thymio driver', () => {
     const { driver, sent } = await cabledThymio();
     driver.drive({ left: 10, right: -10 });
     const { type, start, values } = sent.at(-1);
-    assert.deepEqual([type, start, values], ['setVariables', 86, [303, -303]]);
+    assert.deepEqual([type, start, values], ['setVariables', 86, [301, -301]]);
   });
 
   it('sends only the newest command once a busy link is free', async () => {
@@ -77,7 +78,7 @@ describe('the Thymio driver', () => {
     await clock.advance(0.1);
     assert.deepEqual(
       sent.filter(({ start }) => start === 86).map(({ values }) => values),
-      [[303, 303]],
+      [[301, 301]],
     );
   });
 
@@ -100,17 +101,30 @@ describe('the Thymio driver', () => {
   for (const [stepTime, nodeId, farthest] of [
     [3, 1, 2],
     [10, 1, 2],
-    [10, 777, 65],
+    [3, 777, 9],
+    [10, 777, 19],
   ]) {
-    it(`stops a stored program that never ends its handler, on node ${nodeId} at ${stepTime} µs a step`, async () => {
-      const endless = linkHandlers([[INIT_EVENT, [...assign(86, constant(300)), ...jump(0)]]]);
-      const robot = new EmulatedThymio({ storedProgram: endless, stepTime, nodeId });
-      const { clock, connect } = wire(robot);
-      await clock.settle(connect());
-      await assertStaysStill({ clock, robot });
-      assert.ok(robot.chassis.travel.left < farthest, `it rolled ${robot.chassis.travel.left} cm`);
-    });
+    const endless = linkHandlers([[INIT_EVENT, [...assign(86, constant(300)), ...jump(0)]]]);
+    for (const [when, act] of Object.entries({
+      'as it connects': ({ connect }) => connect(),
+      'with no connection': ({ openBus }) => stopThymios(openBus(), undefined, true),
+    })) {
+      it(`stops a stored program that never ends its handler ${when}, on node ${nodeId} at ${stepTime} µs a step`, async () => {
+        const robot = new EmulatedThymio({ storedProgram: endless, stepTime, nodeId });
+        const rig = wire(robot);
+        await rig.clock.settle(act(rig));
+        await assertStaysStill({ ...rig, robot });
+        assert.ok(robot.chassis.travel.left < farthest, `it rolled ${robot.chassis.travel.left} cm`);
+      });
+    }
   }
+
+  it('stops the wheels of a robot whose program it ended, even if it then finds several robots', async () => {
+    const robots = [1, 2].map((nodeId) => new EmulatedThymio({ storedProgram: RUNAWAY, nodeId }));
+    const { clock, connect } = wire(new EmulatedDongle(robots));
+    await assert.rejects(clock.settle(connect()), /several robots answer/);
+    assert.deepEqual(robots.map(targetsOf).flat(), [0, 0, 400, 400]);
+  });
 
   it('measures 250 cm within 0.2% on the firmware’s timing', async () => {
     const { clock, robot, driver, seen } = await drivingThymio();
@@ -123,7 +137,7 @@ describe('the Thymio driver', () => {
   it('counts the period that a profile gives, which an old calibration made up for', async () => {
     const robot = new EmulatedThymio();
     const { clock, connect, openBus } = wire(robot);
-    const calibrated = { ...CABLE, wheelScale: 0.033 * 1.024, motorPeriod: 0.01 };
+    const calibrated = { ...CABLE, wheelScale: 0.0332 * 1.024, motorPeriod: 0.01 };
     const { driver, seen } = await clock.settle(connect(openBus(), calibrated));
     driver.drive(both(15));
     await clock.advance(7);
@@ -248,7 +262,7 @@ describe('the Thymio driver', () => {
         await rig.clock.advance(0.7);
       };
       await gap(0.3);
-      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[303, 303], []]);
+      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[301, 301], []]);
       await gap(0.6);
       await assertStaysStill(rig);
       assert.deepEqual([rig.seen.halted.length, rig.seen.lost], [1, []]);
@@ -329,11 +343,13 @@ describe('the Thymio driver', () => {
 
     it('drives on after a short stall of the host', async () => {
       const rig = await drivingThymio();
+      rig.sent.length = 0;
+      await rig.clock.until(() => rig.sent.some(({ type }) => type === 'setVariables'));
       rig.host.frozen = true;
       await rig.clock.advance(0.42);
       rig.host.frozen = false;
       await rig.clock.advance(1);
-      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[303, 303], []]);
+      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[301, 301], []]);
     });
 
     it('brakes once more as it gives a robot up', async () => {

@@ -30,6 +30,18 @@ describe('a program for a real Thymio', () => {
       assertNear(distance(await end('radio', { lossSeed }), wanted), 0, 1);
   });
 
+  for (const speed of [15, 100, 400, 500]) {
+    it(`gives an uncalibrated robot the very target ${speed}, and is still within 2 mm after 8 s`, async () => {
+      const source = `timer.period[0] = 8000\n${wheels(speed)}onevent timer0\n${wheels(0)}`;
+      const { run, clock, pose, robot } = await startRobot('cable');
+      run(source);
+      await clock.advance(1);
+      assert.deepEqual(robot.variable('motor.left.target'), [speed]);
+      await clock.advance(8);
+      assertNear(distance(pose(), (await pathOf('virtual', source, 9)).at(-1)), 0, 0.2);
+    });
+  }
+
   it('takes the same path round a virtual wall as on a virtual robot', async () => {
     const source = `onevent prox\n${wheels('200 + prox.horizontal[1] / 25', '200 - prox.horizontal[1] / 12')}`;
     const options = { elements: [box(60, 112, 100, 2, -1, -30)] };
@@ -112,9 +124,11 @@ describe('a program for a real Thymio', () => {
     for (const type of ['writeBytecode', 'reboot'])
       target.receive({ type, source: 0, target: 1 }, { label: 'a tool' });
     await clock.advance(0.3);
+    const failure =
+      'warn: The Aseba program of R has ended: it failed in line 1 (This Thymio has no flash memory to write to).';
     assert.deepEqual(
       [robot.settings[0], robot.flashWrites, log.lines.filter((line) => /^warn/.test(line))],
-      [256, 0, []],
+      [256, 0, [failure, failure]],
     );
   });
 
@@ -129,7 +143,7 @@ describe('a program for a real Thymio', () => {
       run(`var got[5]\n${wheels(100, 0)}onevent prox
         got = [prox.horizontal[2], _real.prox.horizontal[2], _real.prox.ground.delta[0], _real._id, _real.motor.left.target]`);
       await clock.advance(0.5);
-      assert.deepEqual(target.read('got'), [seen, 3000, 900, 77, 101]);
+      assert.deepEqual(target.read('got'), [seen, 3000, 900, 77, 100]);
       assertNear(target.read('motor.left.speed'), [100], 20);
     });
   }

@@ -17,6 +17,10 @@ const QUIET_CALLS = 4;
 export const CABLED_NODE = 1;
 /** Protocol 4 answers only with its whole description, so it is called once in this many times. */
 const OLD_PROTOCOL_EVERY = 2;
+/** Seconds between two looks for a first answer. */
+const LOOK_AGAIN = 0.01;
+/** A robot too old to answer a call for nodes still answers STOP. */
+const SIGNS_OF_A_NODE: MessageBody['type'][] = ['nodePresent', 'description', 'executionState'];
 
 /** One link to Aseba nodes: a robot on its cable, or all those behind a dongle. */
 export class AsebaBus {
@@ -72,6 +76,18 @@ export class AsebaBus {
     return [...found].sort((a, b) => a - b);
   }
 
+  /** Calls only once, so that no further call waits in a busy robot. Gives the first node that answers in time. */
+  async firstToAnswer(seconds: number): Promise<number | undefined> {
+    const found = new Set<number>();
+    this.#rollCalls.add(found);
+    const deadline = this.clock.now() + seconds;
+    this.send({ type: 'listNodes', version: HOST_PROTOCOL });
+    while (found.size === 0 && !this.#closed && this.clock.now() < deadline)
+      await sleep(this.clock, LOOK_AGAIN);
+    this.#rollCalls.delete(found);
+    return [...found][0];
+  }
+
   /** Keeps the link open until the function that comes back is called. The last such call closes it. */
   hold(): () => Promise<void> {
     this.#users++;
@@ -112,7 +128,7 @@ export class AsebaBus {
         for (const channel of this.#channels.values()) channel.emit('skipped', message.skipped);
         continue;
       }
-      if (message.type === 'nodePresent' || message.type === 'description')
+      if (SIGNS_OF_A_NODE.includes(message.type))
         for (const found of this.#rollCalls) found.add(message.source);
       this.#channels.get(message.source)?.emit('message', message);
     }

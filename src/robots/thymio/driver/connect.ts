@@ -12,6 +12,10 @@ import { SENSORS_BLIND, ThymioDriver } from './thymio-driver.js';
 
 /** Seconds to wait for a first node. */
 const DISCOVERY = 1.5;
+/** Seconds in which a robot in an endless handler takes two messages, if a step takes 10 microseconds. */
+const TWO_LONGEST_PASSES = 1.4;
+/** Seconds. A robot that takes longer to answer is busy. */
+const PROMPT_ANSWER = 0.15;
 
 export interface ThymioOptions extends DriverOptions {
   /** May be left out where the link has only one node. */
@@ -23,8 +27,7 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
   const release = bus.hold();
   let channel: Channel | undefined;
   try {
-    if (nodeId === undefined && !profile.radio) stopCabledRobot(bus);
-    channel = bus.open(nodeId ?? onlyNode(await bus.discover(DISCOVERY)));
+    channel = bus.open(nodeId ?? (await findOnlyNode(bus, profile.radio !== true)));
     const memory = await stopRobot(channel);
     const leftBehind = await readLeftBehind(channel, memory);
     const description = await nameOf(channel, memory);
@@ -44,30 +47,50 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
  * Stops the program and the wheels of one node, or of every node that answers. The bus is then closed,
  * unless someone else uses it.
  */
-export async function stopThymios(bus: AsebaBus, nodeId?: number): Promise<void> {
+export async function stopThymios(bus: AsebaBus, nodeId?: number, isCable = false): Promise<void> {
   const release = bus.hold();
-  if (nodeId === undefined) stopCabledRobot(bus);
+  if (nodeId === undefined && isCable) await interruptCabledRobot(bus);
+  else if (nodeId === undefined) bus.send({ type: 'stop', target: CABLED_NODE });
   const nodeIds = nodeId === undefined ? await bus.discover(DISCOVERY) : [nodeId];
-  const outcomes = await Promise.allSettled(
-    nodeIds.map(async (id) => {
-      const channel = bus.open(id);
-      await stopRobot(channel).finally(() => channel.close());
-    }),
-  );
+  const outcomes = await stopEach(bus, nodeIds);
   await release();
   if (nodeIds.length === 0) throw noRobot();
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
 }
 
-/** Ahead of the search for nodes, whose calls a busy robot would take first, one by one. */
-function stopCabledRobot(bus: AsebaBus): void {
-  bus.send({ type: 'stop', target: CABLED_NODE });
+function stopEach(bus: AsebaBus, nodeIds: number[]): Promise<PromiseSettledResult<void>[]> {
+  return Promise.allSettled(
+    nodeIds.map(async (id) => {
+      const channel = bus.open(id);
+      await stopRobot(channel).finally(() => channel.close());
+    }),
+  );
 }
 
-function onlyNode(nodeIds: number[]): number {
+/**
+ * Ends a stored program ahead of the search for nodes, whose calls a busy robot would take first, one by one.
+ * A robot with a radio keeps its id on a cable too, and must first say it. Gives the ids that were told to stop.
+ */
+async function interruptCabledRobot(bus: AsebaBus): Promise<number[]> {
+  bus.send({ type: 'stop', target: CABLED_NODE });
+  const calledAt = bus.clock.now();
+  const target = (await bus.firstToAnswer(TWO_LONGEST_PASSES)) ?? CABLED_NODE;
+  if (target === CABLED_NODE || bus.clock.now() - calledAt < PROMPT_ANSWER) return [CABLED_NODE];
+  bus.send({ type: 'stop', target });
+  return [CABLED_NODE, target];
+}
+
+async function findOnlyNode(bus: AsebaBus, isCable: boolean): Promise<number> {
+  const interrupted = isCable ? await interruptCabledRobot(bus) : [];
+  const nodeIds = await bus.discover(DISCOVERY);
   const [first, second] = nodeIds;
   if (first === undefined) throw noRobot();
   if (second === undefined) return first;
+  // STOP ends a program, but leaves the wheels turning.
+  await stopEach(
+    bus,
+    nodeIds.filter((id) => interrupted.includes(id)),
+  );
   throw new Failure(
     `several robots answer, with the node ids ${nodeIds.join(', ')}. Choose one by adding ?node=ID to the address.`,
   );
