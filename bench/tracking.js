@@ -1,5 +1,5 @@
 // The overhead camera against an independent one. Name the parts to run: detector, live, load, hour.
-// `hour` runs only when it is named. It takes about twenty minutes, or with --emulated, on our own pictures, five.
+// `hour` runs only when it is named. It takes about twenty minutes, or with --emulated, on our own pictures, seven.
 import { parseArgs } from 'node:util';
 
 const { positionals, values } = parseArgs({

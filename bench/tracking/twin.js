@@ -22,7 +22,7 @@ const TARGETS = { driving: [1, 3], 'at rest': [0.3, 1] };
 function roam({ bridge, clock }, chassis) {
   const random = new Random(1);
   const lease = bridge.take('R', { label: 'bench', yields: false, timesOut: false });
-  const errors = { driving: [], 'at rest': [] };
+  const errors = { driving: [[], []], 'at rest': [[], []] };
   let [goal, restsUntil, movedAt] = [undefined, clock.now() + 2, -Infinity];
   const measuresFrom = restsUntil;
   (function steer() {
@@ -34,7 +34,8 @@ function roam({ bridge, clock }, chassis) {
       distanceBetween(twin, chassis.pose),
       Math.abs(wrapAngle(twin.angle - chassis.pose.angle)) / toRadians(1),
     ];
-    if (now >= measuresFrom) errors[now - movedAt > 0.5 ? 'at rest' : 'driving'].push(error);
+    if (now >= measuresFrom)
+      errors[now - movedAt > 0.5 ? 'at rest' : 'driving'].forEach((list, index) => list.push(error[index]));
     if (now < restsUntil) return;
 
     goal ??= { x: random.uniform(30, 170), y: random.uniform(30, 90) };
@@ -51,21 +52,14 @@ function report(title, errors, { delay }) {
     `${title}; the camera's delay of ${1000 * DELAY} ms was estimated as ${Math.round(1000 * delay)} ms`,
   );
   for (const [phase, [centimetres, degrees]] of Object.entries(TARGETS)) {
+    const [distances, angles] = errors[phase];
     const share =
-      errors[phase].filter(([distance, angle]) => distance <= centimetres && angle <= degrees).length /
-      errors[phase].length;
-    const spread = (index) =>
-      [0.5, 0.95, 1]
-        .map((part) =>
-          percentile(
-            errors[phase].map((error) => error[index]),
-            part,
-          ).toFixed(2),
-        )
-        .join(' / ');
+      distances.filter((distance, at) => distance <= centimetres && angles[at] <= degrees).length /
+      distances.length;
+    const spread = (list) => [0.5, 0.95, 1].map((part) => percentile(list, part).toFixed(2)).join(' / ');
     console.log(
       `  ${phase}: within ${centimetres} cm and ${degrees}° for ${(100 * share).toFixed(1)}% of the time (${verdict(share >= 0.95)}); ` +
-        `median / 95% / worst ${spread(0)} cm, ${spread(1)}°`,
+        `median / 95% / worst ${spread(distances)} cm, ${spread(angles)}°`,
     );
   }
 }
@@ -142,5 +136,7 @@ export async function measureSimulated(seconds, isEmulated) {
     errors,
     hung.state(),
   );
-  console.log(`  memory after each quarter, with the errors that are kept: ${megabytes.join(', ')} MB`);
+  console.log(
+    `  memory after each quarter, of which the errors kept take up to 3 MB: ${megabytes.join(', ')} MB`,
+  );
 }
