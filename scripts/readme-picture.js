@@ -21,8 +21,6 @@ const MOST_BYTES = 1.5e6;
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const folder = mkdtempSync(join(tmpdir(), 'robobridge-'));
 process.on('exit', () => rmSync(folder, { recursive: true }));
-// The user's own saved poses stay as they are.
-process.env.XDG_STATE_HOME = folder;
 
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
