@@ -176,7 +176,7 @@ for (const kind of ['virtual', 'physical']) {
       assert.deepEqual(wheels(), [0, 0]);
       await aseba.settle();
       assert.ok(aseba.heard.some(({ type }) => type === 'divisionByZero'));
-      assert.ok(log.lines.includes('info: The Aseba program of R has ended: it failed (division by zero).'));
+      assert.ok(log.lines.includes('warn: The Aseba program of R has ended: it failed (division by zero).'));
       drive('R', 5);
       await clock.advance(0.5);
       assertNear(wheels(), [5, 5], 0.05);
