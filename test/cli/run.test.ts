@@ -214,6 +214,30 @@ describe('robobridge run with a device', () => {
     assertNear(rows[1].x_cm - rows[1].distance_cm, 50, 1);
   });
 
+  it('stops an e-puck, which would roll on by itself, at Ctrl-C', async () => {
+    const robot = startRobobridge(['emulate', 'epuck', '--listen', '0', '--print-pose']);
+    const [address] = await robot.printed(/127\.0\.0\.1:\d+/);
+    const speed = () => JSON.parse(robot.stdout.match(/^\{.*\}$/gm)?.at(-1) ?? '{}').speed ?? [];
+    const running = startRobobridge([
+      ...[
+        'run',
+        '--world',
+        worldFile([epuck('E', 20, 50)]),
+        '--device',
+        `E=tcp://${address}`,
+        '--web-port',
+        '0',
+      ],
+      ...['--program', programFile('drive.mjs', 'export default () => [2, 2]'), '--seeds', '1'],
+    ]);
+    await eventually(
+      () => speed()[0] > 1,
+      () => running.stderr,
+    );
+    assert.equal(await running.stop('SIGINT'), 130);
+    await eventually(() => String(speed()) === '0,0');
+  });
+
   it('ends the series at the emergency stop', async () => {
     const running = startRobobridge(['run', ...onRobot('() => [4, 4]', '--seeds', '1-2')]);
     const [url] = await running.printed(/http:\S+/);

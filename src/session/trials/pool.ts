@@ -4,8 +4,8 @@ import type { TrialPlan } from './simulation.js';
 import type { Report } from './trial-worker.js';
 import type { TrialResult } from './trial.js';
 
-/** Megabytes. V8 would let the nursery of a long series grow, although no trial keeps anything. */
-const NURSERY = 8;
+/** No trial keeps anything, but V8 collects so lazily in a heap without limits that a long series would grow. */
+const HEAP = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 768 };
 
 /** Plays a trial for each seed, in `jobs` threads. Results come as they are ready, in any order. */
 export async function playInThreads(
@@ -19,7 +19,7 @@ export async function playInThreads(
     minThreads: threads,
     maxThreads: threads,
     workerData: plan,
-    resourceLimits: { maxYoungGenerationSizeMb: NURSERY },
+    resourceLimits: HEAP,
     // A thread that blocks between trials would hold back what programs have printed.
     useAtomics: false,
   });
