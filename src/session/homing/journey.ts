@@ -107,16 +107,10 @@ export class Journey {
     return this.distance <= TOLERANCE.distance && turn <= TOLERANCE.angle;
   }
 
-  /** Without a camera the wheels' word must do, however far they have rolled. */
-  get #isLocated(): boolean {
-    const { physical } = this.#robot;
-    if (!physical || physical.twin.poseUncertain) return false;
-    return !physical.camera || physical.twin.estimator.fixTime > -Infinity;
-  }
-
   *#awaitPose(): Manoeuvre {
-    for (let waited = 0; waited < LONGEST_SEARCH && !this.#isLocated; waited += CONTROL_PERIOD) yield AT_REST;
-    return this.#isLocated;
+    for (let waited = 0; waited < LONGEST_SEARCH && !isLocated(this.#robot); waited += CONTROL_PERIOD)
+      yield AT_REST;
+    return isLocated(this.#robot);
   }
 
   /** A turn would be held by what is beside it, or would sweep that away. */
@@ -166,4 +160,11 @@ export class Journey {
     const found = world.bodies.find(({ index }) => arena.passiveBodies.get(index) === body);
     return found?.name === undefined ? `a ${found?.type ?? 'train'}` : quote(found.name);
   }
+}
+
+/** Whether a robot's place is known. Without a camera its wheels' word must do, however far they have rolled. */
+export function isLocated({ physical }: BridgeRobot): boolean {
+  if (!physical) return true;
+  const { poseUncertain, estimator } = physical.twin;
+  return !poseUncertain && (!physical.camera || estimator.fixTime > -Infinity);
 }

@@ -1,5 +1,7 @@
+import type { BridgeRobot } from '../../bridge/robot.js';
 import { sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
+import { isLocated } from '../homing/journey.js';
 import type { Session } from '../session.js';
 import type { TrialPlayer } from './player.js';
 import type { TrialResult } from './trial.js';
@@ -8,6 +10,8 @@ import type { TrialResult } from './trial.js';
 const POLL_PERIOD = 0.05;
 /** A robot rolls on for a moment after its stop, and a camera sees that later still. */
 const SETTLING = 0.5;
+/** A camera takes long to open and to be fitted. */
+const FIRST_SIGHTING = 20;
 
 /**
  * Plays one trial after another on a session with real robots, which drive home before each and after the last.
@@ -20,15 +24,19 @@ export async function playOnRobots(
   onResult: (result: TrialResult) => void,
 ): Promise<void> {
   const { bridge, clock } = session;
+  const deadline = clock.now() + FIRST_SIGHTING;
+  const isSought = (robot: BridgeRobot): boolean => robot.physical?.camera !== undefined && !isLocated(robot);
+  while (bridge.robots.some(isSought) && clock.now() < deadline) await sleep(clock, POLL_PERIOD);
   for (const seed of seeds) {
+    await sleep(clock, SETTLING);
     // The seed decides where scattered things and marks lie, and driving home may have shifted some.
     bridge.restart(seed);
     await bringHome(session);
     bridge.restart(seed);
     if (bridge.state().recording?.state === 'recording') bridge.mark(`seed ${seed}`);
     onResult(await player.play(session));
-    await sleep(clock, SETTLING);
   }
+  await sleep(clock, SETTLING);
   bridge.restart();
   await bringHome(session);
 }
