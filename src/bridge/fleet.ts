@@ -172,7 +172,7 @@ export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot]; unbound: 
         );
       }
     };
-    warnOfDoubts();
+    if (device.driver) warnOfDoubts();
     device.on('online', warnOfDoubts);
     device.on('offline', () => {
       if (physical.mayBeMoving)

@@ -42,7 +42,8 @@ describe('a real robot’s pose after a restart', () => {
   });
 
   it('is uncertain if the robot was moving, until it is put on its mark', async () => {
-    const { rig, device } = await secondRun((await firstRun({ stops: false })).folder);
+    const { rig, device, said } = await secondRun((await firstRun({ stops: false })).folder);
+    assert.equal(said.match(/may have moved unseen/g).length, 1);
     assert.deepEqual([device.poseFrom, device.poseUncertain], ['last run', true]);
     assert.deepEqual(rig.bridge.placeOnMark(), ['R']);
     const placed = rig.state('R');

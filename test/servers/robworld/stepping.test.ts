@@ -177,15 +177,14 @@ describe('stepping in real time', () => {
   });
 
   it('takes no long step with a real robot for a client that has closed its side', async () => {
-    const { port, state, clock, served } = await serve({ real: { C: {} } });
+    const { port, state, passingTime, served } = await serve({ real: { C: {} } });
     const client = new LineClient(port);
     // More than are answered in one turn, so that the end has come before the step is read.
     const resets = Array(70).fill({ cmd: 'reset' });
     const requests = [{ connect: ['C'] }, ...resets, step(3000, { speeds: { C: [3, 3] } })];
     client.socket.end(requests.map((request) => `${JSON.stringify(request)}\n`).join(''));
     await served();
-    await clock.advance(0.01);
-    await client.ended;
+    await passingTime(client.ended);
     assert.deepEqual([state('C').command, state('C').controller], [[0, 0], null]);
   });
 
