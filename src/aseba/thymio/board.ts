@@ -31,6 +31,8 @@ interface Timer {
 
 /** Joins a Thymio's variables to its hardware, and raises its local events. */
 export class Board {
+  /** Whether buttons, taps, noises and the like raise their events. Their variables change either way. */
+  raisesInputEvents = true;
   readonly #peripherals: Peripherals;
   readonly #loop: MainLoop;
   readonly #views = new Map<string, Int16Array>();
@@ -93,7 +95,7 @@ export class Board {
   }
 
   raise(event: string): void {
-    this.#loop.raise(this.#loop.bitOf(event));
+    if (this.raisesInputEvents) this.#loop.raise(this.#loop.bitOf(event));
   }
 
   /** Every event's period begins now. */

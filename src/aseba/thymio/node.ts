@@ -126,8 +126,12 @@ export class ThymioNode {
     this.#settle();
   }
 
-  /** Resets it so that nothing of the past remains, not even the phase of its events. */
+  /**
+   * Resets it so that nothing of the past remains, not even the phase of its events. What is done to the robot
+   * before its program starts raises no event, or a press while it is put on its mark would count at the go.
+   */
   rewind(seed: number): void {
+    this.#board.raisesInputEvents = false;
     this.#peripherals.randomState = seed & 0xffff;
     this.#board.restartClock();
     this.#loop.refill();
@@ -218,6 +222,7 @@ export class ThymioNode {
 
   #obey(command: Command): void {
     const vm = this.#vm;
+    if (command.type === 'run' || command.type === 'step') this.#board.raisesInputEvents = true;
     switch (command.type) {
       case 'writeBytecode':
         return vm.attempt(() => {

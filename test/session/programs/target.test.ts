@@ -27,6 +27,25 @@ function lockstep(elements = [thymio('A', 50, 50), thymio('B', 50, 150)], settin
 
 for (const link of ['virtual', 'cable']) {
   describe(`a program on a Thymio that is ${link === 'cable' ? 'on a cable' : link}`, () => {
+    for (const init of ['', 'n = 0']) {
+      it(`gets no event for what was done to the robot before its start, ${init ? 'with' : 'without'} code at the top`, async () => {
+        const { target, clock, robot } = await startRobot(link);
+        const handlers = ['button.forward', 'tap', 'rc5'].map((event) => `onevent ${event}\nn++`);
+        load(target, ['var n', init, ...handlers].join('\n'));
+        await clock.advance(0.2);
+        (robot?.node ?? target).tap();
+        target.press('forward');
+        target.remoteControl(0, 80);
+        await clock.advance(1);
+        target.run();
+        await clock.advance(0.5);
+        assert.deepEqual(target.read('n'), [0]);
+        target.tap();
+        await clock.advance(0.1);
+        assert.deepEqual(target.read('n'), [1]);
+      });
+    }
+
     it('is loaded paused, and is run, paused, stopped and run again from its beginning', async () => {
       const { target, clock, state } = await startRobot(link);
       const states = [];
