@@ -71,6 +71,18 @@ describe('programs for a running daemon', () => {
     assert.deepEqual([status, /emergency stop/.test(stderr)], [1, true]);
   });
 
+  it('are not said to run if they fail at once, and are started for a group', async () => {
+    const daemon = await startDaemon(['--world', world()]);
+    const cwd = folderWith({ 'zero.txt': 'var zero\nzero = 1 / zero' });
+    await daemon.api('PUT', '/api/robots/Virtual/group', { group: 'Red' });
+    const ask = (...args) => runRobobridge([...args, '--web-port', String(daemon.webPort)], { cwd });
+    const stderr = 'The program of "Virtual" ended at once: it failed in line 2 (division by zero).\n';
+    const failure = { status: 1, stdout: '', stderr };
+    assert.deepEqual(await ask('load', 'Virtual', 'zero.txt', '--group', 'Red'), failure);
+    assert.deepEqual(await ask('go', 'Virtual', '--group', 'Red'), failure);
+    assert.match((await ask('go', 'Virtual', '--group', 'Blue')).stderr, /Red/);
+  });
+
   it('are checked, run, shown and stopped through the web API', async () => {
     const daemon = await startDaemon(['--world', world()]);
     const ask = async (method, path, body) => {

@@ -1,13 +1,19 @@
 import type { CommandModule } from 'yargs';
 import { CompileError, type Position } from '../../aseba/compiler/error.js';
 import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
-import { InputError, Refusal } from '../../support/errors.js';
+import type { Ending } from '../../session/programs/ending.js';
+import { Failure, InputError, Refusal } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
-import { printable } from '../../support/text.js';
+import { printable, quote } from '../../support/text.js';
 import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
 import { NODE_OPTION, PROGRAM_FILE, warnIfEmpty } from './compile.js';
 
 const ROBOT = { describe: 'A Thymio’s name', type: 'string', demandOption: true } as const;
+const GROUP = {
+  describe: 'The group for which the robot is reserved',
+  type: 'string',
+  requiresArg: true,
+} as const;
 
 export const loadCommand: CommandModule<object, { robot: string; file: string; node: string | undefined }> = {
   command: 'load <robot> <file>',
@@ -17,35 +23,42 @@ export const loadCommand: CommandModule<object, { robot: string; file: string; n
       .positional('robot', ROBOT)
       .positional('file', PROGRAM_FILE)
       .option('node', NODE_OPTION)
-      .option('group', {
-        describe: 'The group for which the robot is reserved',
-        type: 'string',
-        requiresArg: true,
-      }),
+      .option('group', GROUP),
   async handler(given) {
     const { robot, file, node, group } = given;
     const text = readText(file, LONGEST_PROGRAM_FILE);
-    const sizes = await askDaemon(given, 'POST', robotPath(robot, 'program'), { text, node, group }).catch(
+    const reply = await askDaemon(given, 'POST', robotPath(robot, 'program'), { text, node, group }).catch(
       (error: unknown) => {
         throw faultIn(file, error) ?? error;
       },
     );
-    if ('words' in sizes) warnIfEmpty(file, Number(sizes.words));
+    checkStillRuns(robot, reply);
+    if ('words' in reply) warnIfEmpty(file, Number(reply.words));
     console.log(printable(`${robot} runs ${file}. "robobridge release" stops it.`));
   },
 };
 
-export const goCommand: CommandModule<object, { robots: string[] }> = {
+export const goCommand: CommandModule<object, { robots: string[]; group: string | undefined }> = {
   command: 'go <robots..>',
   describe: 'Start the program that a Thymio has loaded',
-  builder: (parser) => withAddress(parser).positional('robots', { ...ROBOT, array: true }),
+  builder: (parser) =>
+    withAddress(parser)
+      .positional('robots', { ...ROBOT, array: true })
+      .option('group', GROUP),
   async handler(given) {
     for (const robot of given.robots) {
-      await askDaemon(given, 'POST', robotPath(robot, 'program/run'));
+      checkStillRuns(
+        robot,
+        await askDaemon(given, 'POST', robotPath(robot, 'program/run'), { group: given.group }),
+      );
       console.log(printable(`${robot} runs its program.`));
     }
   },
 };
+
+function checkStillRuns(robot: string, { ending }: { ending?: Ending }): void {
+  if (ending) throw new Failure(`The program of ${quote(robot)} ended at once: ${ending.reason}.`);
+}
 
 /** The daemon's refusal, if the file is to blame. */
 function faultIn(file: string, error: unknown): InputError | undefined {

@@ -21,7 +21,7 @@ const group = z.string().nullish();
 const file = { text: z.string(), node: z.string().optional() };
 const ON_BEHALF = z.strictObject({ group }).optional();
 
-/** Compiles, loads, stops and shows Aseba programs. */
+/** Compiles, loads, stops and shows Aseba programs. The reply to a start has an `ending` if the program ended at once. */
 export function programRoutes({ session: { programs }, access }: ServerContext): Route[] {
   function clientOf(target: AsebaTarget, request: IncomingMessage, groupName?: string | null): Client {
     const address = plainAddress(request.socket.remoteAddress);
@@ -52,13 +52,14 @@ export function programRoutes({ session: { programs }, access }: ServerContext):
         const program = compile(body, target.description, target);
         target.load(program, client);
         target.run(client);
-        return sizesOf(program, target.description);
+        return { ...sizesOf(program, target.description), ending: target.ending };
       },
       LARGEST_BODY,
     ),
     change('POST', /^\/api\/robots\/([^/]+)\/program\/run$/, ON_BEHALF, (body, name, request) => {
       const target = programs.of(name);
       target.run(clientOf(target, request, body?.group));
+      return { ending: target.ending };
     }),
     // Like a release, a stop needs only the token.
     change('POST', /^\/api\/robots\/([^/]+)\/program\/stop$/, ON_BEHALF, (_, name) =>
