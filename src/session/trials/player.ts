@@ -49,6 +49,8 @@ export class TrialPlayer {
     };
     try {
       const startScripts = await scripts?.load();
+      // Before the programs are loaded, since its reset would end that of a real robot.
+      if (bridge.world.match) session.referee.ready();
       for (const [target, program] of this.compile(session)) target.load(program);
       trial.start();
       startScripts?.();

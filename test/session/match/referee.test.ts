@@ -156,7 +156,8 @@ describe('the demo in a world with a match', () => {
     await untilPhase('countdown');
     drive('B', -10);
     await clock.advance(5);
-    assertNear(twin('B').x, 168, 3);
+    // The demo's robot is faster, and may push it on.
+    assert.ok(twin('B').x >= 167.9, `B has got only to ${twin('B').x}`);
     assert.equal(match().phase, 'idle');
   });
 
