@@ -29,7 +29,7 @@ describe('a replay in the viewer', () => {
   });
 
   it('flags marks and safety stops, and no flag covers another', async () => {
-    const marks = [10, 10.1, 10.2, 13, 16, 59.9].map((time) => ({ time, label: `a long label for ${time}` }));
+    const marks = [10, 10.1, 10.2, 14, 18, 59.9].map((time) => ({ time, label: `a long label for ${time}` }));
     const stops = [{ time: 30, robot: 'real', reason: 'table edge' }];
     const { page, arena } = await stageReplay({ marks, stops });
     await eventually(async () => (await page.locator('#marks button').count()) === 4);
