@@ -382,6 +382,35 @@ describe('the Thymio driver', () => {
       await assertStaysStill(rig);
     });
 
+    it('stays given up if the robot answers again, and the guard that was on its way arrives', async () => {
+      const rig = await drivingThymio();
+      rig.robot.reboot();
+      await rig.clock.until(() => rig.seen.halted.length > 0);
+      rig.cable.cut('toHost');
+      await rig.clock.until(() => rig.seen.lost.length > 0);
+      const samples = rig.seen.samples.length;
+      rig.cable.mend();
+      rig.clock.every(0.05, () => rig.driver.drive(both(10)));
+      await assertStaysStill(rig, 2);
+      rig.cable.unplug();
+      await rig.clock.advance(0.1);
+      assert.deepEqual([rig.seen.samples.length, rig.seen.lost.length], [samples, 1]);
+    });
+
+    it('takes nothing from the replies that are still on their way when it gives a robot up', async () => {
+      const rig = await drivingThymio();
+      const held = [];
+      rig.cable.tamper = (bytes, direction) => (direction === 'toHost' ? void held.push(bytes) : bytes);
+      await rig.clock.until(() => rig.seen.lost.length > 0);
+      const samples = rig.seen.samples.length;
+      rig.cable.tamper = (bytes, direction) =>
+        direction === 'toHost' ? Buffer.concat([...held.splice(0), bytes]) : bytes;
+      rig.robot.receive(encode({ type: 'getExecutionState', target: 1 }));
+      rig.clock.every(0.05, () => rig.driver.drive(both(10)));
+      await assertStaysStill(rig);
+      assert.deepEqual([held, rig.seen.samples.length, rig.seen.halted.length], [[], samples, 1]);
+    });
+
     it('gives up a robot that cannot be given a new guard', async () => {
       const rig = await drivingThymio();
       const tamper = rig.cable.tamper;
