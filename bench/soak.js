@@ -13,7 +13,8 @@ const WARM_UP_ROUNDS = 3;
 const BOUNDS = {
   resident: (early) => 1.1 * early,
   heap: (early) => 1.1 * early,
-  descriptors: (early) => early,
+  // Between two recordings, a file and its index are closed.
+  descriptors: (early) => early + 2,
   // A count meets each link and the camera at any point of their cycles.
   timers: (early) => early + 5,
   // A file may be rotating, and a robot may still refer to its last client. One left by each visit would be thousands.
