@@ -32,6 +32,11 @@ export interface Controller {
   readonly virtualOnly?: boolean;
   /** A virtual robot keeps its speed when another controller takes it over from this one. */
   readonly handsOverSpeed?: boolean;
+  /**
+   * It may take a robot from a controller that does not yield, unless that is a program. That one keeps its lease,
+   * whose speeds are dropped meanwhile, and gets the robot back at rest.
+   */
+  readonly borrows?: boolean;
   /** The robot was taken from it, and has been stopped. */
   onLost?(reason: string): void;
 }
@@ -39,7 +44,7 @@ export interface Controller {
 /** A controller's hold on a robot. Once that has ended, its methods do nothing. */
 export interface Lease {
   readonly held: boolean;
-  /** In cm/s. Dropped during an emergency stop, and while a physical robot is not online. */
+  /** In cm/s. Dropped during an emergency stop, and while a physical robot is not online or is borrowed. */
   setSpeed(speeds: Wheels): void;
   /** Intensities from 0 to 1 in RobWorld's order. LEDs beyond a short list keep their value. */
   setLeds(intensities: readonly number[]): void;

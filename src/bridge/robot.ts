@@ -87,6 +87,7 @@ export class BridgeRobot {
   /** Why the wheels do not do as commanded. */
   get limit(): string | undefined {
     if (this.#host.stopped) return 'emergency stop';
+    if (this.#tenure.isBorrowed) return 'driving home';
     if (!this.#wasInterrupted) return this.#heldBecause ?? this.physical?.contact;
     return this.#causeHasGone ? 'waiting for a new command' : this.haltReason;
   }
@@ -94,6 +95,11 @@ export class BridgeRobot {
   /** Refuses while the robot is reserved for someone else, or a controller that does not yield holds it. */
   checkFree(client?: Client): void {
     this.#tenure.checkFree(client);
+  }
+
+  /** The same for a controller that borrows. */
+  checkMayBorrow(client?: Client): void {
+    this.#tenure.checkMayBorrow(client);
   }
 
   /** For what would move the robot later by itself, such as a program. Refuses if a command would be dropped now. */
@@ -124,7 +130,7 @@ export class BridgeRobot {
       );
     }
     const inherited = this.controller?.handsOverSpeed && !this.physical ? this.command : AT_REST;
-    const isHeld = this.#tenure.grant(controller);
+    const { isHeld, isInCommand, letGo } = this.#tenure.grant(controller);
     const renew = (): boolean => {
       // Only a physical robot times out, and a swarm's commands should not wait for the clock.
       if (this.physical && isHeld()) this.#heardAt = this.#host.options.clock.now();
@@ -136,10 +142,10 @@ export class BridgeRobot {
       get held() {
         return isHeld();
       },
-      setSpeed: (speeds) => renew() && this.#obey(speeds),
+      setSpeed: (speeds) => renew() && isInCommand() && this.#obey(speeds),
       setLeds: (intensities) => renew() && this.lights.set(intensities),
       renew,
-      release: () => isHeld() && this.#tenure.letGo(),
+      release: letGo,
     };
   }
 

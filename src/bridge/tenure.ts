@@ -4,11 +4,25 @@ import type { Client, Controller, Lock } from './control.js';
 import type { Journal } from './journal.js';
 import { Reservation } from './reservation.js';
 
+/** An object for each time that a robot was taken, since one controller may take it again. */
+interface Hold {
+  readonly controller: Controller;
+}
+
+/** Where one hold stands. */
+export interface Standing {
+  readonly isHeld: () => boolean;
+  /** False while another controller has borrowed the robot. */
+  readonly isInCommand: () => boolean;
+  readonly letGo: () => void;
+}
+
 /** Who has a robot now. Whenever a controller's hold ends, the wheels stop. */
 export class Tenure {
   readonly reservation: Reservation;
-  /** An object for each time that it was taken, since one controller may take it again. */
-  #hold: { readonly controller: Controller } | undefined;
+  #hold: Hold | undefined;
+  /** The hold from which the robot was borrowed, and to which it goes back. */
+  #suspended: Hold | undefined;
 
   constructor(
     private readonly robotName: string,
@@ -20,6 +34,11 @@ export class Tenure {
 
   get controller(): Controller | undefined {
     return this.#hold?.controller;
+  }
+
+  /** Whether a controller waits to get the robot back. */
+  get isBorrowed(): boolean {
+    return this.#suspended !== undefined;
   }
 
   get isFree(): boolean {
@@ -43,12 +62,26 @@ export class Tenure {
     };
   }
 
-  /** Gives what tells whether this hold still lasts. */
-  grant(controller: Controller): () => boolean {
-    this.checkFree(controller.client);
-    this.dismissController(`${controller.label} took it over`);
+  checkMayBorrow(client: Client | undefined): void {
+    if (this.#canBeSuspended) this.#refuse(client, this.reservation.objectionTo(client));
+    else this.checkFree(client);
+  }
+
+  grant(controller: Controller): Standing {
+    if (controller.borrows && this.#canBeSuspended) {
+      this.checkMayBorrow(controller.client);
+      this.#suspended = this.#hold;
+      this.stopWheels();
+    } else {
+      this.checkFree(controller.client);
+      this.dismissController(`${controller.label} took it over`);
+    }
     const hold = (this.#hold = { controller });
-    return () => this.#hold === hold;
+    return {
+      isHeld: () => this.#hold === hold || this.#suspended === hold,
+      isInCommand: () => this.#hold === hold,
+      letGo: () => this.#letGo(hold),
+    };
   }
 
   release(reason: string): void {
@@ -59,15 +92,25 @@ export class Tenure {
   }
 
   dismissController(reason: string): void {
-    const { controller } = this;
-    if (!controller) return;
-    this.letGo();
-    controller.onLost?.(reason);
+    const [hold, suspended] = [this.#hold, this.#suspended];
+    if (!hold) return;
+    this.#hold = this.#suspended = undefined;
+    this.stopWheels();
+    hold.controller.onLost?.(reason);
+    suspended?.controller.onLost?.(reason);
   }
 
-  letGo(): void {
-    this.#hold = undefined;
+  #letGo(hold: Hold): void {
+    if (this.#suspended === hold) this.#suspended = undefined;
+    if (this.#hold !== hold) return;
+    [this.#hold, this.#suspended] = [this.#suspended, undefined];
     this.stopWheels();
+  }
+
+  /** A program would set its old speeds again afterwards, and a controller that yields need not be kept. */
+  get #canBeSuspended(): boolean {
+    const { controller } = this;
+    return controller?.yields === false && !controller.isProgram && !controller.borrows;
   }
 
   #objectionOfController(): Refusal | undefined {

@@ -122,13 +122,13 @@ describe('homing', () => {
     });
   }
 
-  it('stops an Aseba program, but refuses a client’s robot, a virtual one and an emergency stop', async () => {
+  it('stops an Aseba program, but refuses a locked robot, a virtual one and an emergency stop', async () => {
     const rig = await startAstray([thymio('R', 20, 50), thymio('V', 60, 20)], { R: [30, 50, 0] });
     const { homing, bridge, session } = rig;
     assert.throws(() => homing.start('V'), /"V" is a virtual robot/);
-    const lease = rig.drive('R', 0);
+    const unlock = bridge.robot('R').lock({ client: { label: 'an editor' }, onLost() {} });
     assert.throws(() => homing.start(), { code: 'busy' });
-    lease.release();
+    unlock();
     bridge.stop();
     assert.throws(() => homing.start(), /emergency stop is on/);
     bridge.resume();
@@ -137,6 +137,88 @@ describe('homing', () => {
     homing.start();
     assert.deepEqual(await rig.finish(), [null]);
     rig.assertHome('R');
+  });
+
+  describe('of a robot that a client holds', () => {
+    const FAST = { left: 12, right: 12 };
+
+    async function startBorrowed(elements = [], prepare = () => {}) {
+      const rig = await startAstray([thymio('R', 20, 50), ...elements], { R: [45, 50, 180] });
+      const losses = [];
+      const client = { label: 'a client', yields: false, timesOut: true };
+      const lease = rig.bridge.take('R', { ...client, onLost: (reason) => losses.push(reason) });
+      prepare(rig);
+      lease.setSpeed(FAST);
+      rig.homing.start();
+      return { ...rig, lease, losses };
+    }
+
+    it('drops the client’s speeds, and gives the robot back at rest', async () => {
+      const rig = await startBorrowed();
+      let fastest = 0;
+      await rig.clock.advance(0.1);
+      rig.bridge.on('tick', () => {
+        if (rig.homing.isUnderWay) rig.lease.setSpeed(FAST);
+        fastest = Math.max(fastest, ...rig.targets('R'));
+      });
+      assert.equal(rig.state('R').limit, 'driving home');
+      assert.throws(() => rig.drive('R', 5), { code: 'busy' });
+      assert.deepEqual(await rig.finish(), [null]);
+      await rig.clock.advance(3);
+      assert.ok(fastest < 8.5, `${fastest} cm/s`);
+      assertNear(rig.truePose('R').x, 20, 1.5);
+      assert.deepEqual([rig.targets('R'), rig.state('R').controller, rig.losses], [[0, 0], 'a client', []]);
+      rig.lease.setSpeed(FAST);
+      await rig.clock.advance(0.2);
+      assertNear(rig.targets('R')[0], 12, 0.5);
+    });
+
+    it('still stops the robot if the client falls silent afterwards', async () => {
+      const rig = await startBorrowed();
+      await rig.finish();
+      rig.lease.setSpeed({ left: 2, right: 2 });
+      await rig.clock.advance(rig.bridge.options.commandTimeout + 0.3);
+      assert.deepEqual([rig.targets('R'), rig.state('R').limit], [[0, 0], 'command timeout']);
+    });
+
+    it('goes on if the client leaves', async () => {
+      const rig = await startBorrowed();
+      await rig.clock.advance(1);
+      rig.lease.release();
+      assert.deepEqual(await rig.finish(), [null]);
+      rig.assertHome('R');
+    });
+
+    it('ends at a release, which takes the robot from the client too', async () => {
+      const rig = await startBorrowed();
+      await rig.clock.advance(1);
+      rig.bridge.release('R');
+      rig.lease.setSpeed(FAST);
+      assert.match((await rig.finish())[0], /released/);
+      assert.deepEqual([rig.targets('R'), rig.lease.held, rig.losses], [[0, 0], false, ['it was released']]);
+    });
+
+    it('ends at a halt, which the client’s speeds do not lift meanwhile', async () => {
+      const rig = await startBorrowed();
+      await rig.clock.advance(1);
+      rig.bridge.stop();
+      rig.bridge.resume();
+      rig.lease.setSpeed(FAST);
+      assert.match((await rig.finish())[0], /emergency stop/);
+      assert.deepEqual([rig.targets('R'), rig.lease.held], [[0, 0], true]);
+    });
+
+    it('starts the next match with none of the speeds from before', async () => {
+      const match = [
+        { type: 'zone', name: 'goal', x: 100, y: 50, radius: 9 },
+        { type: 'match', rule: 'reach', zone: 'goal' },
+      ];
+      const rig = await startBorrowed(match, ({ session }) => session.referee.ready());
+      assert.deepEqual(await rig.finish(), [null]);
+      rig.session.referee.start(0);
+      await rig.clock.advance(0.3);
+      assert.deepEqual([rig.targets('R'), rig.lease.held], [[0, 0], true]);
+    });
   });
 
   it('takes turns with a match, whose hold comes back afterwards', async () => {

@@ -67,7 +67,10 @@ export class Homing {
     throw new Refusal(`${found} To put virtual ones back, use "robobridge reset".`, 'conflict');
   }
 
-  /** Sends one real robot home, or all. An Aseba program is stopped for that. A controller may lend its leases. */
+  /**
+   * Sends one real robot home, or all. An Aseba program is stopped for that, and a client gets its robot back
+   * afterwards. A controller that yields may lend its leases.
+   */
   start(robotName?: string, lent: ReadonlyMap<BridgeRobot, Lease> = new Map()): void {
     const bridge = this.#bridge;
     const robots = this.robotsFor(robotName);
@@ -103,7 +106,7 @@ export class Homing {
     robot.checkMayStart();
     const client = this.#clientFor(robot);
     const hasProgram = robot.controller?.isProgram && !robot.reservation.objectionTo(client);
-    if (!hasProgram && !lent.has(robot)) robot.checkFree(client);
+    if (!hasProgram && !lent.has(robot)) robot.checkMayBorrow(client);
   }
 
   /** Between matches, a robot that is locked goes home for whoever has locked it, as it starts for them. */
@@ -113,7 +116,8 @@ export class Homing {
 
   #take(robot: BridgeRobot): Lease {
     if (robot.controller?.isProgram) this.#programs.of(robot.name).stop();
-    return robot.take({ label: 'homing', client: this.#clientFor(robot), yields: false, timesOut: false });
+    const client = this.#clientFor(robot);
+    return robot.take({ label: 'homing', client, yields: false, timesOut: false, borrows: true });
   }
 
   #tick(): void {
