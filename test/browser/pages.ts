@@ -123,6 +123,7 @@ export const isInFullView = (page, selector) =>
 
 /** The projector's four. */
 export async function cornersOnScreen(page) {
+  await page.locator('.corner').first().waitFor();
   const boxes = await Promise.all(
     (await page.locator('.corner').all()).map((handle) => handle.boundingBox()),
   );

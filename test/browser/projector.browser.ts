@@ -4,6 +4,17 @@ import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
 import { cornersOnScreen, drag, hides, showsColor, showsText, stage } from './pages.js';
 
+/** On a slow machine the controls may have faded meanwhile. */
+async function wake(page) {
+  await page.keyboard.press('Shift');
+  await page.locator('.controls-shown').waitFor();
+}
+
+async function dragCorner(page, from, to) {
+  await wake(page);
+  await drag(page, from, to);
+}
+
 describe("the projector's view", () => {
   const cornerIsAt = (page, index, [x, y]) =>
     eventually(async () => {
@@ -23,7 +34,7 @@ describe("the projector's view", () => {
       [1100, 600],
       [100, 600],
     ];
-    for (const [index, corner] of table.entries()) await drag(page, first[index], corner);
+    for (const [index, corner] of table.entries()) await dragCorner(page, first[index], corner);
     await page.locator('.corner').first().press('ArrowRight');
     await cornerIsAt(page, 0, [401, 100]);
 
@@ -37,7 +48,7 @@ describe("the projector's view", () => {
     // The back of the physical robot's outline, at (67, 20).
     await showsColor(page, [724, 373], [11, 148, 132]);
 
-    await page.mouse.move(5, 5);
+    await wake(page);
     await page.click('#reset-corners');
     await cornerIsAt(page, 0, first[0]);
     await page.keyboard.press('Escape');
@@ -47,7 +58,7 @@ describe("the projector's view", () => {
   it('keeps a corner from folding the picture over', async () => {
     const { page } = await stage({ address: '?projector' });
     const [topLeft, , bottomRight] = await cornersOnScreen(page);
-    await drag(page, topLeft, [bottomRight[0] - 30, bottomRight[1] - 30]);
+    await dragCorner(page, topLeft, [bottomRight[0] - 30, bottomRight[1] - 30]);
     await eventually(async () => (await cornersOnScreen(page))[0][0] > topLeft[0] + 100);
     assert.ok((await cornersOnScreen(page))[0][0] < 640);
   });
@@ -55,7 +66,7 @@ describe("the projector's view", () => {
   it('moves a corner by as much as the pointer, wherever it was grabbed', async () => {
     const { page } = await stage({ address: '?projector' });
     const [[x, y]] = await cornersOnScreen(page);
-    await drag(page, [x + 15, y + 10], [x + 18, y + 10]);
+    await dragCorner(page, [x + 15, y + 10], [x + 18, y + 10]);
     await cornerIsAt(page, 0, [x + 3, y]);
   });
 
@@ -76,7 +87,6 @@ describe("the projector's view", () => {
     const stored = '[{"x":0.25,"y":0.1},{"x":0.9,"y":0.1},{"x":0.9,"y":0.9},{"x":0.1,"y":0.9}]';
     await page.evaluate((text) => localStorage.setItem('robobridge.corners.v1.100x80', text), stored);
     await page.reload();
-    await page.locator('.corner').first().waitFor();
     await cornerIsAt(page, 0, [320, 80]);
   });
 
