@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { startNode } from '../bench/daemon.js';
 import { launchChromium } from '../test/browser/chromium.js';
 
-/** It shows this much of the first bout that is won, up to a little after its end. */
+/** It shows this much, up to a little after the second bout that is won. */
 const SECONDS = 18;
 const FILTERS = [
   'fps=10,scale=900:-1:flags=lanczos,split[frames][sample]',
@@ -38,8 +38,9 @@ devTools.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
   devTools.send('Page.screencastFrameAck', { sessionId }).catch(() => undefined);
 });
 await devTools.send('Page.startScreencast', { format: 'png', everyNthFrame: 2 });
-await page.locator('#headline', { hasText: 'wins' }).waitFor({ timeout: 200_000 });
-await sleep(2500);
+for (const hasText of ['wins', 'Start in', 'wins'])
+  await page.locator('#headline', { hasText }).waitFor({ timeout: 200_000 });
+await sleep(1500);
 await browser.close();
 child.kill();
 
@@ -58,7 +59,7 @@ execFileSync('ffmpeg', [
   FILTERS.join(';'),
   'docs/viewer.gif',
 ]);
-writeFileSync('docs/viewer.png', frames[frames.length >> 2].bytes);
+writeFileSync('docs/viewer.png', frames.at(-1).bytes);
 
 const { size } = statSync('docs/viewer.gif');
 console.log(`docs/viewer.gif has ${size} bytes, from ${frames.length} frames.`);
