@@ -1,5 +1,6 @@
 import { createScanner, parse } from 'jsonc-parser';
 import type { CommandModule } from 'yargs';
+import { startWarnings } from '../../session/match/start-warnings.js';
 import { InputError } from '../../support/errors.js';
 import { MEGABYTE, readBytes } from '../../support/files.js';
 import { printable } from '../../support/text.js';
@@ -53,7 +54,7 @@ function isConfiguration(path: string): boolean {
 
 function checkWorld(path: string, json: boolean): string {
   const { world, normalised, warnings } = loadWorld(path);
-  printWarnings(warnings);
+  printWarnings([...warnings, ...startWarnings(world)]);
   if (!json) return printable(`${path} is valid: ${summarise(world)}.`);
   return `[\n${normalised.map((element) => `  ${JSON.stringify(element)}`).join(',\n')}\n]`;
 }
@@ -62,7 +63,7 @@ async function checkSettings(path: string, json: boolean): Promise<string> {
   const { checkConfiguration } = await import('../service/check-configuration.js');
   const { config, world, warnings } = checkConfiguration(path);
   if (json) throw new InputError(`${path} is a configuration, and --json is for worlds. Leave it out.`);
-  printWarnings([...warnings]);
+  printWarnings([...warnings, ...startWarnings(world)]);
   const devices = count(config.devices, 'device');
   return printable(`${path} is a valid configuration, with ${devices} and a world of ${summarise(world)}.`);
 }

@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { startWarnings } from '../../session/match/start-warnings.js';
 import { loadModelProfiles } from '../../session/model-profiles.js';
 import { checkScripts, readEntries } from '../../session/trials/entries.js';
 import { playInThreads } from '../../session/trials/pool.js';
@@ -33,6 +34,7 @@ export async function runTrials(flags: Flags, { seeds, jobs, hasHeader }: Series
   const { world } = loaded;
   const { noise, model, duration, devices } = config;
   checkOptionsFit(config, jobs);
+  startWarnings(world).forEach(log.warn);
   const profiles = loadModelProfiles(config['model-profile'], world, model);
   const entries = readEntries(world, config.programs);
   const plan: TrialPlan = {
