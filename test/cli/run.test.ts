@@ -160,7 +160,7 @@ describe('robobridge run', () => {
       'scores',
     ]);
     const { robot, score, won } = rows[0];
-    assert.match(stdout, new RegExp(`finished,${robot},${score},${won},`));
+    assert.match(stdout, new RegExp(`,seed 1,finished,${robot},${score},${won},`));
   });
 
   for (const sample of ['reach.js', 'collect.js', 'laps.aesl']) {

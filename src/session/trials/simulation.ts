@@ -48,8 +48,11 @@ export class Simulation {
     const { folder } = this.plan;
     const session = this.#open(seed);
     try {
-      if (folder !== undefined)
+      if (folder !== undefined) {
         await record(session, join(folder, `seed-${seed}.mcap`), { unattended: true });
+        // So that each exported row says which trial it is from.
+        session.bridge.mark(`seed ${seed}`);
+      }
       return await this.#player.play(session);
     } finally {
       await session.close();
