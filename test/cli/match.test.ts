@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { startWebServer } from '../../src/servers/web/server.js';
 import { matchRoutes } from '../../src/servers/web/routes/match.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
@@ -43,13 +45,28 @@ describe('robobridge match and home', () => {
     ])
       assert.ok(metrics.includes(`robobridge_${line}\n`), line);
 
-    await daemon.api('POST', '/api/robots/A/release');
     assert.deepEqual(await command('home'), {
       status: 0,
       stdout: 'A is on its start mark, as far as its wheels can tell.\n',
       stderr: '',
     });
     assert.ok(Math.abs((await daemon.robot('A')).pos[0] - 50) <= 1);
+    assert.match((await daemon.robot('A')).controller, /RobWorld client/);
+  });
+
+  it('do not succeed when they cannot say how it ended', async () => {
+    // A daemon whose arena is reset between two looks at its state.
+    const server = createServer(({ method }, response) => {
+      const homing = method === 'POST' ? [{ robot: 'A', phase: 'driving' }] : undefined;
+      response.setHeader('content-type', 'application/json').end(JSON.stringify({ robots: [], homing }));
+    }).listen(0, '127.0.0.1');
+    afterTest(() => server.close());
+    await once(server, 'listening');
+    const command = (...args) => runRobobridge([...args, '--web-port', String(server.address().port)]);
+    const home = await command('home');
+    assert.deepEqual([home.status, /may have stopped short/.test(home.stderr)], [1, true]);
+    const ready = await command('match', 'ready', '--wait');
+    assert.deepEqual([ready.status, /only with "match start"/.test(ready.stderr)], [2, true]);
   });
 
   it('move no real robot for an address that is not allowed', async () => {

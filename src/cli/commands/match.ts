@@ -3,7 +3,7 @@ import type { HomingState, MatchState } from '../../bridge/match-state.js';
 import type { ArenaState } from '../../bridge/state.js';
 import type { WorldView } from '../../servers/web/protocol.js';
 import { sleep, systemClock } from '../../support/clock.js';
-import { Failure } from '../../support/errors.js';
+import { Failure, InputError } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
 import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
 import type { Flags } from '../settings.js';
@@ -26,6 +26,8 @@ export const matchCommand: CommandModule<object, { call: string; wait: boolean |
       .positional('call', { choices: ['ready', 'start', 'abort'], demandOption: true })
       .option('wait', { describe: 'After start, wait for the end and print the result', type: 'boolean' }),
   async handler(given) {
+    if (given.wait && given.call !== 'start')
+      throw new InputError('--wait waits for a result, so it goes only with "match start". Leave it out.');
     let match: MatchState | undefined = (await askDaemon(
       given,
       'POST',
@@ -35,7 +37,7 @@ export const matchCommand: CommandModule<object, { call: string; wait: boolean |
       return print('The robots are stopped and free. Each waits for a new command.');
     print(describeMatch(match)[0] ?? '');
     await warnOfStrays(given);
-    if (!given.wait || given.call !== 'start') return;
+    if (!given.wait) return;
     while (match?.phase === 'countdown' || match?.phase === 'running') {
       await sleep(systemClock, POLL_PERIOD);
       ({ match } = await askState(given));
@@ -73,7 +75,8 @@ export const homeCommand: CommandModule<object, { name: string | undefined }> = 
     }
     const reasons = homing.flatMap(({ reason }) => reason ?? []);
     if (reasons.length > 0) throw new Failure(reasons.join('\n'));
-    if (homing.length === 0) print('The robots have stopped, and the arena has been reset since.');
+    if (homing.length === 0)
+      throw new Failure('The arena was reset, so the robots may have stopped short. Send them home again.');
   },
 };
 
