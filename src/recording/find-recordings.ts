@@ -1,18 +1,22 @@
 import { stat } from 'node:fs/promises';
 import { InputError } from '../support/errors.js';
 import { unreadable } from '../support/files.js';
-import { recordingsIn } from './folder.js';
+import { recordingsIn, TRIAL_NAME } from './folder.js';
 import { openFile } from './open-file.js';
 import { BEGINNING, RecordingReader } from './reader.js';
 
-/** A recording by itself, or those in a folder from the oldest. */
+/** A recording by itself, or those in a folder from the oldest, and then those of trials by their seeds. */
 export async function findRecordings(path: string): Promise<string[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
-  const found = await recordingsIn(path).catch((error: unknown) => Promise.reject(unreadable(path, error)));
+  const found = await Promise.all([recordingsIn(path), recordingsIn(path, TRIAL_NAME)]).catch(
+    (error: unknown) => Promise.reject(unreadable(path, error)),
+  );
   const filled: string[] = [];
-  for (const file of found) if (!(await isEmpty(file))) filled.push(file);
+  for (const file of found.flat()) if (!(await isEmpty(file))) filled.push(file);
   if (filled.length > 0) return filled;
-  throw new InputError(`${path}: it is a folder, with no recording that is named by its start. Name a file.`);
+  throw new InputError(
+    `${path}: it is a folder, with no recording that is named by its start or its seed. Name a file.`,
+  );
 }
 
 /** A daemon that was killed just as it began a file, or whose disk was full, leaves one without a moment. */

@@ -8,6 +8,8 @@ import { createNumberedFile, type NewFile } from './create-file.js';
 import { MAGIC } from './mcap-reader.js';
 
 const OUR_NAME = /^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ(_\d+)?\.mcap$/;
+/** As `robobridge run` names them. These are read, but never counted or deleted. */
+export const TRIAL_NAME = /^seed-\d+(_\d+)?\.mcap$/;
 const IN_ORDER = new Intl.Collator('en', { numeric: true });
 /** Milliseconds. An unfinished file that has changed within this time may be another daemon's. */
 const RECENT = 10_000;
@@ -15,8 +17,8 @@ const RECENT = 10_000;
 const HEADER_SIZE = 48;
 
 /** The paths of the files that are named as we name recordings, from the oldest. */
-export async function recordingsIn(folder: string): Promise<string[]> {
-  const stems = (await readdir(folder)).flatMap((name) => (OUR_NAME.test(name) ? name.slice(0, -5) : []));
+export async function recordingsIn(folder: string, named = OUR_NAME): Promise<string[]> {
+  const stems = (await readdir(folder)).flatMap((name) => (named.test(name) ? name.slice(0, -5) : []));
   return stems.sort(IN_ORDER.compare).map((stem) => join(folder, `${stem}.mcap`));
 }
 

@@ -152,13 +152,8 @@ describe('robobridge run', () => {
       'realistic',
     );
     assert.deepEqual(readdirSync(folder), ['seed-1.mcap', 'seed-2.mcap']);
-    const { stdout } = await runRobobridge([
-      'export',
-      join(folder, 'seed-1.mcap'),
-      '--csv',
-      '--table',
-      'scores',
-    ]);
+    const { stdout } = await runRobobridge(['export', folder, '--csv', '--table', 'scores']);
+    assert.match(stdout, /,seed 1,finished,[^]*,seed 2,finished,/);
     const { robot, score, won } = rows[0];
     assert.match(stdout, new RegExp(`,seed 1,finished,${robot},${score},${won},`));
   });
