@@ -105,7 +105,7 @@ describeWithPeers(
       const robot = await startTappedPlayground();
       const world = worldFile([thymio(REAL, 50, 50), thymio(VIRTUAL, 50, 100)], { width: 2000 });
       const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), robot);
-      await robot.targetsBecome([400, 400]);
+      await robot.targetsBecome([402, 402]);
       await daemon.stop('SIGKILL');
       assert.ok((await robot.secondsUntilRest()) <= 0.7);
       for (let check = 0; check < 20; check++) assert.deepEqual(await robot.targets(), [0, 0]);

@@ -22,13 +22,13 @@ async function spinning() {
   const client = await daemon.client(NAME);
   // On a loaded machine a late heartbeat can trip the switch, and only a new command undoes that.
   await eventually(
-    async () => (await client.setSpeed(10, -10)) && String(await robot.targets()) === '301,-301',
+    async () => (await client.setSpeed(10, -10)) && String(await robot.targets()) === '303,-303',
   );
   return { robot, daemon, client };
 }
 
 describeWithPeers('the daemon with Debian’s Thymio on a pseudo-terminal', () => {
-  it('sets the targets to 301, -301 for 10, -10, and the twin turns as the robot reports', async () => {
+  it('sets the targets to 303, -303 for 10, -10, and the twin turns as the robot reports', async () => {
     const { robot, daemon, client } = await spinning();
     await sleep(500);
     const [, , left, right] = await robot.motors();
@@ -42,7 +42,7 @@ describeWithPeers('the daemon with Debian’s Thymio on a pseudo-terminal', () =
       );
       before = after;
     }
-    const reported = (((right - left) * 0.0332) / 9.4) * (180 / Math.PI);
+    const reported = (((right - left) * 0.033) / 9.4) * (180 / Math.PI);
     assertNear(
       rates.toSorted((a, b) => a - b)[4] / reported,
       1,
@@ -82,7 +82,7 @@ describeWithPeers('the daemon with Debian’s Thymio on a pseudo-terminal', () =
       assert.deepEqual(await robot.targets(), [0, 0]);
     }
     await eventually(
-      async () => (await client.setSpeed(5, 5)) && String(await robot.targets()) === '151,151',
+      async () => (await client.setSpeed(5, 5)) && String(await robot.targets()) === '152,152',
     );
   });
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { THYMIO_MODEL } from '../../src/robots/thymio/model.js';
+import { CABLE } from '../robots/thymio/rig.js';
 import { assertNear } from '../support/assertions.js';
 import { startPlayground } from '../support/playground.js';
 import { eventually } from '../support/processes.js';
@@ -17,14 +18,14 @@ describeWithPeers('the Thymio driver against the playground', () => {
     driver.setLeds([1, 0.5, 0.5, 1]);
     driver.drive({ left: -10, right: 10 });
     await eventually(() => seen.travel.right > 10);
-    assert.deepEqual(await targets(), [-301, 301]);
+    assert.deepEqual(await targets(), [-303, 303]);
     assertNear(seen.travel.left, -seen.travel.right, 0.2);
     assert.deepEqual([seen.halted, seen.lost, seen.skipped], [[], [], 0]);
   });
 
   it('measures the way to a wall within 0.5%', async () => {
     const { path } = await startPlayground({ args: ['--wall', '80'] });
-    const { driver, seen } = await connectToPlayground(path);
+    const { driver, seen } = await connectToPlayground(path, { ...CABLE, wheelScale: 16.6 / 500 });
     const ahead = () => seen.samples.at(-1)?.proximity[2];
     driver.on('sample', () => driver.drive(ahead() > 1500 ? AT_REST : { left: 12, right: 12 }));
     await eventually(() => ahead() > 1500);
@@ -67,7 +68,7 @@ describeWithPeers('the Thymio driver against the playground', () => {
     const samples = host.seen.samples.length;
     while (host.seen.samples.length < samples + 20) assert.deepEqual(await host.targets(), [0, 0]);
     host.driver.drive({ left: 10, right: -10 });
-    await eventually(async () => (await host.targets())[0] === 301);
+    await eventually(async () => (await host.targets())[0] === 303);
   });
 
   it('finds the odometer of an earlier connection, and notices the peer’s end', async () => {

@@ -112,7 +112,7 @@ describe('a profile', () => {
     const { axle, wheelScale, pollRate } = load(
       '{"version": 1, "extends": "thymio2-wireless", "axle": "9.5", /* ruler */}',
     );
-    assert.deepEqual([axle, wheelScale, pollRate], [9.5, 0.0332, 10]);
+    assert.deepEqual([axle, wheelScale, pollRate], [9.5, 0.033, 10]);
   });
 
   it('is written so that it reads back the same', () => {

@@ -36,7 +36,7 @@ describe('a Thymio’s profile', () => {
 
   it('that the first release calibrated is not corrected twice, also once it has been written again', async () => {
     for (const profile of [loadProfile(CALIBRATED), profileOf(profileFile(loadProfile(CALIBRATED)))]) {
-      const robot = new EmulatedThymio({ wheelScale: 0.033 });
+      const robot = new EmulatedThymio();
       const { clock, connect, openBus } = wire(robot);
       const { driver, seen } = await clock.settle(connect(openBus(), profile));
       driver.drive(both(15));

@@ -48,7 +48,7 @@ describe('Thymios behind a dongle', () => {
   it('connect and drive although messages are lost', async () => {
     for (let seed = 1; seed <= 3; seed++) {
       const { clock, robots, hosts } = await wirelessThymios([11, 13, 14], { seed, loss: 0.08 });
-      hosts.forEach(({ driver }, index) => driver.drive(both(3.32 * (index + 1))));
+      hosts.forEach(({ driver }, index) => driver.drive(both(3.3 * (index + 1))));
       await clock.advance(3);
       assert.deepEqual(robots.map(targetsOf).flat(), [100, 100, 200, 200, 300, 300]);
       for (const { driver } of hosts) driver.drive(AT_REST);
@@ -66,7 +66,7 @@ describe('Thymios behind a dongle', () => {
     const { driver } = await clock.settle(connect(openBus(), RADIO));
     driver.drive(both(10));
     await clock.advance(0.5);
-    assert.deepEqual(targetsOf(dongle.robots[0]), [301, 301]);
+    assert.deepEqual(targetsOf(dongle.robots[0]), [303, 303]);
   });
 
   it('keep within the radio’s rate under a flood of commands', async () => {
@@ -129,7 +129,7 @@ describe('Thymios behind a dongle', () => {
     driver.drive(both(10));
     cable.mend();
     await clock.advance(0.06);
-    assert.deepEqual(targetsOf(robots[0]), [301, 301]);
+    assert.deepEqual(targetsOf(robots[0]), [303, 303]);
   });
 
   it('are not disturbed by one that falls silent', async () => {
@@ -140,7 +140,7 @@ describe('Thymios behind a dongle', () => {
     await clock.advance(4);
     await clock.settle(hosts[0].driver.close());
     await clock.advance(2);
-    assert.deepEqual(robots.map(targetsOf).flat(), [0, 0, 301, 301]);
+    assert.deepEqual(robots.map(targetsOf).flat(), [0, 0, 303, 303]);
     assert.deepEqual(
       hosts.map(({ seen }) => seen.lost),
       [['it has not answered for 2.5 s'], []],

@@ -31,7 +31,7 @@ describe('EmulatedThymio', () => {
     open(robot)({ type: 'setVariables', start: TARGETS, values: [300, 300] });
     robot.disconnect();
     during(100, robot);
-    assert.ok(Math.abs(robot.chassis.pose.x - 9.96 * (1 - 0.06)) < 0.01);
+    assert.ok(Math.abs(robot.chassis.pose.x - 9.9 * (1 - 0.06)) < 0.01);
   });
 
   it('measures 0 or -1 at rest, and its speed with noise when moving', () => {

@@ -24,7 +24,7 @@ async function drivingThymio(options = {}) {
   const rig = await cabledThymio(options);
   rig.driver.drive(both(10));
   await rig.clock.advance(1);
-  assert.deepEqual(targetsOf(rig.robot), [301, 301]);
+  assert.deepEqual(targetsOf(rig.robot), [303, 303]);
   return rig;
 }
 
@@ -38,7 +38,7 @@ async function assertStaysStill({ clock, robot }, seconds = 1) {
 async function assertDrivesAgain({ clock, robot, driver }) {
   driver.drive(both(-5));
   await clock.advance(0.3);
-  assert.deepEqual(targetsOf(robot), [-151, -151]);
+  assert.deepEqual(targetsOf(robot), [-152, -152]);
 }
 
 describe('the Thymio driver', () => {
@@ -52,7 +52,7 @@ describe('the Thymio driver', () => {
       driver.setLeds(leds);
       driver.drive({ left: 10, right: -10 });
       await clock.advance(3);
-      assert.deepEqual(targetsOf(robot), [301, -301]);
+      assert.deepEqual(targetsOf(robot), [303, -303]);
       assert.deepEqual(seen.samples.at(-1).proximity, [1, 2, 3, 4000, 5, 6, 7]);
       assert.deepEqual(seen.samples.at(-1).ground, [100, 800]);
       assert.deepEqual(robot.node.leds.intensities, leds);
@@ -67,7 +67,7 @@ describe('the Thymio driver', () => {
     const { driver, sent } = await cabledThymio();
     driver.drive({ left: 10, right: -10 });
     const { type, start, values } = sent.at(-1);
-    assert.deepEqual([type, start, values], ['setVariables', 86, [301, -301]]);
+    assert.deepEqual([type, start, values], ['setVariables', 86, [303, -303]]);
   });
 
   it('sends only the newest command once a busy link is free', async () => {
@@ -78,7 +78,7 @@ describe('the Thymio driver', () => {
     await clock.advance(0.1);
     assert.deepEqual(
       sent.filter(({ start }) => start === 86).map(({ values }) => values),
-      [[301, 301]],
+      [[303, 303]],
     );
   });
 
@@ -137,7 +137,7 @@ describe('the Thymio driver', () => {
   it('counts the period that a profile gives, which an old calibration made up for', async () => {
     const robot = new EmulatedThymio();
     const { clock, connect, openBus } = wire(robot);
-    const calibrated = { ...CABLE, wheelScale: 0.0332 * 1.024, motorPeriod: 0.01 };
+    const calibrated = { ...CABLE, wheelScale: 0.033 * 1.024, motorPeriod: 0.01 };
     const { driver, seen } = await clock.settle(connect(openBus(), calibrated));
     driver.drive(both(15));
     await clock.advance(7);
@@ -262,7 +262,7 @@ describe('the Thymio driver', () => {
         await rig.clock.advance(0.7);
       };
       await gap(0.3);
-      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[301, 301], []]);
+      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[303, 303], []]);
       await gap(0.6);
       await assertStaysStill(rig);
       assert.deepEqual([rig.seen.halted.length, rig.seen.lost], [1, []]);
@@ -349,7 +349,7 @@ describe('the Thymio driver', () => {
       await rig.clock.advance(0.42);
       rig.host.frozen = false;
       await rig.clock.advance(1);
-      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[301, 301], []]);
+      assert.deepEqual([targetsOf(rig.robot), rig.seen.halted], [[303, 303], []]);
     });
 
     it('brakes once more as it gives a robot up', async () => {

@@ -140,7 +140,7 @@ for (const kind of ['virtual', 'physical']) {
       assert.deepEqual(await aseba.read(FREE), [1]);
       aseba.send('userEvent', { id: 7, args: [] });
       await aseba.settle(0.1);
-      assertNear(wheels(), [-16.6, -16.6], 0.2);
+      assertNear(wheels(), [-16.5, -16.5], 0.2);
     });
 
     it('runs on without its loader and past the command timeout, and keeps a RobWorld client out', async () => {

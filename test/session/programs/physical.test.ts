@@ -30,13 +30,19 @@ describe('a program for a real Thymio', () => {
       assertNear(distance(await end('radio', { lossSeed }), wanted), 0, 1);
   });
 
-  for (const speed of [15, 100, 400, 500]) {
-    it(`gives an uncalibrated robot the very target ${speed}, and is still within 2 mm after 8 s`, async () => {
+  // The model has 0.0332 cm/s a unit, and the shipped profile 0.033.
+  for (const [speed, sent] of [
+    [15, 15],
+    [100, 101],
+    [400, 402],
+    [497, 500],
+  ]) {
+    it(`sends the target ${speed} as ${sent}, and is still within 2 mm after 8 s`, async () => {
       const source = `timer.period[0] = 8000\n${wheels(speed)}onevent timer0\n${wheels(0)}`;
       const { run, clock, pose, robot } = await startRobot('cable');
       run(source);
       await clock.advance(1);
-      assert.deepEqual(robot.variable('motor.left.target'), [speed]);
+      assert.deepEqual(robot.variable('motor.left.target'), [sent]);
       await clock.advance(8);
       assertNear(distance(pose(), (await pathOf('virtual', source, 9)).at(-1)), 0, 0.2);
     });
@@ -143,7 +149,7 @@ describe('a program for a real Thymio', () => {
       run(`var got[5]\n${wheels(100, 0)}onevent prox
         got = [prox.horizontal[2], _real.prox.horizontal[2], _real.prox.ground.delta[0], _real._id, _real.motor.left.target]`);
       await clock.advance(0.5);
-      assert.deepEqual(target.read('got'), [seen, 3000, 900, 77, 100]);
+      assert.deepEqual(target.read('got'), [seen, 3000, 900, 77, 101]);
       assertNear(target.read('motor.left.speed'), [100], 20);
     });
   }

@@ -81,7 +81,7 @@ export class EmulatedThymio implements EmulatedRobot {
     motorLag = 0.06,
     speedNoise = 8,
     seed = 1,
-    wheelScale = 0.0332,
+    wheelScale = 0.033,
     axle = 9.4,
     storedProgram,
     stepTime,
