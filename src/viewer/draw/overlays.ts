@@ -38,10 +38,8 @@ export function drawThinTrails(brush: Brush, robots: readonly RobotPiece[]): voi
   const { context } = brush;
   context.beginPath();
   for (const { trail, pose } of robots) {
-    const [oldest = pose] = trail;
-    context.moveTo(oldest.x, oldest.y);
-    for (const { x, y } of trail) context.lineTo(x, y);
-    context.lineTo(pose.x, pose.y);
+    context.moveTo(pose.x, pose.y);
+    for (const { x, y } of trail.toReversed()) context.lineTo(x, y);
   }
   brush.hairline(COLORS.accent, 0.35);
 }

@@ -5,7 +5,7 @@ import type { Frame } from '../api/connection.js';
 import { BodyPiece, Glider, type Piece, RobotPiece } from './pieces.js';
 
 /** Shared among the robots, so that a swarm's trails cost no more than a few robots'. */
-const TRAIL_POINTS = 6000;
+const TRAIL_POINTS = 3000;
 const LONGEST_GLIDE_MILLISECONDS = 250;
 /** In seconds of arena time. What a robot did in a longer gap between frames is anyone's guess. */
 const LONGEST_GAP = 1;
