@@ -11,7 +11,9 @@ work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 cd "$work"
 mkdir -p lists/partial cache playground-scenes compiler-tests
+# shellcheck disable=SC2016 # apt expands it.
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+# shellcheck source=/dev/null
 suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
 echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" >sources.list
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=-
