@@ -26,6 +26,22 @@ describe('robobridge check, with a configuration', () => {
     assert.deepEqual(readdirSync(dirname(path)), ['lab.json']);
   });
 
+  it('takes neither a profile nor a markers file for one', async () => {
+    const files = {
+      'good.json': '{ "version": 2, "extends": "thymio2", "trim": 0.01 }',
+      'bad.json': '{ "version": 2, "extends": "thymio2", "trimm": 0.01 }',
+      'markers.json': '{ "version": 1, "table": [] }',
+    };
+    const folder = dirname(configFile({}, files));
+    const [good, bad, markers] = await Promise.all(
+      Object.keys(files).map((name) => runRobobridge(['check', join(folder, name)])),
+    );
+    assert.deepEqual([good.status, bad.status, markers.status], [0, 2, 2]);
+    assert.match(good.stdout, /good.json is a valid profile for the robot thymio2/);
+    assert.match(bad.stderr, /unknown field "trimm". Did you mean "trim"/);
+    assert.match(markers.stderr, /markers.json places markers/);
+  });
+
   it('exits with 2 and the place of a mistake', async () => {
     const { status, stdout, stderr } = await runRobobridge(['check', configFile({ prot: 1 })]);
     assert.deepEqual([status, stdout], [2, '']);

@@ -10,11 +10,11 @@ import { endWhenOutputCloses, printWarnings } from '../console/streams.js';
 
 export const checkCommand: CommandModule<object, { file?: string; config?: string; json: boolean }> = {
   command: 'check [file]',
-  describe: 'Validate a world or a configuration',
+  describe: 'Validate a world, a configuration or a profile',
   builder: (parser) =>
     parser
       .positional('file', {
-        describe: 'A world file, the name of a shipped one, or a configuration',
+        describe: 'A world file, the name of a shipped one, a configuration or a profile',
         type: 'string',
       })
       .option('config', {
@@ -34,22 +34,35 @@ export const checkCommand: CommandModule<object, { file?: string; config?: strin
       );
     }
     endWhenOutputCloses();
-    const isWorld = config === undefined && !isConfiguration(path);
-    process.stdout.write(`${isWorld ? checkWorld(path, json) : await checkSettings(path, json)}\n`);
+    const check = CHECKS[config === undefined ? kindOf(path) : 'configuration'];
+    process.stdout.write(`${await check(path, json)}\n`);
   },
 };
 
-/** A world is a list. One element that lacks its brackets still has a type, which no configuration has. */
-function isConfiguration(path: string): boolean {
+const CHECKS = {
+  world: checkWorld,
+  configuration: checkSettings,
+  profile: checkProfile,
+  markers: refuseMarkers,
+} as const;
+
+/** A world is a list. The other files are objects, which their fields tell apart. */
+function kindOf(path: string): keyof typeof CHECKS {
   let text: string;
   try {
     text = new TextDecoder().decode(readBytes(path, MEGABYTE));
   } catch {
-    return false;
+    return 'world';
   }
   const scanner = createScanner(text, true);
   scanner.scan();
-  return text[scanner.getTokenOffset()] === '{' && !('type' in Object(parse(text)));
+  if (text[scanner.getTokenOffset()] !== '{') return 'world';
+  const has = (...fields: string[]): boolean => fields.some((field) => field in Object(parse(text)));
+  // One element of a world, which lacks its brackets.
+  if (has('type')) return 'world';
+  if (has('world', 'device')) return 'configuration';
+  if (has('extends', 'wheelScale')) return 'profile';
+  return has('table', 'robots', 'bodies') ? 'markers' : 'configuration';
 }
 
 function checkWorld(path: string, json: boolean): string {
@@ -66,6 +79,19 @@ async function checkSettings(path: string, json: boolean): Promise<string> {
   printWarnings([...warnings, ...startWarnings(world)]);
   const devices = count(config.devices, 'device');
   return printable(`${path} is a valid configuration, with ${devices} and a world of ${summarise(world)}.`);
+}
+
+async function checkProfile(path: string, json: boolean): Promise<string> {
+  const { loadProfile } = await import('../../robots/devices/profile.js');
+  const { robot } = loadProfile(path);
+  if (json) throw new InputError(`${path} is a profile, and --json is for worlds. Leave it out.`);
+  return printable(`${path} is a valid profile for the robot ${robot}.`);
+}
+
+function refuseMarkers(path: string): never {
+  throw new InputError(
+    `${path} places markers, which only fit a world. Check a configuration that names it as "markers".`,
+  );
 }
 
 function count({ length }: readonly unknown[], one: string, many = `${one}s`): string {
