@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { fstatSync } from 'node:fs';
 
 /** The numbers of TIOCEXCL and TIOCNXCL. */
 const REQUESTS = process.platform === 'linux' ? [0x540c, 0x540d] : [0x2000740d, 0x2000740e];
@@ -15,10 +16,18 @@ const SCRIPT = `
   ioctl($port, $ARGV[1], 0);
 `;
 
+const PSEUDO_TERMINAL_MAJOR = 136;
+
 export interface Exclusion {
   /** False if the port could not be barred. */
   readonly taken: Promise<boolean>;
   release(): Promise<void>;
+}
+
+/** systemd kills Perl along with us. A pseudo-terminal would then stay barred, also to whoever stops its robot. */
+export function couldStayBarred(fd: number): boolean {
+  const major = (fstatSync(fd).rdev >> 8) & 0xfff;
+  return process.env.NOTIFY_SOCKET !== undefined && major === PSEUDO_TERMINAL_MAJOR;
 }
 
 /** Bars other programs, but for root's, from opening this port. serialport's flock keeps out only those that ask. */

@@ -4,7 +4,7 @@ import type { SerialPort, SerialPortMock } from 'serialport';
 import type { Clock } from '../support/clock.js';
 import { Failure, messageOf } from '../support/errors.js';
 import type { Log } from '../support/log.js';
-import { excludeOthers } from './exclusive-port.js';
+import { couldStayBarred, excludeOthers } from './exclusive-port.js';
 import type { Link } from './link.js';
 import { StreamLink } from './stream-link.js';
 
@@ -56,7 +56,7 @@ export async function openSerial(
   // A Thymio talks only while DTR is high. A pseudo-terminal has no DTR, and works all the same.
   port.set({ dtr: true }, () => undefined);
   const fd = port.port && 'fd' in port.port ? port.port.fd : null;
-  const exclusion = typeof fd === 'number' ? excludeOthers(fd) : undefined;
+  const exclusion = typeof fd === 'number' && !couldStayBarred(fd) ? excludeOthers(fd) : undefined;
   // Not awaited, since a robot may be waiting for its stop.
   void exclusion?.taken.then((taken) => {
     if (taken || !port.isOpen) return;

@@ -214,7 +214,8 @@ describeWithPeers('the service, under a real systemd', function () {
 
       const stops = async () => (await journal()).split('/dev/ttyACM0: stopped.').length;
       const before = await stops();
-      await succeed('kill', `-${signal}`, await show('MainPID'));
+      // To its children too, so that none of them can tidy up.
+      await succeed('systemctl', 'kill', `--signal=${signal}`, 'robobridge');
       await eventually(async () => (await stops()) > before);
       assert.deepEqual(robot.board.speeds, AT_REST);
       await eventually(async () => (await show('NRestarts')) === String(restarts + 1));
