@@ -15,7 +15,7 @@ const fingerprint = hash.digest('hex');
 
 if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint) {
   rmSync(STAMP, { force: true });
-  execSync('npx tsc', { stdio: 'inherit' });
+  execSync('tsc', { stdio: 'inherit' });
   await import('./build-viewer.js');
   writeFileSync(STAMP, fingerprint);
 }
