@@ -8,6 +8,7 @@ import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Client, Controller, Lease, Lock } from './control.js';
 import type { Journal } from './journal.js';
+import { type Leased, RobotLease } from './lease.js';
 import { Lights } from './lights.js';
 import { PhysicalRobot } from './physical/physical.js';
 import { combineReadings } from './readings.js';
@@ -45,6 +46,7 @@ export class BridgeRobot {
 
   readonly #host: RobotHost;
   readonly #tenure: Tenure;
+  readonly #leased: Leased;
   #body: Robot;
   #heardAt = 0;
   /** Why the wheels are kept still although commands are taken, as before a match. */
@@ -62,6 +64,14 @@ export class BridgeRobot {
       this.#body.setLeds(intensities);
       this.physical?.device.driver?.setLeds(intensities);
     });
+    this.#leased = {
+      lights: this.lights,
+      obey: (speeds) => this.#obey(speeds),
+      noteHeard: () => {
+        // Only a physical robot times out, and a swarm's commands should not wait for the clock.
+        if (this.physical) this.#heardAt = host.options.clock.now();
+      },
+    };
   }
 
   get body(): Robot {
@@ -130,23 +140,10 @@ export class BridgeRobot {
       );
     }
     const inherited = this.controller?.handsOverSpeed && !this.physical ? this.command : AT_REST;
-    const { isHeld, isInCommand, letGo } = this.#tenure.grant(controller);
-    const renew = (): boolean => {
-      // Only a physical robot times out, and a swarm's commands should not wait for the clock.
-      if (this.physical && isHeld()) this.#heardAt = this.#host.options.clock.now();
-      return isHeld();
-    };
-    renew();
+    const lease = new RobotLease(this.#tenure, this.#tenure.grant(controller), this.#leased);
+    lease.renew();
     if (!isAtRest(inherited)) this.#obey(inherited);
-    return {
-      get held() {
-        return isHeld();
-      },
-      setSpeed: (speeds) => renew() && isInCommand() && this.#obey(speeds),
-      setLeds: (intensities) => renew() && this.lights.set(intensities),
-      renew,
-      release: letGo,
-    };
+    return lease;
   }
 
   /** Stops the robot, and takes it from its controller and from whoever has locked it. Both are told why. */

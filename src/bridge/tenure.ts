@@ -5,16 +5,8 @@ import type { Journal } from './journal.js';
 import { Reservation } from './reservation.js';
 
 /** An object for each time that a robot was taken, since one controller may take it again. */
-interface Hold {
+export interface Hold {
   readonly controller: Controller;
-}
-
-/** Where one hold stands. */
-export interface Standing {
-  readonly isHeld: () => boolean;
-  /** False while another controller has borrowed the robot. */
-  readonly isInCommand: () => boolean;
-  readonly letGo: () => void;
 }
 
 /** Who has a robot now. Whenever a controller's hold ends, the wheels stop. */
@@ -67,7 +59,7 @@ export class Tenure {
     else this.checkFree(client);
   }
 
-  grant(controller: Controller): Standing {
+  grant(controller: Controller): Hold {
     if (controller.borrows && this.#canBeSuspended) {
       this.checkMayBorrow(controller.client);
       this.#suspended = this.#hold;
@@ -76,12 +68,16 @@ export class Tenure {
       this.checkFree(controller.client);
       this.dismissController(`${controller.label} took it over`);
     }
-    const hold = (this.#hold = { controller });
-    return {
-      isHeld: () => this.#hold === hold || this.#suspended === hold,
-      isInCommand: () => this.#hold === hold,
-      letGo: () => this.#letGo(hold),
-    };
+    return (this.#hold = { controller });
+  }
+
+  lasts(hold: Hold): boolean {
+    return this.#hold === hold || this.#suspended === hold;
+  }
+
+  /** False while another controller has borrowed the robot. */
+  isInCommand(hold: Hold): boolean {
+    return this.#hold === hold;
   }
 
   release(reason: string): void {
@@ -100,7 +96,7 @@ export class Tenure {
     suspended?.controller.onLost?.(reason);
   }
 
-  #letGo(hold: Hold): void {
+  letGo(hold: Hold): void {
     if (this.#suspended === hold) this.#suspended = undefined;
     if (this.#hold !== hold) return;
     [this.#hold, this.#suspended] = [this.#suspended, undefined];
