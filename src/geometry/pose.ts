@@ -17,7 +17,9 @@ export function toRadians(degrees: number): number {
 /** From 0 up to, but not including, 360. */
 export function toDegrees(radians: number): number {
   const degrees = Math.round(((radians * 180) / Math.PI) * 1e6) / 1e6;
-  return Math.round((((degrees % 360) + 360) % 360) * 1e6) / 1e6;
+  // The remainder of a fraction is a slow call, and is seldom needed.
+  const withinTurn = Math.abs(degrees) < 360 ? degrees : degrees % 360;
+  return Math.round((withinTurn + (withinTurn < 0 ? 360 : 0)) * 1e6) / 1e6;
 }
 
 /** From the form that the API and recordings use, whose angle is in degrees. */
