@@ -95,8 +95,12 @@ export async function runWithFaults(seed) {
       0.0005 + (isThymio ? delay + (isRadio ? 0.125 : 0) : 3 * delay + EPUCK_STEP / slowest);
     const arrives = clock.advance(untilArrival).then(() => rig.targets('R'));
     const isFree = isCalm() && rig.state('R').limit === null;
+    // The arena may take a hand for a moment, and its speeds then replace the command's.
+    let wasLimited = false;
+    const cancel = clock.every(0.01, () => (wasLimited ||= rig.state('R').limit !== null));
     const targets = await arrives;
-    if (isFree && rig.state('R').limit === null) {
+    cancel();
+    if (isFree && !wasLimited && rig.state('R').limit === null) {
       // An e-puck's timer can only make some speeds, and those of the e-puck 1 lie up to a tenth apart.
       // Less than 0.13 cm/s is sent as 0.
       const isSent = (target, wheel) =>
