@@ -126,10 +126,12 @@ export class Device extends EventEmitter<DeviceEvents> {
     if (this.connection.state !== 'online' || this.connection.driver !== driver) return;
     if (this.#clock.now() - this.connection.since > STEADY) this.#retryAfter = FIRST_RETRY;
     this.#goOffline(`offline: ${reason.replace(/\.$/, '')}.`);
+    // To connect ends a dead-man's switch well before the wheels can be stopped, so let that do its work first.
+    const soonest = this.#clock.now() + (driver.stopsAloneAfter ?? 0) + FIRST_RETRY;
     this.#work = driver
       .removeAllListeners()
       .close()
-      .then(() => this.#retryLater());
+      .then(() => this.#retryLater(soonest - this.#clock.now()));
   }
 
   #goOffline(fault: string): void {
@@ -141,9 +143,9 @@ export class Device extends EventEmitter<DeviceEvents> {
     if (!wasOffline) this.emit('offline', fault);
   }
 
-  #retryLater(): void {
+  #retryLater(leastWait = 0): void {
     if (this.#closed) return;
-    this.#cancelRetry = this.#clock.after(this.#retryAfter, () => void this.start());
+    this.#cancelRetry = this.#clock.after(Math.max(leastWait, this.#retryAfter), () => void this.start());
     this.#retryAfter = Math.min(2 * this.#retryAfter, LONGEST_RETRY);
   }
 }

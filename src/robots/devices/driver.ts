@@ -34,6 +34,8 @@ export interface DriverEvents {
  */
 export interface Driver extends EventEmitter<DriverEvents> {
   readonly profile: Profile;
+  /** Seconds after which the robot has stopped by itself once the link is lost, if it does so. */
+  readonly stopsAloneAfter?: number;
   /** For the log, such as "Thymio II, firmware 14". */
   readonly description: string;
   /** False where samples carry the travel that was commanded, for want of counters. */

@@ -39,6 +39,7 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
   readonly hasOdometry = true;
   readonly stopsByItself = true;
   readonly description: string;
+  readonly stopsAloneAfter: number;
   readonly onBoard: ThymioOnBoard;
   readonly #channel: Channel;
   readonly #memory: GuardMemory;
@@ -67,6 +68,7 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
     this.#memory = memory;
     this.#leftBehind = leftBehind;
     this.#timing = timingOf(profile);
+    this.stopsAloneAfter = this.#timing.timeout;
     this.#writer = new CommandWriter(channel, memory, this.#timing);
     this.#odometer = new Odometer(profile, profile.motorPeriod ?? memory.motorPeriod);
     this.#monitor = new GuardMonitor(this.#timing);
