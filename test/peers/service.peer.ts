@@ -148,7 +148,9 @@ describeWithPeers('the service, under a real systemd', function () {
 
   it('reads a camera through ffmpeg, announces itself and records, all confined', async () => {
     const stream = ['-f', 'lavfi', '-i', 'color=white:size=320x240:rate=5', '-f', 'mpjpeg', '-listen', '1'];
-    await succeed('systemd-run', 'ffmpeg', '-re', ...stream, 'http://127.0.0.1:8000');
+    // It serves one client only, and on a busy machine the daemon may open it again.
+    const again = ['-pRestart=always', '-pStartLimitIntervalSec=0'];
+    await succeed('systemd-run', ...again, 'ffmpeg', '-re', ...stream, 'http://127.0.0.1:8000');
     const camera = { camera: 'http://127.0.0.1:8000', 'camera-height': 150 };
     const zeroconf = { host: '127.0.0.1', 'aseba-port': 33333, advertise: true };
     write(
