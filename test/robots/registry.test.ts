@@ -45,7 +45,7 @@ class RoverDriver extends EventEmitter {
   profile = PROFILE;
   description = 'Rover';
   hasOdometry = true;
-  stopsByItself = true;
+  stopsAloneAfter = 0;
   speeds = AT_REST;
   constructor(link) {
     super();

@@ -107,7 +107,7 @@ export class PhysicalRobot {
   }
 
   get mayBeMoving(): boolean {
-    return this.twin.leftMoving && this.device.lastDriver?.stopsByItself === false;
+    return this.twin.leftMoving && this.device.lastDriver?.stopsAloneAfter === undefined;
   }
 
   /** Why it may not move at all just now. */

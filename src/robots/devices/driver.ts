@@ -40,8 +40,6 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly description: string;
   /** False where samples carry the travel that was commanded, for want of counters. */
   readonly hasOdometry: boolean;
-  /** Whether the robot stops once the link is gone. */
-  readonly stopsByItself: boolean;
   /** While this is true the robot has been halted for not answering, and any command would be dropped too. */
   readonly isSilent?: boolean;
   /** Where the robot has the buttons, sounds and card that Aseba programs use. */

@@ -24,7 +24,6 @@ const unlessTiny = (speed: number): number => (Math.abs(speed) < SLOWEST ? 0 : s
 /** What the e-puck's three protocols share: the newest command, the watch for silence, the last stop. */
 export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements Driver {
   readonly profile: Profile;
-  readonly stopsByItself = false;
   abstract readonly description: string;
   abstract readonly hasOdometry: boolean;
 

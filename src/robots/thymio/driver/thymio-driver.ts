@@ -37,7 +37,6 @@ export interface StoppedThymio {
 /** A Thymio II, on a cable or behind a dongle. The driver loads the guard, feeds it and notices when it fails. */
 export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
   readonly hasOdometry = true;
-  readonly stopsByItself = true;
   readonly description: string;
   readonly stopsAloneAfter: number;
   readonly onBoard: ThymioOnBoard;
