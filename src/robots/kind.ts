@@ -12,6 +12,7 @@ export interface RobotKind {
   readonly model: RobotModel;
   /** In centimetres: the side of the printed marker that fits on it, and how far above the table that lies. */
   readonly marker?: { readonly size: number; readonly height: number };
+  readonly runsAseba?: boolean;
   /** Missing for a kind that can only be virtual. */
   readonly hardware?: Hardware;
 }

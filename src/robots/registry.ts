@@ -17,6 +17,10 @@ export function kindOf(type: string): RobotKind {
   return kind;
 }
 
+export function runsAseba(type: string | undefined): boolean {
+  return KINDS.some((kind) => kind.model.type === type && kind.runsAseba);
+}
+
 /** The kinds that a device can be. The first is what `--device emulated` is if nothing says otherwise. */
 export function physicalKinds(): PhysicalKind[] {
   return KINDS.filter((kind): kind is PhysicalKind => kind.hardware !== undefined);

@@ -1,6 +1,7 @@
 import { compileFile, LONGEST_PROGRAM_FILE } from '../aseba/compiler/program-file.js';
 import type { CompiledProgram } from '../aseba/compiler/compile.js';
 import type { BridgeRobot } from '../bridge/robot.js';
+import { runsAseba } from '../robots/registry.js';
 import { Failure, InputError, Refusal } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { quote } from '../support/text.js';
@@ -100,7 +101,7 @@ function checkRobots({ bridge, programs, log }: Session, given: readonly StartPr
     }
   }
   for (const { name, type, program } of bridge.world.robots)
-    if (program !== undefined && type !== 'thymio2')
+    if (program !== undefined && !runsAseba(type))
       log.warn(`The program of ${quote(name)} is left out: only Thymios run Aseba programs.`);
 }
 
@@ -110,7 +111,8 @@ function checkRobots({ bridge, programs, log }: Session, given: readonly StartPr
  */
 function awaitsDevice({ bridge, devices, programs }: Session, robot: BridgeRobot): boolean {
   const bound = new Set(bridge.robots.map(({ physical }) => physical?.device));
-  const coming = devices.fleet.devices.filter((device) => !bound.has(device) && device.type !== 'epuck');
+  const unbound = devices.fleet.devices.filter((device) => !bound.has(device));
+  const coming = unbound.filter(({ type }) => type === undefined || runsAseba(type));
   const free = programs.all.map((target) => target.robot).filter(({ physical }) => !physical);
   return free.slice(0, coming.length).includes(robot);
 }

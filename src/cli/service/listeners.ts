@@ -1,3 +1,4 @@
+import { runsAseba } from '../../robots/registry.js';
 import type { Endpoint } from '../../servers/listen.js';
 import type { World } from '../../world/world.js';
 import type { Settings } from '../options/options.js';
@@ -11,7 +12,7 @@ export interface Listener extends Endpoint {
 /** The fixed ports on which a daemon with these settings would listen. */
 export function listenersOf(settings: Settings, world: Pick<World, 'host' | 'port' | 'robots'>): Listener[] {
   const { host = world.host, port = world.port, 'aseba-port': firstAsebaPort } = settings;
-  const thymios = world.robots.filter(({ type }) => type === 'thymio2');
+  const thymios = world.robots.filter(({ type }) => runsAseba(type));
   const asebaTargets = thymios.map(({ name, asebaPort }, at) => ({
     name: `${name} as an Aseba target`,
     host,

@@ -6,6 +6,7 @@ export const THYMIO: RobotKind = {
   noun: 'a Thymio',
   model: THYMIO_MODEL,
   marker: { size: 7, height: 5.3 },
+  runsAseba: true,
   hardware: {
     protocols: { aseba: {} },
     stopsByItself: true,

@@ -5,7 +5,7 @@ import type { Bridge } from '../../bridge/bridge.js';
 import type { Client } from '../../bridge/control.js';
 import type { Heard } from '../../bridge/messages.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
-import { THYMIO_MODEL } from '../../robots/thymio/model.js';
+import { runsAseba } from '../../robots/registry.js';
 import { Refusal } from '../../support/errors.js';
 import { clamp } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';
@@ -98,7 +98,7 @@ export class AsebaTargets extends EventEmitter<{ changed: [] }> implements Targe
   #followWorld(): void {
     const before = this.all;
     this.all = this.bridge.robots
-      .filter(({ model }) => model.type === THYMIO_MODEL.type)
+      .filter(({ model }) => runsAseba(model.type))
       .map((robot, index) => {
         const known = this.#byName.get(robot.name);
         const target = known?.robot === robot ? known : new AsebaTarget(this, robot, index + 1);

@@ -1,5 +1,5 @@
 import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
-import { THYMIO_MODEL } from '../../robots/thymio/model.js';
+import { runsAseba } from '../../robots/registry.js';
 import { InputError } from '../../support/errors.js';
 import { readText, sizeOfFile, unreadable } from '../../support/files.js';
 import { didYouMean, quote } from '../../support/text.js';
@@ -28,8 +28,7 @@ const isScript = (path: string): boolean => /\.[cm]?js$/i.test(path);
 export function readEntries(world: World, given: readonly StartProgram[]): Entries {
   const paths = new Map<string, string>();
   const types = new Map(world.robots.map(({ name, type }) => [name, type]));
-  const canRun = (robot: string, path: string): boolean =>
-    isScript(path) || types.get(robot) === THYMIO_MODEL.type;
+  const canRun = (robot: string, path: string): boolean => isScript(path) || runsAseba(types.get(robot));
   for (const { robot, path } of given) {
     if (robot === undefined) continue;
     if (!types.has(robot))
