@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { THYMIO_MODEL } from '../../src/robots/thymio/model.js';
-import { CABLE } from '../robots/thymio/rig.js';
 import { assertNear } from '../support/assertions.js';
 import { startPlayground } from '../support/playground.js';
 import { eventually } from '../support/processes.js';
@@ -25,7 +24,7 @@ describeWithPeers('the Thymio driver against the playground', () => {
 
   it('measures the way to a wall within 0.5%', async () => {
     const { path } = await startPlayground({ args: ['--wall', '80'] });
-    const { driver, seen } = await connectToPlayground(path, { ...CABLE, wheelScale: 16.6 / 500 });
+    const { driver, seen } = await connectToPlayground(path);
     const ahead = () => seen.samples.at(-1)?.proximity[2];
     driver.on('sample', () => driver.drive(ahead() > 1500 ? AT_REST : { left: 12, right: 12 }));
     await eventually(() => ahead() > 1500);
@@ -77,7 +76,7 @@ describeWithPeers('the Thymio driver against the playground', () => {
     first.driver.drive({ left: 5, right: 5 });
     await eventually(() => first.seen.travel.left > 1);
     await first.driver.close();
-    const second = await connectToPlayground(playground.path);
+    const second = await connectToPlayground(playground.path, first.driver);
     assertNear(second.driver.travelSince(first.driver).left, 1, 1);
     await playground.stop();
     await eventually(() => second.seen.lost.length === 1);

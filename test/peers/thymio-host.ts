@@ -10,7 +10,7 @@ import { afterTest, eventually } from '../support/processes.js';
 const TARGETS = 57;
 
 /** A driver in real time. While `frozen` is set on the result, its control loop stands still. */
-export async function connectToPlayground(path, profile = CABLE) {
+export async function connectToPlayground(path, previous = undefined) {
   const link = await openSerial(path, clock);
   const decoder = new Decoder();
   let reply;
@@ -20,7 +20,7 @@ export async function connectToPlayground(path, profile = CABLE) {
   });
   const bus = new AsebaBus(link, clock);
   const [nodeId] = await bus.discover(30);
-  const driver = await connectThymio(bus, { profile, clock, nodeId });
+  const driver = await connectThymio(bus, { profile: CABLE, clock, nodeId, previous });
   async function targets() {
     reply = undefined;
     bus.send({ type: 'getVariables', target: nodeId, start: TARGETS, count: 2 });

@@ -17,7 +17,7 @@ import { CHECK_SEED, ODOMETER_LOW_BITS } from './report.js';
 /** A motor has stopped after this many of its time constants. */
 const LAGS_TO_REST = 7;
 /** In the firmware's units, about 2 cm/s. An undriven wheel that reads more is being pushed. */
-export const ROLLING_SPEED = 64;
+const ROLLING_SPEED = 64;
 
 export interface GuardSettings {
   /** Seconds without a heartbeat within which the wheels stop. */

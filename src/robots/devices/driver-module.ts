@@ -38,7 +38,7 @@ export interface Bus {
   hold(): () => Promise<void>;
   /** The ids of the robots that answer within this many seconds. */
   discover(seconds: number): Promise<number[]>;
-  connect(spec: DeviceSpec): Promise<Driver>;
+  connect(spec: DeviceSpec, previous: Driver | undefined): Promise<Driver>;
   /** Without a node id, stops all that answer. */
   stop(node: number | undefined): Promise<void>;
   close(): Promise<void>;

@@ -41,10 +41,10 @@ function thymioBus(bus: AsebaBus, profileOfPort: Profile | undefined): Bus {
     isClosed: () => bus.closed,
     hold: () => bus.hold(),
     discover: (seconds) => bus.discover(seconds),
-    connect({ node, profile: given }) {
+    connect({ node, profile: given }, previous) {
       const suggestsRadio = (node ?? CABLED_NODE) !== CABLED_NODE;
       const profile = given ?? profileOfPort ?? loadProfile(suggestsRadio ? RADIO : CABLE);
-      return connectThymio(bus, { profile, clock: bus.clock, nodeId: node });
+      return connectThymio(bus, { profile, clock: bus.clock, nodeId: node, previous });
     },
     stop: (node) => stopThymios(bus, node, profileOfPort?.radio === false),
     close: () => bus.close(),

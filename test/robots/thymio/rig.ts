@@ -49,9 +49,11 @@ export function wire(emulator, delay = 0.002) {
     return bytes;
   };
   const openBus = () => new AsebaBus(cable.open(), clock);
+  const drivers = new Map();
   /** While `frozen` is set on the result, its control loop stands still. */
   async function connect(bus = openBus(), profile = CABLE, nodeId = undefined) {
-    const driver = await connectThymio(bus, { profile, clock, nodeId });
+    const driver = await connectThymio(bus, { profile, clock, nodeId, previous: drivers.get(nodeId) });
+    drivers.set(nodeId, driver);
     const host = { driver, seen: watch(driver), frozen: false };
     clock.every(0.01, () => host.frozen || driver.tick());
     return host;

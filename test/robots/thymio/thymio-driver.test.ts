@@ -3,7 +3,7 @@ import { Decoder, encode } from '../../../src/aseba/codec.js';
 import { assign, constant, jump, linkHandlers } from '../../../src/aseba/guard/assembler.js';
 import { GuardMemory } from '../../../src/aseba/guard/memory.js';
 import { INIT_EVENT, localEventId } from '../../../src/aseba/opcodes.js';
-import { stopThymios } from '../../../src/robots/thymio/driver/connect.js';
+import { connectThymio, stopThymios } from '../../../src/robots/thymio/driver/connect.js';
 import { EmulatedDongle } from '../../../src/robots/thymio/emulator/dongle.js';
 import { EmulatedThymio } from '../../../src/robots/thymio/emulator/thymio.js';
 import { addWheels, AT_REST } from '../../../src/geometry/wheels.js';
@@ -91,12 +91,30 @@ describe('the Thymio driver', () => {
 
   it('stops a stored program before anything else', async () => {
     const robot = new EmulatedThymio({ storedProgram: RUNAWAY });
-    const { clock, connect, sent } = wire(robot);
+    const { clock, connect, sent } = wire(robot, 0.03);
     await clock.settle(connect());
-    assert.equal(sent.find((message) => 'target' in message).type, 'stop');
+    assert.equal(sent.find((message) => 'target' in message).type, 'reset');
     await assertStaysStill({ clock, robot });
     assert.ok(robot.chassis.travel.left > 0 && robot.chassis.travel.left < 3);
   });
+
+  for (const [when, act] of Object.entries({
+    'a new daemon connects': (rig) => connectThymio(rig.openBus(), { profile: CABLE, clock: rig.clock }),
+    'stop-devices stops it': (rig) => stopThymios(rig.openBus()),
+    'it is connected again': (rig) => rig.connect(),
+  })) {
+    it(`leaves no wheel turning without its guard if the link fails just as ${when}`, async () => {
+      const rig = await drivingThymio();
+      rig.host.frozen = true;
+      rig.cable.unplug();
+      rig.cable.plugIn();
+      const attempt = act(rig).catch(() => undefined);
+      await rig.clock.until(() => !rig.robot.node.running);
+      rig.cable.unplug();
+      await rig.clock.settle(attempt);
+      await assertStaysStill(rig);
+    });
+  }
 
   for (const [stepTime, nodeId, farthest] of [
     [3, 1, 2],

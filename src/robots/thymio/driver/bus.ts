@@ -19,7 +19,7 @@ export const CABLED_NODE = 1;
 const OLD_PROTOCOL_EVERY = 2;
 /** Seconds between two looks for a first answer. */
 const LOOK_AGAIN = 0.01;
-/** A robot too old to answer a call for nodes still answers STOP. */
+/** A robot too old to answer a call for nodes still answers when its program is ended. */
 const SIGNS_OF_A_NODE: MessageBody['type'][] = ['nodePresent', 'description', 'executionState'];
 
 /** One link to Aseba nodes: a robot on its cable, or all those behind a dongle. */

@@ -1,6 +1,6 @@
-import { ROLLING_SPEED } from '../../../aseba/guard/guard.js';
 import { GuardMemory } from '../../../aseba/guard/memory.js';
 import type { Report } from '../../../aseba/guard/report.js';
+import type { MessageBody } from '../../../aseba/messages.js';
 import { sleep } from '../../../support/clock.js';
 import { Failure } from '../../../support/errors.js';
 import type { Driver, DriverOptions } from '../../devices/driver.js';
@@ -20,15 +20,20 @@ const PROMPT_ANSWER = 0.15;
 export interface ThymioOptions extends DriverOptions {
   /** May be left out where the link has only one node. */
   readonly nodeId?: number | undefined;
+  /** The same device's last connection. */
+  readonly previous?: Driver | undefined;
 }
 
 /** Stops the robot, and puts the dead-man's switch into its RAM. */
-export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOptions): Promise<Driver> {
+export async function connectThymio(
+  bus: AsebaBus,
+  { profile, nodeId, previous }: ThymioOptions,
+): Promise<Driver> {
   const release = bus.hold();
   let channel: Channel | undefined;
   try {
-    channel = bus.open(nodeId ?? (await findOnlyNode(bus, profile.radio !== true)));
-    const memory = await stopRobot(channel);
+    channel = bus.open(nodeId ?? (await findOnlyNode(bus, profile.radio !== true, previous)));
+    const memory = await stopRobot(channel, previous);
     const leftBehind = await readLeftBehind(channel, memory);
     const description = await nameOf(channel, memory);
     const driver = new ThymioDriver({ channel, memory, description, leftBehind }, profile);
@@ -50,12 +55,26 @@ export async function connectThymio(bus: AsebaBus, { profile, nodeId }: ThymioOp
 export async function stopThymios(bus: AsebaBus, nodeId?: number, isCable = false): Promise<void> {
   const release = bus.hold();
   if (nodeId === undefined && isCable) await interruptCabledRobot(bus);
-  else if (nodeId === undefined) bus.send({ type: 'stop', target: CABLED_NODE });
+  else if (nodeId === undefined) bus.send(...interruption(CABLED_NODE));
   const nodeIds = nodeId === undefined ? await bus.discover(DISCOVERY) : [nodeId];
   const outcomes = await stopEach(bus, nodeIds);
   await release();
   if (nodeIds.length === 0) throw noRobot();
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+/**
+ * Ends a node's program. That may be a guard, so the wheels must stop with it, before a description tells where their
+ * targets are. From firmware 10 a reset does both. But it clears the guard's odometer, which a later connection
+ * wants, and that one knows the address.
+ */
+function interruption(target: number, previous?: Driver): MessageBody[] {
+  const start = previous instanceof ThymioDriver ? previous.targetsAddressOf(target) : undefined;
+  if (start === undefined) return [{ type: 'reset', target }];
+  return [
+    { type: 'stop', target },
+    { type: 'setVariables', target, start, values: [0, 0] },
+  ];
 }
 
 function stopEach(bus: AsebaBus, nodeIds: number[]): Promise<PromiseSettledResult<void>[]> {
@@ -71,22 +90,22 @@ function stopEach(bus: AsebaBus, nodeIds: number[]): Promise<PromiseSettledResul
  * Ends a stored program ahead of the search for nodes, whose calls a busy robot would take first, one by one.
  * A robot with a radio keeps its id on a cable too, and must first say it. Gives the ids that were told to stop.
  */
-async function interruptCabledRobot(bus: AsebaBus): Promise<number[]> {
-  bus.send({ type: 'stop', target: CABLED_NODE });
+async function interruptCabledRobot(bus: AsebaBus, previous?: Driver): Promise<number[]> {
+  bus.send(...interruption(CABLED_NODE, previous));
   const calledAt = bus.clock.now();
   const target = (await bus.firstToAnswer(TWO_LONGEST_PASSES)) ?? CABLED_NODE;
   if (target === CABLED_NODE || bus.clock.now() - calledAt < PROMPT_ANSWER) return [CABLED_NODE];
-  bus.send({ type: 'stop', target });
+  bus.send(...interruption(target, previous));
   return [CABLED_NODE, target];
 }
 
-async function findOnlyNode(bus: AsebaBus, isCable: boolean): Promise<number> {
-  const interrupted = isCable ? await interruptCabledRobot(bus) : [];
+async function findOnlyNode(bus: AsebaBus, isCable: boolean, previous?: Driver): Promise<number> {
+  const interrupted = isCable ? await interruptCabledRobot(bus, previous) : [];
   const nodeIds = await bus.discover(DISCOVERY);
   const [first, second] = nodeIds;
   if (first === undefined) throw noRobot();
   if (second === undefined) return first;
-  // STOP ends a program, but leaves the wheels turning.
+  // Old firmware leaves the wheels turning when its program is ended.
   await stopEach(
     bus,
     nodeIds.filter((id) => interrupted.includes(id)),
@@ -101,9 +120,10 @@ function noRobot(): Failure {
 }
 
 /** A stored program starts as the port opens, and may be driving already. */
-async function stopRobot(channel: Channel): Promise<GuardMemory> {
+async function stopRobot(channel: Channel, previous?: Driver): Promise<GuardMemory> {
   const stage = 'when told to stop';
-  const stop = (): Promise<unknown> => channel.request(stage, [channel.command('stop')], 'executionState');
+  const stop = (): Promise<unknown> =>
+    channel.request(stage, interruption(channel.nodeId, previous), 'executionState');
   // One that answers anything is still working through earlier messages.
   const heard: unknown[] = [];
   channel.once('message', (message) => heard.push(message));
@@ -114,11 +134,11 @@ async function stopRobot(channel: Channel): Promise<GuardMemory> {
   return memory;
 }
 
-/** If the wheels still turn, the old guard was stopped before it had counted all of their travel. */
+/** An old guard that still had orders to drive was stopped before it had counted all of the travel. */
 async function readLeftBehind(channel: Channel, memory: GuardMemory): Promise<Report | undefined> {
-  const speeds = await channel.fetch('when asked for its speed', memory.real.speeds, 2);
-  if (speeds.some((speed) => Math.abs(speed) >= ROLLING_SPEED)) return undefined;
-  return fetchReport(channel, memory);
+  const [key, left, right] = await channel.fetch('when asked for its last orders', memory.at.key, 3);
+  const report = await fetchReport(channel, memory);
+  return key === report?.trips && (left !== 0 || right !== 0) ? undefined : report;
 }
 
 async function nameOf(channel: Channel, memory: GuardMemory): Promise<string> {

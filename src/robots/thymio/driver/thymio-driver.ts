@@ -130,6 +130,11 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
     return fasterWheel(travel) <= topSpeed * wheelScale * seconds ? travel : undefined;
   }
 
+  /** Where this node has its motor targets, if it is the one that this driver reached. */
+  targetsAddressOf(nodeId: number): number | undefined {
+    return nodeId === this.#channel.nodeId ? this.#memory.real.targets : undefined;
+  }
+
   /** The guard is left running: it counts the last centimetres, and holds the wheels once we are gone. */
   close(): Promise<void> {
     this.#end();
