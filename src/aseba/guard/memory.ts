@@ -81,6 +81,7 @@ export class GuardMemory {
   readonly motorEvent: number;
   /** Seconds between two `motor` events, and so between two runs of the guard. */
   readonly motorPeriod: number;
+  readonly isSimulated: boolean;
   readonly #spans: ReadonlyMap<string, Span>;
 
   constructor(readonly description: Description) {
@@ -99,7 +100,8 @@ export class GuardMemory {
     ['prox.horizontal', 'prox.ground.delta'].forEach(required);
     this.motorEvent = this.eventId('motor') ?? lacks('motor event');
     // Every firmware has a battery gauge, and no simulator does.
-    this.motorPeriod = this.#spans.has('_vbat') ? FIRMWARE_MOTOR_PERIOD : SIMULATED_MOTOR_PERIOD;
+    this.isSimulated = !this.#spans.has('_vbat');
+    this.motorPeriod = this.isSimulated ? SIMULATED_MOTOR_PERIOD : FIRMWARE_MOTOR_PERIOD;
   }
 
   /** This and the next two give nothing for what the robot lacks. */

@@ -3,7 +3,9 @@ import type { Report } from '../../../aseba/guard/report.js';
 import type { MessageBody } from '../../../aseba/messages.js';
 import { sleep } from '../../../support/clock.js';
 import { Failure } from '../../../support/errors.js';
+import { round } from '../../../support/numbers.js';
 import type { Driver, DriverOptions } from '../../devices/driver.js';
+import { loadProfile, type Profile } from '../../devices/profile.js';
 import { type AsebaBus, CABLED_NODE } from './bus.js';
 import type { Channel } from './channel.js';
 import { describeNode } from './describe.js';
@@ -16,6 +18,7 @@ const DISCOVERY = 1.5;
 const TWO_LONGEST_PASSES = 1.4;
 /** Seconds. A robot that takes longer to answer is busy. */
 const PROMPT_ANSWER = 0.15;
+const PLAYGROUND_WHEEL_SCALE = 0.0332;
 
 export interface ThymioOptions extends DriverOptions {
   /** May be left out where the link has only one node. */
@@ -36,7 +39,7 @@ export async function connectThymio(
     const memory = await stopRobot(channel, previous);
     const leftBehind = await readLeftBehind(channel, memory);
     const description = await nameOf(channel, memory);
-    const driver = new ThymioDriver({ channel, memory, description, leftBehind }, profile);
+    const driver = new ThymioDriver({ channel, memory, description, leftBehind }, suitedTo(memory, profile));
     await driver.start();
     await sleep(channel.clock, SENSORS_BLIND);
     return driver;
@@ -139,6 +142,16 @@ async function readLeftBehind(channel: Channel, memory: GuardMemory): Promise<Re
   const [key, left, right] = await channel.fetch('when asked for its last orders', memory.at.key, 3);
   const report = await fetchReport(channel, memory);
   return key === report?.trips && (left !== 0 || right !== 0) ? undefined : report;
+}
+
+/**
+ * The playground's Thymio is a little faster than the shipped profile says. Clients rely on the targets that are sent,
+ * so only the odometer allows for that, by a field that a profile which is measured from this one keeps.
+ */
+function suitedTo({ isSimulated, motorPeriod }: GuardMemory, profile: Profile): Profile {
+  const { wheelScale } = profile;
+  if (!isSimulated || wheelScale !== loadProfile('thymio2').wheelScale) return profile;
+  return { motorPeriod: round((motorPeriod * PLAYGROUND_WHEEL_SCALE) / wheelScale, 6), ...profile };
 }
 
 async function nameOf(channel: Channel, memory: GuardMemory): Promise<string> {
