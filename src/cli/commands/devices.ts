@@ -5,6 +5,7 @@ import { BleAdapter } from '../../links/ble.js';
 import { listSerialPorts } from '../../links/serial-ports.js';
 import { openSerial } from '../../links/serial.js';
 import { systemClock as clock } from '../../support/clock.js';
+import { Failure } from '../../support/errors.js';
 import { printable, quote } from '../../support/text.js';
 
 /** Seconds. A module that saves power advertises about once a second. */
@@ -25,14 +26,17 @@ export const devicesCommand: CommandModule<object, { json: boolean; nodes: boole
     }),
   async handler({ json, nodes }) {
     const adapter = new BleAdapter(clock, () => startNoble({ onlyToListen: true }));
-    const { devices, notes } = await listDevices({
+    const { devices, notes, hasFailed } = await listDevices({
       clock,
       serialPorts: listSerialPorts,
       advertisers: () => adapter.list(SCAN_TIME).finally(() => adapter.close()),
       openDongle: nodes ? (path) => openSerial(path, clock) : undefined,
     });
-    process.stdout.write(`${json ? JSON.stringify(devices, null, 2) : formatDevices(devices)}\n`);
+    if (json || !hasFailed)
+      process.stdout.write(`${json ? JSON.stringify(devices, null, 2) : formatDevices(devices)}\n`);
     for (const note of notes) process.stderr.write(`${printable(note)}\n`);
+    if (hasFailed)
+      throw new Failure('No device could be looked for. To go on without one, use --device emulated.');
   },
 };
 

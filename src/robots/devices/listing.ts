@@ -33,6 +33,8 @@ export interface Listing {
   readonly devices: ListedDevice[];
   /** What could not be looked at, and why. */
   readonly notes: string[];
+  /** Neither the ports nor the air could be, so an empty list says nothing. */
+  readonly hasFailed: boolean;
 }
 
 export interface ListingSources {
@@ -83,6 +85,7 @@ export async function listDevices(sources: ListingSources): Promise<Listing> {
     orNote('Serial ports are not listed', sources.serialPorts()),
     orNote('Bluetooth LE is not listed', sources.advertisers()),
   ]);
+  const hasFailed = notes.length === 2;
   const serial = await Promise.all(ports.filter(({ path }) => !BUILT_IN_PORT.test(path)).map(expand));
   if (sources.openDongle && !ports.some((port) => recognisePort(kinds, port)?.hub))
     notes.push('--nodes found no dongle to ask. Plug it in.');
@@ -92,7 +95,7 @@ export async function listDevices(sources: ListingSources): Promise<Listing> {
   const devices = [...serial.flat(), ...ble].sort(
     (a, b) => Number(a.type === null) - Number(b.type === null),
   );
-  return { devices, notes };
+  return { devices, notes, hasFailed };
 }
 
 async function callNodes(kind: LoadedKind, link: Link, clock: Clock): Promise<number[]> {

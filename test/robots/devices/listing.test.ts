@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
 import { formatDevices } from '../../../src/cli/commands/devices.js';
 import { parseDeviceSpec } from '../../../src/robots/devices/address.js';
 import { listDevices } from '../../../src/robots/devices/listing.js';
@@ -8,6 +9,7 @@ import { BleAdapter } from '../../../src/links/ble.js';
 import { MemoryCable } from '../../../src/links/memory-cable.js';
 import { ManualClock } from '../../support/manual-clock.js';
 import { MockAir } from '../../support/mock-noble.js';
+import { runRobobridge } from '../../support/processes.js';
 
 const usbPort = (index, vendor, product) => ({
   path: `/dev/ttyACM${index}`,
@@ -59,12 +61,20 @@ describe('the list of devices', () => {
 
   it('lists one kind when the other cannot be looked at', async () => {
     air.state = 'unsupported';
-    const { devices, notes } = await list();
-    assert.equal(devices.length, 5);
+    const { devices, notes, hasFailed } = await list();
+    assert.deepEqual([devices.length, hasFailed], [5, false]);
     assert.match(notes.join(), /^Bluetooth LE is not listed: there is no Bluetooth LE adapter/);
-    const nothing = await list({ serialPorts: () => Promise.reject(new Error('no udev')) });
+    const nothing = await list({ serialPorts: async () => [] });
     assert.match(formatDevices(nothing.devices), /Found no device.*--device emulated/);
-    assert.equal(nothing.notes.length, 2);
+  });
+
+  it('fails when neither can be', async function () {
+    if (process.platform !== 'linux' || existsSync('/sys/class/bluetooth/hci0')) this.skip();
+    // Ports are listed by udevadm, which is then not found.
+    const env = { PATH: '' };
+    const { status, stdout, stderr } = await runRobobridge(['devices'], { env });
+    assert.deepEqual([status, stdout], [1, '']);
+    assert.match(stderr, /Serial ports are not listed[^]*No device could be looked for/);
   });
 
   it('opens dongles alone, on request, and lists the robots behind them', async () => {
