@@ -75,8 +75,17 @@ export async function runWithFaults(seed) {
     return Math.max(...depths, measureGap(figure, bridge.arena.passiveBodies.get(3), 0, gap) ? -gap.size : 0);
   }
 
+  /** An e-puck2's timer runs to the end of a step, even if the wheel has been told 0 meanwhile. */
+  let stepEndsBy = 0;
+  function restOfStep() {
+    const slowest = Math.min(...rig.targets('R').map((target) => Math.abs(target) || Infinity));
+    stepEndsBy = Math.max(stepEndsBy, clock.now() + EPUCK_STEP / slowest);
+    return stepEndsBy - clock.now();
+  }
+
   clock.every(0.01, () => {
     const now = clock.now();
+    restOfStep();
     const grace = isCalm() ? 3 * delay + 0.02 : isThymio ? deadMan + delay : Infinity;
     if (uncommandedSince !== undefined)
       check(!isMoving() || now - uncommandedSince <= grace, '3 (an old speed)');
@@ -87,12 +96,11 @@ export async function runWithFaults(seed) {
   async function command() {
     const speeds = [random.uniform(-8, 20), random.uniform(-8, 20)];
     if (!bridge.stopped && rig.state('R').device.state === 'online') uncommandedSince = undefined;
-    const slowest = Math.min(...rig.targets('R').map((target) => Math.abs(target) || Infinity));
+    const stepping = restOfStep();
     rig.drive('R', ...speeds);
     const { sent } = rig.state('R').device;
     // A stepper motor first ends its step. The radio carries ten writes a second, which the guard then applies.
-    const untilArrival =
-      0.0005 + (isThymio ? delay + (isRadio ? 0.125 : 0) : 3 * delay + EPUCK_STEP / slowest);
+    const untilArrival = 0.0005 + (isThymio ? delay + (isRadio ? 0.125 : 0) : 3 * delay + stepping);
     const arrives = clock.advance(untilArrival).then(() => rig.targets('R'));
     const isFree = isCalm() && rig.state('R').limit === null;
     // The arena may take a hand for a moment, and its speeds then replace the command's.
