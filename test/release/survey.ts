@@ -96,7 +96,11 @@ export async function surveyDaemon(command) {
   const portAfter = async (label) => Number((await daemon.printed(new RegExp(`${label}: \\S+:(\\d+)`)))[1]);
   const [port, webPort] = [await portAfter('RobWorld clients'), await portAfter('web API')];
   const answers = {};
+  // A train has no parts until it starts, at first and after a reset.
+  const trainStarts = () =>
+    eventually(async () => (await ask(webPort, 'GET', '/api/state')).body.railways[0].trains[0].parts[0]);
 
+  await trainStarts();
   // The driver's first readings bring fields that are null until then.
   await eventually(async () => {
     const { device, readings } = (await ask(webPort, 'GET', '/api/robots/Real')).body;
@@ -108,6 +112,7 @@ export async function surveyDaemon(command) {
   Object.assign(answers, await askAll(webPort, ROUTES.slice(3)));
   const { body: metrics } = await ask(webPort, 'GET', '/metrics');
   answers.metrics = new Set(metrics.match(/^\w+({\w+|{protocol="\w+")?(?=[ =}])/gm));
+  await trainStarts();
   for (const words of [
     ['status', '--json'],
     ['stop'],
