@@ -138,7 +138,9 @@ export class Robot extends Body {
     this.velocityY = speed * (sin * cosHalfTurn + cos * halfTurn);
     this.x = x + this.velocityX * STEP;
     this.y = y + this.velocityY * STEP;
-    if (spin !== 0) this.turnTo(this.angle + spin * STEP);
+    // Noiseless paths keep their last bit, since a jam would magnify it.
+    if (noise !== undefined) this.turnBy(spin * STEP);
+    else if (spin !== 0) this.turnTo(this.angle + spin * STEP);
     if (left !== 0 || right !== 0) this.movedAt = step;
     return this.movedAt === step;
   }

@@ -89,7 +89,7 @@ export interface Placed extends Point {
   sin: number;
 }
 
-/** A shape at a pose. Turn it only with `turnTo` or `moveTo`, which keep `cos` and `sin` true. */
+/** A shape at a pose. Turn it only with its methods, which keep `cos` and `sin` true. */
 export class Figure implements Pose {
   // Fractions from the start, so that V8 keeps these fields as doubles and updates them in place.
   x = 0.5;
@@ -120,6 +120,19 @@ export class Figure implements Pose {
     this.angle = angle;
     this.cos = Math.cos(angle);
     this.sin = Math.sin(angle);
+  }
+
+  /** Far quicker than `turnTo` for a small turn, and the same but for rounding. */
+  turnBy(turn: number): void {
+    const { angle, cos, sin } = this;
+    // Starting afresh at each eighth of a radian keeps the series short, and rounding from adding up.
+    if (Math.floor(8 * (angle + turn)) !== Math.floor(8 * angle)) return this.turnTo(angle + turn);
+    const square = turn * turn;
+    const cosTurn = 1 - square * (1 / 2 - square * (1 / 24 - square * (1 / 720)));
+    const sinTurn = turn * (1 - square * (1 / 6 - square * (1 / 120 - square * (1 / 5040))));
+    this.angle = angle + turn;
+    this.cos = cos * cosTurn - sin * sinTurn;
+    this.sin = sin * cosTurn + cos * sinTurn;
   }
 
   /** How far the figure extends from its origin along a unit direction. */
