@@ -1,33 +1,27 @@
 import { distanceFromProximity } from '../arena/sensors/proximity.js';
 import { toDegrees } from '../geometry/pose.js';
 import type { ProximityModel } from '../robots/model.js';
+import { sixDecimals } from '../support/numbers.js';
 import type { BridgeRobot } from './robot.js';
 import type { SensorReport } from './state.js';
 
-// A swarm asks for millions of these. So each list is made once, as a copy of one that already holds fractions,
-// and is then filled and rounded in place.
+// A swarm asks for millions of reports. So the sensors fill a list that is used again, and plain loops copy it.
+const readings: number[] = [];
 
-const blanks: number[][] = [];
-
-function blank(length: number): number[] {
-  return (blanks[length] ??= Array.from({ length }, () => 0.5)).slice();
+function addProximity(report: SensorReport, model: ProximityModel, read: readonly number[]): void {
+  const count = model.sensors.length;
+  const values = (report.proximitySensorValues = new Array<number>(count));
+  const distances = (report.proximitySensorDistances = new Array<number>(count));
+  for (let index = 0; index < count; index++) {
+    const value = read[index] ?? 0;
+    values[index] = sixDecimals(value);
+    distances[index] = sixDecimals(distanceFromProximity(model, value));
+  }
 }
 
-/** To RobWorld's six decimals. Beyond 1e15 there are none, and scaling could overflow. */
-function rounded(value: number): number {
-  return Math.abs(value) < 1e15 ? Math.round(value * 1e6) / 1e6 + 0 : value;
-}
-
-function roundAll(values: number[]): number[] {
-  for (let index = 0; index < values.length; index++) values[index] = rounded(values[index] ?? 0);
-  return values;
-}
-
-function distancesOf(model: ProximityModel, values: readonly number[]): number[] {
-  const distances = blank(values.length);
-  for (let index = 0; index < values.length; index++)
-    distances[index] = rounded(distanceFromProximity(model, values[index] ?? 0));
-  return distances;
+function addGround(report: SensorReport, count: number, read: readonly number[]): void {
+  const values = (report.groundSensorValues = new Array<number>(count));
+  for (let index = 0; index < count; index++) values[index] = sixDecimals(read[index] ?? 0);
 }
 
 /** What getSensors gives. */
@@ -36,21 +30,14 @@ export function reportSensors(robot: BridgeRobot): SensorReport {
   const { proximity: infrared, groundSensors } = model;
   const sensed = physical && robot.sense();
   const report: SensorReport = {
-    pos: [rounded(body.x), rounded(body.y)],
+    pos: [sixDecimals(body.x), sixDecimals(body.y)],
     angle: toDegrees(body.angle),
-    speed: [rounded(command.left), rounded(command.right)],
+    speed: [sixDecimals(command.left), sixDecimals(command.right)],
   };
-  if (infrared) {
-    const values = sensed ? [...sensed.proximity] : sensors.proximity(body, blank(infrared.sensors.length));
-    const distances = distancesOf(infrared, values);
-    report.proximitySensorValues = roundAll(values);
-    report.proximitySensorDistances = distances;
-  }
+  if (infrared) addProximity(report, infrared, sensed?.proximity ?? sensors.proximity(body, readings));
   if (groundSensors)
-    report.groundSensorValues = roundAll(
-      sensed ? [...sensed.ground] : sensors.ground(body, blank(groundSensors.length)),
-    );
-  if (model.bumpers) report.virtualBumpers = roundAll(sensors.bumpers(body));
+    addGround(report, groundSensors.length, sensed?.ground ?? sensors.ground(body, readings));
+  if (model.bumpers) report.virtualBumpers = sensors.bumpers(body).map(sixDecimals);
   if (!physical) return report;
   report.device = { state: physical.device.connection.state };
   if (physical.twin.poseUncertain) report.poseUncertain = true;

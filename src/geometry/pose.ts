@@ -14,12 +14,12 @@ export function toRadians(degrees: number): number {
   return (degrees * Math.PI) / 180;
 }
 
-/** From 0 up to, but not including, 360. */
+/** To six decimals, from 0 up to, but not including, 360. */
 export function toDegrees(radians: number): number {
-  const degrees = Math.round(((radians * 180) / Math.PI) * 1e6) / 1e6;
-  // The remainder of a fraction is a slow call, and is seldom needed.
-  const withinTurn = Math.abs(degrees) < 360 ? degrees : degrees % 360;
-  return Math.round((withinTurn + (withinTurn < 0 ? 360 : 0)) * 1e6) / 1e6;
+  const millionths = Math.floor(((radians * 180) / Math.PI) * 1e6 + 0.5);
+  // The remainder of a float is a slow call, and only a huge angle needs its exactness.
+  const small = Math.abs(millionths) < 1e15 ? millionths : millionths % 360e6;
+  return (small - 360e6 * Math.floor(small / 360e6)) / 1e6;
 }
 
 /** From the form that the API and recordings use, whose angle is in degrees. */

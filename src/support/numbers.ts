@@ -8,6 +8,11 @@ export function round(value: number, decimals: number): number {
   return Math.abs(value) < 1e15 ? Math.round(value * scale) / scale + 0 : value;
 }
 
+/** As `round(value, 6)`, for a swarm's millions of readings: `Math.round` branches where no processor can predict. */
+export function sixDecimals(value: number): number {
+  return Math.abs(value) < 1e15 ? Math.floor(value * 1e6 + 0.5) / 1e6 : value;
+}
+
 /** Wraps into the signed 16 bits that both robots count in. */
 export function toInt16(value: number): number {
   return (value << 16) >> 16;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { compose, ORIGIN, relativeTo, toDegrees, wrapAngle } from '../../src/geometry/pose.js';
-import { disc, inertiaPerMass, rectangle } from '../../src/geometry/shape.js';
+import { compose, ORIGIN, relativeTo, toDegrees, toRadians, wrapAngle } from '../../src/geometry/pose.js';
+import { disc, Figure, inertiaPerMass, rectangle } from '../../src/geometry/shape.js';
 import { forwardPart, roll, scaleWheels, turningPart, wheelsFrom } from '../../src/geometry/wheels.js';
 import { assertNear } from '../support/assertions.js';
 import { between, check, poses } from './arbitraries.js';
@@ -16,6 +16,11 @@ describe('poses', () => {
 
   it('gives degrees from 0 up to 360, never 360 or minus zero', () => {
     assert.deepEqual([-1e-12, 2 * Math.PI, -Math.PI / 2, 5 * Math.PI].map(toDegrees), [0, 0, 270, 180]);
+    check([between(-1e5, 1e5), between(0, 20)], (angle, digits) => {
+      const huge = toDegrees(angle * 10 ** digits);
+      assert.ok(huge >= 0 && huge < 360, String(huge));
+      assertNear(wrapAngle(toRadians(toDegrees(angle)) - angle), 0, 1e-8);
+    });
   });
 
   it('wraps an angle without changing its direction', () => {
@@ -43,6 +48,17 @@ describe('wheels', () => {
 });
 
 describe('shapes', () => {
+  it('keeps the cosine and sine of its angle through any run of turns', () => {
+    check([between(-1000, 1000), between(-0.2, 0.2)], (angle, turn) => {
+      const figure = new Figure(disc(1), { ...ORIGIN, angle });
+      for (let step = 1; step <= 100; step++) {
+        figure.turnBy(turn);
+        const { angle: now, cos, sin } = figure;
+        assertNear([now, cos, sin], [angle + step * turn, Math.cos(now), Math.sin(now)], 1e-10);
+      }
+    });
+  });
+
   it('has the moments of inertia of uniform plates', () => {
     assertNear([disc(4), rectangle(6, 12)].map(inertiaPerMass), [8, (36 + 144) / 12], 1e-12);
   });

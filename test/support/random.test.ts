@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { clamp, round, toInt16 } from '../../src/support/numbers.js';
+import { clamp, round, sixDecimals, toInt16 } from '../../src/support/numbers.js';
 import { Noise, Random } from '../../src/support/random.js';
 import { statistics } from '../arena/scenes.js';
 import { assertNear } from './assertions.js';
@@ -90,6 +90,7 @@ describe('numbers', () => {
       [1.2345, -0.0001, 1e308].map((value) => round(value, 2)),
       [1.23, 0, 1e308],
     );
+    assert.deepEqual([1.2345678, -1.2345678, -1e-7, 1e308].map(sixDecimals), [1.234568, -1.234568, 0, 1e308]);
     assert.deepEqual([32767, 32768, -32769].map(toInt16), [32767, -32768, 32767]);
   });
 });

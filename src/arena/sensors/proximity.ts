@@ -18,8 +18,10 @@ export function response({ m, x0, c, range }: ProximityModel, distance: number):
 
 /** The distance at which a flat wall would give this value. */
 export function distanceFromProximity({ m, x0, c, range }: ProximityModel, value: number): number {
-  if (value <= 0) return range;
-  return value >= m ? x0 / 2 : Math.min(range, x0 + Math.sqrt((c - x0 * x0) * (m / value - 1)));
+  // 0 divides to infinity. It has no branch of its own, since no processor could predict it amid faint noise.
+  const distance = x0 + Math.sqrt((c - x0 * x0) * (m / Math.abs(value) - 1));
+  const inside = x0 / 2;
+  return value >= m ? inside : value < 0 || distance > range ? range : distance;
 }
 
 /** Between the rows of the series, and between its weakest and its strongest robot. */
