@@ -107,7 +107,7 @@ describeWithPeers(
       const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), robot);
       await robot.targetsBecome([402, 402]);
       await daemon.stop('SIGKILL');
-      assert.ok((await robot.secondsUntilRest()) <= 0.7);
+      assertNear(await robot.secondsUntilRest(), 0, 0.7);
       for (let check = 0; check < 20; check++) assert.deepEqual(await robot.targets(), [0, 0]);
     });
 

@@ -68,7 +68,7 @@ describeWithPeers('the daemon with Debian’s Thymio on a pseudo-terminal', () =
   it('leaves the targets at 0 within 0.7 s of kill -9', async () => {
     const { robot, daemon } = await spinning();
     await daemon.stop('SIGKILL');
-    assert.ok((await robot.secondsUntilRest()) <= 0.7);
+    assertNear(await robot.secondsUntilRest(), 0, 0.7);
   });
 
   it('keeps them at 0 after 2 s of SIGSTOP, until a new command', async () => {
