@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { loadWorld } from '../../src/world/load.js';
 import { asebaEnvironment, startMassloader, writeAesl } from '../support/aseba-tools.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { startNamespace } from '../support/namespace.js';
 import { startPlayground } from '../support/playground.js';
-import { eventually, projectPath, ROBOBRIDGE } from '../support/processes.js';
+import { eventually, projectPath, ROBOBRIDGE, temporaryFolder } from '../support/processes.js';
 import { describeWithPeers } from '../support/shared.js';
 import { startTappedPlayground } from '../support/thymio-tap.js';
 import { box, thymio } from '../support/worlds.js';
@@ -13,10 +15,17 @@ import { box, thymio } from '../support/worlds.js';
 const [REAL, VIRTUAL] = ['Thymio-01', 'Thymio-02'];
 const STRAIGHT_ON = 'onevent prox\nmotor.left.target = 400\nmotor.right.target = 400';
 
+/** A device whose guard sits out a pause of a loaded machine, which would otherwise end the program. */
+function patient({ path }) {
+  const profile = join(temporaryFolder(), 'patient.json');
+  writeFileSync(profile, JSON.stringify({ version: 2, extends: 'thymio2', deadManTimeout: 5 }));
+  return `${path}?profile=${profile}`;
+}
+
 /** The first Thymio is the playground's and the second is virtual. Both are given this program. */
-async function runOnBoth(world, aesl, robot) {
-  const { path } = robot ?? (await startPlayground());
-  const daemon = await startDaemon(['--world', world, '--device', `${REAL}=${path}`, '--aseba-port', '0']);
+async function runOnBoth(world, aesl, device) {
+  device ??= patient(await startPlayground());
+  const daemon = await startDaemon(['--world', world, '--device', `${REAL}=${device}`, '--aseba-port', '0']);
   await daemon.linkIs(REAL, 'online');
   for (const [, port] of daemon.stderr.matchAll(/Aseba target .*:(\d+)/g)) {
     assert.equal(await startMassloader(aesl, port).ended, 0);
@@ -88,7 +97,7 @@ describeWithPeers(
     it('are held by a virtual wall', async () => {
       const robot = await startTappedPlayground();
       const world = worldFile([thymio(REAL, 50, 50), thymio(VIRTUAL, 50, 100), box(90, 0, 2, 200)]);
-      const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), robot);
+      const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), patient(robot));
       const end = (await daemon.state()).time + 7;
       await eventually(async () => (await daemon.state()).time > end);
       await robot.targetsBecome([0, 0]);
@@ -104,7 +113,7 @@ describeWithPeers(
     it('leave the real targets at 0 within 0.7 s of kill -9', async () => {
       const robot = await startTappedPlayground();
       const world = worldFile([thymio(REAL, 50, 50), thymio(VIRTUAL, 50, 100)], { width: 2000 });
-      const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), robot);
+      const daemon = await runOnBoth(world, writeAesl(STRAIGHT_ON), robot.path);
       await robot.targetsBecome([402, 402]);
       await daemon.stop('SIGKILL');
       assertNear(await robot.secondsUntilRest(), 0, 0.7);
@@ -114,7 +123,7 @@ describeWithPeers(
     it('show asebahttp the arena’s readings, and are announced by zeroconf', async () => {
       const inside = await startNamespace();
       const world = worldFile([thymio(REAL, 50, 50), thymio(VIRTUAL, 50, 100), box(63, 0, 2, 200)]);
-      const device = `${REAL}=${(await startPlayground()).path}`;
+      const device = `${REAL}=${patient(await startPlayground())}`;
       const args = [
         '--world',
         world,
