@@ -10,6 +10,7 @@ export const CAMERA_PROBLEMS = [
   'bumped',
   'wrong-corner',
   'poor-fit',
+  'mismatch',
   'seen-twice',
   'missing',
   'moved',

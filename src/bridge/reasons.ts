@@ -6,6 +6,7 @@ export type HaltReason =
   | 'command timeout'
   | 'tracker silent'
   | 'not seen yet'
+  | 'marker mismatch'
   | 'table edge'
   | 'link lost'
   | 'robot halted'
@@ -17,6 +18,9 @@ export type HaltReason =
 
 /** Why a physical robot's wheels are sent something else than was commanded. */
 export type ContactReason = 'held by an obstacle' | 'in contact';
+
+export const MARKER_CURE =
+  'Check that the robot on this device wears it, with the arrow forwards, and can roll. Then cover the marker for two seconds';
 
 /** For the log. Nothing where the cause is in the log already, or was the user's own doing. */
 export function explainHalt(
@@ -30,6 +34,8 @@ export function explainHalt(
       return `no pose fix came for ${fixTimeout} s. Check the tracker, or raise --fix-timeout`;
     case 'not seen yet':
       return 'the camera has not seen it yet. Check its marker, or put it on its start mark and run "robobridge place"';
+    case 'marker mismatch':
+      return `its marker does not move as its wheels do. ${MARKER_CURE}`;
     case 'table edge':
       return 'its ground sensors see a table’s edge. Back it away; on black tape use --no-edge-stop';
     default:

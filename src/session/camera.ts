@@ -10,6 +10,7 @@ import { cellsOf, PROJECTOR_IDS } from '../tracking/codes.js';
 import { toPair } from '../tracking/describe.js';
 import type { Answers, FrameNews, News, OpenPipeline, PipelinePort } from '../tracking/messages.js';
 import type { MarkerPlan, PlannedMarker } from '../tracking/plan.js';
+import { gravestFirst, mismatch } from '../tracking/problems.js';
 import { openThread } from '../tracking/thread.js';
 import type { World } from '../world/world.js';
 import { type Carrier, Carriers } from './camera-carriers.js';
@@ -125,7 +126,9 @@ export class OverheadCamera {
   get #problems(): readonly CameraProblem[] {
     const news = this.#news;
     if (news?.type === 'lost') return [news.problem];
-    return [...(this.#lag ? [this.#lag] : []), ...(news?.problems ?? [])];
+    const wrong = this.#carriers.followed.filter(({ physical }) => physical?.hasWrongMarker);
+    const ours = [...(this.#lag ? [this.#lag] : []), ...wrong.map(({ marker }) => mismatch(marker))];
+    return gravestFirst([...ours, ...(news?.problems ?? [])]);
   }
 
   #hear(news: News): void {

@@ -1,4 +1,5 @@
 import { CAMERA_PROBLEMS, type CameraProblem } from '../bridge/camera-state.js';
+import { MARKER_CURE } from '../bridge/reasons.js';
 import { round } from '../support/numbers.js';
 import type { CameraFit } from './camera-fit.js';
 import { type PlannedMarker, type TableMarker, titleOf } from './plan.js';
@@ -45,6 +46,10 @@ export function blurred(marker: PlannedMarker): CameraProblem {
 
 export function seenTwice(marker: PlannedMarker): CameraProblem {
   return about(marker, 'seen-twice', 'is seen twice. Take the spare one out of the picture.');
+}
+
+export function mismatch(marker: PlannedMarker): CameraProblem {
+  return about(marker, 'mismatch', `does not move as the wheels do, so the robot is held. ${MARKER_CURE}.`);
 }
 
 export function wrongSize(marker: PlannedMarker, size: number): CameraProblem {

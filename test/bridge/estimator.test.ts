@@ -3,7 +3,7 @@ import { Belief } from '../../src/bridge/physical/belief.js';
 import { learnedProfile } from '../../src/bridge/physical/learned-profile.js';
 import { Lessons } from '../../src/bridge/physical/lessons.js';
 import { Gap, measureGap } from '../../src/geometry/gap.js';
-import { ORIGIN } from '../../src/geometry/pose.js';
+import { distanceBetween, ORIGIN } from '../../src/geometry/pose.js';
 import { Figure } from '../../src/geometry/shape.js';
 import { assertNear } from '../support/assertions.js';
 import { startRig } from '../support/rig.js';
@@ -299,6 +299,56 @@ describe('a real robot under a camera', () => {
       assertNear([farthest, front()], [120, 120], 1);
     });
   }
+});
+
+describe('a marker that does not move as its robot’s wheels do', () => {
+  /** As a controller that sends in a loop. Gives how far the robot got. */
+  async function insist(rig, seconds) {
+    const start = rig.truePose('R');
+    const cancel = rig.clock.every(0.1, () => rig.drive('R', 10));
+    await rig.clock.advance(seconds);
+    cancel();
+    return distanceBetween(start, rig.truePose('R'));
+  }
+
+  for (const [how, falsify, farthest] of [
+    ['stuck on backwards', (pose) => ({ ...pose, angle: pose.angle + Math.PI }), 17],
+    ['stuck on sideways', (pose) => ({ ...pose, angle: pose.angle + Math.PI / 2 }), 17],
+    ['on another robot, which stands', () => ({ x: 100, y: 30, angle: 0 }), 26],
+  ]) {
+    it(`stops the robot if it is ${how}, until it has been put right`, async () => {
+      const { rig, camera } = await underCamera({ camera: { falsify } });
+      assertNear(await insist(rig, 5), 0, farthest);
+      assert.deepEqual([rig.targets('R'), rig.state('R').limit], [[0, 0], 'marker mismatch']);
+      assert.match(rig.log.lines.join(), /R was stopped: its marker does not move as its wheels do/);
+
+      camera.covered.add('R');
+      await rig.clock.advance(1.5);
+      camera.falsify = (pose) => pose;
+      camera.covered.clear();
+      await rig.clock.advance(1);
+      assert.deepEqual(rig.targets('R'), [0, 0]);
+      assertNear(await insist(rig, 5), 48, 2);
+    });
+  }
+
+  it('is noticed when another robot turns up on the port', async () => {
+    const { rig, camera, chassis } = await underCamera();
+    await insist(rig, 7);
+    rig.cables.R.unplug();
+    rig.emulators.R.reboot();
+    const { pose } = chassis;
+    camera.falsify = () => pose;
+    rig.cables.R.plugIn();
+    await rig.untilOnline('R');
+    assertNear(await insist(rig, 5), 0, 26);
+  });
+
+  it('is not suspected of a robot that is a third slower than its profile', async () => {
+    const { rig } = await underCamera({ errors: { slip: 0.3 } });
+    await roam(rig, 12);
+    assert.deepEqual([...rig.bridge.statistics().safetyStops], []);
+  });
 });
 
 describe('the margin between real robots', () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { decode } from 'jpeg-js';
 import { distanceBetween, ORIGIN, toRadians } from '../../src/geometry/pose.js';
+import { loadPlan } from '../../src/tracking/plan-file.js';
 import { assertNear, assertNearAngle } from '../support/assertions.js';
 import { startRig } from '../support/rig.js';
 import { box, thymio, worldOf } from '../support/worlds.js';
@@ -63,6 +64,19 @@ describe('the overhead camera in a session', () => {
       [['missing', 10]],
     );
     assert.equal(rig.log.lines.filter((line) => line.includes('is not seen')).length, 1);
+  });
+
+  it('says which marker does not move with its robot', async () => {
+    const { rig, hung } = await startWithRobot();
+    await hung.film(1);
+    hung.covered.add(10);
+    const [marker] = loadPlan(rig.bridge.world, undefined).carried;
+    hung.extras = () => [{ pose: { x: 40, y: 40, angle: 0 }, marker, height: marker.height }];
+    rig.drive('R', 15);
+    await hung.film(2.5);
+    const [{ code, message }] = hung.state().problems;
+    assert.deepEqual([code, rig.targets('R')], ['mismatch', [0, 0]]);
+    assert.match(message, /^Marker 10 \(on "R"\) does not move/);
   });
 
   it('stops a robot by --fix-timeout when the picture freezes, and leaves its twin to its wheels', async () => {

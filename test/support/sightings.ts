@@ -8,11 +8,19 @@ import { Random } from '../../src/support/random.js';
  */
 export function watch(
   rig,
-  { delay = 0.1, told, rate = 15, seed = 1, deviation, isOnPrint = () => false } = {},
+  {
+    delay = 0.1,
+    told,
+    rate = 15,
+    seed = 1,
+    deviation,
+    isOnPrint = () => false,
+    falsify = (pose) => pose,
+  } = {},
 ) {
   const random = new Random(seed, 'sightings');
   const noise = (size) => size * (random.uniform(-1, 1) + random.uniform(-1, 1) + random.uniform(-1, 1));
-  const camera = { delay, estimate: new CameraDelay(told), covered: new Set(), falsify: (pose) => pose };
+  const camera = { delay, estimate: new CameraDelay(told), covered: new Set(), falsify };
   const robots = rig.bridge.robots.filter(({ physical }) => physical);
   for (const { physical } of robots) physical.camera = { delay: camera.estimate, isOnPrint };
   rig.clock.every(1 / rate, () => {

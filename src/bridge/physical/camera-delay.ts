@@ -80,7 +80,7 @@ export interface Move {
   readonly turn: number;
 }
 
-interface CountedMoves {
+export interface CountedMoves {
   /** Of the wheels' newest report. */
   readonly time: number;
   readonly axle: number;

@@ -15,6 +15,7 @@ import {
   wheelsFrom,
 } from '../../geometry/wheels.js';
 import { Governor } from './governor.js';
+import { MarkerCheck } from './marker-check.js';
 import type { ContactReason, HaltReason } from '../reasons.js';
 import type { BridgeOptions } from '../settings.js';
 import type { PoseSource, Readings } from '../state.js';
@@ -46,6 +47,7 @@ export class PhysicalRobot {
   #fixedAt: number;
   #poseFrom: PoseSource = 'start mark';
   #seesEdge = false;
+  #markerCheck = new MarkerCheck();
 
   constructor(
     readonly device: Device,
@@ -63,6 +65,8 @@ export class PhysicalRobot {
     if (device.driver) this.twin.regainLink(device.driver.profile, undefined);
     device.on('online', ({ profile }, missedTravel) => {
       this.sample = undefined;
+      // Ports change their numbers, so this may be another robot.
+      this.#markerCheck = new MarkerCheck();
       this.twin.regainLink(profile, missedTravel);
     });
     device.on('offline', () => this.twin.loseLink());
@@ -110,11 +114,16 @@ export class PhysicalRobot {
     return this.twin.leftMoving && this.device.lastDriver?.stopsAloneAfter === undefined;
   }
 
+  get hasWrongMarker(): boolean {
+    return this.#markerCheck.hasFailed;
+  }
+
   /** Why it may not move at all just now. */
   get hazard(): HaltReason | undefined {
     const { connection } = this.device;
     if (connection.state !== 'online') return 'link lost';
     if (connection.driver.isSilent) return 'robot halted';
+    if (this.hasWrongMarker) return 'marker mismatch';
     const { clock, fixTimeout } = this.#options;
     if (this.#awaitsSighting && clock.now() - connection.since > FIRST_SIGHTING) return 'not seen yet';
     // From when the fix was taken, since a tracker whose camera has frozen may keep sending its last one.
@@ -165,7 +174,9 @@ export class PhysicalRobot {
   }
 
   sight(sighting: RobotSighting): void {
-    if (this.camera) this.twin.sight(sighting, this.camera.delay);
+    if (!this.camera) return;
+    this.twin.sight(sighting, this.camera.delay);
+    this.#markerCheck.add(sighting, this.twin.estimator);
   }
 
   /** With a camera nobody puts robots on their marks, so a pose that is only assumed says nothing. */
