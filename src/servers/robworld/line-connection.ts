@@ -9,7 +9,7 @@ const LINES_PER_TURN = 64;
 const LONGEST_NOT_READING = 3;
 /** Seconds. Closing at once would reset the connection, and the client could lose its last reply. */
 const LINGER = 2;
-/** Seconds until a line that got no answer is offered again. */
+/** Seconds until a line that got no answer is offered again, or a client that may be dead is probed again. */
 const RETRY_AFTER = 0.02;
 const NEWLINE = 0x0a;
 
@@ -33,6 +33,8 @@ export class LineConnection {
   readonly #handler: LineHandler;
   #unread: Buffer = Buffer.alloc(0);
   #answeredBytes = 0;
+  /** How much of the awaited reply has been sent already. */
+  #sentAhead = 0;
   #cancelWait: Cancel | undefined;
   #state: 'open' | 'awaitingReply' | 'ended' = 'open';
 
@@ -46,7 +48,7 @@ export class LineConnection {
       if (!this.#cancelWait) this.#takeTurn();
     });
     socket.on('end', () =>
-      this.#state === 'awaitingReply' ? handler.halfClosed() : (this.#cancelWait ?? this.#takeTurn()),
+      this.#state === 'awaitingReply' ? this.#halfClosed() : (this.#cancelWait ?? this.#takeTurn()),
     );
     socket.on('drain', () => this.#takeTurn());
     socket.on('close', () => this.end());
@@ -72,7 +74,7 @@ export class LineConnection {
     this.#state = 'ended';
     this.#cancelWait?.();
     this.#handler.ended(error);
-    if (!this.#socket.destroyed) hangUp(this.#socket, this.#clock, error);
+    if (!this.#socket.destroyed) hangUp(this.#socket, this.#clock, error, this.#sentAhead);
   }
 
   #takeTurn(): void {
@@ -115,18 +117,35 @@ export class LineConnection {
 
   #awaitReply(reply: Promise<string>): void {
     this.#state = 'awaitingReply';
-    if (this.#socket.readableEnded) this.#handler.halfClosed();
+    if (this.#socket.readableEnded) this.#halfClosed();
     else if (this.#unread.length <= this.#handler.longestLine(this.#unread)) this.#socket.resume();
     reply.then(
       (text) => {
         if (this.#state === 'ended') return;
         this.#state = 'open';
-        this.#socket.write(text);
+        this.#cancelWait?.();
+        this.#socket.write(text.slice(this.#sentAhead));
+        this.#sentAhead = 0;
         if (this.#unread.includes(NEWLINE)) this.#wait(0, () => this.#takeTurn());
         else this.#takeTurn();
       },
       (error: unknown) => this.end(error),
     );
+  }
+
+  #halfClosed(): void {
+    this.#handler.halfClosed();
+    if (this.#state === 'awaitingReply') this.#probe();
+  }
+
+  /**
+   * Only a dead client's system refuses a byte, so the brace that begins every reply goes ahead. That refusal
+   * shows at the next write, even of nothing, and closes the socket.
+   */
+  #probe(): void {
+    this.#socket.write('{'.slice(this.#sentAhead));
+    this.#sentAhead = 1;
+    this.#cancelWait = this.#clock.after(RETRY_AFTER, () => this.#probe());
   }
 
   #wait(seconds: number, action: () => void): void {
@@ -137,10 +156,10 @@ export class LineConnection {
 }
 
 /** Closes a socket of the line protocol, after a last line that tells of the error if there is one. */
-export function hangUp(socket: Socket, clock: Clock, error?: unknown): void {
+export function hangUp(socket: Socket, clock: Clock, error?: unknown, sentAhead = 0): void {
   const message =
     error instanceof Refusal ? error.message : 'robobridge failed on this request. See its log.';
-  socket.resume().end(error === undefined ? '' : `${toAsciiJson(errorReply(message))}\n`);
+  socket.resume().end(error === undefined ? '' : `${toAsciiJson(errorReply(message))}\n`.slice(sentAhead));
   socket.once(
     'close',
     clock.after(LINGER, () => socket.destroy()),

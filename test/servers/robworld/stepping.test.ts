@@ -100,6 +100,30 @@ describe('stepping in lockstep', () => {
     assert.match(await stalling.line(), /waited 5 s for your next step/);
   });
 
+  it('frees the robots of a client that dies in the middle of a long step', async () => {
+    const { to, passingTime, state, clock } = await serve();
+    const [dying, working] = [await to(['A']), await to(['B'])];
+    dying.socket.write(`${JSON.stringify(step(3000, { speeds: { A: [1, 1] } }))}\n`);
+    await working.ask(step(0.1));
+    await working.ask(step(0.1));
+    assert.deepEqual(state('A').command, [1, 1]);
+    dying.socket.destroy();
+    await passingTime(eventually(() => state('A').free));
+    assert.deepEqual([state('A').command, clock.now() < 5], [[0, 0], true]);
+  });
+
+  it('gives a client that has only closed its side its whole reply, or the whole refusal', async () => {
+    const { to, served, clock, bridge } = await serve();
+    const [patient, ousted, working] = [await to(['A']), await to(['B']), await to(['C'])];
+    for (const { socket } of [patient, ousted]) socket.end(`${JSON.stringify(step(0.1))}\n`);
+    await served();
+    await clock.advance(0.2);
+    bridge.release('B');
+    await working.ask(step(0.1));
+    assert.match(await patient.line(), /^\{"time":0.1,/);
+    assert.match(await ousted.line(), /^\{"error":"/);
+  });
+
   it('does not wait at all for a client that has left', async () => {
     const { to } = await serve();
     const [leaving, working] = [await to(['A']), await to(['B'])];
