@@ -1,6 +1,6 @@
 import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
-import { unicodeEscape } from '../support/text.js';
+import { formatCell } from './cell.js';
 import { findRecordings } from './find-recordings.js';
 import { openFile } from './open-file.js';
 import { BEGINNING, RecordingReader } from './reader.js';
@@ -48,13 +48,4 @@ async function* exportFile(path: string, table: Table, log: Log): AsyncGenerator
 
 function formatRow(cells: readonly Cell[]): string {
   return `${cells.map(formatCell).join(',')}\n`;
-}
-
-export function formatCell(cell: Cell): string {
-  if (typeof cell !== 'string') return String(cell ?? '');
-  // Spreadsheets run a formula even in quotes, and in many countries they start a cell at each semicolon.
-  const text = cell
-    .replace(/[^\P{Cc}\t\n\r]/gu, unicodeEscape)
-    .replace(/(?<=^|[;\t\n\r])(?=[\s"]*[=+\-@])/g, "'");
-  return /[",;\t\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { formatCell } from '../../src/recording/csv.js';
+import { formatCell } from '../../src/recording/cell.js';
 import { csvOf, record, rowsOf, Stage, worldOf } from './stage.js';
 
 const filled = (row) => Object.fromEntries(Object.entries(row).filter(([, cell]) => cell !== ''));

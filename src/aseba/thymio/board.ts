@@ -76,8 +76,12 @@ export class Board {
     this.#periods = this.view('timer.period');
     this.#target = { left: this.view('motor.left.target'), right: this.view('motor.right.target') };
     this.#speed = { left: this.view('motor.left.speed'), right: this.view('motor.right.speed') };
-    this.#buttons = BUTTONS.map((button) => ({ word: this.view(`button.${button}`), pressed: false }));
-    this.#ledVariables = LED_VARIABLES.map((name) => ({
+    // V8 gives `map` another kind of list once it has compiled this, and would then compile the loop again.
+    this.#buttons = Array.from(BUTTONS, (button) => ({
+      word: this.view(`button.${button}`),
+      pressed: false,
+    }));
+    this.#ledVariables = Array.from(LED_VARIABLES, (name) => ({
       name,
       wanted: this.view(name),
       shown: this.view(name).slice(),

@@ -105,6 +105,11 @@ export class ThymioNode {
     return !this.#vm.stepMode;
   }
 
+  /** Where the handler stands that has begun and not ended, if there is one. */
+  get handlerAddress(): number | undefined {
+    return this.#vm.active ? this.#vm.pc : undefined;
+  }
+
   /** A firmware variable's words, live. */
   variable(name: string): Int16Array {
     const words = this.#board.view(name);
@@ -279,6 +284,7 @@ export class ThymioNode {
 }
 
 function withVariables(machine: Machine<Peripherals>, added: readonly Variable[]): Machine<Peripherals> {
+  if (added.length === 0) return machine;
   const variablesSize = added.reduce((sum, { size }) => sum + size, machine.variablesSize);
   return { ...machine, variablesSize, variables: [...machine.variables, ...added] };
 }

@@ -34,6 +34,10 @@ export class Vm<Context extends NativeContext> {
   }
 
   /** Whether a handler has begun and not ended. */
+  get pc(): number {
+    return this.#processor.pc;
+  }
+
   get active(): boolean {
     return this.#processor.active;
   }

@@ -1,6 +1,6 @@
 import type { CommandModule } from 'yargs';
 import { toDegrees } from '../../geometry/pose.js';
-import { formatCell } from '../../recording/csv.js';
+import { formatCell } from '../../recording/cell.js';
 import { Failure, InputError } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import { readFilm } from '../../tracking/capture/film.js';

@@ -44,8 +44,9 @@ function onBoardOf({ physical }: BridgeRobot): OnBoard | undefined {
 
 export function virtualHardware(robot: BridgeRobot, outputs: NodeOutputs, media: Media): ThymioHardware {
   return {
-    ...outputs,
     media,
+    // Not first: V8 would give each such object a class of its own, and compile the VM's loop again for each.
+    ...outputs,
     speeds: () => toTargets({ left: robot.body.leftSpeed, right: robot.body.rightSpeed }),
     infrared: () => robot.sense(true),
   };

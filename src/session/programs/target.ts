@@ -101,6 +101,11 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     return this.#runtime && this.#current().program;
   }
 
+  /** Where the handler stands that has begun and not ended, if there is one. */
+  get handlerAddress(): number | undefined {
+    return this.#runtime?.node.handlerAddress;
+  }
+
   /** Leaves the program paused before its first instruction. */
   load(program: CompiledProgram, client?: Client): void {
     const runtime = this.#current();

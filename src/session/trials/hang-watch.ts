@@ -1,6 +1,4 @@
 import { STEP } from '../../arena/body.js';
-import { HANDLER_ACTIVE, HOST_ID, type Message } from '../../aseba/messages.js';
-import type { Client } from '../../bridge/control.js';
 import { isAtRest, sameWheels, type Wheels } from '../../geometry/wheels.js';
 import type { AsebaTarget } from '../programs/target.js';
 
@@ -8,7 +6,6 @@ import type { AsebaTarget } from '../programs/target.js';
 const LONGEST_LOOP = { standing: 3, driving: 10 };
 /** A program that was between events is asked again only after so many steps. */
 const STEPS_BETWEEN_LOOKS = 50;
-const WATCHER: Client = { label: 'the trial' };
 
 /** Finds an Aseba program that is stuck in one handler, and no longer changes its wheels' speeds. */
 export class HangWatch {
@@ -20,7 +17,7 @@ export class HangWatch {
   check(step: number): string | undefined {
     if (!this.#busy && step % STEPS_BETWEEN_LOOKS !== 0) return undefined;
     const { robot, program, state } = this.target;
-    const pc = state === 'running' ? this.#askWhereItRuns() : undefined;
+    const pc = state === 'running' ? this.target.handlerAddress : undefined;
     if (pc === undefined) return (this.#busy = undefined);
     if (!this.#busy || !sameWheels(this.#busy.command, robot.command))
       this.#busy = { since: step, command: robot.command };
@@ -28,18 +25,5 @@ export class HangWatch {
     if ((step - this.#busy.since) * STEP < limit) return undefined;
     const line = program?.lines[pc];
     return `it hung for ${limit} s in a loop${line ? ` at line ${line}` : ''}`;
-  }
-
-  /** As a debugger would. Nothing while it is between events. */
-  #askWhereItRuns(): number | undefined {
-    const { target } = this;
-    let pc: number | undefined;
-    const hear = (message: Message): void => {
-      if (message.type === 'executionState' && message.flags & HANDLER_ACTIVE) pc = message.pc;
-    };
-    target.on('message', hear);
-    target.receive({ type: 'getExecutionState', source: HOST_ID, target: target.nodeId }, WATCHER);
-    target.off('message', hear).forget(WATCHER);
-    return pc;
   }
 }

@@ -1,6 +1,13 @@
-import { workerData } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { Simulation, type TrialPlan } from './simulation.js';
 import type { TrialResult } from './trial.js';
+
+export interface Work {
+  readonly plan: TrialPlan;
+  readonly seeds: Uint32Array;
+  /** Holds how many seeds the threads have taken between them. */
+  readonly taken: Uint32Array;
+}
 
 export interface Report {
   readonly result: TrialResult;
@@ -10,15 +17,10 @@ export interface Report {
 const warnings: string[] = [];
 const warn = (message: string): void => void warnings.push(message);
 const ignore = (): void => undefined;
-// Tinypool puts data of its own first.
-const [, plan] = workerData as [unknown, TrialPlan];
-const simulation = new Simulation(plan, {
-  error: warn,
-  warn,
-  info: ignore,
-  debug: ignore,
-});
+const { plan, seeds, taken } = workerData as Work;
+const simulation = new Simulation(plan, { error: warn, warn, info: ignore, debug: ignore });
 
-export default async function play(seed: number): Promise<Report> {
-  return { result: await simulation.play(seed), warnings: warnings.splice(0) };
+for (let seed; (seed = seeds[Atomics.add(taken, 0, 1)]) !== undefined;) {
+  const result = await simulation.play(seed);
+  parentPort?.postMessage({ result, warnings: warnings.splice(0) } satisfies Report);
 }
