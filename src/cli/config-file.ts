@@ -6,7 +6,7 @@ import { MEGABYTE, packagePath, readBytes, readText } from '../support/files.js'
 import { JsonDocument } from '../support/json-document.js';
 import { typedNumber } from '../support/schema.js';
 import { didYouMean, quote } from '../support/text.js';
-import { OPTION_NAMES, type OptionName, OPTIONS } from './options/options.js';
+import { ALL_OPTION_NAMES, type OptionName, OPTIONS } from './options/options.js';
 import { resolverOf } from './options/paths.js';
 
 export const CONFIG_FILE_SCHEMA = z.object({
@@ -21,14 +21,14 @@ const spellingsOf = (name: string): string[] => [
 ];
 
 /** The manual names these by their flags, such as --no-noise. */
-const SWITCHED_OFF = ['noise', 'edge-stop', 'tdm-announce'].map((name): [string, z.ZodType] => [
+const SWITCHED_OFF = ['noise', 'edge-stop', 'tdm-announce', 'header'].map((name): [string, z.ZodType] => [
   `no-${name}`,
   z.custom(() => false, `must be written "${name}": false`).optional(),
 ]);
 
 const EITHER_SPELLING = CONFIG_FILE_SCHEMA.extend(
   Object.fromEntries([
-    ...OPTION_NAMES.flatMap((name) =>
+    ...ALL_OPTION_NAMES.flatMap((name) =>
       spellingsOf(name).map((key): [string, z.ZodType] => [key, OPTIONS.shape[name]]),
     ),
     ...SWITCHED_OFF,
@@ -50,7 +50,7 @@ export class ConfigFile {
     this.folder = dirname(resolve(path));
     const fields: Record<string, unknown> =
       document.read(document.root, EITHER_SPELLING, 'configuration', 'fault') ?? {};
-    for (const name of OPTION_NAMES) {
+    for (const name of ALL_OPTION_NAMES) {
       const [key, second] = this.#keysOf(name);
       if (second) this.fault(name, `configuration: "${name}" is given twice. Remove one.`);
       if (key) this.stored[name] = resolvePath(name, fields[key], this.folder);
@@ -108,7 +108,7 @@ export function salvageConfigFile(path: string): Salvaged {
   const fields = Object(parse(text, errors, { allowTrailingComma: true })) as Record<string, unknown>;
   const folder = dirname(resolve(path));
   const stored: Stored = {};
-  for (const name of OPTION_NAMES) {
+  for (const name of ALL_OPTION_NAMES) {
     for (const key of spellingsOf(name)) stored[name] ??= resolvePath(name, fields[key], folder);
   }
   return { stored, folder, isWhole: errors.length === 0 };

@@ -7,6 +7,7 @@ import { ConfigFile } from './config-file.js';
 import type { OptionName, Settings } from './options/options.js';
 import { parseStartProgram, type StartProgram } from './options/programs.js';
 import { type Flags, lastOf, merge } from './settings.js';
+import { parseSeeds } from './trials/seeds.js';
 
 export interface Configuration extends Settings {
   readonly devices: readonly DeviceSpec[];
@@ -17,7 +18,7 @@ export interface Configuration extends Settings {
   readonly checkDevicesFit: (world: World) => void;
 }
 
-type ListName = 'device' | 'program' | 'allow' | 'allow-origin';
+type ListName = 'device' | 'program' | 'allow' | 'allow-origin' | 'seeds';
 
 /** The settings with the devices parsed and their profiles loaded, which a command such as `stop` must not wait for. */
 export function readConfiguration(flags: Flags): Configuration {
@@ -40,6 +41,7 @@ export function readConfiguration(flags: Flags): Configuration {
   const programs = readEach('program', parseStartProgram);
   readEach('allow', (range) => new Access({ allow: [range] }));
   readEach('allow-origin', (site) => new Access({ allowOrigin: [site] }));
+  readEach('seeds', parseSeeds);
   if (flags.world === undefined) file?.checkWorldExists();
   file?.throwIfFaulty();
 

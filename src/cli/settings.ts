@@ -1,7 +1,7 @@
 import { InputError } from '../support/errors.js';
 import { explainIssue } from '../support/schema.js';
 import { ConfigFile, salvageConfigFile, type Stored } from './config-file.js';
-import { OPTION_NAMES, OPTIONS, type Settings } from './options/options.js';
+import { ALL_OPTION_NAMES, OPTIONS, type Settings } from './options/options.js';
 
 export type Flags = Readonly<Record<string, unknown>>;
 
@@ -17,10 +17,9 @@ export function readSettings(flags: Flags): Settings {
 
 export function merge(flags: Flags, stored: Stored): Settings {
   const defaults = OPTIONS.parse({});
-  const given = OPTION_NAMES.filter((name) => flags[name] !== undefined).map((name): [string, unknown] => [
-    name,
-    Array.isArray(defaults[name]) ? flags[name] : lastOf(flags[name]),
-  ]);
+  const given = ALL_OPTION_NAMES.filter((name) => flags[name] !== undefined).map(
+    (name): [string, unknown] => [name, Array.isArray(defaults[name]) ? flags[name] : lastOf(flags[name])],
+  );
   const result = OPTIONS.safeParse({ ...stored, ...Object.fromEntries(given) }, { reportInput: true });
   if (result.success) return result.data;
   const faults = result.error.issues.map((issue) =>

@@ -49,12 +49,21 @@ describe('robobridge run', () => {
     assertNear(winners.filter(({ robot }) => robot === 'Thymio-01').length, 100, 20);
     assert.match(
       stderr,
-      /220\/220 trials\n220 trials, \d+ without a winner[^]*\nThymio-02 +\d+ +\d+% \(\d+ to \d+%\) +0\.\d\d ± 0\.\d\d/,
+      /220\/220 trials\n220 trials, \d+ without a winner[^]*\nThymio-02 +\d+ +\d+% \(\d+ to \d+%\) +0\.\d\d \(0\.\d\d to 0\.\d\d\)/,
     );
 
     const last = await runRobobridge(['run', ...SUMO, '--seeds', '211-220', '--jobs', '1', '--no-header']);
     assert.equal(last.stdout.split('\n').length, 21);
     assert.ok(stdout.endsWith(last.stdout));
+  });
+
+  it('takes every option from a configuration file, and names the place of a mistake', async () => {
+    const series = { world: 'sumo', program: SUMO[3], seeds: [7, '1-2'], jobs: 1, header: false };
+    const withFile = (fields) =>
+      runRobobridge(['run', '--config', programFile('series.json', JSON.stringify(fields))]);
+    const [good, bad] = await Promise.all([withFile(series), withFile({ ...series, seeds: '5-1' })]);
+    assert.deepEqual(good.stdout.match(/^\w+/gm), ['1', '1', '2', '2', '7', '7'], good.stderr);
+    assert.match(bad.stderr, /series\.json:1:\d+: .*Write 1-5/);
   });
 
   it('keeps nothing of a JavaScript program from robot to robot or trial to trial, and seeds Math.random', async () => {

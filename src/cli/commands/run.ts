@@ -1,14 +1,12 @@
 import type { CommandModule } from 'yargs';
-import { InputError } from '../../support/errors.js';
-import { quote } from '../../support/text.js';
 import { flags, type OptionName } from '../options/options.js';
-import { lastOf } from '../settings.js';
-import { parseSeeds } from '../trials/seeds.js';
 
-const MOST_JOBS = 1024;
 const FOR_ALL: OptionName[] = [
   'world',
   'program',
+  'seeds',
+  'jobs',
+  'header',
   'duration',
   'record',
   'model',
@@ -31,7 +29,6 @@ const FOR_REAL_ROBOTS: OptionName[] = [
   'web-port',
   'web-token',
 ];
-const TEXT = { type: 'string', requiresArg: true } as const;
 
 export const runCommand: CommandModule = {
   command: 'run [more..]',
@@ -41,11 +38,6 @@ export const runCommand: CommandModule = {
       .usage('$0 run --world FILE --program [ROBOT=]FILE... --seeds 1-30 [options]')
       .positional('more', { describe: 'Further programs', type: 'string' })
       .options(flags([...FOR_ALL, ...FOR_REAL_ROBOTS]))
-      .options({
-        seeds: { ...TEXT, describe: 'A trial for each, such as 1-30 or 3,7,10-12' },
-        jobs: { ...TEXT, describe: 'Trials to play at once (default: one for each core)' },
-        header: { type: 'boolean', describe: 'The line that names the columns; --no-header leaves it out' },
-      })
       .describe({
         program:
           '[ROBOT=]FILE of Aseba or JavaScript; without ROBOT, for every robot that has no other. Repeatable',
@@ -61,18 +53,9 @@ export const runCommand: CommandModule = {
         ],
       ]),
   async handler(given) {
-    if (given.seeds === undefined) throw new InputError('No seeds are given. Add, say, --seeds 1-30.');
-    const seeds = parseSeeds([given.seeds as string | string[]].flat().join(','));
-    const jobs = given.jobs === undefined ? undefined : parseJobs(String(lastOf(given.jobs)));
     const programs = [given.program ?? [], given.more ?? []].flat();
     const { runTrials } = await import('../trials/run-trials.js');
     const program = programs.length > 0 ? programs : undefined;
-    await runTrials({ ...given, program }, { seeds, jobs, hasHeader: given.header !== false });
+    await runTrials({ ...given, program });
   },
 };
-
-function parseJobs(text: string): number {
-  const jobs = /^\s*\d+\s*$/.test(text) ? Number(text) : 0;
-  if (jobs >= 1 && jobs <= MOST_JOBS) return jobs;
-  throw new InputError(`--jobs is ${quote(text)}, but it must be a whole number from 1 to ${MOST_JOBS}.`);
-}

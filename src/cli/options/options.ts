@@ -10,10 +10,10 @@ import { withPaths } from './paths.js';
 import { PROGRAM_OPTIONS } from './programs.js';
 import { RECORDING_OPTIONS } from './recording.js';
 import { TDM_OPTIONS } from './tdm.js';
+import { TRIAL_OPTIONS } from './trials.js';
 import { list, ONE_YEAR, port, seconds, text, token } from './values.js';
 
-/** Every option of the daemon, by the name that it has as a flag and in a configuration file. */
-export const OPTIONS = z.object({
+const DAEMON_OPTIONS = z.object({
   world: text.optional().describe('A world file, or the name of a shipped one such as sumo.json'),
   device: list
     .default([])
@@ -86,9 +86,14 @@ export const OPTIONS = z.object({
   'log-level': typedChoice(LOG_LEVELS).default('info').describe('How much to log'),
 });
 
+/** Every option, by the name that it has as a flag and in a configuration file. */
+export const OPTIONS = DAEMON_OPTIONS.extend(TRIAL_OPTIONS);
+
 export type Settings = z.output<typeof OPTIONS>;
 export type OptionName = keyof Settings;
-export const OPTION_NAMES = OPTIONS.keyof().options;
+export const ALL_OPTION_NAMES = OPTIONS.keyof().options;
+/** Those that the daemon takes. */
+export const OPTION_NAMES = DAEMON_OPTIONS.keyof().options;
 
 /** The options as yargs flags. Values stay text and have no defaults, since the schema sees to both. */
 export function flags(names: readonly OptionName[]): Record<string, Options> {

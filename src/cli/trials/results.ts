@@ -1,10 +1,10 @@
-import { formatCell } from '../../recording/csv.js';
+import { formatCell } from '../../recording/cell.js';
 import type { TrialResult } from '../../session/trials/trial.js';
 import { systemClock } from '../../support/clock.js';
 import { round } from '../../support/numbers.js';
 import { printable } from '../../support/text.js';
 import { Progress } from './progress.js';
-import { Summary } from './summary.js';
+import type { Summary } from './summary.js';
 
 const HEADER = 'seed,robot,score,won,time_s,x_cm,y_cm,distance_cm,contacts\n';
 
@@ -12,17 +12,16 @@ const HEADER = 'seed,robot,score,won,time_s,x_cm,y_cm,distance_cm,contacts\n';
 export class Results {
   readonly #early = new Map<number, TrialResult>();
   readonly #progress: Progress;
-  readonly #summary: Summary;
   #header: string;
   #printed = 0;
   #isClosed = false;
 
   constructor(
     private readonly seeds: readonly number[],
-    { hasMatch, hasHeader }: { hasMatch: boolean; hasHeader: boolean },
+    private readonly summary: Summary,
+    hasHeader: boolean,
   ) {
     this.#progress = new Progress(seeds.length, systemClock);
-    this.#summary = new Summary(hasMatch);
     this.#header = hasHeader ? HEADER : '';
   }
 
@@ -37,7 +36,7 @@ export class Results {
   close(): number[] {
     this.#isClosed = true;
     const missing = this.seeds.slice(this.#printed).filter((seed) => !this.#print(seed));
-    this.#summary.lines().forEach((line) => this.#say(line));
+    this.summary.lines().forEach((line) => this.#say(line));
     return missing;
   }
 
@@ -45,7 +44,7 @@ export class Results {
     const result = this.#early.get(seed);
     if (!result) return false;
     this.#early.delete(seed);
-    this.#summary.add(result);
+    this.summary.add(result);
     const rows = result.robots.map(({ robot, score, won, x, y, distance, contacts }) =>
       [
         seed,

@@ -13,13 +13,8 @@ import { guardEndings } from '../endings.js';
 import { openLog } from '../output.js';
 import type { Flags } from '../settings.js';
 import { Results } from './results.js';
-import { formatSeeds } from './seeds.js';
-
-export interface SeriesOptions {
-  readonly seeds: readonly number[];
-  readonly jobs: number | undefined;
-  readonly hasHeader: boolean;
-}
+import { formatSeeds, parseSeeds } from './seeds.js';
+import { Summary } from './summary.js';
 
 /** A signal has ended the series. */
 class Interruption extends Failure {
@@ -27,13 +22,15 @@ class Interruption extends Failure {
 }
 
 /** Plays a series, and ends the process. Finished rows and the summary are printed on every ending. */
-export async function runTrials(flags: Flags, { seeds, jobs, hasHeader }: SeriesOptions): Promise<void> {
+export async function runTrials(flags: Flags): Promise<void> {
   const config = readConfiguration(flags);
+  if (config.seeds.length === 0) throw new InputError('No seeds are given. Add, say, --seeds 1-30.');
+  const seeds = parseSeeds(config.seeds.join(','));
   const log = openLog(config['log-level']);
   const loaded = readWorld(config, log);
   const { world } = loaded;
-  const { noise, model, duration, devices } = config;
-  checkOptionsFit(config, jobs);
+  const { noise, model, duration, devices, jobs } = config;
+  checkOptionsFit(config);
   startWarnings(world).forEach(log.warn);
   const profiles = loadModelProfiles(config['model-profile'], world, model);
   const entries = readEntries(world, config.programs);
@@ -51,7 +48,7 @@ export async function runTrials(flags: Flags, { seeds, jobs, hasHeader }: Series
 
   const robots =
     devices.length > 0 ? new (await import('./on-robots.js')).RobotSeries(config, loaded, log) : undefined;
-  const results = new Results(seeds, { hasMatch: world.match !== undefined, hasHeader });
+  const results = new Results(seeds, new Summary(world), config.header);
   let hasEndedByItself = false;
   const end = guardEndings({
     stopRobots: async () => robots?.stopRobots(),
@@ -80,8 +77,8 @@ export async function runTrials(flags: Flags, { seeds, jobs, hasHeader }: Series
   await playing.then(() => finish(), finish);
 }
 
-function checkOptionsFit(config: Configuration, jobs: number | undefined): void {
-  if (config.devices.length > 0 && jobs !== undefined && jobs > 1)
+function checkOptionsFit(config: Configuration): void {
+  if (config.devices.length > 0 && (config.jobs ?? 1) > 1)
     throw new InputError('Real robots play one trial at a time. Leave --jobs out.');
   const cameraOptions = ['camera', 'camera-height', 'camera-delay', 'markers'] as const;
   const stray = config.devices.length === 0 && cameraOptions.find((name) => config[name] !== undefined);

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { formatSeeds, parseSeeds } from '../../../src/cli/trials/seeds.js';
+import { Summary } from '../../../src/cli/trials/summary.js';
 import { readEntries } from '../../../src/session/trials/entries.js';
 import { Mean, shareInterval } from '../../../src/session/trials/statistics.js';
+import { loadWorld } from '../../../src/world/load.js';
 import { assertNear } from '../../support/assertions.js';
 import { projectPath } from '../../support/processes.js';
 import { epuck, thymio, worldOf } from '../../support/worlds.js';
@@ -72,6 +74,17 @@ describe('the summary’s intervals', () => {
       for (let sample = 1; sample <= count; sample++) mean.add(sample);
       assertNear([mean.value, mean.margin], [(count + 1) / 2, t * Math.sqrt((count + 1) / 12)], 0.002);
     }
+  });
+
+  it('stay within what a trial can give, and are of wins only where there is a match', () => {
+    const [sumo, room] = ['sumo', 'room'].map((name) => {
+      const summary = new Summary(loadWorld(name).world);
+      for (const score of [0, 1])
+        summary.add({ time: 1 + score, robots: [{ robot: 'A', won: score > 0, score, distance: score }] });
+      return summary.lines().join('\n');
+    });
+    assert.match(sumo, /time 1\.5 s \(0\.0 to 7\.9\)[^]* 0\.50 \(0\.00 to 1\.00\) +0\.5 cm \(0\.0 to 6\.9\)/);
+    assert.match(room, /^ROBOT +MEAN DISTANCE +FAILED$/m);
   });
 
   it('agree with Wilson’s for shares', () => {
