@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
+import { Failure } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import type { TrialPlan } from './simulation.js';
 import type { Report, Work } from './trial-worker.js';
@@ -33,6 +34,10 @@ export async function playInThreads(
   };
   try {
     await Promise.all(threads.map((thread) => once(thread.on('message', hear), 'exit')));
+  } catch (error) {
+    // An error from a thread has kept its fields, but not its class.
+    if (!(error instanceof Error && 'exitStatus' in error)) throw error;
+    throw Object.assign(new Failure(error.message), { exitStatus: error.exitStatus });
   } finally {
     for (const thread of threads) void thread.terminate();
   }

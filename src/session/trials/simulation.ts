@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { BridgeSettings } from '../../bridge/settings.js';
+import { Failure } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import type { World } from '../../world/world.js';
 import { record } from '../record.js';
@@ -47,16 +48,14 @@ export class Simulation {
   async play(seed: number): Promise<TrialResult> {
     const { folder } = this.plan;
     const session = this.#open(seed);
-    try {
-      if (folder !== undefined) {
-        await record(session, join(folder, `seed-${seed}.mcap`), { unattended: true });
-        // So that each exported row says which trial it is from.
-        session.bridge.mark(`seed ${seed}`);
-      }
-      return await this.#player.play(session);
-    } finally {
-      await session.close();
-    }
+    const path = folder && join(folder, `seed-${seed}.mcap`);
+    const recording = path ? await record(session, path, { unattended: true }) : undefined;
+    // So that each exported row says which trial it is from.
+    if (recording?.status.state === 'recording') session.bridge.mark(`seed ${seed}`);
+    const result = await this.#player.play(session).finally(() => session.close());
+    const fault = recording?.status.fault;
+    if (fault) throw new Failure(`${path} could not be written: ${fault}. Record into another folder.`);
+    return result;
   }
 
   #open(seed: number): Session {
