@@ -2,17 +2,18 @@ import { compileFile, LONGEST_PROGRAM_FILE } from '../aseba/compiler/program-fil
 import type { CompiledProgram } from '../aseba/compiler/compile.js';
 import type { BridgeRobot } from '../bridge/robot.js';
 import { runsAseba } from '../robots/registry.js';
-import { Failure, InputError, Refusal } from '../support/errors.js';
+import { Failure } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { quote } from '../support/text.js';
+import {
+  assignPrograms,
+  canRun,
+  checkAssignment,
+  isScript,
+  type StartProgram,
+} from './programs/assignment.js';
 import type { AsebaTarget } from './programs/target.js';
 import type { Session } from './session.js';
-
-/** Without a robot, it is for every Thymio that is given no other by name. */
-export interface StartProgram {
-  readonly robot: string | undefined;
-  readonly path: string;
-}
 
 interface Assignment {
   readonly path: string;
@@ -29,18 +30,10 @@ export function giveStartPrograms(session: Session, given: readonly StartProgram
   const { bridge, programs, log } = session;
   const assignments = new Map<AsebaTarget, Assignment>();
 
-  function pathFor({ name }: BridgeRobot): string | undefined {
-    const option = given.findLast(({ robot }) => robot === name) ?? given.findLast(({ robot }) => !robot);
-    return option?.path ?? bridge.world.robots.find((robot) => robot.name === name)?.program;
-  }
-
-  function assign(target: AsebaTarget): void {
-    const path = pathFor(target.robot);
+  function assign(target: AsebaTarget, path: string | undefined): void {
     if (path === assignments.get(target)?.path) return;
     assignments.delete(target);
-    if (path === undefined) return;
-    if (/\.[cm]?js$/i.test(path))
-      return log.warn(`${path} is left out: only "robobridge run" runs JavaScript.`);
+    if (path === undefined || isScript(path)) return;
     const assignment: Assignment = { path, text: readText(path, LONGEST_PROGRAM_FILE), progress: 'due' };
     compileFor(target, assignment);
     assignments.set(target, assignment);
@@ -74,13 +67,21 @@ export function giveStartPrograms(session: Session, given: readonly StartProgram
     }
   }
 
-  checkRobots(session, given);
-  programs.all.forEach(assign);
+  checkAssignment(bridge.world, given);
+  const firstPaths = assignPrograms(bridge.world, given);
+  for (const robot of bridge.world.robots) {
+    const path = firstPaths.get(robot.name);
+    if (path === undefined) continue;
+    if (isScript(path)) log.warn(`${path} is left out: only "robobridge run" runs JavaScript.`);
+    else if (canRun(robot, path)) assign(programs.of(robot.name), path);
+    else log.warn(`The program of ${quote(robot.name)} is left out: only Thymios run Aseba programs.`);
+  }
   giveAll();
   bridge.on('tick', giveAll);
   programs.on('changed', () => {
     for (const target of assignments.keys()) if (!programs.all.includes(target)) assignments.delete(target);
-    for (const target of programs.all) orLog(() => assign(target));
+    const paths = assignPrograms(bridge.world, given);
+    for (const target of programs.all) orLog(() => assign(target, paths.get(target.robot.name)));
   });
 }
 
@@ -89,20 +90,6 @@ function compileFor(
   { path, text }: Assignment,
 ): CompiledProgram {
   return compileFile(text, description, { file: path, robot: { name: robot.name, nodeId } });
-}
-
-function checkRobots({ bridge, programs, log }: Session, given: readonly StartProgram[]): void {
-  for (const { robot, path } of given) {
-    try {
-      if (robot !== undefined) programs.of(robot);
-      else if (programs.all.length === 0) throw new Refusal('The world has no Thymio to run it.');
-    } catch (error) {
-      throw error instanceof Refusal ? new InputError(`--program ${path}: ${error.message}`) : error;
-    }
-  }
-  for (const { name, type, program } of bridge.world.robots)
-    if (program !== undefined && !runsAseba(type))
-      log.warn(`The program of ${quote(name)} is left out: only Thymios run Aseba programs.`);
 }
 
 /**

@@ -28,6 +28,10 @@ describe('programs at the start', () => {
     for (const [given, expected] of [
       [[], [100, 100]],
       [
+        [{ path: driving(300) }, { path: driving(200) }],
+        [300, 200],
+      ],
+      [
         [{ robot: 'A', path: driving(300) }, { path: driving(200) }],
         [300, 200],
       ],
@@ -100,9 +104,11 @@ describe('programs at the start', () => {
       [{ path: join(temporaryFolder(), 'none.aesl') }, /no such file/],
       [{ robot: 'Alpah', path: driving(1) }, /--program .*Did you mean "Alpha"/],
       [{ robot: 'Puck', path: driving(1) }, /--program .*"Puck"/],
+      [[{ path: driving(1) }, { path: driving(2) }], /Say which is for which/],
+      [[1, 2].map((speed) => ({ robot: 'Alpha', path: driving(speed) })), /two programs/],
     ])
       assert.throws(
-        () => giveStartPrograms(session, [program]),
+        () => giveStartPrograms(session, [program].flat()),
         (error) => error instanceof InputError && reason.test(error.message),
       );
   });

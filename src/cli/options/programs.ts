@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { StartProgram } from '../../session/start-programs.js';
+import type { StartProgram } from '../../session/programs/assignment.js';
 import { list } from './values.js';
 
 export const PROGRAM_OPTIONS = {
   program: list
     .default([])
     .describe(
-      '[ROBOT=]FILE of an Aseba program to run at the start; without ROBOT, on every Thymio. Repeatable',
+      '[ROBOT=]FILE of an Aseba program to run at the start; without ROBOT, on every other Thymio. Repeatable',
     ),
 };
 
