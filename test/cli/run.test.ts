@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { wheels } from '../session/programs/rig.js';
 import { assertNear } from '../support/assertions.js';
 import { worldFile } from '../support/daemon.js';
@@ -124,6 +124,43 @@ describe('robobridge run', () => {
     );
   });
 
+  it('lets the other program play on when one brings down its thread', async () => {
+    const programs = [
+      programFile('ahead.mjs', 'export default () => [16, 16]'),
+      programFile('exit.mjs', 'export default () => process.exit()'),
+    ];
+    const world = worldFile([
+      ...[thymio('A', 50, 50), thymio('B', 50, 150)],
+      { type: 'zone', name: 'goal', x: 70, y: 50, radius: 10 },
+      { type: 'match', rule: 'reach', zone: 'goal' },
+    ]);
+    const { rows, stderr } = await run('--world', world, '--program', ...programs, '--seeds', '1');
+    assert.deepEqual([rows[0].won, rows[1].won], ['true', 'false']);
+    assert.deepEqual(stderr.match(/program of \w+/g), ['program of B']);
+  });
+
+  it('takes CommonJS too, and a module in a package of no type, without a warning', async () => {
+    const body = '() => (calls++ < 20 ? [5, 5] : [0, 0]);';
+    const common = programFile('common.cjs', `let calls = 0; module.exports = ${body}`);
+    const plain = programFile('plain.js', `let calls = 0; export default ${body}`);
+    writeFileSync(join(dirname(plain), 'package.json'), '{}');
+    const world = worldFile(['A', 'B', 'C'].map((name, index) => thymio(name, 50, 50 + 50 * index)));
+    const programs = ['--program', common, `C=${plain}`];
+    const { rows, stderr } = await run(
+      '--world',
+      world,
+      ...programs,
+      '--seeds=1',
+      '--duration=2',
+      '--no-noise',
+    );
+    assert.deepEqual(
+      rows.map((row) => row.distance_cm),
+      ['5', '5', '5'],
+    );
+    assert.doesNotMatch(stderr, /Warning/);
+  });
+
   it('finds an Aseba program that hangs, but lets one wait for an obstacle in a loop', async () => {
     const hanging = programFile('hang.txt', 'var a\nwhile a == 0 do a = 0 end');
     const waiting = programFile('wait.txt', `var a\n${wheels(40)}while prox.horizontal[2] < 4000 do a++ end`);
@@ -187,6 +224,8 @@ describe('robobridge run', () => {
   it('refuses a file that is no program before any trial', async () => {
     for (const [name, text, message] of [
       ['none.mjs', 'export const speed = 1;', /none.mjs: it exports neither/],
+      ['syntax.mjs', '\nexport default [1;', /it failed in line 2 of syntax.mjs \(SyntaxError/],
+      ['pupil.py', '"""Drives."""', /pupil.py:1:1: This is no Aseba, but Python/],
       ['bad.aesl', 'var a\nb = 1', /bad.aesl:2:1/],
     ]) {
       const result = await runRobobridge([

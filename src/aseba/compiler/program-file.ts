@@ -26,8 +26,17 @@ export interface FileProgram extends CompiledProgram {
   readonly constants: ReadonlyMap<string, number>;
 }
 
+/** The compiler would only stumble over the first line of a file in another language. */
+export function checkLanguage(file = ''): void {
+  const cure = /\.[cm]?js$/i.test(file)
+    ? 'JavaScript. "robobridge run" plays it, or Node runs it as a client of the daemon'
+    : /\.py$/i.test(file) && 'Python. Run it as a client of the daemon, or with tdmclient through --tdm';
+  if (cure) throw new InputError(`${file}:1:1: This is no Aseba, but ${cure}.`);
+}
+
 /** Reads the text of an .aesl file, or plain source, which cannot begin with "<". */
 export function parseProgramFile(fileText: string, file?: string): ProgramFile {
+  checkLanguage(file);
   const text = normalised(fileText);
   return inFile(file, () => {
     if (text.length > LONGEST_PROGRAM_FILE) {

@@ -1,6 +1,6 @@
 import type { CommandModule } from 'yargs';
 import { CompileError, type Position } from '../../aseba/compiler/error.js';
-import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
+import { checkLanguage, LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
 import type { Ending } from '../../session/programs/ending.js';
 import { Failure, InputError, Refusal } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
@@ -26,6 +26,7 @@ export const loadCommand: CommandModule<object, { robot: string; file: string; n
       .option('group', GROUP),
   async handler(given) {
     const { robot, file, node, group } = given;
+    checkLanguage(file);
     const text = readText(file, LONGEST_PROGRAM_FILE);
     const reply = await askDaemon(given, 'POST', robotPath(robot, 'program'), { text, node, group }).catch(
       (error: unknown) => {

@@ -30,12 +30,8 @@ export class Bout {
   /** Gives the verdict if this step has decided it. */
   step(): Verdict | undefined {
     this.#steps++;
-    return this.#steps >= this.#lastStep ? this.end('Time is up.') : this.#judge();
-  }
-
-  /** The verdict as things stand. */
-  end(cause = ''): Verdict {
-    return this.#judge() ?? this.#explained(this.#rule.standing(), cause);
+    const isTimeUp = this.#steps >= this.#lastStep;
+    return this.#judge() ?? (isTimeUp ? this.#explained(this.#rule.standing(), 'Time is up.') : undefined);
   }
 
   forfeit(robotName: string, reason: string): void {

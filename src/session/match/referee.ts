@@ -118,11 +118,6 @@ export class Referee {
     if (this.phase === 'running') this.#bout?.forfeit(robotName, reason);
   }
 
-  /** Ends a running match now, as things stand. */
-  decide(): void {
-    if (this.phase === 'running' && this.#bout) this.#finish(this.#bout.end());
-  }
-
   #match(): MatchDescription {
     const { match } = this.#bridge.world;
     if (match) return match;

@@ -57,8 +57,7 @@ export class TrialPlayer {
       bridge.on('step', follow);
       while (!trial.isOver) {
         if (scripts) await scripts.control(trial.time);
-        if (scripts?.isBroken) trial.cutShort();
-        else if (!session.lockstep) await sleep(session.clock, STEPS_PER_CALL * STEP);
+        if (!session.lockstep) await sleep(session.clock, STEPS_PER_CALL * STEP);
         else advance(session, trial, scripts || session.drain ? STEPS_PER_CALL : Infinity);
         await session.drain?.();
       }

@@ -1,7 +1,7 @@
 import type { SensorReport } from '../../bridge/state.js';
 import type { Wheels } from '../../geometry/wheels.js';
 
-// Between a trial and the thread in which its JavaScript programs run.
+// Between a trial and a thread in which a JavaScript file runs.
 
 export interface Script {
   readonly robot: string;
@@ -10,12 +10,13 @@ export interface Script {
 
 export interface ScriptSetup {
   readonly seed: number;
-  readonly scripts: readonly Script[];
-  /** Holds the index of the script that was called last, which can be read even while that hangs. */
+  readonly path: string;
+  readonly robots: readonly string[];
+  /** Holds the index of the robot whose program was called last, which can be read even while that hangs. */
   readonly called: Int32Array;
 }
 
-/** The lists are in the scripts' order. One that has ended gets no readings. */
+/** The lists are in the robots' order. A program that has ended gets no readings. */
 export interface ScriptRequest {
   readonly time: number;
   readonly readings: readonly (SensorReport | undefined)[];

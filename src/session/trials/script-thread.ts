@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { systemClock, within } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';
-import type { Script, ScriptAnswer, ScriptRequest, ScriptSetup } from './script-messages.js';
+import type { ScriptAnswer, ScriptRequest, ScriptSetup } from './script-messages.js';
 
 /** Seconds of real time, counted in short waits, so that a suspended process blames no program as it wakes. */
 const PATIENCE = { wait: 0.5, forAnswer: 3, forLoading: 10, forThread: 60 };
@@ -9,26 +9,24 @@ const PATIENCE = { wait: 0.5, forAnswer: 3, forLoading: 10, forThread: 60 };
 const MOST_MEMORY = 1024;
 const NONE_YET = -1;
 
-/** The thread is lost, and with it all its programs. */
-export class Breakdown {
-  constructor(
-    /** The index of the script that is to blame. */
-    readonly culprit: number,
-    readonly reason: string,
-  ) {}
-}
-
-/** A thread for one trial's JavaScript programs, in which none can hold up the loop that drives the robots. */
+/** A thread for one file in one trial, in which it cannot hold up the loop that drives the robots. */
 export class ScriptThread {
-  readonly loaded: Promise<ScriptAnswer | Breakdown>;
+  readonly loaded: Promise<ScriptAnswer>;
   readonly #worker: Worker;
   readonly #called = new Int32Array(new SharedArrayBuffer(4)).fill(NONE_YET);
-  #breakdown: Breakdown | undefined;
-  #deliver: (answer: ScriptAnswer | Breakdown) => void = () => undefined;
+  /** Once the thread is lost, this is the answer to all. */
+  #breakdown: ScriptAnswer | undefined;
+  #deliver: (answer: ScriptAnswer) => void = () => undefined;
 
-  constructor(scripts: readonly Script[], seed: number) {
+  constructor(
+    path: string,
+    private readonly robots: readonly string[],
+    seed: number,
+  ) {
     this.#worker = new Worker(new URL('script-worker.js', import.meta.url), {
-      workerData: { seed, scripts, called: this.#called } satisfies ScriptSetup,
+      workerData: { seed, path, robots, called: this.#called } satisfies ScriptSetup,
+      // Node would say in every trial that a package.json near the file names no "type".
+      execArgv: ['--disable-warning=MODULE_TYPELESS_PACKAGE_JSON'],
       resourceLimits: { maxOldGenerationSizeMb: MOST_MEMORY },
       stdout: true,
     })
@@ -41,7 +39,7 @@ export class ScriptThread {
   }
 
   /** `onDelay` is called while the answer is late. */
-  ask(request: ScriptRequest, onDelay: () => void): Promise<ScriptAnswer | Breakdown> {
+  ask(request: ScriptRequest, onDelay: () => void): Promise<ScriptAnswer> {
     this.#worker.postMessage(request);
     return this.#answer(PATIENCE.forAnswer, onDelay);
   }
@@ -51,9 +49,9 @@ export class ScriptThread {
     await within(systemClock, PATIENCE.wait, this.#worker.terminate());
   }
 
-  async #answer(seconds: number, onDelay?: () => void): Promise<ScriptAnswer | Breakdown> {
+  async #answer(seconds: number, onDelay?: () => void): Promise<ScriptAnswer> {
     if (this.#breakdown) return this.#breakdown;
-    const coming = new Promise<ScriptAnswer | Breakdown>((resolve) => (this.#deliver = resolve));
+    const coming = new Promise<ScriptAnswer>((resolve) => (this.#deliver = resolve));
     const limit = (): number => (Atomics.load(this.#called, 0) === NONE_YET ? PATIENCE.forThread : seconds);
     for (let waited = 0; waited < limit(); waited += PATIENCE.wait) {
       const answer = await within(systemClock, PATIENCE.wait, coming);
@@ -63,8 +61,11 @@ export class ScriptThread {
     return this.#break(`it hung, and gave no answer for ${seconds} s`);
   }
 
-  #break(reason: string): Breakdown {
-    this.#breakdown ??= new Breakdown(Math.max(0, Atomics.load(this.#called, 0)), reason);
+  #break(reason: string): ScriptAnswer {
+    const culprit = this.robots[Math.max(0, Atomics.load(this.#called, 0))];
+    this.#breakdown ??= this.robots.map((robot) => ({
+      reason: robot === culprit ? reason : `while it drove ${culprit}, ${reason}`,
+    }));
     this.#deliver(this.#breakdown);
     return this.#breakdown;
   }

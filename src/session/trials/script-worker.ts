@@ -1,3 +1,5 @@
+import { spawnSync } from 'node:child_process';
+import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
@@ -6,23 +8,23 @@ import type { SensorReport } from '../../bridge/state.js';
 import type { Wheels } from '../../geometry/wheels.js';
 import { codeOf } from '../../support/errors.js';
 import { Random } from '../../support/random.js';
-import type { Script, ScriptFailure, ScriptRequest, ScriptSetup } from './script-messages.js';
+import type { ScriptFailure, ScriptRequest, ScriptSetup } from './script-messages.js';
 
-// Runs the JavaScript programs of one trial. Nothing that they keep outlives it, since the thread does not.
+// Runs one JavaScript file for its robots in one trial. Nothing that it keeps outlives that, since the thread does not.
 
 type Callable = (...parameters: unknown[]) => unknown;
 
-const { seed, scripts, called } = workerData as ScriptSetup;
+const { seed, path, robots, called } = workerData as ScriptSetup;
 
 class Program {
   readonly #random: () => number;
   #controller: Callable | undefined;
 
   constructor(
-    readonly script: Script,
+    readonly robot: string,
     readonly index: number,
   ) {
-    const stream = new Random(seed, 'Math.random', script.robot);
+    const stream = new Random(seed, 'Math.random', robot);
     this.#random = () => stream.uniform();
   }
 
@@ -31,9 +33,9 @@ class Program {
     let exported: Partial<Record<string, unknown>>;
     try {
       // Each robot gets a module of its own, so that two with the same program share no variable.
-      exported = (await import(
-        `${pathToFileURL(this.script.path).href}?robot=${this.index}`
-      )) as typeof exported;
+      const require = createRequire(path);
+      Reflect.deleteProperty(require.cache, require.resolve(path));
+      exported = (await import(`${pathToFileURL(path).href}?robot=${this.index}`)) as typeof exported;
     } catch (error) {
       const isUnusable = error instanceof SyntaxError || codeOf(error) === 'ERR_MODULE_NOT_FOUND';
       return { ...this.#failure(error), isUnusable };
@@ -51,7 +53,7 @@ class Program {
 
   async control(sensors: SensorReport, time: number): Promise<Wheels | ScriptFailure> {
     this.#enter();
-    const context = { time, robot: this.script.robot, seed };
+    const context = { time, robot: this.robot, seed };
     try {
       let speeds = await this.#controller?.(sensors, context);
       // A default export that makes the controller.
@@ -72,10 +74,17 @@ class Program {
 
   #failure(error: unknown): ScriptFailure {
     if (!(error instanceof Error)) return { reason: `it threw ${show(error)}` };
-    const [, line] = /\?robot=\d+:(\d+)/.exec(error.stack ?? '') ?? [];
-    const place = line ? ` in line ${line} of ${basename(this.script.path)}` : '';
+    const line = lineOf(error);
+    const place = line ? ` in line ${line} of ${basename(path)}` : '';
     return { reason: `it failed${place} (${error.name}: ${error.message.slice(0, 300)})` };
   }
+}
+
+/** Node tells where a module's syntax is wrong only on standard error. */
+function lineOf(error: Error): string | undefined {
+  const [, line] = /\?robot=\d+:(\d+)/.exec(error.stack ?? '') ?? [];
+  if (line !== undefined || !(error instanceof SyntaxError)) return line;
+  return /^.*:(\d+)$/m.exec(spawnSync(process.execPath, ['--check', path], { encoding: 'utf8' }).stderr)?.[1];
 }
 
 function isCallable(value: unknown): value is Callable {
@@ -98,7 +107,7 @@ async function answerFor(
   parentPort?.postMessage(answer);
 }
 
-const programs = scripts.map((script, index) => new Program(script, index));
+const programs = robots.map((robot, index) => new Program(robot, index));
 parentPort?.on('message', ({ time, readings }: ScriptRequest) => {
   void answerFor((program) => {
     const sensors = readings[program.index];

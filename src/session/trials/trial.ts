@@ -92,11 +92,6 @@ export class Trial {
       this.#end();
   }
 
-  cutShort(): void {
-    this.#session.referee.decide();
-    if (!this.isOver) this.#end();
-  }
-
   result(): TrialResult {
     if (!this.#ending || this.#ending instanceof Failure)
       throw this.#ending ?? new Error('The trial is not over.');
