@@ -90,13 +90,22 @@ describe('the doctor', () => {
     [
       'a folder outside the service’s',
       { ...SERVICE, ...folder({ path: '/etc/runs' }) },
-      /ReadWritePaths=\/etc\/runs/,
+      /^problem: .*ReadWritePaths=\/etc\/runs/,
+    ],
+    [
+      'a full folder that was given to the service',
+      {
+        ...SERVICE,
+        service: { ...SERVICE.service, writableFolders: ['/srv'] },
+        ...folder({ path: '/srv/runs', freeBytes: 0 }),
+      },
+      /^note: \/srv\/runs has 0 MB free/,
     ],
   ]) {
     it(`gives the cure for ${machine}`, () => assert.match(remarksOn(changes), expected));
   }
 
-  it('finds a taken port and a held file on this machine, and calls no robot', async () => {
+  it('finds a taken port, a held file and unusable folders on this machine, and calls no robot', async () => {
     let calls = 0;
     const server = createServer((socket) => (calls++, socket.destroy()));
     await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -114,9 +123,11 @@ describe('the doctor', () => {
       '--web-port',
       taken,
       ...devices,
+      ...['--record', `${tty}-none/run.mcap`, '--state-dir', `${tty}/state`],
     ]);
     assert.match(stdout, /^PROBLEM +Network ports +For the viewer: .*the port is taken.*--web-port/m);
     assert.match(stdout, new RegExp(`^PROBLEM +Serial ports .*tty is held by .*process ${process.pid}`, 'm'));
+    assert.match(stdout, /^PROBLEM +Folders .*tty-none does not exist.*\nPROBLEM +Folders .*tty is a file/m);
     assert.match(stderr, /^Found \d problems\.\n$/);
     assert.deepEqual([status, calls], [1, 0]);
   });

@@ -149,13 +149,15 @@ function judgeCamera(facts: Facts): Judgement[] {
 }
 
 function judgeFolder(
-  { option, path, isWritable, freeBytes }: FolderFacts,
-  { user, isForService }: Facts,
+  { option, path, obstacle, isWritable, freeBytes }: FolderFacts,
+  { user, service, isForService }: Facts,
 ): Judgement {
-  if (isForService && !`${path}/`.startsWith(`${SERVICE_FOLDER}/`)) {
+  if (obstacle) return ['problem', `${obstacle}. Choose another folder for ${option}.`];
+  const allowed = [SERVICE_FOLDER, ...(service?.writableFolders ?? [])];
+  if (isForService && !allowed.some((folder) => `${path}/`.startsWith(`${folder}/`))) {
     return [
-      'note',
-      `The service may write only in ${SERVICE_FOLDER}. Move ${option} there, unless you have added ` +
+      'problem',
+      `The service may not write in ${path}. Move ${option} into ${SERVICE_FOLDER}, or add ` +
         `ReadWritePaths=${path} with "systemctl edit robobridge".`,
     ];
   }

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { constants, existsSync, statfsSync } from 'node:fs';
+import { constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, resolve } from 'node:path';
 import { listSerialPorts, realPath } from '../../links/serial-ports.js';
@@ -34,6 +34,10 @@ export async function examine(
     service: serviceGroups && {
       groups: serviceGroups,
       isRunning: wordsOf('systemctl', 'is-active', 'robobridge') !== undefined,
+      // A leading "-" or "+" says how systemd is to treat the path.
+      writableFolders: (wordsOf('systemctl', 'show', '--value', '-p', 'ReadWritePaths', 'robobridge') ?? [])
+        .filter(Boolean)
+        .map((path) => resolve(path.replace(/^[-+]+/, ''))),
     },
     isForService,
     serialPorts: await lookAtSerialPorts(config),
@@ -117,10 +121,18 @@ function lookAtFolders({ record, 'state-dir': stateFolder }: Configuration): Fol
   return Object.entries({ record: recordFolder, 'state-dir': stateFolder }).flatMap(([option, folder]) => {
     if (folder === undefined) return [];
     const path = resolve(folder);
-    // A folder that is missing is made at the start.
     let existing = path;
     while (!existsSync(existing)) existing = dirname(existing);
     const { bavail, bsize } = statfsSync(existing);
-    return { option, path, isWritable: mayAccess(existing, constants.W_OK), freeBytes: bavail * bsize };
+    const facts = {
+      option,
+      path,
+      isWritable: mayAccess(existing, constants.W_OK),
+      freeBytes: bavail * bsize,
+    };
+    if (!statSync(existing).isDirectory()) return { ...facts, obstacle: `${existing} is a file` };
+    // A folder that is missing is made at the start, but not for a single recording.
+    const mustExist = option === 'record' && destination?.kind === 'file';
+    return mustExist && existing !== path ? { ...facts, obstacle: `${path} does not exist` } : facts;
   });
 }

@@ -34,6 +34,8 @@ export interface CameraFacts {
 export interface FolderFacts {
   readonly option: string;
   readonly path: string;
+  /** What would keep the daemon from using it, whoever runs that. */
+  readonly obstacle?: string;
   readonly isWritable: boolean;
   readonly freeBytes: number;
 }
@@ -41,7 +43,12 @@ export interface FolderFacts {
 export interface Facts {
   readonly user: Account;
   /** Undefined unless the systemd service is installed. */
-  readonly service?: { readonly groups: readonly string[]; readonly isRunning: boolean };
+  readonly service?: {
+    readonly groups: readonly string[];
+    readonly isRunning: boolean;
+    /** Those that its unit lets it write in, besides its own. */
+    readonly writableFolders: readonly string[];
+  };
   /** Whether the settings are those of the service, whose own user must then be able to follow them. */
   readonly isForService: boolean;
   /** Those that the settings name, and those that look like a robot's. */
