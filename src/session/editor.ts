@@ -1,22 +1,39 @@
+import { constants, copyFileSync, existsSync, readFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import type { Bridge } from '../bridge/bridge.js';
 import { Refusal } from '../support/errors.js';
-import { editWorld } from '../world/edit.js';
-import type { LoadedWorld } from '../world/load.js';
+import { quote } from '../support/text.js';
+import { editWorld, saveWorld, worldFileText } from '../world/edit.js';
+import { type LoadedWorld, loadWorld } from '../world/load.js';
 
 /** The running world as a document, which can be changed without dropping a client. */
 export class WorldEditor {
   /** Counts the changes, so that two editors cannot undo each other's work unawares. */
   revision = 0;
+  #stored: { readonly path: string; readonly elements: string };
 
   constructor(
     private readonly bridge: Bridge,
     public loaded: LoadedWorld,
-  ) {}
+  ) {
+    this.#stored = storedAs(loaded.files.path, loaded);
+  }
+
+  /** Of the file that was last opened or saved. */
+  get path(): string {
+    return this.#stored.path;
+  }
+
+  /** Whether that file has the running world. */
+  get isSaved(): boolean {
+    return JSON.stringify(this.loaded.elements) === this.#stored.elements;
+  }
 
   /** Another world, in which every virtual robot and body starts afresh. */
   load(loaded: LoadedWorld): void {
     this.bridge.load(loaded.world);
     this.#keep(loaded);
+    this.#stored = storedAs(loaded.files.path, loaded);
   }
 
   /** `elements` are an edited copy of those of this revision. */
@@ -33,8 +50,39 @@ export class WorldEditor {
     this.#keep(movesListener ? { ...edited, warnings: [...edited.warnings, warning] } : edited);
   }
 
+  /** Gives the path of the copy that it has kept of the file before, if it has. */
+  save(path: string, overwrite: boolean): string | undefined {
+    const isHandWritten = existsSync(path) && rewrittenText(path) !== readFileSync(path, 'utf8');
+    // Saving loses comments, unknown fields and the layout.
+    const kept = overwrite && isHandWritten ? keepCopy(path) : undefined;
+    saveWorld(this.loaded, path, { overwrite });
+    this.#stored = storedAs(path, this.loaded);
+    return kept;
+  }
+
   #keep(loaded: LoadedWorld): void {
     this.loaded = loaded;
     this.revision++;
   }
+}
+
+function storedAs(path: string, { elements }: LoadedWorld): { path: string; elements: string } {
+  return { path, elements: JSON.stringify(elements) };
+}
+
+/** Refuses a file that is no world, since a world's folder may hold a configuration or a profile too. */
+function rewrittenText(path: string): string {
+  try {
+    return worldFileText(loadWorld(path));
+  } catch {
+    const found = `${quote(basename(path))} exists and is no world, so it is never overwritten.`;
+    throw new Refusal(`${found} Choose another name.`);
+  }
+}
+
+function keepCopy(path: string): string {
+  let copy = `${path}.old`;
+  for (let number = 2; existsSync(copy); number++) copy = `${path}.old${number}`;
+  copyFileSync(path, copy, constants.COPYFILE_EXCL);
+  return copy;
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, extname, isAbsolute, join, parse, relative, sep } from 'node:path';
+import { dirname, extname, isAbsolute, join, parse, relative, resolve, sep } from 'node:path';
 import { Failure, InputError, messageOf, Refusal } from '../support/errors.js';
-import { firstFile, writeAtomically } from '../support/files.js';
+import { firstFile, packagePath, writeAtomically } from '../support/files.js';
 import { printable, quote } from '../support/text.js';
 import { buildFromElements, type LoadedWorld } from './build.js';
 import { formatElements, type WrittenElement } from './normalise.js';
@@ -63,48 +63,53 @@ export function worldFileText(loaded: LoadedWorld, folder = dirname(loaded.files
 function textFor(
   { elements, files }: LoadedWorld,
   folder: string,
-  placeZipped: (path: string, bytes: Buffer) => string,
+  placeCopy: (path: string, field: string, bytes: Buffer) => string,
 ): string {
-  const fromFolder = (path: string): string => {
-    const bytes = files.zippedBytes(path);
-    if (bytes) return placeZipped(path, bytes);
-    return isAbsolute(path) ? path : relative(folder, files.locate(path)).replaceAll(sep, '/');
+  const fromFolder = (path: string, field: string): string => {
+    const zipped = files.zippedBytes(path);
+    if (zipped) return placeCopy(path, field, zipped);
+    if (isAbsolute(path)) return path;
+    const found = files.locate(path);
+    // A path into our installation would break when that, or the world, is moved.
+    const isShipped = resolve(dirname(files.path)) === packagePath('worlds') && existsSync(found);
+    if (isShipped) return placeCopy(path, field, readFileSync(found));
+    return relative(folder, found).replaceAll(sep, '/');
   };
   return formatElements(elements.map((element) => mapPaths(element, fromFolder)));
 }
 
 /**
- * Writes a world file that opens as the same world, and gives the paths of all that it wrote. The ground of a
- * zipped scene goes beside it, and never in another file's place.
+ * Writes a world file that opens as the same world, and gives the paths of all that it wrote. The files of a
+ * zipped scene or a shipped world are copied beside it, and never in another file's place.
  */
 export function saveWorld(loaded: LoadedWorld, path: string, { overwrite = false } = {}): string[] {
   if (/\.playground$/i.test(path)) {
     throw new Refusal(`${path}: a world is saved as JSON, not as a scene. End its name with .json.`);
   }
   if (!overwrite && existsSync(path)) throw new Refusal(`${path} exists already.`, 'conflict');
-  const images: string[] = [];
-  const text = textFor(loaded, dirname(path), (zippedName, bytes) => {
-    const extension = /^\.\w{1,5}$/.test(extname(zippedName)) ? extname(zippedName) : '';
+  const copies: string[] = [];
+  const text = textFor(loaded, dirname(path), (written, field, bytes) => {
+    const extension = /^\.\w{1,5}$/.test(extname(written)) ? extname(written) : '';
     for (let count = 1; ; count++) {
-      const name = `${parse(path).name}-ground${count > 1 ? `-${count}` : ''}${extension}`;
-      const image = join(dirname(path), name);
-      if (firstFile([image]) && readFileSync(image).equals(bytes)) return name;
-      if (existsSync(image)) continue;
-      writeImage(image, bytes);
-      images.push(image);
+      const name = `${parse(path).name}-${field}${count > 1 ? `-${count}` : ''}${extension}`;
+      const copy = join(dirname(path), name);
+      if (firstFile([copy]) && readFileSync(copy).equals(bytes)) return name;
+      if (existsSync(copy)) continue;
+      writeCopy(copy, bytes);
+      copies.push(copy);
       return name;
     }
   });
   try {
     writeAtomically(path, text);
   } catch (error) {
-    for (const image of images) rmSync(image);
+    for (const copy of copies) rmSync(copy);
     throw error;
   }
-  return [path, ...images];
+  return [path, ...copies];
 }
 
-function writeImage(path: string, bytes: Buffer): void {
+function writeCopy(path: string, bytes: Buffer): void {
   try {
     writeFileSync(path, bytes, { flag: 'wx', flush: true });
   } catch (error) {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadWorld } from '../../src/world/load.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
-import { eventually } from '../support/processes.js';
+import { eventually, temporaryFolder } from '../support/processes.js';
 import { box, thymio } from '../support/worlds.js';
 import { drag, hides, open, openPanel, showsColor, showsText, spotsOn } from './pages.js';
 
@@ -104,6 +104,30 @@ describe('the world editor', () => {
     await eventually(() => readFileSync(file, 'utf8').includes('Thymio-02'));
   });
 
+  it('knows after a reload what is not saved, and offers that again once the daemon has dropped it', async () => {
+    const config = join(temporaryFolder(), 'config.json');
+    writeFileSync(config, '{}');
+    const { daemon, page, spot, lastIs, choose } = await openEditor(
+      [thymio('a', 20, 20)],
+      ['--config', config],
+    );
+    await choose('Cylinder');
+    await page.mouse.click(...spot(60, 60));
+    await lastIs({ type: 'cylinder' });
+    await page.reload();
+    await page.locator('#unsaved').waitFor();
+    daemon.child.kill('SIGHUP');
+    await page.locator('#message').getByText('Bring them back').click();
+    await lastIs({ type: 'cylinder' });
+  });
+
+  it('names the files that a download leaves out', async () => {
+    const page = await open((await startDaemon(['--world', 'sumo.json'])).url);
+    await openPanel(page, 'World');
+    await page.getByText('Download').click();
+    await showsText(page, '#message', 'sumo.ppm');
+  });
+
   it('puts nothing on a real robot, works by keyboard, and does not undo what someone else did', async () => {
     const match = { type: 'match', rule: 'reach', zone: 'goal' };
     const goal = { type: 'zone', name: 'goal', x: 80, y: 60, radius: 10 };
@@ -117,6 +141,9 @@ describe('the world editor', () => {
     assert.equal((await served()).revision, 0);
 
     await page.selectOption('#elements', { label: 'goal' });
+    await page.getByLabel('Radius').fill('-3');
+    await page.keyboard.press('Enter');
+    await showsText(page, '#message', /^That change was not made.\sZone: "radius" is -3/);
     await page.getByLabel('Name').fill('home base');
     await page.keyboard.press('Enter');
     await lastIs({ type: 'match', zone: 'home base' });

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { WorldEditor } from '../../src/session/editor.js';
 import { loadWorld, parseWorld } from '../../src/world/load.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
+import { projectPath, temporaryFolder } from '../support/processes.js';
 import { startRig } from '../support/rig.js';
 import { box, thymio, worldText } from '../support/worlds.js';
 
@@ -85,6 +86,60 @@ describe('an edit of the running world', () => {
     });
   }
 
+  it('is saved with its match, scatter, door and railway', async () => {
+    const zone = { type: 'zone', name: 'field', x: 70, y: 70, radius: 20 };
+    const solid = { height: 5, color: 'red' };
+    const others = [
+      { type: 'match', rule: 'collect', zone: 'field', seconds: 45 },
+      {
+        type: 'scatter',
+        count: 3,
+        zone: 'field',
+        element: { type: 'cylinder', radius: 2, mass: 9, ...solid },
+      },
+      {
+        type: 'door',
+        x: 5,
+        y: 90,
+        sizex: 9,
+        sizey: 2,
+        slide: [9, 0],
+        zones: ['field'],
+        seconds: 2,
+        ...solid,
+      },
+      { type: 'railway', level: projectPath('worlds/levels/passing-loop.xml'), scale: 2, restart: true },
+    ];
+    const path = worldFile([thymio('a', 20, 40), zone, ...others]);
+    const loaded = loadWorld(path);
+    const editor = new WorldEditor({ edit() {} }, loaded);
+    editor.edit(0, [...JSON.parse(JSON.stringify(loaded.elements)), box(40, 20, 5, 5)]);
+    editor.save(path, true);
+    const saved = loadWorld(path).elements;
+    assert.deepEqual(saved.slice(0, -1), loaded.elements);
+    for (const { element, ...fields } of others) {
+      const found = saved.find(({ type }) => type === fields.type);
+      assert.deepEqual(
+        { ...found, ...fields, ...(element && { element: { ...found.element, ...element } }) },
+        found,
+      );
+    }
+  });
+
+  it('saves a shipped world with copies of its ground and its level', () => {
+    const folder = temporaryFolder();
+    for (const name of ['sumo.json', 'crossing.json', 'sumo.json'])
+      new WorldEditor({}, loadWorld(name)).save(join(folder, name), true);
+    assert.deepEqual(readdirSync(folder), [
+      'crossing-level.xml',
+      'crossing.json',
+      'sumo-ground.ppm',
+      'sumo.json',
+    ]);
+    assert.deepEqual(loadWorld(join(folder, 'sumo.json')).world.ground, loadWorld('sumo.json').world.ground);
+    assert.equal(loadWorld(join(folder, 'crossing.json')).world.railways.length, 1);
+  });
+
   it('refuses to undo another editor’s change unawares', async () => {
     const { editor, edit } = await start();
     const { elements } = editor.loaded;
@@ -114,6 +169,35 @@ describe('the daemon’s routes for editing', () => {
     assert.deepEqual(
       loadWorld(path).world.bodies.map(({ id }) => id),
       (await state()).bodies.map(({ id }) => id),
+    );
+  });
+
+  it('keep a file that was written by hand, and say to every page whether the world is saved', async () => {
+    const path = worldFile(ELEMENTS);
+    const byHand = `// Year 9's maze\n${readFileSync(path, 'utf8')}`;
+    writeFileSync(path, byHand);
+    const { api } = await startDaemon(['--world', path]);
+    const ask = async (...request) => (await api(...request)).json();
+    const standing = async () => {
+      const { file, saved } = await ask('GET', '/api/world/elements');
+      return [file, saved];
+    };
+    assert.deepEqual(await standing(), ['world.json', true]);
+    const { revision, elements } = await ask('GET', '/api/world/elements');
+    await ask('PUT', '/api/world/elements', { revision, elements: elements.toSpliced(4, 1) });
+    assert.deepEqual(await standing(), ['world.json', false]);
+    await ask('POST', '/api/world/save', { name: 'other' });
+    assert.deepEqual(await standing(), ['other.json', true]);
+
+    writeFileSync(`${path}.old`, 'older');
+    const replace = () => ask('POST', '/api/world/save', { name: 'world', overwrite: true });
+    assert.deepEqual(
+      [await replace(), await replace()],
+      [{ file: path, kept: `${path}.old2` }, { file: path }],
+    );
+    assert.deepEqual(
+      [readFileSync(`${path}.old`, 'utf8'), readFileSync(`${path}.old2`, 'utf8')],
+      ['older', byHand],
     );
   });
 

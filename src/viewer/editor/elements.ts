@@ -1,4 +1,5 @@
 import { round } from '../../support/numbers.js';
+import { capitalised } from '../panels/words.js';
 
 /** An entry of a world file. The editor changes these fields, and carries all others along. */
 export interface WorldElement {
@@ -27,7 +28,7 @@ export function keyOf({ type, id, name }: WorldElement): string {
 
 export function titleOf({ type, name, mass }: WorldElement): string {
   const kind = type === 'box' && mass !== undefined && mass < 0 ? 'wall' : type;
-  return name || kind.charAt(0).toUpperCase() + kind.slice(1);
+  return name || capitalised(kind);
 }
 
 /** A file gives a box whose corner would lie below zero by its centre, as RobWorld once did. */

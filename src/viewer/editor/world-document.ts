@@ -1,5 +1,6 @@
-import { request, showFailure } from '../api/requests.js';
+import { Refused, request, showFailure } from '../api/requests.js';
 import { dismissFailure, showMessage } from '../messages.js';
+import { capitalised } from '../panels/words.js';
 import { fromFile, toFile, type WorldElement } from './elements.js';
 
 const MOST_UNDONE = 200;
@@ -10,7 +11,15 @@ type Elements = readonly WorldElement[];
 /** What /api/world/elements gives. */
 interface Served {
   readonly revision: number;
+  readonly file: string;
+  readonly saved: boolean;
   readonly elements: Elements;
+}
+
+/** The paths of the file, and of the copy of what it has replaced. */
+interface Saved {
+  readonly file: string;
+  readonly kept?: string;
 }
 
 /** The running world's elements, with this page's edits to undo. The daemon has the truth, and may refuse. */
@@ -19,7 +28,8 @@ export class WorldDocument {
   /** The name of the world's file. */
   file = '';
   revision = 0;
-  #saved: string | undefined;
+  /** Whether that file has these elements. */
+  isSaved = true;
   #warnings: readonly string[] = [];
   #undone: Elements[] = [];
   #done: Elements[] = [];
@@ -39,21 +49,20 @@ export class WorldDocument {
     return this.#undone.length > 0;
   }
 
-  /** As it was when the editor was opened, or last saved. */
-  get isUnchanged(): boolean {
-    return JSON.stringify(this.elements) === this.#saved;
-  }
-
   /** If someone else has changed the world, there is nothing more to undo, since that would undo their work too. */
   refresh(): Promise<unknown> {
     return this.#inTurn(async () => {
-      const before = JSON.stringify(this.elements);
-      const served = await request<Served & { file: string }>('GET', 'world/elements');
-      this.file = served.file;
-      this.#keep(served);
-      const after = JSON.stringify(this.elements);
-      if (after !== before) [this.#done, this.#undone] = [[], []];
-      this.#saved ??= after;
+      const { elements: before, isSaved: wasSaved } = this;
+      this.#keep(await request<Served>('GET', 'world/elements'));
+      if (JSON.stringify(this.elements) === JSON.stringify(before)) return true;
+      // After a restart or a reload, only this page still has what was not saved.
+      const isDropped = this.isSaved && !wasSaved;
+      [this.#done, this.#undone] = [isDropped ? [before] : [], []];
+      if (isDropped) {
+        showMessage('The world is as in its file again, without the changes that were not saved.', {
+          action: { label: 'Bring them back', run: () => void this.undo() },
+        });
+      }
       return true;
     });
   }
@@ -80,11 +89,11 @@ export class WorldDocument {
   }
 
   /** Throws the daemon's refusal, whose status is 409 if the file exists. */
-  async save(name: string, overwrite: boolean): Promise<string> {
+  async save(name: string, overwrite: boolean): Promise<Saved> {
     await this.#queue;
-    const { file } = await request<{ file: string }>('POST', 'world/save', { name, overwrite });
-    this.#saved = JSON.stringify(this.elements);
-    return file;
+    const saved = await request<Saved>('POST', 'world/save', { name, overwrite });
+    await this.refresh();
+    return saved;
   }
 
   async #step(from: Elements[], to: Elements[]): Promise<boolean> {
@@ -98,7 +107,9 @@ export class WorldDocument {
 
   async #apply(elements: Elements): Promise<void> {
     const body = { revision: this.revision, elements: elements.map(toFile) };
-    const served = await request<Served & { warnings: string[] }>('PUT', 'world/elements', body);
+    const served = await request<Served & { warnings: string[] }>('PUT', 'world/elements', body).catch(
+      reword,
+    );
     this.#keep(served);
     const news = served.warnings.filter((warning) => !this.#warnings.includes(warning));
     this.#warnings = served.warnings;
@@ -106,8 +117,10 @@ export class WorldDocument {
     else dismissFailure();
   }
 
-  #keep({ revision, elements }: Served): void {
+  #keep({ revision, file, saved, elements }: Served): void {
     this.revision = revision;
+    this.file = file;
+    this.isSaved = saved;
     this.elements = elements.map(fromFile);
   }
 
@@ -121,4 +134,11 @@ export class WorldDocument {
     this.#queue = outcome.then(() => this.#waiting--);
     return outcome;
   }
+}
+
+/** An element's place in the file means nothing to someone who has drawn it. */
+function reword(error: unknown): never {
+  if (!(error instanceof Refused)) throw error;
+  const reason = error.message.replace(/^element \d+( \(".*?"\))?: /gm, '');
+  throw new Refused(`That change was not made.\n${capitalised(reason)}`, error.status);
 }

@@ -52,10 +52,13 @@ export function WorldPanel({ viewer: { scene, stage } }: PanelProps): VNode | nu
   );
 }
 
-function hintFor({ template, selected }: Editor): string {
+function hintFor(editor: Editor): string {
+  const { template, selected } = editor;
   if (template?.element.points)
     return 'Draw in one stroke, or click point by point. Click the last point again to end, or the first to close a loop.';
   if (template) return 'Click in the arena to put it there, or drag to draw it. Esc cancels.';
+  if (selected && !editor.hasShape(selected))
+    return 'Type its numbers below. The rest is changed in the file.';
   if (selected) return 'Drag it, its handles or its knob, or use the arrow keys. Alt sets the grid aside.';
   return 'Choose what to add, or click something in the arena. Each change applies at once.';
 }

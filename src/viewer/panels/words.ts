@@ -12,6 +12,8 @@ export function joined(separator: string, ...parts: (string | false | null | und
   return parts.filter(Boolean).join(separator);
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 const MOST_LISTED = 5;
 
 /** Such as "A, B and C", or "A, B, C, D, E and 7 more". */
