@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { parseProgramFile } from '../../src/aseba/compiler/program-file.js';
+import { StagedArena } from '../servers/web/stage.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually } from '../support/processes.js';
+import { robotState } from '../support/states.js';
 import { thymio } from '../support/worlds.js';
 import { open, openPanel, showsText, stage } from './pages.js';
 
@@ -28,6 +30,11 @@ async function drop(page, name, text) {
     [name, text],
   );
   await page.dispatchEvent('#arena', 'drop', { dataTransfer });
+}
+
+async function download(page) {
+  const [file] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
+  return readFileSync(await file.path(), 'utf8');
 }
 
 describe('the program panel', () => {
@@ -66,11 +73,10 @@ describe('the program panel', () => {
     await drop(page, 'two.aesl', aesl('var first', COUNTER));
     await page.getByText('thymio-II 2').click();
     await showsText(page, '.cm-content', 'presses > 2');
-    const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
-    const { nodes, constants, events } = parseProgramFile(readFileSync(await download.path(), 'utf8'));
+    const { nodes, constants, events } = parseProgramFile(await download(page));
     assert.deepEqual(
-      [nodes[0].source, [...constants], events],
-      [COUNTER, [['SPEED', 100]], [{ name: 'hello', size: 1 }]],
+      [nodes.map(({ source }) => source), [...constants], events],
+      [['var first', COUNTER], [['SPEED', 100]], [{ name: 'hello', size: 1 }]],
     );
 
     const pick = (name, text) =>
@@ -82,6 +88,61 @@ describe('the program panel', () => {
     await page.getByRole('button', { name: 'Undo' }).click();
     await showsText(page, '.cm-content', 'presses > 2');
     await showsText(page, '#program', 'SPEED = 100');
+  });
+
+  it('downloads all that the opened file held, with only the source changed', async () => {
+    const blocks =
+      '<toolsPlugins><ThymioVisualProgramming><set name="é"/></ThymioVisualProgramming></toolsPlugins>';
+    const file = (source) =>
+      `<!DOCTYPE aesl-source><network><!--Ada's--><keywords flag="true"/><node nodeId="7" name="thymio-II">${source}${blocks}</node></network>`;
+    const { page } = await stage();
+    await drop(page, 'blocks.aesl', file('<![CDATA[var a]]>'));
+    await showsText(page, '.cm-content', 'var a');
+    assert.equal(await download(page), file('<![CDATA[var a]]>'));
+    await page.press('.cm-content', 'End');
+    await page.keyboard.type(' # < 1');
+    await page.reload();
+    await showsText(page, '.cm-content', '< 1');
+    assert.equal(await download(page), file('var a # &lt; 1'));
+    await showsText(page, '#message', 'blocks');
+  });
+
+  it('works in a browser that keeps nothing or has kept rubbish, and says that it keeps nothing', async () => {
+    const { page, arena } = await stage();
+    await page.evaluate(`localStorage['robobridge.program.v1'] = '{"source'`);
+    await page.reload();
+    await openPanel(page, 'Program');
+    await showsText(page, '.cm-content', 'onevent');
+
+    await page.addInitScript(`for (const name of ['localStorage', 'sessionStorage'])
+      Object.defineProperty(globalThis, name, { get() { throw new Error('Access is denied.'); } });`);
+    await page.reload();
+    await openPanel(page, 'Program');
+    await page.getByText('New', { exact: true }).click();
+    await showsText(page, '#program', 'Download it before you reload');
+    await page.click('#stop');
+    await eventually(() => arena.calls.length > 0);
+    await page.click('#open-projector');
+    await page.locator('.corner').first().press('ArrowRight');
+  });
+
+  it('says why a dropped file or a pressed button does nothing, and presses for the page’s group', async () => {
+    const arena = new StagedArena();
+    arena.robots = [robotState('puck', { type: 'epuck' })];
+    const staged = await stage({ arena });
+    await drop(staged.page, 'a.aesl', aesl(COUNTER));
+    await showsText(staged.page, '#message', 'a.aesl was not opened');
+
+    const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20)])]);
+    const page = await open(daemon.url);
+    await page.evaluate(`localStorage['robobridge.group'] = 'Red'`);
+    await page.reload();
+    await openPanel(page, 'Program');
+    await page.getByLabel('forward button').click();
+    await showsText(page, '#message', 'No program is running');
+    await daemon.api('PUT', '/api/robots/a/group', { group: 'Blue' });
+    await page.getByLabel('forward button').click();
+    await showsText(page, '#message', 'reserved for the group "Blue"');
   });
 
   it('runs a program, presses its buttons, watches it, and shows the line at which it fails', async () => {

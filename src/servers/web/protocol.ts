@@ -10,6 +10,8 @@ import type { LineDescription, ZoneDescription } from '../../world/world.js';
 export interface ModelView {
   /** As its makers write it, such as "Thymio II". */
   readonly title: string;
+  /** It then has a Thymio's buttons and lights too. */
+  readonly runsAseba: boolean;
   /** Of the smallest circle about the axle's middle that holds it. */
   readonly radius: number;
   /** Its corners. A round robot has none. */

@@ -57,10 +57,11 @@ function viewDoors({ doors = [], bodies }: World): DoorView[] {
   });
 }
 
-function viewModel({ title, model }: RobotKind): ModelView {
+function viewModel({ title, runsAseba = false, model }: RobotKind): ModelView {
   const { shape, axle, topSpeed, color, proximity, groundSensors = [] } = model;
   return {
     title,
+    runsAseba,
     radius: round(shape.radius, 3),
     outline: shape.edges.map(({ x, y }) => ({ x: round(x, 3), y: round(y, 3) })),
     axle,

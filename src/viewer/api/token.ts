@@ -1,7 +1,7 @@
 import { Preference } from '../preferences.js';
 
 /** Kept until the tab is closed. */
-export const token = new Preference('token', sessionStorage);
+export const token = new Preference('token', 'sessionStorage');
 
 /** Whether the page asks for the token, and what was wrong with the last one. */
 export const tokenPrompt: { isOpen: boolean; complaint: string } = { isOpen: false, complaint: '' };

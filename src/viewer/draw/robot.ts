@@ -51,7 +51,7 @@ export function drawRobot(brush: Brush, { state, model, pose }: RobotPiece): voi
   if (link) brush.stroke(COLORS[link], 3, { dash: absent ? 5 : 0 });
   else brush.stroke(COLORS.ink, 1.5);
   drawWheels(brush, model, absent);
-  if (state.type === 'thymio2') drawThymioTop(brush, state);
+  if (model.runsAseba) drawThymioTop(brush, state);
   else drawRoundTop(brush, state, model);
   for (const { x, y } of model.proximity?.sensors ?? [])
     brush.disc(x * 0.96, y * 0.96, 0.28).fill(COLORS.ink);

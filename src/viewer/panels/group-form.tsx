@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { command } from '../api/requests.js';
-import { group } from '../preferences.js';
+import { group, isOurGroup } from '../preferences.js';
 import type { RobotPiece } from '../scene/pieces.js';
 import { submitting, textOf } from './parts.js';
 
@@ -30,7 +30,7 @@ export function GroupForm({ robot: { path, state } }: { robot: RobotPiece }): VN
       </form>
     );
   }
-  const isOurs = owner.toLowerCase() === group.value?.toLowerCase();
+  const isOurs = isOurGroup(owner);
   return (
     <div id="group" class="heading">
       <p>

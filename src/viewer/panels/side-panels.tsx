@@ -1,6 +1,7 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { MatchPanel } from '../match/match-panel.js';
+import { showMessage } from '../messages.js';
 import { Preference } from '../preferences.js';
 import type { Scene } from '../scene/scene.js';
 import type { Viewer } from '../viewer.js';
@@ -20,13 +21,14 @@ interface Tab {
 }
 
 const FIRST: Tab = { name: 'Robots', Panel: RobotsPanel, applies: () => true };
+const PROGRAM: Tab = {
+  name: 'Program',
+  Panel: onDemand(async () => (await import('../program/program-panel.js')).ProgramPanel),
+  applies: ({ isLive, robots }) => isLive && robots.some(({ model }) => model.runsAseba),
+};
 const TABS: readonly Tab[] = [
   FIRST,
-  {
-    name: 'Program',
-    Panel: onDemand(async () => (await import('../program/program-panel.js')).ProgramPanel),
-    applies: ({ isLive, robots }) => isLive && robots.some(({ state }) => state.type === 'thymio2'),
-  },
+  PROGRAM,
   {
     name: 'World',
     Panel: onDemand(async () => (await import('../editor/world-panel.js')).WorldPanel),
@@ -42,7 +44,7 @@ const TABS: readonly Tab[] = [
   { name: 'Events', Panel: EventsPanel, applies: ({ isLive }) => isLive },
 ];
 
-const lastTab = new Preference('panel', sessionStorage);
+const lastTab = new Preference('panel', 'sessionStorage');
 
 /** Anywhere on the page, where the browser would otherwise open the file in the page's place. */
 function useDroppedFiles(take: (file: File) => void): void {
@@ -68,8 +70,10 @@ export function SidePanels({ viewer }: PanelProps): VNode {
   const open = tabs.find(({ name }) => name === wanted) ?? FIRST;
   const show = (name: string): void => setWanted((lastTab.value = name));
   useDroppedFiles((file) => {
+    if (!PROGRAM.applies(viewer.scene))
+      return showMessage(`${file.name} was not opened. Programs need a running arena with a Thymio.`);
     viewer.droppedFile = file;
-    show('Program');
+    show(PROGRAM.name);
   });
   return (
     <aside data-panel={open.name}>

@@ -56,6 +56,7 @@ export function CodeEditor(props: CodeEditorProps): VNode {
         ]),
         history(),
         lineNumbers(),
+        EditorView.lineWrapping,
         highlightActiveLine(),
         ASEBA,
         THEME,

@@ -9,6 +9,8 @@ export interface Draft {
   /** An .aesl file defines these beside its source. */
   readonly events: readonly EventDefinition[];
   readonly constants: readonly (readonly [name: string, value: number])[];
+  /** The .aesl file as it was opened, with the places among its nodes of those that have this program. */
+  readonly origin?: { readonly text: string; readonly nodes: readonly number[] };
 }
 
 export const FIRST_DRAFT: Draft = {
@@ -30,25 +32,33 @@ onevent prox
 };
 
 /** A tab keeps its own draft through a reload. A new tab starts from the one that was last changed in any. */
-const STORES = [new Preference('program.v1', sessionStorage), new Preference('program.v1')];
+const STORES = [new Preference('program.v1', 'sessionStorage'), new Preference('program.v1')];
 
 export function storedDraft(): Draft {
-  const text = STORES.find(({ value }) => value)?.value;
-  return text ? (JSON.parse(text) as Draft) : FIRST_DRAFT;
+  return { ...FIRST_DRAFT, ...(STORES.find(({ value }) => value)?.json as Draft | undefined) };
 }
 
 export function storeDraft(draft: Draft): void {
-  for (const store of STORES) store.value = JSON.stringify(draft);
+  for (const store of STORES) store.json = draft;
 }
+
+export const isDraftKept = (): boolean => STORES.every(({ isKept }) => isKept);
 
 /** One for each different Thymio program in the file. Throws an `InputError` if it is no program's file. */
 export function draftsIn(text: string, fileName: string): { nodeName: string; draft: Draft }[] {
   const file = parseProgramFile(text, fileName);
   const nodes = new Map(thymioNodes(file).map((node) => [node.source.trim(), node]));
-  return [...nodes.values()].map(({ name, id, source }) => ({
-    nodeName: `${name} ${id}`.trim(),
-    draft: { fileName, source, events: file.events, constants: [...file.constants] },
-  }));
+  const isXml = text.trimStart().startsWith('<');
+  return [...nodes.values()].map(({ name, id, source }) => {
+    const places = file.nodes.flatMap((node, at) =>
+      node.name === name && node.source.trim() === source.trim() ? at : [],
+    );
+    const origin = isXml ? { text, nodes: places } : undefined;
+    return {
+      nodeName: `${name} ${id}`.trim(),
+      draft: { fileName, source, events: file.events, constants: [...file.constants], origin },
+    };
+  });
 }
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
@@ -62,4 +72,24 @@ export function toAesl({ source, events, constants }: Draft): string {
     ...constants.map(([name, value]) => `<constant value="${value}" name="${escaped(name)}"/>`),
     `<node nodeId="1" name="thymio-II">${escaped(source)}</node></network>\n`,
   ].join('');
+}
+
+/** The file that was opened, with its other nodes and its blocks of VPL or Blockly, and with the draft's source. */
+export function toDownload(draft: Draft): { text: string; hasOldBlocks: boolean } {
+  const { source, origin } = draft;
+  if (!origin) return { text: toAesl(draft), hasOldBlocks: false };
+  const file = new DOMParser().parseFromString(origin.text, 'text/xml');
+  const nodes = [...file.querySelectorAll(':root > node')].filter((_, at) => origin.nodes.includes(at));
+  const sourceIn = (node: Element): Text[] => [...node.childNodes].filter((child) => child instanceof Text);
+  const isUnchanged = (node: Element): boolean =>
+    sourceIn(node)
+      .map(({ data }) => data)
+      .join('') === source;
+  if (nodes.some(isUnchanged)) return { text: origin.text, hasOldBlocks: false };
+  for (const node of nodes) {
+    for (const piece of sourceIn(node)) piece.remove();
+    node.prepend(source);
+  }
+  const hasOldBlocks = nodes.some((node) => node.querySelector('toolsPlugins > *'));
+  return { text: new XMLSerializer().serializeToString(file), hasOldBlocks };
 }

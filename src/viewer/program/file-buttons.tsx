@@ -4,7 +4,7 @@ import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
 import { messageOf } from '../../support/errors.js';
 import { showMessage } from '../messages.js';
 import type { Viewer } from '../viewer.js';
-import { type Draft, draftsIn, FIRST_DRAFT, toAesl } from './draft.js';
+import { type Draft, draftsIn, FIRST_DRAFT, toDownload } from './draft.js';
 
 interface FileButtonsProps {
   readonly viewer: Viewer;
@@ -40,7 +40,12 @@ export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNo
     );
   };
   const save = (): void => {
-    const href = URL.createObjectURL(new Blob([toAesl(draft)]));
+    const { text, hasOldBlocks } = toDownload(draft);
+    if (hasOldBlocks)
+      showMessage(
+        'The file keeps its blocks as they were. VPL and Blockly will not show what you have typed.',
+      );
+    const href = URL.createObjectURL(new Blob([text]));
     Object.assign(document.createElement('a'), {
       href,
       download: draft.fileName.replace(/(\.\w+)?$/, '.aesl'),

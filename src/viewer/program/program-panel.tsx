@@ -5,11 +5,11 @@ import type { Tone } from '../messages.js';
 import { Callout } from '../panels/parts.js';
 import { usePolling } from '../panels/polling.js';
 import type { PanelProps } from '../panels/side-panels.js';
-import { group } from '../preferences.js';
+import { group, isOurGroup } from '../preferences.js';
 import type { RobotPiece } from '../scene/pieces.js';
 import { type Check, check } from './check.js';
 import { CodeEditor, type Fault } from './code-editor.js';
-import { type Draft, storedDraft, storeDraft, toAesl } from './draft.js';
+import { type Draft, isDraftKept, storedDraft, storeDraft, toAesl } from './draft.js';
 import { FileButtons } from './file-buttons.js';
 import { ThymioFace } from './thymio-face.js';
 import { Variables } from './variables.js';
@@ -35,12 +35,11 @@ export function ProgramPanel({ viewer }: PanelProps): VNode {
   const { scene } = viewer;
   const [draft, setDraft] = useState(storedDraft);
   const [chosenName, setChosenName] = useState<string>();
-  const thymios = scene.robots.filter(({ state }) => state.type === 'thymio2');
-  const isOurs = ({ state }: RobotPiece): boolean => group.value !== undefined && state.group === group.value;
+  const thymios = scene.robots.filter(({ model }) => model.runsAseba);
   const robot =
     thymios.find((each) => each === scene.selected) ??
     thymios.find(({ name }) => name === chosenName) ??
-    thymios.find(isOurs) ??
+    thymios.find(({ state }) => isOurGroup(state.group)) ??
     thymios[0];
   useEffect(() => setChosenName(robot?.name), [robot]);
   const machine = useMachine(robot);
@@ -75,7 +74,10 @@ export function ProgramPanel({ viewer }: PanelProps): VNode {
         onRun={() => void run()}
       />
       <p class="hint">{definitions.length > 0 && `The file also defines: ${definitions.join(', ')}`}</p>
-      <div class="fields">
+      {!isDraftKept() && (
+        <Callout tone="warn">This browser does not keep your program. Download it before you reload.</Callout>
+      )}
+      <div id="running" class="fields">
         <select
           id="programmed"
           aria-label="Robot"

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { toDegrees } from '../../geometry/pose.js';
-import { command } from '../api/requests.js';
+import { request, showFailure } from '../api/requests.js';
 import { BUTTONS_X, ORANGE, THYMIO_LEDS } from '../draw/thymio-leds.js';
+import { showMessage } from '../messages.js';
+import { group } from '../preferences.js';
 import type { RobotPiece } from '../scene/pieces.js';
 
 /** Each with RobWorld's index of the LED beside it. */
@@ -12,14 +14,26 @@ const SPREAD = 1.75;
 /** Of the buttons as they are drawn, in centimetres ahead of the axle. */
 const MIDDLE = 2.2;
 
+interface Press {
+  readonly button: string;
+  readonly pressed?: boolean;
+}
+
+async function sendPress(path: string, press: Press): Promise<void> {
+  const body = { ...press, group: group.value };
+  const { program } = await request<{ program: string }>('POST', `${path}/buttons`, body);
+  if (press.pressed !== false && program !== 'running')
+    showMessage('No program is running, so nothing notices the button. Press Run first.');
+}
+
 /** A Thymio from above, facing up the page, with its lights and its five buttons. */
 export function ThymioFace({ robot }: { robot: RobotPiece }): VNode {
   const { state, model, path } = robot;
   const queue = useRef<Promise<unknown>>(Promise.resolve());
   const held = useRef<string | undefined>(undefined);
   /** In order, so that no release overtakes its press. */
-  const send = (body: { button: string; pressed?: boolean }): void => {
-    queue.current = queue.current.then(() => command('POST', `${path}/buttons`, body));
+  const send = (press: Press): void => {
+    queue.current = queue.current.then(() => sendPress(path, press)).catch(showFailure);
   };
   const letGo = (): void => {
     if (held.current) send({ button: held.current, pressed: false });

@@ -1,4 +1,5 @@
 import type { Point } from '../../geometry/pose.js';
+import { Preference } from '../preferences.js';
 import { isConvex, type Quad } from './perspective.js';
 
 /** Where the table's corners lie in the window. */
@@ -10,28 +11,23 @@ export interface Fit {
 }
 
 /** Arenas of one size share their fit. `size` is such as "100x80". */
-const keysOf = (size: string): [corners: string, window: string] => [
-  `robobridge.corners.v1.${size}`,
-  `robobridge.fitted-window.v1.${size}`,
-];
+const storesOf = (size: string): Record<keyof Fit, Preference> => ({
+  corners: new Preference(`corners.v1.${size}`),
+  window: new Preference(`fitted-window.v1.${size}`),
+});
 
 export function storedFit(size: string): Fit | undefined {
+  const { corners, window } = storesOf(size);
+  const fit = { corners: corners.json as Quad, window: window.json as Point | undefined };
   try {
-    const [corners, window] = keysOf(size).map((key): unknown =>
-      JSON.parse(localStorage.getItem(key) ?? 'null'),
-    );
-    return isConvex(corners as Quad)
-      ? { corners: corners as Quad, window: (window as Point | null) ?? undefined }
-      : undefined;
+    return isConvex(fit.corners) ? fit : undefined;
   } catch {
     return undefined;
   }
 }
 
 export function storeFit(size: string, fit: Fit | undefined): void {
-  const values = [fit?.corners, fit?.window];
-  keysOf(size).forEach((key, at) => {
-    if (values[at]) localStorage.setItem(key, JSON.stringify(values[at]));
-    else localStorage.removeItem(key);
-  });
+  const { corners, window } = storesOf(size);
+  corners.json = fit?.corners;
+  window.json = fit?.window;
 }
