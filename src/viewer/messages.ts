@@ -7,8 +7,9 @@ export type Tone = 'good' | 'warn' | 'bad' | 'plain' | 'accent';
 
 export interface Message {
   readonly text: string;
-  /** "warn" is for what failed, and the next request that succeeds takes such a message away. */
   readonly tone: Tone;
+  /** The next request that succeeds takes it away. Unless it says so itself, that goes for the tone "warn". */
+  readonly untilSuccess?: boolean;
   readonly action?: { readonly label: string; readonly run: () => void };
   /** Whether its cause has gone. */
   readonly isOver?: (frame: Frame) => boolean;
@@ -30,7 +31,7 @@ export function dismissMessage(): void {
 }
 
 export function dismissFailure(): void {
-  if (shown?.message.tone === 'warn') dismissMessage();
+  if (shown?.message.untilSuccess ?? shown?.message.tone === 'warn') dismissMessage();
 }
 
 export function reviewMessage(frame: Frame): void {

@@ -72,6 +72,16 @@ describe('the overhead camera in the viewer', () => {
     assert.ok(width > 320 && edge[1] > edge[0] + 60, String(edge));
   });
 
+  it('lights a robot’s marker with a plain patch, and frames that', async () => {
+    const arena = watchedArena();
+    arena.state().camera.source = 'emulated';
+    const { page } = await stage({ arena, address: '?projector' });
+    const [[left, top], , [right]] = await cornersOnScreen(page);
+    const spot = (x, y) => [left + (x * (right - left)) / 100, top + ((80 - y) * (right - left)) / 100];
+    await showsColor(page, spot(67, 20), [255, 255, 255]);
+    await showsColor(page, spot(70, 12.5), [11, 148, 132]);
+  });
+
   it('fits the projector by where the camera finds its markers', async () => {
     // A projector that throws its picture askew onto the table.
     const onTable = (x, y) => [(x - 200 + 0.1 * y) / (8 + y / 500), (750 - y) / (8 + y / 500)];

@@ -184,6 +184,7 @@ describe('changing the arena in the viewer', () => {
     await page.click('#reset');
     await eventually(() => arena.calls.length > 1);
     assert.deepEqual(arena.calls.flat().sort(), ['reset', 'stop']);
+    await hides(page, '#message');
   });
 
   it("takes the token from the address's fragment, and wipes it", async () => {

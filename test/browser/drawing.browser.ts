@@ -114,6 +114,20 @@ describe('what the viewer shows', () => {
     await showsColor(page, [x, y - 7], [184, 50, 26]);
   });
 
+  it('writes a reading beyond a robot that stands at the end of the ray', async () => {
+    const arena = new StagedArena();
+    arena.robots.push(robotState('puck', { type: 'epuck', pos: [41.95, 20] }));
+    const { page, spot } = await stage({ arena });
+    await select(page, 'virtual');
+    await page.locator('#sensors').waitFor();
+    await page.evaluate(`CanvasRenderingContext2D.prototype.fillText = function (text) {
+      if (text.startsWith('2: ')) globalThis.labelX = this.getTransform().e;
+    }`);
+    await page.click('#show-names');
+    const labelX = await (await page.waitForFunction('globalThis.labelX')).jsonValue();
+    assert.ok(labelX > spot(45.7, 20)[0] + 20);
+  });
+
   it('paints zones and lines in their order, and moves a door', async () => {
     const arena = new StagedArena();
     const corners = [

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
 import { eventually } from '../support/processes.js';
-import { isInFullView, PHONE, PHONE_ON_ITS_SIDE, showsText, stage } from './pages.js';
+import { isInFullView, openPanel, PHONE, PHONE_ON_ITS_SIDE, showsText, stage } from './pages.js';
 
 describe('the viewer on a phone', () => {
   for (const [way, context] of Object.entries({ upright: PHONE, 'on its side': PHONE_ON_ITS_SIDE })) {
@@ -16,6 +16,10 @@ describe('the viewer on a phone', () => {
         assert.ok(await isInFullView(page, selector), selector);
       assert.ok((await page.locator('#token').boundingBox()).width > 70);
       assert.equal(await page.evaluate('document.documentElement.scrollWidth'), context.viewport.width);
+      await openPanel(page, 'Program');
+      await page.locator('.cm-content').waitFor();
+      for (const selector of ['#run', '#stop-program'])
+        assert.ok(await isInFullView(page, selector), selector);
       await page.tap('#stop');
       await eventually(() => arena.calls.some(([call]) => call === 'stop'));
     });

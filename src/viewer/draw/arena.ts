@@ -7,7 +7,7 @@ import { Backdrop } from './backdrop.js';
 import type { Brush } from './brush.js';
 import { Crowd } from './crowd.js';
 import { drawBody, drawScaleBar, withinWalls } from './floor.js';
-import { drawNames, drawReadings, standsOut } from './names.js';
+import { drawNames, standsOut } from './names.js';
 import {
   drawPlacingMark,
   drawRays,
@@ -18,6 +18,7 @@ import {
   lightMarker,
 } from './overlays.js';
 import { drawPlaceNames } from './places.js';
+import { drawReadings } from './readings.js';
 import { drawRobot } from './robot.js';
 import { drawScore } from './score.js';
 import { drawTrack } from './track.js';
@@ -84,17 +85,22 @@ export class ArenaPainter {
 
     drawTool();
 
-    const readings = layers.rays && frame.details.selected;
-    const taken =
-      readings && readings.name === selectedRobot?.name
-        ? drawReadings(brush, selectedRobot, readings.world.proximity)
-        : [];
     const named =
       robots.length <= MOST_NAMES ? robots : detailed.filter((robot) => standsOut(robot, selected));
-    if (layers.names) drawNames(brush, named, selected, typeSize, { readings: taken, places });
+    const names = layers.names ? drawNames(brush, named, selected, typeSize, places) : [];
+    const readings = layers.rays && frame.details.selected;
+    if (readings && readings.name === selectedRobot?.name)
+      drawReadings(brush, selectedRobot, readings.world.proximity, { robots, names });
     if (projected && hasScore(frame.state.match)) drawScore(brush, frame.state.match);
-    if (projected) for (const marker of frame.state.camera?.markers ?? []) lightMarker(brush, marker);
+    if (projected) this.#lightMarkers();
     else if (!narrow) drawScaleBar(brush);
+  }
+
+  #lightMarkers(): void {
+    for (const marker of this.scene.frame.state.camera?.markers ?? []) {
+      const robot = marker.role === 'robot' ? this.scene.robot(marker.name) : undefined;
+      lightMarker(this.brush, marker, robot?.state.device?.state);
+    }
   }
 
   /** Only real robots have to be carried back by hand. */

@@ -1,13 +1,12 @@
-import { compose, type Point, toRadians } from '../../geometry/pose.js';
+import { compose, type Point } from '../../geometry/pose.js';
 import { clamp } from '../../support/numbers.js';
 import type { Piece, RobotPiece } from '../scene/pieces.js';
 import { type Brush, COLORS } from './brush.js';
 import { RING_PIXELS } from './overlays.js';
 
 const LONGEST_NAME = 24;
-const READING = '#b8321a';
-/** A robot with a smaller radius has no room for its readings. */
-const LEAST_LABELLED_PIXELS = 14;
+/** In a crowd, this tells the selected robot's name from its neighbours'. */
+const SELECTED = '#1463c2';
 
 /** The room that a label takes on the screen, about its middle. */
 export interface Plate extends Point {
@@ -29,29 +28,6 @@ function captionOf({ name, state: { device, group } }: RobotPiece): string {
   return [shorten(name), group && shorten(group), link].filter(Boolean).join(' · ');
 }
 
-/** At the far end of each ray, its sensor's number and what that reads. Gives the room that they take. */
-export function drawReadings(
-  brush: Brush,
-  { model, pose }: RobotPiece,
-  readings: readonly number[],
-): Plate[] {
-  const { proximity, radius } = model;
-  if (!proximity || radius * brush.viewport.scale < LEAST_LABELLED_PIXELS) return [];
-  brush.font('600 11px', 'center');
-  return proximity.sensors.map((sensor, index) => {
-    const reading = Math.round(readings[index] ?? 0);
-    const senses = reading >= proximity.least;
-    const mount = compose(pose, { ...sensor, angle: toRadians(sensor.angle) });
-    const text = senses ? `${index}: ${reading}` : String(index);
-    const end = brush.viewport.toScreen(compose(mount, { x: proximity.range, y: 0, angle: 0 }));
-    const width = Math.max(16, brush.context.measureText(text).width + 8);
-    brush.onScreen(end);
-    brush.box(0, 0, width, 16, 8).fill(senses ? READING : COLORS.ink, senses ? 1 : 0.55);
-    brush.text(text, 0, COLORS.paper);
-    return { ...end, width };
-  });
-}
-
 export function overlap(a: Plate, b: Plate, height: number): boolean {
   return Math.abs(a.y - b.y) <= height && Math.abs(a.x - b.x) <= (a.width + b.width) / 2;
 }
@@ -63,18 +39,18 @@ export function standsOut(robot: RobotPiece, selected: Piece | undefined): boole
 
 /**
  * Each name goes above its robot, or else below, or is left out where it would hide another robot or name.
- * It keeps off the readings, and off the names of places if it can. `size` is the type's, in pixels.
+ * It keeps off the names of `places` if it can. `size` is the type's, in pixels. Gives the room that they take.
  */
 export function drawNames(
   brush: Brush,
   robots: readonly RobotPiece[],
   selected: Piece | undefined,
   size: number,
-  { readings, places }: Record<'readings' | 'places', readonly Plate[]>,
-): void {
+  places: readonly Plate[],
+): Plate[] {
   const { context, viewport } = brush;
   const height = 1.7 * size;
-  const placed = [...readings];
+  const placed: Plate[] = [];
   const isFree = (plate: Plate): boolean =>
     plate.y > height / 2 &&
     plate.y < viewport.height - height / 2 &&
@@ -82,7 +58,7 @@ export function drawNames(
 
   const hidesRobot = (plate: Plate, owner: RobotPiece): boolean =>
     robots.some((robot) => {
-      const width = robot.radius * viewport.scale;
+      const width = 1.4 * robot.radius * viewport.scale;
       return (
         robot !== owner && overlap(plate, { ...viewport.toScreen(robot.pose), width }, (height + width) / 2)
       );
@@ -113,7 +89,9 @@ export function drawNames(
       (knobIsAbove ? below : above);
     placed.push(plate);
     brush.onScreen(plate);
-    brush.box(0, 0, width, height, size).fill(state.device ? COLORS[state.device.state] : COLORS.ink, 0.92);
+    const virtual = robot === selected ? SELECTED : COLORS.ink;
+    brush.box(0, 0, width, height, size).fill(state.device ? COLORS[state.device.state] : virtual, 0.92);
     brush.text(caption, 0, COLORS.paper);
   }
+  return placed;
 }

@@ -1,4 +1,5 @@
 import type { MarkerState } from '../../bridge/camera-state.js';
+import type { LinkState } from '../../bridge/state.js';
 import { compose, ORIGIN, type Point, type Pose, toPose, toRadians } from '../../geometry/pose.js';
 import type { ModelView } from '../../servers/web/protocol.js';
 import type { Piece, RobotPiece } from '../scene/pieces.js';
@@ -97,12 +98,17 @@ export function drawPlacingMark(brush: Brush, { pose, model, state: { device } }
   }
 }
 
-/** For the projector: a plain patch, since the arena's picture falling on a marker would hide it from the camera. */
-export function lightMarker(brush: Brush, marker: MarkerState): void {
+/**
+ * For the projector: a plain patch, since the arena's picture falling on a marker would hide it from the camera.
+ * On a robot it hides the outline, so it gets a frame in the colour of the `link`.
+ */
+export function lightMarker(brush: Brush, marker: MarkerState, link: LinkState | undefined): void {
   // A marker that lies high is hit by light that is meant for the floor beside it.
   const side = PAPER_PER_SQUARE * marker.size + 2 * (1 + marker.height / 4);
   brush.at(toPose(marker));
-  brush.box(0, 0, side, side, 1).fill(COLORS.paper);
+  brush.box(0, 0, side, side, 1);
+  if (link) brush.stroke(COLORS[link], 10);
+  brush.fill(COLORS.paper);
 }
 
 /** Where the knob that turns a piece lies in the world. */

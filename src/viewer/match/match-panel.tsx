@@ -48,7 +48,7 @@ export function MatchPanel({ viewer: { scene } }: PanelProps): VNode | null {
         {title} <Chip tone={PHASE_TONES[phase]}>{phase}</Chip>
       </h2>
       <p class="hint">
-        {aim} It lasts at most {scene.frame.world.match?.seconds} s.
+        {aim} It lasts at most {scene.frame.world.match?.seconds}&nbsp;s.
       </p>
       <div id="referee" class="live">
         {scene.robots.some(isPhysical) &&

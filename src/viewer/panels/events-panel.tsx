@@ -74,7 +74,7 @@ function describe(event: ListedEvent): [title: string, tone: Tone, detail?: stri
         ? ['Emergency stop', 'bad']
         : [`${event.robot} was stopped`, 'bad', event.reason];
     case 'refusal':
-      return [`${event.robot} was refused to someone`, 'warn', event.reason];
+      return [`A request for ${event.robot} was refused`, 'warn', event.reason];
     case 'match':
       return [`Match: ${event.phase}`, 'accent', event.detail];
     case 'homing':

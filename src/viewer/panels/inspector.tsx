@@ -9,7 +9,7 @@ import { PoseForm } from './pose-form.js';
 import { Sensors } from './sensors.js';
 import type { PanelProps } from './side-panels.js';
 import { Wheels } from './wheels.js';
-import { joined } from './words.js';
+import { capitalised, joined } from './words.js';
 
 const SINCE: Record<PoseSource, string> = {
   'start mark': 'it was taken to be on its start mark',
@@ -120,7 +120,7 @@ function warningsAbout({ fault, mayBeMoving, poseUncertain }: DeviceState): stri
   return joined(
     '\n',
     mayBeMoving && 'It may still be moving, and cannot stop by itself. Pick it up.',
-    fault,
+    fault && capitalised(fault),
     poseUncertain && 'It may have moved unseen. Drag it to its true place.',
   );
 }

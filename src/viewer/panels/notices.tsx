@@ -117,7 +117,10 @@ function Restarted({ viewer, state }: { viewer: Viewer; state: ArenaState }): VN
 function TokenForm(): VNode {
   const offer = async (fields: FormData): Promise<void> => {
     if (await offerToken(textOf(fields, 'token')))
-      showMessage('The token is right, and is kept for this tab. Try your change again.', { tone: 'good' });
+      showMessage('The token is right, and is kept for this tab. Try your change again.', {
+        tone: 'good',
+        untilSuccess: true,
+      });
   };
   const close = (): unknown => Object.assign(tokenPrompt, { isOpen: false, complaint: '' });
   return (

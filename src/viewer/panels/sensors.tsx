@@ -74,7 +74,7 @@ function Readings({ caption, places, highest, world, real }: ReadingsProps): VNo
       <tr>
         <th scope="col">{caption}</th>
         <th scope="col">World</th>
-        {real && <th scope="col">{real.length > 0 ? 'Real' : 'Real: none fresh'}</th>}
+        {real && <th scope="col">{real.length > 0 ? 'Real' : 'Real: no reading'}</th>}
       </tr>
       {world.map((value, sensor) => (
         <tr>
