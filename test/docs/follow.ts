@@ -6,7 +6,7 @@ import { eventually, projectPath, ROBOBRIDGE, start, temporaryFolder } from '../
 import { PAGES } from './pages.js';
 
 /** Every other command is given the port of the page's own daemon, so that none can reach anyone else's. */
-const NEED_NO_DAEMON = ['check', 'compile', 'console', 'convert', 'export', 'markers', 'run'];
+const NEED_NO_DAEMON = ['check', 'compile', 'console', 'convert', 'doctor', 'export', 'markers', 'run'];
 const ON_LOOPBACK = '--host 127.0.0.1 --port 0 --web-host 127.0.0.1 --web-port 0';
 const TDM_ON_LOOPBACK = '--tdm-port 0 --tdm-ws-port 0 --no-tdm-announce';
 const READY = /web API: \S+:(\d+)/;
@@ -74,7 +74,12 @@ export async function follow(blocks) {
       assert.ok(daemon || !needsDaemon, `The page has started no daemon for: ${command}`);
       // A recording is whole once its daemon has ended.
       if (name === 'export') await daemon?.stop();
-      const running = type(needsDaemon ? `${command} --web-port ${READY.exec(daemon.stdout)[1]}` : command);
+      const flags = needsDaemon
+        ? `--web-port ${READY.exec(daemon.stdout)[1]}`
+        : name === 'doctor'
+          ? ON_LOOPBACK
+          : '';
+      const running = type(`${command} ${flags}`);
       await running.ended;
       assert.ok(isAsShown(running.stdout, shown), explain(running));
     }
