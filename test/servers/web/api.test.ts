@@ -59,6 +59,7 @@ describe('the web API', () => {
     ['GET', '/viewer/../../package.json', undefined, 404, /nothing at/],
     ['GET', '/viewer/%2e%2e/cli/main.js', undefined, 404, /nothing at/],
     ['POST', '/api/reset?seed=5', undefined, 400, /"\?seed=5". Send fields as JSON/],
+    ['POST', '/api/place?robot=real', undefined, 400, /"\?robot=real".*name in the path/],
     ['PUT', POSE, undefined, 400, /no body/],
     ['PUT', POSE, '{pos: [1, 2]}', 400, /not valid JSON/],
     ['PUT', POSE, { pos: [1, 2] }, 400, /"angle" is missing/],

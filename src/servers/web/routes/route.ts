@@ -37,13 +37,15 @@ export function change<Schema extends z.ZodType>(
 }
 
 /**
- * As in `/api/reset?seed=5`, which would otherwise reset without the seed. Any other query is passed over, since
- * clients add counters of their own to get past caches.
+ * As in `/api/reset?seed=5`, which would reset without the seed, or `/api/place?robot=A`, which would place every
+ * robot. Any other query is passed over, since clients add counters of their own to get past caches.
  */
 function refuseFieldsInQuery({ url = '' }: IncomingMessage, schema: z.ZodType): void {
   const [, query] = url.split('?');
   const fields = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
-  if (!query || !(fields instanceof z.ZodObject)) return;
-  if ([...new URLSearchParams(query).keys()].some((name) => Object.hasOwn(fields.shape, name)))
-    throw new Refusal(`The address ends in ${quote(`?${query}`)}. Send fields as JSON in the body.`);
+  if (!query) return;
+  const meant = ['robot', 'name', ...(fields instanceof z.ZodObject ? Object.keys(fields.shape) : [])];
+  if (!meant.some((name) => new URLSearchParams(query).has(name))) return;
+  const cure = 'Send fields as JSON in the body, and put a robot’s name in the path.';
+  throw new Refusal(`The address ends in ${quote(`?${query}`)}. ${cure}`);
 }
