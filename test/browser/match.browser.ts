@@ -58,6 +58,13 @@ describe('a match in the viewer', () => {
     await showsText(page, '#inspector', 'A box is in its way.');
   });
 
+  it('leaves room for a short name beside a long one', async () => {
+    const match = collecting({ phase: 'ready', scores: { Ada: 0, ['Long'.repeat(20)]: 0, C: 0, D: 0 } });
+    const { page } = await stage({ arena: arenaWith({ match }) });
+    const name = page.locator('.side span').first();
+    assert.ok(await name.evaluate(({ clientWidth, scrollWidth }) => clientWidth >= scrollWidth));
+  });
+
   it("shows the leaders, the countdown and the result in the projector's picture", async () => {
     const match = collecting({ phase: 'countdown', countdown: 1.2 });
     const { page } = await stage({ arena: arenaWith({ match }), address: '?projector' });

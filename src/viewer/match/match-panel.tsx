@@ -21,7 +21,7 @@ const RULES: Record<MatchState['rule'], [title: string, aim: string]> = {
   sumo: ['Sumo', 'The last robot in the ring wins.'],
   reach: ['Race', 'The first robot in its goal wins.'],
   collect: ['Collect', 'The robot that brings the most bodies into its goal wins.'],
-  laps: ['Laps', 'The robot that drives the most laps, through every zone in turn, wins.'],
+  laps: ['Laps', 'The first robot to finish its laps, through every zone in turn, wins.'],
 };
 
 /** The referee's buttons, and the score. */
