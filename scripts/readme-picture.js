@@ -40,7 +40,9 @@ devTools.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
 await devTools.send('Page.startScreencast', { format: 'png', everyNthFrame: 2 });
 for (const hasText of ['wins', 'Start in', 'wins'])
   await page.locator('#headline', { hasText }).waitFor({ timeout: 200_000 });
-await sleep(1500);
+// The demo soon puts the loser back, so the film ends before the browser has closed.
+await sleep(900);
+devTools.removeAllListeners('Page.screencastFrame');
 await browser.close();
 child.kill();
 
