@@ -73,8 +73,8 @@ class Connection:
         request = {
             "cmd": "step",
             "seconds": float(seconds),
-            "speeds": _as_lists(speeds),
-            "leds": _as_lists(leds),
+            "speeds": _as_floats(speeds),
+            "leds": _as_floats(leds),
             "send": {name: float(value) for name, value in (send or {}).items()},
             "camera": camera,
         }
@@ -96,6 +96,8 @@ class Connection:
             line = self._replies.readline()
             if not line:
                 raise RobobridgeError("robobridge has closed the connection. See its log.")
+            if not line.startswith(b"{"):
+                raise RobobridgeError(f"The answer is {line[:40]!r}. Connect to robobridge's RobWorld port.")
             reply = json.loads(line)
             if "error" in reply:
                 raise RobobridgeError(reply["error"])
@@ -123,10 +125,14 @@ def connect(
     if robots is None:
         with Connection([], host, port) as probe:
             robots = probe.world_robots
-    names = [robots] if isinstance(robots, str) else robots
-    return Connection(names, host, port, observe=observe, group=group)
+    return Connection(as_list(robots), host, port, observe=observe, group=group)
 
 
-def _as_lists(values: Mapping[str, Iterable[float]] | None) -> dict[str, list[float]]:
+def as_list(words: Sequence[str]) -> list[str]:
+    """A single word is a sequence too, but of its letters."""
+    return [words] if isinstance(words, str) else list(words)
+
+
+def _as_floats(values: Mapping[str, Iterable[float]] | None) -> dict[str, list[float]]:
     """NumPy's numbers are no JSON."""
     return {name: [float(value) for value in items] for name, items in (values or {}).items()}

@@ -11,9 +11,11 @@ import threading
 import time
 import weakref
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import Any, cast
 
-from .client import Connection, connect
+from .client import Connection, as_list, connect
 from .errors import RobobridgeError
 
 _log = logging.getLogger("robobridge")
@@ -28,8 +30,14 @@ class Daemon:
     """Ends when it is closed or Python exits, and stops its robots first. `url` is its viewer."""
 
     def __init__(self, command: Sequence[str]) -> None:
+        # Ctrl-C at a prompt or in a notebook reaches every process of the session. That must stop real
+        # robots, but a simulation should outlive it.
         process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, encoding="utf-8"
+            command,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            start_new_session="--lockstep" in command,
         )
         self._end = weakref.finalize(self, _end, process, _watch_over(process))
         try:
@@ -37,7 +45,7 @@ class Daemon:
             self.port, self._web_port = _read_ports(process.stderr)
             self.url = f"http://{_HOST}:{self._web_port}/"
             threading.Thread(target=_forward_log, args=[process.stderr], daemon=True).start()
-            self._await_devices()
+            self.real_robots = self._await_devices()
         except BaseException:
             self.close()
             raise
@@ -58,30 +66,24 @@ class Daemon:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _await_devices(self) -> None:
-        """A script that went on without one would drive a virtual robot, and take it for the real one."""
+    def _await_devices(self) -> list[str]:
+        """Gives their robots. Without one, a script would take a virtual robot for the real one."""
         deadline = time.monotonic() + _LONGEST_CONNECT
-        while faults := self._device_faults():
-            if time.monotonic() > deadline or any(faults.values()):
-                reasons = [
-                    f"{address}: {fault or 'it does not answer.'}" for address, fault in faults.items()
-                ]
+        while True:
+            devices = self._devices()
+            absent = [device for device in devices if device["state"] != "online" or device["robot"] is None]
+            if not absent:
+                return [device["robot"] for device in devices]
+            # One without a fault is still being called.
+            if time.monotonic() > deadline or any(device["fault"] for device in absent):
+                reasons = [f"{each['address']}: {each['fault'] or 'it does not answer.'}" for each in absent]
                 raise RobobridgeError("\n".join(reasons))
             time.sleep(0.1)
 
-    def _device_faults(self) -> dict[str, str | None]:
-        """Each device that is not online, with its fault, or None while it is still being called."""
-        web = http.client.HTTPConnection(_HOST, self._web_port)
-        try:
+    def _devices(self) -> list[dict[str, Any]]:
+        with closing(http.client.HTTPConnection(_HOST, self._web_port)) as web:
             web.request("GET", "/api/devices")
-            devices = json.load(web.getresponse())["devices"]
-        finally:
-            web.close()
-        return {
-            device["address"]: device["fault"]
-            for device in devices
-            if device["state"] != "online" or device["robot"] is None
-        }
+            return cast(list[dict[str, Any]], json.load(web.getresponse())["devices"])
 
 
 def start(
@@ -96,13 +98,13 @@ def start(
 ) -> Daemon:
     """Starts a daemon on free ports: in lockstep, or with devices in real time. `options` are more flags."""
     flags = [f"--world={os.fspath(world)}", f"--seed={seed}", f"--model={model}"]
-    flags += [f"--device={device}" for device in ([devices] if isinstance(devices, str) else devices)]
+    flags += [f"--device={device}" for device in as_list(devices)]
     flags += [] if devices else ["--lockstep"]
     flags += [] if noise else ["--no-noise"]
     flags += [] if record is None else [f"--record={os.fspath(record)}"]
     # The ports are read from the log, so its level is not the script's to choose.
     addresses = [f"--host={_HOST}", "--port=0", "--web-port=0"]
-    return Daemon([*_find_command(), *addresses, *flags, *options, "--log-level=info"])
+    return Daemon([*_find_command(), *addresses, *flags, *as_list(options), "--log-level=info"])
 
 
 def _find_command() -> list[str]:
@@ -138,7 +140,8 @@ def _watch_over(process: "subprocess.Popen[str]") -> "subprocess.Popen[bytes]":
 
     The pipe closes however Python ends, and this shell then ends the daemon.
     """
-    return subprocess.Popen(["sh", "-c", 'read -r _; kill "$0"', str(process.pid)], stdin=subprocess.PIPE)
+    command = ["sh", "-c", 'read -r _; kill "$0"', str(process.pid)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
 
 
 def _end(process: "subprocess.Popen[str]", watcher: "subprocess.Popen[bytes]") -> None:

@@ -26,12 +26,12 @@ Info = dict[str, Any]
 
 
 class RobotEnv(gymnasium.Env[Array, Array]):
-    """One robot, by default the world's first, as a Gymnasium environment. `info` has its raw sensors."""
+    """A Gymnasium environment for one robot, by default the real or the first. `info` has its sensors."""
 
     def __init__(
         self, world: str | os.PathLike[str] = "room.json", robot: str | None = None, **task: Any
     ) -> None:
-        self._task = Task(world, slice(1) if robot is None else [robot], **task)
+        self._task = Task(world, robot, is_single=True, **task)
         self._robot = self._task.robots[0]
         self.url = self._task.daemon.url
         self.observation_space = self._task.observation_spaces[self._robot]
@@ -57,7 +57,7 @@ class SwarmEnv(ParallelEnv):
     def __init__(
         self, world: str | os.PathLike[str], robots: Sequence[str] | None = None, **task: Any
     ) -> None:
-        self._task = Task(world, slice(None) if robots is None else robots, **task)
+        self._task = Task(world, robots, **task)
         self._random = np.random.default_rng()
         self.url = self._task.daemon.url
         self.metadata = {"name": "robobridge_swarm_v0", "render_modes": []}

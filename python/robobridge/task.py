@@ -40,8 +40,9 @@ class Task:
     def __init__(
         self,
         world: str | os.PathLike[str],
-        robots: Sequence[str] | slice,
+        robots: Sequence[str] | None,
         *,
+        is_single: bool = False,
         reward: Reward = avoid_walls,
         step_seconds: float = 0.1,
         episode_seconds: float = 30,
@@ -49,12 +50,17 @@ class Task:
         model: str = "enki",
         noise: bool = True,
         options: Sequence[str] = (),
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:
+            raise TypeError(f"There is no render_mode {render_mode!r}. To watch, open the environment's url.")
         self.daemon = start(world, devices=devices, model=model, noise=noise, options=options)
         try:
-            if isinstance(robots, slice):
+            if robots is None:
                 with self.daemon.connect([]) as probe:
-                    robots = probe.world_robots[robots]
+                    robots = probe.world_robots
+                if is_single:
+                    robots = (self.daemon.real_robots or robots)[:1]
             if not robots:
                 raise ValueError(f"There is no robot to drive in {os.fspath(world)}. Add one to it.")
             self._connection = self.daemon.connect(robots)

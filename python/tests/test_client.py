@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import robobridge
@@ -73,6 +74,29 @@ def test_an_interrupted_step_lets_go_of_the_robots():
             arena.step(100, {"Thymio-01": (1, 1)})
         with daemon.connect() as second:
             assert second.step(0)["robots"]["Thymio-01"]["speed"] == [0, 0]
+
+
+def test_ctrl_c_at_the_prompt_leaves_a_simulation_running():
+    code = """
+import os, signal, time, robobridge
+daemon = robobridge.start("sumo.json")
+try:
+    os.killpg(0, signal.SIGINT)
+    time.sleep(60)
+except KeyboardInterrupt:
+    print(daemon.connect().step(1)["time"])
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], cwd=PACKAGE, start_new_session=True) == b"1\n"
+    )
+
+
+def test_the_viewers_port_is_told_from_the_robots():
+    with (
+        robobridge.start("sumo.json", options="--no-noise") as daemon,
+        pytest.raises(robobridge.RobobridgeError, match=r"HTTP.*RobWorld port"),
+    ):
+        robobridge.connect(port=urlsplit(daemon.url).port)
 
 
 def test_an_observer_steps_while_a_program_drives(tmp_path):

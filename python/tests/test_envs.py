@@ -28,6 +28,12 @@ def test_driving_ahead_is_rewarded_and_an_episode_ends_on_time():
         assert [truncated for *_, truncated, _ in steps] == [False, False, True]
 
 
+def test_the_robot_is_the_real_one_if_there_is_one():
+    options = {"world": "sumo.json", "devices": ["Thymio-02=emulated"], "render_mode": None}
+    with closing(gymnasium.make("robobridge/Robot-v0", **options)) as env:
+        assert env.reset()[1]["device"] == {"state": "online"}
+
+
 def play(env, seed):
     observations, infos = env.reset(seed=seed, options={})
     assert set(observations) == set(infos) == set(env.agents) == set(env.possible_agents)
