@@ -113,10 +113,25 @@ export class SteppingClient implements Script {
 
   /** A reset halts every robot, so it is not for those who may not touch the real ones. */
   #reset(seed: number | undefined): void {
-    const { bridge, access } = this.context;
+    const { bridge, access, session } = this.context;
+    if (!session.lockstep) this.#checkNobodyLoses();
     const real = bridge.robots.find(({ physical }) => physical);
     if (real) access.checkMayMove(this.client.address, real.name);
     bridge.restart(seed);
+  }
+
+  /** In real time the arena may be a classroom's, where one script must not undo what the others are doing. */
+  #checkNobodyLoses(): void {
+    const { bridge, session } = this.context;
+    if (session.referee.isUnderWay)
+      throw new Refusal(
+        'A reset would end the match. Wait for its end, or use "robobridge match abort".',
+        'conflict',
+      );
+    const [objection] = bridge.robots.flatMap(
+      ({ reservation }) => reservation.objectionTo(this.client) ?? [],
+    );
+    if (objection) throw new Refusal(`A reset moves every robot, but ${objection.message}`, 'busy');
   }
 
   /** Checks all of a step before any of it is done. */

@@ -253,6 +253,20 @@ describe('stepping in real time', () => {
     assert.match(await observer.line(), /no longer has \\"B/);
   });
 
+  it('lets no reset move a robot that is another’s, or end a match', async () => {
+    const { to, bridge, session } = await serve({});
+    const reset = async () => (await (await to([])).ask({ cmd: 'reset' })).error;
+    bridge.reserve('B', { name: 'Owls' });
+    assert.match(await reset(), /every robot, but "B" is reserved for the group "Owls"/);
+    bridge.reserve('B', undefined);
+    const ring = { type: 'zone', name: 'ring', x: 50, y: 50, radius: 45 };
+    bridge.load(worldOf([...ELEMENTS, ring, { type: 'match', rule: 'sumo', zone: 'ring' }]));
+    session.referee.start();
+    assert.match(await reset(), /would end the match/);
+    session.referee.abort();
+    assert.equal(await reset(), undefined);
+  });
+
   it('lets no stranger reset an arena that has a real robot', async () => {
     const { to, drive, state } = await serve({ real: { C: {} }, access: new StrangerAccess() });
     drive('C', 2);
