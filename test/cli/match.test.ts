@@ -31,7 +31,8 @@ describe('robobridge match and home', () => {
     assert.equal((await (await daemon.api('POST', '/api/match/ready')).json()).phase, 'ready');
     await client.ask({ cmd: 'setSpeed', leftSpeed: 5, rightSpeed: 5 });
 
-    const { stdout } = await command('match', 'start', '--wait');
+    const { stdout, stderr } = await command('match', 'start', '--wait');
+    assert.match(stderr, /^Nothing drives B\./);
     assert.match(
       stdout,
       /starts in 3 s.\nThe reach match was won by A after \d\.\d s. A reached the goal.\nScores: A 1, B 0./,

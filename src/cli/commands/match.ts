@@ -13,6 +13,7 @@ import { describeMatch } from '../status-table.js';
 const POLL_PERIOD = 0.2;
 /** Centimetres from its mark at which a real robot is worth a word. */
 const ASTRAY = 3;
+const MOST_NAMED = 4;
 
 const askState = async (given: Flags): Promise<ArenaState> =>
   (await askDaemon(given, 'GET', '/api/state')) as ArenaState;
@@ -36,7 +37,9 @@ export const matchCommand: CommandModule<object, { call: string; wait: boolean |
     if (given.call === 'abort')
       return print('The robots are stopped and free. Each waits for a new command.');
     print(describeMatch(match)[0] ?? '');
-    await warnOfStrays(given);
+    const { robots } = await askState(given);
+    if (given.call === 'start') warnOfIdlers(robots);
+    await warnOfStrays(given, robots);
     if (!given.wait) return;
     while (match?.phase === 'countdown' || match?.phase === 'running') {
       await sleep(systemClock, POLL_PERIOD);
@@ -80,8 +83,14 @@ export const homeCommand: CommandModule<object, { name: string | undefined }> = 
   },
 };
 
-async function warnOfStrays(given: Flags): Promise<void> {
-  const { robots } = await askState(given);
+function warnOfIdlers(robots: ArenaState['robots']): void {
+  const names = robots.filter(({ controller }) => !controller).map(({ name }) => name);
+  if (names.length === 0) return;
+  const idlers = names.length > MOST_NAMED ? `${names.length} robots` : names.join(', ');
+  console.error(printable(`Nothing drives ${idlers}. Connect a client, or use "robobridge load".`));
+}
+
+async function warnOfStrays(given: Flags, robots: ArenaState['robots']): Promise<void> {
   if (!robots.some(({ device }) => device)) return;
   const { starts } = (await askDaemon(given, 'GET', '/api/world')) as WorldView;
   for (const { name, pos, device } of robots) {

@@ -7,6 +7,7 @@ const MISHAPS: Partial<Record<HaltReason, (robotName: string) => string>> = {
   'robot halted': (name) => `${name} has stopped by itself, or does not answer.`,
   'tracker silent': (name) => `The tracker has lost ${name}.`,
   'not seen yet': (name) => `The camera has not seen ${name}.`,
+  'marker mismatch': (name) => `The marker of ${name} does not move as its wheels do.`,
   'control loop stalled': () => 'robobridge was stalled, and has stopped the real robots.',
 };
 
