@@ -1,22 +1,22 @@
 import type { AsebaTarget } from '../programs/target.js';
 import type { AsebaTargets } from '../programs/targets.js';
-import type { Client } from '../../bridge/control.js';
-
-interface Entrant {
-  readonly target: AsebaTarget;
-  /** Whoever has locked the robot, in whose name its program is started. */
-  readonly client: Client | undefined;
-}
 
 /**
  * Puts the Aseba programs of a match before their first instruction, and gives them. A robot that a client has
- * taken since its program ended plays for that client.
+ * taken since its program ended plays for that client. A locked one is started in the name of who has locked it.
  */
-export function rewindEntrants(programs: AsebaTargets): Entrant[] {
-  const entrants = programs.all
-    .filter(({ state, robot: { controller } }) => state !== 'none' && (!controller || controller.isProgram))
-    .map((target) => ({ target, client: target.robot.reservation.lock?.client }));
-  for (const { target, client } of entrants) target.reset(client);
+export function rewindEntrants(programs: AsebaTargets): AsebaTarget[] {
+  const entrants = programs.all.filter(
+    ({ state, robot: { controller } }) => state !== 'none' && (!controller || controller.isProgram),
+  );
+  for (const target of entrants) target.reset(target.robot.reservation.lock?.client);
+  return entrants;
+}
+
+/** Starts them from their beginning, all in this tick, and gives them. */
+export function startEntrants(programs: AsebaTargets): AsebaTarget[] {
+  const entrants = rewindEntrants(programs);
+  for (const target of entrants) target.run(target.robot.reservation.lock?.client);
   return entrants;
 }
 

@@ -9,7 +9,7 @@ import type { MatchDescription } from '../../world/world.js';
 import type { AsebaTarget } from '../programs/target.js';
 import type { AsebaTargets } from '../programs/targets.js';
 import { Bout } from './bout.js';
-import { rewindEntrants, stopPrograms } from './entrants.js';
+import { rewindEntrants, startEntrants, stopPrograms } from './entrants.js';
 import { watchForInterruptions } from './interruptions.js';
 import type { Verdict } from './rule.js';
 import { Series } from './series.js';
@@ -145,9 +145,7 @@ export class Referee {
   /** The programs start under the hold, so that if one is refused, no robot has moved. */
   #begin(): void {
     try {
-      const entrants = rewindEntrants(this.#programs);
-      for (const { target, client } of entrants) target.run(client);
-      this.#playing = entrants.map(({ target }) => target);
+      this.#playing = startEntrants(this.#programs);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return this.#interrupt(error.message);

@@ -2,7 +2,6 @@ import { EventEmitter } from 'node:events';
 import { intensitiesOf } from '../../arena/sensors/signal.js';
 import { SdCard } from '../../aseba/thymio/sd-card.js';
 import type { Bridge } from '../../bridge/bridge.js';
-import type { Client } from '../../bridge/control.js';
 import type { Heard } from '../../bridge/messages.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
 import { runsAseba } from '../../robots/registry.js';
@@ -40,19 +39,6 @@ export class AsebaTargets extends EventEmitter<{ changed: [] }> implements Targe
     throw new Refusal(`${quote(robotName)} is not a Thymio, and only a Thymio runs Aseba programs.`);
   }
 
-  /** Every loaded program then waits before its first instruction. If one is refused, none is touched. */
-  rewindAll(): void {
-    const loaded = this.#loaded();
-    for (const { target, client } of loaded) target.checkMayStart(client);
-    for (const { target, client } of loaded) target.reset(client);
-  }
-
-  /** Starts every loaded program from its beginning, all in this tick. */
-  startAll(): void {
-    this.rewindAll();
-    for (const { target, client } of this.#loaded()) target.run(client);
-  }
-
   cardOf(robotName: string): SdCard {
     if (this.cardStore) return this.cardStore(robotName);
     const card = this.#memoryCards.get(robotName) ?? new SdCard();
@@ -66,13 +52,6 @@ export class AsebaTargets extends EventEmitter<{ changed: [] }> implements Targe
 
   noteNeeds(): void {
     this.#stepped = undefined;
-  }
-
-  /** Each with whoever has locked it, in whose name the program is started. */
-  #loaded(): { target: AsebaTarget; client: Client | undefined }[] {
-    return this.all
-      .filter(({ state }) => state !== 'none')
-      .map((target) => ({ target, client: target.robot.reservation.lock?.client }));
   }
 
   #step(): void {

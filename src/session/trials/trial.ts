@@ -1,7 +1,7 @@
 import { STEP } from '../../arena/body.js';
 import { Failure } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
-import { rewindEntrants, stopPrograms } from '../match/entrants.js';
+import { startEntrants, stopPrograms } from '../match/entrants.js';
 import { watchForInterruptions } from '../match/interruptions.js';
 import type { Session } from '../session.js';
 import { HangWatch } from './hang-watch.js';
@@ -57,7 +57,7 @@ export class Trial {
       referee.start(0);
     } else {
       bridge.arena.settle();
-      for (const { target } of rewindEntrants(programs)) target.run();
+      startEntrants(programs);
       const { arena } = bridge;
       const findMishap = watchForInterruptions(bridge);
       this.#findInterruption = () => {

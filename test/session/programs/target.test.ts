@@ -3,6 +3,7 @@ import { compile } from '../../../src/aseba/compiler/compile.js';
 import { firstFreeAddress } from '../../../src/aseba/description.js';
 import { BUTTONS, thymioMachine } from '../../../src/aseba/thymio/firmware.js';
 import { CARD_WORDS, MOST_FILES, SdCard } from '../../../src/aseba/thymio/sd-card.js';
+import { startEntrants } from '../../../src/session/match/entrants.js';
 import { Session } from '../../../src/session/session.js';
 import { assertNear } from '../../support/assertions.js';
 import { ManualClock } from '../../support/manual-clock.js';
@@ -245,7 +246,7 @@ for (const link of ['virtual', 'cable']) {
         () => target.run(),
         () => target.reset(),
         () => run(''),
-        () => session.programs.startAll(),
+        () => startEntrants(session.programs),
       ])
         assert.throws(start, /emergency stop/);
     });
@@ -267,7 +268,7 @@ describe('a session’s programs', () => {
       first,
     );
     assert.deepEqual(
-      after(() => (bridge.restart(5), programs.startAll())),
+      after(() => (bridge.restart(5), startEntrants(programs))),
       first,
     );
   });
@@ -276,7 +277,7 @@ describe('a session’s programs', () => {
     const [alone, second] = [[], [thymio('Z', 150, 150)]].map((others) => {
       const { programs } = lockstep([...others, thymio('A', 50, 50)]);
       load(programs.of('A'), 'var r[3]\ncall math.rand(r)');
-      programs.startAll();
+      startEntrants(programs);
       return programs.of('A').read('r');
     });
     assert.deepEqual(alone, second);
@@ -287,7 +288,7 @@ describe('a session’s programs', () => {
       ['A', 'B', 'C'].map((name, k) => thymio(name, 50, 50 + 50 * k)),
     );
     for (const target of programs.all) load(target, 'var zero = 0\nonevent tap\nzero = 1 / zero');
-    programs.startAll();
+    startEntrants(programs);
     programs.of('A').tap();
     programs.of('B').stop();
     programs.of('C').pause();
@@ -300,15 +301,15 @@ describe('a session’s programs', () => {
     );
   });
 
-  it('start all or none', () => {
+  it('start together, but for one whose robot a client has taken since', () => {
     const { bridge, programs } = lockstep();
     for (const target of programs.all) {
       load(target, wheels(100));
       target.stop();
     }
     bridge.take('B', { label: 'a client', yields: false, timesOut: false });
-    assert.throws(() => programs.startAll(), /"B" is busy/);
-    assert.equal(programs.of('A').state, 'stopped');
+    startEntrants(programs);
+    assert.deepEqual([programs.of('A').state, programs.of('B').state], ['running', 'stopped']);
   });
 
   it('stay with their robots in another world, whatever their places in it', () => {
@@ -341,7 +342,7 @@ describe('a session’s programs', () => {
   it('hear a script’s message by prox.comm', () => {
     const { bridge, programs } = lockstep([thymio('A', 50, 50), epuck('E', 80, 50)]);
     load(programs.of('A'), 'call prox.comm.enable(1)');
-    programs.startAll();
+    startEntrants(programs);
     bridge.messages.send(bridge.robot('E').body, 41.7);
     assert.deepEqual(programs.of('A').read('prox.comm.rx'), [42]);
   });
@@ -353,7 +354,7 @@ describe('a session’s programs', () => {
       target,
       'var n = 0\nvar s\ncall sd.open(0, s)\ncall sd.read(n, s)\nn++\ncall sd.seek(0, s)\ncall sd.write(n, s)',
     );
-    const counts = [() => target.run(), () => programs.startAll(), () => bridge.restart()].map(
+    const counts = [() => target.run(), () => startEntrants(programs), () => bridge.restart()].map(
       (start) => (start(), target.read('n')[0]),
     );
     assert.deepEqual(counts, [1, 2, 1]);
