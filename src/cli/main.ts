@@ -40,8 +40,9 @@ async function main(args: string[]): Promise<void> {
   }
 
   const parser = yargs(args).scriptName('robobridge').command(daemonCommand);
+  const needsAll = !NAMES.includes(first) && NEED_ALL.some((word) => args.includes(word));
   for (const [names, load] of Object.entries(COMMANDS)) {
-    if (![...names.split(' '), ...NEED_ALL].some((word) => args.includes(word))) continue;
+    if (!needsAll && !names.split(' ').some((name) => args.includes(name))) continue;
     parser.command(
       Object.values(await load())
         .flat()
