@@ -19,6 +19,13 @@ import type { StallWatch } from './stall-watch.js';
 import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
 import { Tenure } from './tenure.js';
 
+const LASTING_HAZARDS: readonly HaltReason[] = [
+  'link lost',
+  'tracker silent',
+  'not seen yet',
+  'marker mismatch',
+];
+
 /** What a robot needs of the bridge. */
 export interface RobotHost {
   readonly options: BridgeOptions;
@@ -277,8 +284,7 @@ export class BridgeRobot {
   /** Some reasons for a halt are conditions, which may be over while the robot still waits. */
   get #causeHasGone(): boolean {
     const reason = this.haltReason;
-    if (reason === 'link lost' || reason === 'tracker silent' || reason === 'not seen yet')
-      return this.physical?.hazard !== reason;
+    if (reason && LASTING_HAZARDS.includes(reason)) return this.physical?.hazard !== reason;
     return reason === 'emergency stop' || (reason === 'table edge' && this.physical?.mayBeAtEdge === false);
   }
 
