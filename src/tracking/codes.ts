@@ -30,6 +30,9 @@ export interface Match {
   readonly wrongBits: number;
 }
 
+/** Any two codes differ in 11 bits or more, so none is nearer than one with this many wrong. */
+const SURELY_NEAREST = 5;
+
 /** The 36 bits of each id in each of its four turns, as two halves. */
 let codeBook: Int32Array | undefined;
 
@@ -39,7 +42,7 @@ export function nearestCode(isWhite: (row: number, column: number) => boolean): 
   const [upper, lower] = pack(isWhite);
   let fewest = Infinity;
   let nearest = 0;
-  for (let entry = 0; entry < 4 * ID_COUNT; entry++) {
+  for (let entry = 0; entry < 4 * ID_COUNT && fewest > SURELY_NEAREST; entry++) {
     const inUpper = countBits(upper ^ (codeBook[2 * entry] ?? 0));
     if (inUpper >= fewest) continue;
     const wrongBits = inUpper + countBits(lower ^ (codeBook[2 * entry + 1] ?? 0));

@@ -9,8 +9,8 @@ import type { CarriedMarker, MarkerPlan, TableMarker } from './plan.js';
 import { gravestFirst } from './problems.js';
 import { foresee, sight, type Sighting } from './sighting.js';
 
-/** How far round its expected place a marker is looked for, in its own sides. */
-const SEARCH_MARGIN = 0.6;
+/** How far round its expected place a marker is looked for, in its own sides. One that was just seen is close. */
+const SEARCH_MARGIN = { close: 0.25, wide: 0.6 };
 /** Seconds between searches of the whole frame while nothing is lost, which find spare prints. */
 const ROUTINE_SEARCH = 2;
 
@@ -107,13 +107,15 @@ export class Tracker {
     time: number,
     expected: Expectations,
   ): Detection | undefined {
-    const findAt = (corners: Quad | undefined): Detection | undefined => {
+    const findAt = (corners: Quad | undefined, margin = SEARCH_MARGIN.wide): Detection | undefined => {
       if (!corners) return undefined;
-      const region = regionRound(corners, SEARCH_MARGIN * Math.max(...sidesOf(corners)), picture);
+      const region = regionRound(corners, margin * Math.max(...sidesOf(corners)), picture);
       const detection = this.#detector.findOne(picture, region, watch.marker.id);
       return detection && !watch.isCopy(detection) ? detection : undefined;
     };
-    return findAt(watch.expectedCorners(time)) ?? findAt(this.#foresee(watch, expected));
+    const corners = watch.expectedCorners(time);
+    const close = watch.detection && findAt(corners, SEARCH_MARGIN.close);
+    return close ?? findAt(corners) ?? findAt(this.#foresee(watch, expected));
   }
 
   #foresee({ marker }: MarkerWatch, expected: Expectations): Quad | undefined {

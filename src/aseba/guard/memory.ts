@@ -82,6 +82,8 @@ export class GuardMemory {
   /** Seconds between two `motor` events, and so between two runs of the guard. */
   readonly motorPeriod: number;
   readonly isSimulated: boolean;
+  /** The reported sensors that this robot has: where each lies in the firmware, and where its copy goes. */
+  readonly sensors: readonly { name: string; size: number; address: number; copy: number }[];
   readonly #spans: ReadonlyMap<string, Span>;
 
   constructor(readonly description: Description) {
@@ -99,6 +101,11 @@ export class GuardMemory {
     this.real = { targets: required('motor.left.target'), speeds: required('motor.left.speed') };
     ['prox.horizontal', 'prox.ground.delta'].forEach(required);
     this.motorEvent = this.eventId('motor') ?? lacks('motor event');
+    this.sensors = Object.entries(REPORTED_SENSORS).flatMap(([name, size]) => {
+      const address = this.addressOf(name);
+      const copy = this.at[name as keyof typeof REPORTED_SENSORS];
+      return address === undefined ? [] : { name, size, address, copy };
+    });
     // Every firmware has a battery gauge, and no simulator does.
     this.isSimulated = !this.#spans.has('_vbat');
     this.motorPeriod = this.isSimulated ? SIMULATED_MOTOR_PERIOD : FIRMWARE_MOTOR_PERIOD;
@@ -116,15 +123,6 @@ export class GuardMemory {
   eventId(name: string): number | undefined {
     const index = indexByName(this.description.events, name);
     return index === undefined ? undefined : localEventId(index);
-  }
-
-  /** The reported sensors that this robot has: where each lies in the firmware, and where its copy goes. */
-  get sensors(): { name: string; size: number; address: number; copy: number }[] {
-    return Object.entries(REPORTED_SENSORS).flatMap(([name, size]) => {
-      const address = this.addressOf(name);
-      const copy = this.at[name as keyof typeof REPORTED_SENSORS];
-      return address === undefined ? [] : { name, size, address, copy };
-    });
   }
 }
 
