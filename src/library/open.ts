@@ -38,7 +38,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     record: target,
     log: write,
     ...settings
-  } = parseRequest(OPTIONS, options);
+  } = parseRequest(OPTIONS, options, 'The argument of openSession');
   const log = createLog({
     level: write ? 'info' : 'warn',
     clock: systemClock,

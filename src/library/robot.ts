@@ -25,7 +25,7 @@ export interface RobotHost {
 }
 
 export function poseFor(placement: Placement, now: Pose): Pose {
-  const { pos, angle } = parseRequest(PLACEMENT, placement);
+  const { pos, angle } = parseRequest(PLACEMENT, placement, 'The placement');
   return { x: pos[0], y: pos[1], angle: angle === undefined ? now.angle : toRadians(angle) };
 }
 
@@ -53,7 +53,7 @@ export class LibraryRobot implements Robot {
   }
 
   setLeds(intensities: readonly number[]): void {
-    this.#held().setLeds(parseRequest(z.array(z.number()), intensities));
+    this.#held().setLeds(parseRequest(z.array(z.number()), intensities, 'The argument of setLeds'));
   }
 
   sensors(): SensorReport {
@@ -95,7 +95,7 @@ export class LibraryRobot implements Robot {
     const file = typeof program === 'string' ? program : undefined;
     const text =
       file === undefined
-        ? parseRequest(z.object({ source: z.string() }), program).source
+        ? parseRequest(z.object({ source: z.string() }), program, 'The program').source
         : readText(file, LONGEST_PROGRAM_FILE);
     const compiled = compileFile(text, target.description, {
       file,
@@ -117,7 +117,7 @@ export class LibraryRobot implements Robot {
   }
 
   press(button: (typeof BUTTONS)[number]): void {
-    this.#target().press(parseRequest(z.enum(BUTTONS), button));
+    this.#target().press(parseRequest(z.enum(BUTTONS), button, 'The button'));
   }
 
   /** Puts the command timeout off while the script waits in a step. */

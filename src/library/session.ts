@@ -78,7 +78,7 @@ export class LibrarySession implements Session {
 
   async reset(options: { readonly seed?: number } = {}): Promise<void> {
     this.#checkIdle();
-    const { seed } = parseRequest(RESET, options);
+    const { seed } = parseRequest(RESET, options, 'The argument of reset');
     this.#core.bridge.restart(seed);
     this.#heard = this.#inboxes.take();
     for (const robot of this.robots) robot.restartProgram();

@@ -195,5 +195,5 @@ export class RecordingReader {
 }
 
 function parse<Schema extends z.ZodType>(schema: Schema, message: mcap.RawRecord): z.output<Schema> {
-  return parseRequest(schema, JSON.parse(mcap.textOf(message)));
+  return parseRequest(schema, JSON.parse(mcap.textOf(message)), 'a message');
 }

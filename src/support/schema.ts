@@ -53,7 +53,11 @@ function bound(origin: string, relation: string, limit: number | bigint): string
 
 /** Says what was found and what belongs there. The issue must come from a parse with `reportInput`. */
 export function explainIssue(issue: z.core.$ZodIssue): string {
-  const field = issue.path.length > 0 ? quote(issue.path.join('.')) : 'this';
+  return explainIssueIn('this', issue);
+}
+
+function explainIssueIn(whole: string, issue: z.core.$ZodIssue): string {
+  const field = issue.path.length > 0 ? quote(issue.path.join('.')) : whole;
   if (issue.code === 'unrecognized_keys') return `${field} has the unknown field ${quote(issue.keys[0])}.`;
   if (issue.input === undefined) return `${field} is missing. It ${expectation(issue)}.`;
   const suggestion =
@@ -63,12 +67,22 @@ export function explainIssue(issue: z.core.$ZodIssue): string {
   return `${field} is ${quote(issue.input)}, but it ${expectation(issue)}.${suggestion}`;
 }
 
-/** Checks what a client sent, and refuses it with the first fault. */
-export function parseRequest<Schema extends z.ZodType>(schema: Schema, request: unknown): z.output<Schema> {
+/** Checks what a client sent, and refuses it with the first fault. `whole` is what the message calls it. */
+export function parseRequest<Schema extends z.ZodType>(
+  schema: Schema,
+  request: unknown,
+  whole = 'The request',
+): z.output<Schema> {
   const result = schema.safeParse(request);
   if (result.success) return result.data;
   const [issue] = schema.safeParse(request, { reportInput: true }).error?.issues ?? [];
-  throw new Refusal(issue ? explainIssue(issue) : result.error.message);
+  if (!issue) throw new Refusal(result.error.message);
+  const isUnknownField = issue.code === 'unrecognized_keys' && issue.path.length === 0;
+  const hint =
+    isUnknownField && schema instanceof z.ZodObject
+      ? didYouMean(issue.keys[0] ?? '', Object.keys(schema.shape))
+      : '';
+  throw new Refusal(explainIssueIn(whole, issue) + hint);
 }
 
 export function parseJsonRequest(text: string): unknown {

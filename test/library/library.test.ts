@@ -106,7 +106,15 @@ describe('the library', () => {
 
   it('refuses mistakes with a code and a cure', async () => {
     const session = await open();
-    await assert.rejects(openSession({ world: 'sumo', sead: 1 }), { code: 'invalid', message: /"sead"/ });
+    await assert.rejects(openSession({ world: 'sumo', sead: 1 }), {
+      code: 'invalid',
+      message: /"sead". Did you mean "seed"/,
+    });
+    await assert.rejects(
+      openSession('sumo'),
+      /The argument of openSession is "sumo", but it must be an object/,
+    );
+    await assert.rejects(session.reset(6), /The argument of reset is 6/);
     await assert.rejects(openSession({ world: 'nowhere' }), { code: 'invalid', message: /no such file/ });
     assert.throws(() => session.robot('a'), { code: 'not-found', message: /Did you mean "A"/ });
     assert.throws(() => session.robot('A').setSpeed(1), { code: 'invalid' });
