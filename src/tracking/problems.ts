@@ -20,7 +20,9 @@ export function missing(marker: PlannedMarker, isFitted: boolean): CameraProblem
     return about(
       marker,
       'missing',
-      isFitted ? 'is covered. The fit is kept meanwhile.' : `is not seen. ${checks}`,
+      isFitted
+        ? 'is covered. The fit is kept meanwhile.'
+        : `is not seen. ${checks} The picture must not be mirrored.`,
     );
   }
   const meanwhile = marker.role === 'robot' ? 'its twin goes by its wheels' : 'the body stays where it was';

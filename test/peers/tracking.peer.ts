@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { distanceBetween, toRadians } from '../../src/geometry/pose.js';
 import { readFilm } from '../../src/tracking/capture/film.js';
@@ -109,6 +109,10 @@ describeWithPeers('tracking, against an independent camera', () => {
       ['0,0', '1,0.1', '2,0.4', '3,0.5'],
     );
     assert.match(stderr, /Marker 11 \(on "R1"\) is seen in 0 of 4 frames/);
+
+    assert.doesNotMatch(stderr, /damaged/);
+    truncateSync(uneven, Math.round(statSync(uneven).size * 0.6));
+    assert.match((await track(uneven, world, 180)).stderr, /may be damaged or cut short.*ended prematurely/);
 
     const otherTable = await track(even, worldFile(thymios(1), { width: 120, height: 120 }), 180);
     assert.deepEqual([otherTable.status, otherTable.stdout], [1, '']);

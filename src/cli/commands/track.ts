@@ -34,7 +34,7 @@ export const trackCommand: CommandModule<object, { video: string }> = {
     const film = new FilmPoses(loadPlan(readWorld(settings, openLog()).world, settings.markers), height);
     endWhenOutputCloses();
     let header = [HEADER];
-    for await (const { picture, time } of readFilm(given.video)) {
+    for await (const { picture, time } of readFilm(given.video, (damage) => printWarnings([damage]))) {
       const rows = film.add(picture, time).map(formatRow);
       if (rows.length === 0) continue;
       await printLines([...header, ...rows]);

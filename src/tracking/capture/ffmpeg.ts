@@ -12,6 +12,8 @@ export interface Ffmpeg {
   readonly notes: Readable;
   /** With its last words if it failed, and otherwise with undefined. */
   readonly ended: Promise<string | undefined>;
+  /** Its last words so far, if any. It complains of a damaged input, and still succeeds. */
+  complaint(): string;
   kill(): void;
 }
 
@@ -43,15 +45,14 @@ export function startFfmpeg(
   const [, pictures, errors, notes] = child.stdio as unknown as [null, Readable, Readable, Readable];
   let output = '';
   errors.setEncoding('utf8').on('data', (text: string) => (output = (output + text).slice(-KEPT_OUTPUT)));
+  const complaint = (): string => lastWords(output, address);
   const ended = new Promise<string | undefined>((resolve) => {
     child.on('error', (error) => resolve(`ffmpeg cannot be started: ${error.message}`));
     child.on('close', (status, signal) =>
-      resolve(
-        status === 0 ? undefined : lastWords(output, address) || `ffmpeg ended with ${signal ?? status}`,
-      ),
+      resolve(status === 0 ? undefined : complaint() || `ffmpeg ended with ${signal ?? status}`),
     );
   });
-  return { pictures, notes, ended, kill: () => void child.kill('SIGKILL') };
+  return { pictures, notes, ended, complaint, kill: () => void child.kill('SIGKILL') };
 }
 
 /** Without the address, which may hold a password. */

@@ -16,7 +16,10 @@ const LIST_TIMES = [
 const LOCAL_ONLY = ['-protocol_whitelist', 'file'];
 
 /** Every frame of a film, with its seconds since the first. A picture is good until the next is asked for. */
-export async function* readFilm(path: string): AsyncGenerator<{ picture: Picture; time: number }> {
+export async function* readFilm(
+  path: string,
+  warn?: (message: string) => void,
+): AsyncGenerator<{ picture: Picture; time: number }> {
   try {
     sizeOfFile(path);
   } catch (error) {
@@ -44,6 +47,9 @@ export async function* readFilm(path: string): AsyncGenerator<{ picture: Picture
     }
     const lastWords = await ffmpeg.ended;
     if (lastWords !== undefined || start === undefined) throw new Error(lastWords ?? 'it has no frames');
+    const complaint = ffmpeg.complaint();
+    if (complaint)
+      warn?.(`${path} may be damaged or cut short, so frames may be missing. ffmpeg says: ${complaint}.`);
   } catch (error) {
     throw new InputError(`${path}: cannot be read as a film: ${messageOf(error)}.`);
   } finally {
