@@ -88,6 +88,12 @@ describe('the web API', () => {
     assert.equal((await ask('GET', '/api/state')).status, 200);
   });
 
+  it('passes over a query that repeats the body or the path', async () => {
+    const { ask } = await serve();
+    assert.equal((await ask('POST', '/api/mark?label=a', { body: { label: 'a' } })).status, 200);
+    assert.equal((await ask('PUT', `${POSE}?robot=real`, { body: { pos: [1, 2], angle: 0 } })).status, 200);
+  });
+
   it('serves a client that offers HTTP/2', async () => {
     const { ask, arena } = await serve();
     const headers = { Connection: 'Upgrade, HTTP2-Settings', Upgrade: 'h2c', 'HTTP2-Settings': '' };

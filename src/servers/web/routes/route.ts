@@ -25,10 +25,14 @@ export function change<Schema extends z.ZodType>(
     method,
     path,
     async handle(parameter, request) {
-      refuseFieldsInQuery(request, schema);
       const body = await readJsonBody(request, {
         mayBeEmpty: schema.safeParse(undefined).success,
         mostBytes,
+      });
+      refuseIgnoredQuery(request, schema, {
+        robot: parameter,
+        name: parameter,
+        ...(body as object | undefined),
       });
       // Many clients write a body of None or null as "null".
       return json((await act(parseRequest(schema, body ?? undefined), parameter, request)) ?? {});
@@ -38,14 +42,18 @@ export function change<Schema extends z.ZodType>(
 
 /**
  * As in `/api/reset?seed=5`, which would reset without the seed, or `/api/place?robot=A`, which would place every
- * robot. Any other query is passed over, since clients add counters of their own to get past caches.
+ * robot. A query may repeat what is `given` elsewhere, and clients add counters of their own to get past caches.
  */
-function refuseFieldsInQuery({ url = '' }: IncomingMessage, schema: z.ZodType): void {
+function refuseIgnoredQuery(
+  { url = '' }: IncomingMessage,
+  schema: z.ZodType,
+  given: Record<string, unknown>,
+): void {
   const [, query] = url.split('?');
   const fields = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
   if (!query) return;
   const meant = ['robot', 'name', ...(fields instanceof z.ZodObject ? Object.keys(fields.shape) : [])];
-  if (!meant.some((name) => new URLSearchParams(query).has(name))) return;
+  if (!meant.some((name) => new URLSearchParams(query).has(name) && (given[name] ?? '') === '')) return;
   const cure = 'Send fields as JSON in the body, and put a robot’s name in the path.';
   throw new Refusal(`The address ends in ${quote(`?${query}`)}. ${cure}`);
 }
