@@ -145,6 +145,21 @@ describe('the program panel', () => {
     await showsText(page, '#message', 'reserved for the group "Blue"');
   });
 
+  it('lets go of a button even if the network drops while it is held', async () => {
+    const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20)])]);
+    const page = await open(daemon.url);
+    await drop(page, 'hold.aesl', aesl('onevent buttons\nmotor.left.target = 100 * button.forward'));
+    await page.click('#run');
+    await showsText(page, '#program-status', 'Running.');
+    const isDriven = async () => (await daemon.robot('a')).command[0] > 0;
+    await page.getByLabel('forward button').hover();
+    await page.mouse.down();
+    await eventually(isDriven);
+    await page.route('**/buttons', (route) => route.abort(), { times: 2 });
+    await page.mouse.up();
+    await eventually(async () => !(await isDriven()));
+  });
+
   it('runs a program, presses its buttons, watches it, and shows the line at which it fails', async () => {
     const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20), thymio('b', 60, 60)])]);
     const page = await open(daemon.url);

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { toDegrees } from '../../geometry/pose.js';
-import { request, showFailure } from '../api/requests.js';
+import { Refused, request, showFailure } from '../api/requests.js';
 import { BUTTONS_X, ORANGE, THYMIO_LEDS } from '../draw/thymio-leds.js';
 import { showMessage } from '../messages.js';
 import { group } from '../preferences.js';
@@ -13,6 +13,7 @@ const BUTTONS = { forward: 3, left: 5, center: undefined, right: 6, backward: 4 
 const SPREAD = 1.75;
 /** Of the buttons as they are drawn, in centimetres ahead of the axle. */
 const MIDDLE = 2.2;
+const RETRY_MILLISECONDS = 500;
 
 interface Press {
   readonly button: string;
@@ -33,7 +34,14 @@ export function ThymioFace({ robot }: { robot: RobotPiece }): VNode {
   const held = useRef<string | undefined>(undefined);
   /** In order, so that no release overtakes its press. */
   const send = (press: Press): void => {
-    queue.current = queue.current.then(() => sendPress(path, press)).catch(showFailure);
+    queue.current = queue.current
+      .then(() => sendPress(path, press))
+      .catch((error: unknown) => {
+        showFailure(error);
+        // A program may drive for as long as the button is held, so a release must get through.
+        if (press.pressed === false && !(error instanceof Refused))
+          setTimeout(() => held.current !== press.button && send(press), RETRY_MILLISECONDS);
+      });
   };
   const letGo = (): void => {
     if (held.current) send({ button: held.current, pressed: false });
