@@ -2,6 +2,7 @@ import type { BridgeRobot } from '../../bridge/robot.js';
 import { sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
 import { isLocated } from '../homing/journey.js';
+import { stopPrograms } from '../match/entrants.js';
 import type { Session } from '../session.js';
 import type { TrialPlayer } from './player.js';
 import type { TrialResult } from './trial.js';
@@ -41,7 +42,9 @@ export async function playOnRobots(
   await bringHome(session);
 }
 
-async function bringHome({ homing, clock }: Session): Promise<void> {
+async function bringHome({ homing, programs, clock }: Session): Promise<void> {
+  // A restart tries a virtual robot's failed program again, which would drive into the way.
+  stopPrograms(programs);
   homing.start();
   while (homing.isUnderWay) await sleep(clock, POLL_PERIOD);
   const reasons = homing.state().flatMap(({ reason }) => reason ?? []);
