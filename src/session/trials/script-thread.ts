@@ -67,6 +67,8 @@ export class ScriptThread {
       reason: robot === culprit ? reason : `while it drove ${culprit}, ${reason}`,
     }));
     this.#deliver(this.#breakdown);
+    // The trial goes on, and a loop without end would keep a core from it.
+    void this.#worker.terminate();
     return this.#breakdown;
   }
 }
