@@ -13,11 +13,9 @@ export function rewindEntrants(programs: AsebaTargets): AsebaTarget[] {
   return entrants;
 }
 
-/** Starts them from their beginning, all in this tick, and gives them. */
-export function startEntrants(programs: AsebaTargets): AsebaTarget[] {
-  const entrants = rewindEntrants(programs);
-  for (const target of entrants) target.run(target.robot.reservation.lock?.client);
-  return entrants;
+/** Starts them from their beginning, all in this tick. */
+export function startEntrants(programs: AsebaTargets): void {
+  for (const target of rewindEntrants(programs)) target.run(target.robot.reservation.lock?.client);
 }
 
 /** They stay loaded, and a failed one keeps its reason. */

@@ -6,7 +6,7 @@ import type { ArenaEvent } from '../../bridge/state.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import type { MatchDescription } from '../../world/world.js';
-import type { AsebaTarget } from '../programs/target.js';
+import type { Ending } from '../programs/ending.js';
 import type { AsebaTargets } from '../programs/targets.js';
 import { Bout } from './bout.js';
 import { rewindEntrants, startEntrants, stopPrograms } from './entrants.js';
@@ -38,7 +38,8 @@ export class Referee {
   #bout: Bout | undefined;
   #result = UNDECIDED;
   #stepsToStart = 0;
-  #playing: readonly AsebaTarget[] = [];
+  /** How the programs had ended before this match, which counts for nothing in it. */
+  #earlierEndings = new Set<Ending | undefined>();
   #findInterruption: () => string | undefined = () => undefined;
 
   constructor(bridge: Bridge, programs: AsebaTargets) {
@@ -136,16 +137,18 @@ export class Referee {
     const interruption = this.#findInterruption();
     if (interruption) return this.#interrupt(interruption);
     if (this.phase === 'countdown') return void (--this.#stepsToStart === 0 && this.#begin());
-    for (const { ending, robot } of this.#playing)
-      if (ending?.kind === 'failed') this.forfeit(robot.name, ending.reason);
+    for (const { ending, robot } of this.#programs.all)
+      if (ending?.kind === 'failed' && !this.#earlierEndings.has(ending))
+        this.forfeit(robot.name, ending.reason);
     const verdict = this.#bout?.step();
     if (verdict) this.#finish(verdict);
   }
 
   /** The programs start under the hold, so that if one is refused, no robot has moved. */
   #begin(): void {
+    this.#earlierEndings = new Set(this.#programs.all.map(({ ending }) => ending));
     try {
-      this.#playing = startEntrants(this.#programs);
+      startEntrants(this.#programs);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return this.#interrupt(error.message);

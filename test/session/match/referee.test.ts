@@ -78,6 +78,22 @@ describe('the referee', () => {
     }
   });
 
+  it('counts the failure of a program that was loaded after the start, and none from before it', async () => {
+    const { session, referee, drive, match, clock } = await startSumo({});
+    const fail = (name) => {
+      load(session.programs.of(name), 'var zero\nzero = 1 / zero');
+      session.programs.of(name).run();
+    };
+    fail('A');
+    drive('A', 0);
+    referee.start(0);
+    await clock.advance(0.2);
+    assert.equal(match().phase, 'running');
+    fail('B');
+    await clock.advance(0.1);
+    assert.equal(match().winner, 'A');
+  });
+
   it('lets a client play a robot that once had a program', async () => {
     const { session, referee, drive, match, untilPhase } = await startSumo({});
     load(session.programs.of('A'), wheels(50));
