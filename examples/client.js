@@ -32,13 +32,15 @@ export async function connect(name, address) {
 /**
  * Drives the robot named on the command line until Ctrl-C, which closes the connection and so stops it.
  * A controller is a function from a getSensors reply to wheel speeds, [left, right] in cm/s.
+ * As in a trial, it also gets its robot's name and the seconds since it began.
  */
 export async function run(controller, name = process.argv[2] ?? 'Thymio-01') {
   const address = process.argv[3] ?? '127.0.0.1:44444';
   try {
     const request = await connect(name, address);
     while (true) {
-      const [leftSpeed, rightSpeed] = controller(await request({ cmd: 'getSensors' }));
+      const sensors = await request({ cmd: 'getSensors' });
+      const [leftSpeed, rightSpeed] = controller(sensors, { time: process.uptime(), robot: name });
       await request({ cmd: 'setSpeed', leftSpeed, rightSpeed });
       await sleep(PAUSE_MS);
     }

@@ -1,5 +1,7 @@
 // Sweeps the pucks of the world collect.json towards the end at which it started, one lane after another.
 //   robobridge run --world collect.json --program examples/collect.js --seeds 1-30
+//   node examples/collect.js Thymio-01 127.0.0.1:44444
+import { isMain, run } from './client.js';
 import { steerTowards } from './steering.js';
 
 const MIDDLE = 80;
@@ -36,3 +38,5 @@ export function createController(random = Math.random) {
     return steerTowards(sensors, goal, SPEED);
   };
 }
+
+if (isMain(import.meta)) await run(createController());

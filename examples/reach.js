@@ -1,5 +1,7 @@
 // Heads for the goal in the middle of the world reach.json, round the pillars.
 //   robobridge run --world reach.json --program examples/reach.js --seeds 1-30
+//   node examples/reach.js Thymio-01 127.0.0.1:44444
+import { isMain, run } from './client.js';
 import { steerTowards } from './steering.js';
 
 const GOAL = [100, 50];
@@ -26,3 +28,5 @@ export default function control(sensors, { time }) {
   if (time - blockedAt > 2 * DETOUR) side = 0;
   return steerTowards(sensors, GOAL, SPEED);
 }
+
+if (isMain(import.meta)) await run(control);

@@ -5,11 +5,10 @@ import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
-const SUMO = fileURLToPath(new URL('../../examples/sumo.js', import.meta.url));
 const OPEN_FLOOR = { angle: 0, groundSensorValues: [940, 940], proximitySensorValues: [0, 0, 0, 0, 0, 0, 0] };
 
-/** Runs the sumo example against a server that gives these replies and then hangs up. */
-async function runAgainst(replies) {
+/** Runs an example against a server that gives these replies and then hangs up. */
+async function runAgainst(replies, example = 'sumo') {
   const requests = [];
   const server = createServer((socket) => {
     createInterface({ input: socket }).on('line', (line) => {
@@ -19,7 +18,8 @@ async function runAgainst(replies) {
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const args = [SUMO, 'Thymio-02', `127.0.0.1:${server.address().port}`];
+  const path = fileURLToPath(new URL(`../../examples/${example}.js`, import.meta.url));
+  const args = [path, 'Thymio-02', `127.0.0.1:${server.address().port}`];
   const ending = await new Promise((resolve) => {
     execFile(process.execPath, args, (error, stdout, stderr) => resolve({ status: error?.code, stderr }));
   });
@@ -38,6 +38,13 @@ describe('the example client', () => {
     ]);
     assert.equal(status, 1);
     assert.match(stderr, /^Thymio-02 at .*: the server closed the connection\n$/);
+  });
+
+  it('plays the samples of matches too, which ask for the time', async () => {
+    for (const example of ['reach', 'collect']) {
+      const { requests } = await runAgainst([{ type: 'thymio2' }, { ...OPEN_FLOOR, pos: [20, 50] }], example);
+      assert.ok(requests[2]?.leftSpeed > 0, example);
+    }
   });
 
   it('leaves a robot of another type alone', async () => {
