@@ -43,7 +43,7 @@ describe('the example client', () => {
   it('plays the samples of matches too, which ask for the time', async () => {
     for (const example of ['reach', 'collect']) {
       const { requests } = await runAgainst([{ type: 'thymio2' }, { ...OPEN_FLOOR, pos: [20, 50] }], example);
-      assert.ok(requests[2]?.leftSpeed > 0, example);
+      assert.ok(requests[2]?.leftSpeed + requests[2]?.rightSpeed > 0, example);
     }
   });
 
