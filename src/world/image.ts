@@ -4,6 +4,7 @@ import type { PNG } from 'pngjs';
 import { InputError, messageOf } from '../support/errors.js';
 import { MEGABYTE, readBytes } from '../support/files.js';
 import { turnUpright } from './exif.js';
+import { countGifPixels } from './gif.js';
 import { readJpegHeader } from './jpeg.js';
 import { decodeNetpbm, readNetpbmHeader } from './netpbm.js';
 import { drawSvg, shrinkJpeg } from './svg.js';
@@ -124,17 +125,10 @@ function readGif(bytes: Buffer): Image {
   const { width, height } = reader;
   const frame = reader.frameInfo(0);
   checkSize(Math.max(width, frame.width), Math.max(height, frame.height));
-  const data = new Uint8Array(width * height * 4);
-  // omggif reports damaged pixels only by printing on standard output, and would go on with a wrong floor.
-  const { log } = console;
-  console.log = (): never => {
+  if (countGifPixels(bytes, frame.data_offset) !== frame.width * frame.height)
     throw new Error('its pixels are damaged');
-  };
-  try {
-    reader.decodeAndBlitFrameRGBA(0, data);
-  } finally {
-    console.log = log;
-  }
+  const data = new Uint8Array(width * height * 4);
+  reader.decodeAndBlitFrameRGBA(0, data);
   if (frame.transparent_index !== null && frame.palette_offset !== null) {
     const at = frame.palette_offset + 3 * frame.transparent_index;
     revealTransparent(data, bytes.subarray(at, at + 3));

@@ -236,6 +236,16 @@ describe('a ground image', () => {
     assert.throws(() => read('RIFF....WEBP'), /its format is unknown. Save it as PNG/);
   });
 
+  it('is read from a GIF whose codes fill their table several times', () => {
+    const [bytes, side] = [Buffer.alloc(60_000), 200];
+    const writer = new GifWriter(bytes, side, side, {
+      palette: Array.from({ length: 256 }, (_, red) => red << 16),
+    });
+    const reds = Array.from({ length: side * side }, (_, at) => Math.floor(at ** 1.5) % 256);
+    writer.addFrame(0, 0, side, side, reds);
+    assert.deepEqual([...read(bytes.subarray(0, writer.end())).data.filter((_, at) => at % 4 === 0)], reds);
+  });
+
   it('is whole or refused, however it is damaged', () => {
     const files = fc.constantFrom(...Object.values({ ...IN_COLOR, ...IN_GREY }));
     const check = (bytes, at, byte) => {
