@@ -332,6 +332,16 @@ describe('a marker that does not move as its robot’s wheels do', () => {
     });
   }
 
+  it('is noticed in short moves too, though a late camera would explain the start of each', async () => {
+    const { rig } = await underCamera({ camera: { falsify: () => ({ x: 100, y: 30, angle: 0 }) } });
+    for (let move = 0; move < 3; move++) {
+      await insist(rig, 1.5);
+      rig.drive('R', 0);
+      await rig.clock.advance(2);
+    }
+    assert.equal(rig.state('R').limit, 'marker mismatch');
+  });
+
   it('is noticed when another robot turns up on the port', async () => {
     const { rig, camera, chassis } = await underCamera();
     await insist(rig, 7);

@@ -106,13 +106,15 @@ describe('devices and robots', () => {
   });
 
   it('leave out a device that turns out to be one too many, and say so', async () => {
-    const { start, addresses, log } = lab(['/a', '/b'], {
+    const { start, addresses, log, cables, clock } = lab(['/a', '/b'], {
       '/a': [new EmulatedEpuck()],
       '/b': [new EmulatedEpuck()],
     });
     await start();
     assert.deepEqual(addresses(), [null, null, '/a', null]);
     assert.match(log.lines.at(-1), /^error: \/b: there are more devices than robots of the type epuck/);
+    await clock.advance(1);
+    assert.doesNotThrow(() => cables['/b'].open(), 'its port is free again');
   });
 
   it('keep Thymios behind one lossy dongle apart', async () => {
