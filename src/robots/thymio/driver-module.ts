@@ -3,7 +3,8 @@ import type { Bus, DriverModule } from '../devices/driver-module.js';
 import { loadProfile, type Profile } from '../devices/profile.js';
 import { profileByUsbId } from '../devices/recognition.js';
 import { AsebaBus, CABLED_NODE } from './driver/bus.js';
-import { connectThymio, stopThymios } from './driver/connect.js';
+import { connectThymio } from './driver/connect.js';
+import { stopThymios } from './driver/stop.js';
 import { THYMIO_MODEL } from './model.js';
 
 const MOBSYA = '0617';
