@@ -31,8 +31,8 @@ interface Timer {
 
 /** Joins a Thymio's variables to its hardware, and raises its local events. */
 export class Board {
-  /** Whether buttons, taps, noises and the like raise their events. Their variables change either way. */
-  raisesInputEvents = true;
+  /** Until then buttons, taps, noises and the like change their variables, but raise no events. */
+  programHasBegun = true;
   readonly #peripherals: Peripherals;
   readonly #loop: MainLoop;
   readonly #views = new Map<string, Int16Array>();
@@ -99,7 +99,7 @@ export class Board {
   }
 
   raise(event: string): void {
-    if (this.raisesInputEvents) this.#loop.raise(this.#loop.bitOf(event));
+    if (this.programHasBegun) this.#loop.raise(this.#loop.bitOf(event));
   }
 
   /** Every event's period begins now. */

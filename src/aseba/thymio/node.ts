@@ -110,6 +110,11 @@ export class ThymioNode {
     return this.#vm.active ? this.#vm.pc : undefined;
   }
 
+  /** A program that has not begun has yet to reach the breakpoint on its first instruction. */
+  get hasReachedBreakpoint(): boolean {
+    return this.#board.programHasBegun && this.#vm.isPausedAtBreakpoint;
+  }
+
   /** A firmware variable's words, live. */
   variable(name: string): Int16Array {
     const words = this.#board.view(name);
@@ -136,7 +141,7 @@ export class ThymioNode {
    * before its program starts raises no event, or a press while it is put on its mark would count at the go.
    */
   rewind(seed: number): void {
-    this.#board.raisesInputEvents = false;
+    this.#board.programHasBegun = false;
     this.#peripherals.randomState = seed & 0xffff;
     this.#board.restartClock();
     this.#loop.refill();
@@ -227,7 +232,7 @@ export class ThymioNode {
 
   #obey(command: Command): void {
     const vm = this.#vm;
-    if (command.type === 'run' || command.type === 'step') this.#board.raisesInputEvents = true;
+    if (command.type === 'run' || command.type === 'step') this.#board.programHasBegun = true;
     switch (command.type) {
       case 'writeBytecode':
         return vm.attempt(() => {

@@ -33,11 +33,15 @@ export class Vm<Context extends NativeContext> {
     this.variables = this.#processor.variables;
   }
 
-  /** Whether a handler has begun and not ended. */
   get pc(): number {
     return this.#processor.pc;
   }
 
+  get isPausedAtBreakpoint(): boolean {
+    return this.active && this.#stepMode && this.#breakpoints.has(this.pc);
+  }
+
+  /** Whether a handler has begun and not ended. */
   get active(): boolean {
     return this.#processor.active;
   }

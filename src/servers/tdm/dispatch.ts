@@ -79,8 +79,7 @@ export class Dispatcher {
       throw new NotYours(`${quote(node.name)} is not locked by this client. Lock it first.`);
     }
     if (request.type === 'unlock') return void node.unlock();
-    // Any request from the holder puts the command timeout off.
-    node.debug.position(client);
+    node.target.hearFrom(client);
     return carryOut(request, node, client);
   }
 

@@ -99,7 +99,7 @@ export class DeviceManager {
     if (this.#polls % POLLS_PER_PROBE === 0) this.#probe();
     if (this.#polls % POLLS_PER_PING === 0)
       for (const client of this.#clients.keys()) client.send({ type: 'ping' });
-    for (const node of this.#roster.nodes) node.watchers.poll();
+    for (const node of this.#roster.nodes) node.poll(this.context.bridge.options);
   }
 
   /** A laptop that is closed does not hang up. */

@@ -1,5 +1,7 @@
 import type { CompiledProgram } from '../../aseba/compiler/compile.js';
 import type { Message as AsebaMessage } from '../../aseba/messages.js';
+import { explainHalt, type HaltReason } from '../../bridge/reasons.js';
+import type { BridgeSettings } from '../../bridge/settings.js';
 import type { AsebaTarget } from '../../session/programs/target.js';
 import type { Connection } from './connection.js';
 import { Debugger } from './debugger.js';
@@ -17,7 +19,8 @@ export class TdmNode {
   #lock: { readonly holder: Connection; readonly unlock: () => void } | undefined;
   /** Who unlocked the robot and left its program running. */
   #leaver: { readonly client: Connection; readonly program: CompiledProgram | undefined } | undefined;
-  readonly #hear = (message: AsebaMessage): void => this.watchers.hear(message);
+  #haltSeen: HaltReason | undefined;
+  readonly #hear = (message: AsebaMessage): void => this.watchers.hear(message, this.holder);
 
   /** `onChange` comes when a lock was taken away. */
   constructor(
@@ -45,7 +48,7 @@ export class TdmNode {
 
   /** Whose silence must stop this robot. */
   get responsible(): Connection | undefined {
-    if (!this.#hasProgram || this.#leaver?.program !== this.target.program) this.#leaver = undefined;
+    if (!this.target.isActive || this.#leaver?.program !== this.target.program) this.#leaver = undefined;
     return this.holder ?? this.#leaver?.client;
   }
 
@@ -70,7 +73,7 @@ export class TdmNode {
       this.explain(holder, `${this.name} is no longer yours: ${reason}.`);
       this.onChange();
     };
-    this.#lock = { holder, unlock: this.target.robot.lock({ client: holder, onLost }, this.#hasProgram) };
+    this.#lock = { holder, unlock: this.target.robot.lock({ client: holder, onLost }, this.target.isActive) };
     this.#leaver = undefined;
   }
 
@@ -89,7 +92,7 @@ export class TdmNode {
     const { target } = this;
     if (!this.isPhysical || !target.robot.controller) return false;
     target.forget(connection);
-    if (this.#hasProgram) target.stop();
+    if (target.isActive) target.stop();
     return true;
   }
 
@@ -101,6 +104,15 @@ export class TdmNode {
     if (this.#leaver?.client === connection) this.#leaver = undefined;
     this.watchers.remove(connection);
     this.target.forget(connection);
+  }
+
+  /** Tells the watchers what is new, and the holder why the robot was stopped for safety. */
+  poll(settings: BridgeSettings): void {
+    const { haltReason } = this.target.robot;
+    const cause = haltReason && haltReason !== this.#haltSeen && explainHalt(haltReason, settings);
+    this.#haltSeen = haltReason;
+    if (cause && this.holder) this.explain(this.holder, `${this.name} was stopped: ${cause}.`);
+    this.watchers.poll();
   }
 
   /** An error's code says little, so its reason goes with the state, which is where the tools show text. */
@@ -120,10 +132,6 @@ export class TdmNode {
   }
 
   get #isDrivenByOthers(): boolean {
-    return this.target.robot.controller?.yields === false && !this.#hasProgram;
-  }
-
-  get #hasProgram(): boolean {
-    return this.target.state === 'running' || this.target.state === 'paused';
+    return this.target.robot.controller?.yields === false && !this.target.isActive;
   }
 }

@@ -117,7 +117,7 @@ function sendEvents(
     if (size === undefined) throw new BadValue(`There is no event ${quote(named.name)}. Register it first.`);
     return { type: 'userEvent', id, args: sized(named, size) } as const;
   });
-  for (const message of messages) if (message.id >= 0) debug.tell(message, client);
+  for (const message of messages) if (message.id >= 0) debug.sendEvent(message, client);
 }
 
 function sized(named: NamedValue, size: number): number[] {
@@ -133,23 +133,19 @@ function obey(number: number, { target, debug, isPhysical }: TdmNode, client: Co
   switch (command) {
     case 'stop':
     case 'run':
-    case 'pause':
     case 'reset':
       return target[command](client);
+    case 'pause':
     case 'step':
-      return debug.tell({ type: 'step' }, client);
     case 'stepLine':
-      return debug.stepLine(client);
+      return debug[command](client);
     case 'reboot':
       if (!isPhysical) return debug.tell({ type: 'reboot' }, client);
       throw new Refusal('robobridge does not restart a real robot. Use its centre button.');
     case 'sleep':
       throw new Refusal('robobridge does not switch a robot off. Stop its program instead.');
     case 'writeFlash':
-      if (!isPhysical) return debug.tell({ type: 'writeBytecode' }, client);
-      throw new Refusal(
-        'robobridge never writes a real robot’s flash. Connect to the robot directly for that.',
-      );
+      throw new Refusal('robobridge never writes a robot’s flash. Connect to a real one directly for that.');
     default:
       throw new Refusal(`There is no command ${number}.`);
   }

@@ -73,8 +73,8 @@ export class Watchers {
 
   tell(flag: number, message: Message): void {
     let frame: Uint8Array | undefined;
-    for (const [connection, { node, group }] of this.#flags)
-      if ((node | group) & flag) connection.send((frame ??= encode(message)));
+    for (const [connection, flags] of this.#flags)
+      if (watches(flags, flag)) connection.send((frame ??= encode(message)));
   }
 
   poll(): void {
@@ -91,8 +91,8 @@ export class Watchers {
     this.#stateShown = shown;
   }
 
-  /** Passes on what the robot says. */
-  hear(message: AsebaMessage): void {
+  /** Passes on what the robot says. Its holder learns why the program has ended even without watching. */
+  hear(message: AsebaMessage, holder: Connection | undefined): void {
     if (message.type === 'userEvent' && this.#isWatched(Watch.events)) {
       const name = (this.target.program ?? this.group).events[message.id]?.name;
       const value = message.args.length > 0 ? encodeWords(message.args) : NO_VALUE;
@@ -105,43 +105,26 @@ export class Watchers {
         });
     }
     const [fault, text = ''] = FAULTS[message.type] ?? [];
-    if (fault === undefined || !('pc' in message) || !this.#isWatched(Watch.state)) return;
-    const state = fault === Fault.killed ? this.#runState : RunState.stopped;
-    const details = {
-      line: this.debug.lineAt(message.pc),
-      fault,
-      text: 'text' in message ? message.text : text,
-    };
-    this.tell(Watch.state, { type: 'state', node: this.id, state, ...details });
+    if (fault === undefined || !('pc' in message)) return;
+    const line = this.debug.lineAt(message.pc);
+    const news = { ...this.stateMessage(), line, fault, text: 'text' in message ? message.text : text };
+    this.tell(Watch.state, news);
+    if (holder && fault !== Fault.killed && !watches(this.#flags.get(holder), Watch.state)) holder.send(news);
   }
 
   stateMessage(): MessageOf<'state'> {
-    const state = this.#runState;
-    const pc = state === RunState.paused ? this.debug.position(this.#observer) : undefined;
-    return {
-      type: 'state',
-      node: this.id,
-      state,
-      line: this.debug.lineAt(pc ?? 0),
-      fault: Fault.none,
-      text: '',
-    };
-  }
-
-  get #runState(): number {
-    const { state } = this.target;
-    return state === 'running' || state === 'paused' ? RunState[state] : RunState.stopped;
+    const state = RunState[this.target.state === 'none' ? 'stopped' : this.target.state];
+    return { type: 'state', node: this.id, state, line: this.debug.line, fault: Fault.none, text: '' };
   }
 
   #isWatched(flag: number): boolean {
-    for (const { node, group } of this.#flags.values()) if ((node | group) & flag) return true;
+    for (const flags of this.#flags.values()) if (watches(flags, flag)) return true;
     return false;
   }
 
   #pollVariables(isWanted: number): void {
     if (!isWanted && !this.#isWatched(Watch.variables)) return;
-    // A robot that nobody asks anything does not read its sensors.
-    this.debug.position(this.#observer);
+    this.target.hearFrom(this.#observer);
     const before = this.#variables;
     const now = (this.#variables = this.target.variables());
     const changed = [...before.keys()].filter((name) => !now.has(name));
@@ -161,4 +144,8 @@ export class Watchers {
     });
     return { type: 'variables', node: this.id, values, time: Date.now() };
   }
+}
+
+function watches(flags: Flags | undefined, flag: number): boolean {
+  return flags !== undefined && ((flags.node | flags.group) & flag) !== 0;
 }

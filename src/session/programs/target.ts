@@ -93,6 +93,11 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     return this.#runtime ? this.#current().state : 'none';
   }
 
+  /** Whether a program is running or paused, and so holds the robot. */
+  get isActive(): boolean {
+    return this.state === 'running' || this.state === 'paused';
+  }
+
   get ending(): Ending | undefined {
     return this.#runtime?.ending;
   }
@@ -117,8 +122,10 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
 
   /** A paused program goes on, and a stopped one starts from its beginning. */
   run(client?: Client): void {
-    if (this.state !== 'paused' && this.state !== 'running') this.reset(client);
-    this.#command('run', client);
+    if (!this.isActive) this.reset(client);
+    // The firmware would stop at the same breakpoint again at once.
+    else if (this.#current().node.hasReachedBreakpoint) this.#command('step', client);
+    if (this.isActive) this.#command('run', client);
   }
 
   pause(client?: Client): void {
@@ -195,11 +202,16 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
   /** Takes any Aseba message. A robot that is offline answers no query. */
   receive(message: Message, client: Client): void {
     if ('target' in message && message.target !== this.#nodeId) return;
+    this.hearFrom(client);
+    if (this.isOnline || !isQuery(message)) this.#take(message, client);
+  }
+
+  /** Puts the client's command timeout off, and keeps the sensors' variables fresh until it is forgotten. */
+  hearFrom(client: Client): void {
     this.#clients.add(client);
     this.#control.noteAlive(client);
     if (!this.needsSteps) this.#freshMemory();
     this.#settle(this.#current());
-    if (this.isOnline || !isQuery(message)) this.#take(message, client);
   }
 
   /** A program runs on without its loader, but wheels that a client drove by hand stop. */
@@ -244,7 +256,7 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     this.#runtime?.inputs.follow(undefined);
   }
 
-  #command(type: 'run' | 'pause', client: Client | undefined): void {
+  #command(type: 'run' | 'pause' | 'step', client: Client | undefined): void {
     this.#take({ type, source: HOST_ID, target: this.#nodeId }, client);
     if (type === 'run') this.#settleStart(this.#current());
   }

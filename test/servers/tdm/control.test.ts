@@ -69,8 +69,10 @@ describe('a lock of the device manager', () => {
   });
 
   it('gives way to the emergency stop, and nothing moves again by itself', async () => {
-    const { lab, robot } = await driving();
+    const { lab, client, robot } = await driving();
     lab.bridge.stop();
+    // Scratch, VPL3 and Blockly do not watch the state.
+    await client.until(() => /ended: emergency stop/.test(lastText(robot)));
     assert.match((await robot.load(DRIVE)).message, /emergency stop/);
     assert.equal((await robot.command('run')).type, 'error');
     assert.equal((await robot.set({ 'motor.left.target': 100 })).type, 'error');
@@ -83,7 +85,8 @@ describe('a lock of the device manager', () => {
 
   it('lets the command timeout stop wheels that were set by hand, unless requests keep coming', async () => {
     const lab = await serve({ commandTimeout: 1 });
-    const robot = (await lab.client()).robot('Real');
+    const client = await lab.client();
+    const robot = client.robot('Real');
     await succeed(robot.lock(), robot.watch(Watch.variables), robot.set({ 'motor.left.target': 100 }));
     for (let count = 0; count < 4; count++) {
       await lab.clock.advance(0.5);
@@ -92,6 +95,18 @@ describe('a lock of the device manager', () => {
     assert.ok(lab.drives('Real'));
     await lab.clock.advance(1.3);
     assert.ok(!lab.drives('Real'));
+    await client.until(() => /Real was stopped: .* raise --command-timeout/.test(lastText(robot)));
+  });
+
+  it('is watched without a word to the robot’s Aseba clients', async () => {
+    const lab = await serve();
+    const robot = (await lab.client()).robot('Virtual');
+    await succeed(robot.lock(), robot.load(DRIVE));
+    const said = [];
+    lab.session.programs.of('Virtual').on('message', (message) => said.push(message));
+    await succeed(robot.watch(Watch.variables | Watch.state), robot.check(''));
+    await lab.clock.advance(0.5);
+    assert.deepEqual(said, []);
   });
 
   it('stops a real robot when its holder hangs up, and leaves a virtual one to its program', async () => {

@@ -43,6 +43,38 @@ describe('the device manager with bad requests', () => {
     lab.logged(/does not update firmware/);
   });
 
+  it('refuses an event, a step or a pause that would do nothing, and says why', async () => {
+    const lab = await serve();
+    const client = await lab.client();
+    const robot = client.robot('Virtual');
+    const requests = {
+      event: () => robot.emit({ go: null }),
+      step: () => robot.command('step'),
+      stepLine: () => robot.command('stepLine'),
+      pause: () => robot.command('pause'),
+    };
+    async function assertRefused(names, reason) {
+      for (const name of names) {
+        client.heard = [];
+        assert.equal((await requests[name]()).type, 'error', name);
+        assert.match((await client.until(() => robot.states()[0])).text, reason);
+      }
+    }
+    await succeed(robot.lock(), robot.register({ go: 0 }));
+    await assertRefused(Object.keys(requests), /has no program/);
+    await succeed(robot.load(`var a = 1 onevent go ${DRIVE}`));
+    await assertRefused(['event'], /paused in the midst of a handler/);
+    await succeed(robot.command('run'));
+    await assertRefused(['step', 'stepLine'], /Pause it/);
+    await succeed(robot.command('pause'));
+    await assertRefused(['step', 'stepLine'], /waits for an event/);
+    await succeed(requests.event(), requests.step());
+    lab.bridge.stop();
+    lab.bridge.resume();
+    await succeed(robot.check(''));
+    await assertRefused(Object.keys(requests), /has ended: emergency stop\. Run it again/);
+  });
+
   it('takes messages that come a byte at a time, and skips one that it does not know', async () => {
     const client = await (await serve()).client();
     const ping = Buffer.from(encode({ type: 'ping' }));

@@ -102,7 +102,7 @@ for (const name of ['Virtual', 'Real']) {
       assert.deepEqual(robot.statuses(), [2, 4]);
     });
 
-    it('VPL3: a check does not disturb the program, and flash is written only on a virtual robot', async () => {
+    it('VPL3: a check does not disturb the program, and saving on the robot is refused', async () => {
       const { lab, client, robot } = await connect(WEB_APP);
       const events = { trace: 1, user: 1 };
       const program = `${DRIVE} onevent prox emit trace 1`;
@@ -115,9 +115,9 @@ for (const name of ['Virtual', 'Real']) {
       assert.ok(lab.drives(name));
 
       await succeed(robot.load(program));
-      assert.equal((await robot.command('writeFlash')).type, name === 'Real' ? 'error' : 'done');
-      if (name === 'Real')
-        await client.until(() => /never writes a real robot’s flash/.test(robot.states().at(-1)?.text));
+      assert.equal((await robot.command('writeFlash')).type, 'error');
+      await client.until(() => /never writes a robot’s flash/.test(robot.states().at(-1)?.text));
+      assert.equal(lab.session.programs.of(name).state, 'paused');
     });
 
     it('Blockly: its source reaches a later Studio', async () => {
@@ -190,6 +190,27 @@ for (const name of ['Virtual', 'Real']) {
       await succeed(robot.load('var b'), robot.set({ LIMIT: null }, robot.group));
       await client.until(() => robot.variables().a.length === 0 && robot.variables().b);
       assert.deepEqual(robot.constants(), { LIMIT: [] });
+    });
+
+    it('Studio: a run goes on from a breakpoint, and stops at one on the first line', async () => {
+      const { lab, robot } = await connect();
+      const target = lab.session.programs.of(name);
+      await succeed(robot.lock(), robot.load('var a = 1\nwhile a < 3 do\na++\nend'));
+      await robot.breakAt(1, 3);
+      const seen = [];
+      for (let runs = 0; runs < 4; runs++) {
+        await succeed(robot.command('run'));
+        seen.push(`${target.state} ${target.read('a')}`);
+      }
+      assert.deepEqual(seen, ['paused 0', 'paused 1', 'paused 2', 'running 3']);
+    });
+
+    it('Studio: the line of a fault stays marked', async () => {
+      const { client, robot } = await connect();
+      await succeed(robot.watch(Watch.state));
+      await robot.run('var a\na = 1 / a');
+      await client.until(() => robot.states().some(({ fault }) => fault) && !robot.states().at(-1).fault);
+      assert.deepEqual([robot.states().at(-1).state, robot.states().at(-1).line], [0, 2]);
     });
 
     it('Studio: an .aesl file replaces the events, the constants and the source, and loads nothing', async () => {
