@@ -28,8 +28,11 @@ export function carryOut(order: Order, node: TdmNode, client: Connection): Messa
   switch (order.type) {
     case 'compile':
       if (order.language === Language.source) return compileSource(order, node, client);
-      if (order.language === Language.aesl) return void openFile(order.program, node);
-      throw new Refusal(`There is no language ${order.language}. Send Aseba source, or an .aesl file.`);
+      if (order.language !== Language.aesl)
+        throw new Refusal(`There is no language ${order.language}. Send Aseba source, or an .aesl file.`);
+      // Studio opens a file with the group's id, which loads nothing.
+      if (order.node === group.id) return void openFile(order.program, node);
+      return compileSource({ ...order, program: openFile(order.program, node) }, node, client);
     case 'setVariables':
       if (order.node === group.id) watchers.tell(Watch.constants, group.changeConstants(order.values));
       else setVariables(order.values, node, client);
@@ -74,14 +77,15 @@ function compileSource(order: MessageOf<'compile'>, { target, group }: TdmNode, 
   };
 }
 
-/** Studio opens a file like this. It loads nothing. */
-function openFile(text: string, { name, target, group, watchers }: TdmNode): void {
+/** Takes over the file's events and constants, and gives this robot's source. */
+function openFile(text: string, { name, target, group, watchers }: TdmNode): string {
   const file = parseProgramFile(text);
   const { source } = chooseNode(file, { robot: { name, nodeId: target.nodeId } });
   watchers.tell(Watch.eventTable, group.replaceEvents(file.events));
   watchers.tell(Watch.constants, group.replaceConstants(file.constants));
   group.scratchpad = { text: source, language: Language.source };
   watchers.tell(Watch.scratchpads, group.scratchpadMessage());
+  return source;
 }
 
 /** All are checked before any is set, and neighbours go together, so that both wheels start at once. */

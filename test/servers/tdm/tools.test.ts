@@ -213,6 +213,14 @@ for (const name of ['Virtual', 'Real']) {
       assert.deepEqual([robot.states().at(-1).state, robot.states().at(-1).line], [0, 2]);
     });
 
+    it('the JavaScript library: an .aesl file for the node’s id takes the place of the last program', async () => {
+      const { lab, robot } = await connect();
+      const program = '<network><constant name="K" value="5"/><node name="x">var a = K</node></network>';
+      await succeed(robot.lock(), robot.load(DRIVE));
+      await succeed(robot.ask('compile', { language: 2, program, options: 2 }), robot.command('run'));
+      assert.deepEqual(lab.session.programs.of(name).variables().get('a'), [5]);
+    });
+
     it('Studio: an .aesl file replaces the events, the constants and the source, and loads nothing', async () => {
       const { lab, client, robot } = await connect();
       const program = `<network><event name="e" size="1"/><constant name="K" value="5"/><node name="x">${DRIVE}</node></network>`;
