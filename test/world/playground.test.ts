@@ -33,6 +33,12 @@ const zip = (files, level = 6) =>
       level,
     }),
   );
+const replacing = (bytes, old, text) => Buffer.from(bytes.toString('latin1').replaceAll(old, text), 'latin1');
+function withAccent(nameBytes) {
+  const standIn = '#'.repeat(nameBytes.length);
+  const files = { 'world.xml': SCENE.replace('floor', 'floôr'), [standIn]: FLOOR };
+  return replacing(zip(files), standIn, nameBytes);
+}
 const open = (content) => loadWorld(write({ 's.playground': content, 'floor.pgm': FLOOR }));
 const adding = (xml) => SCENE.replace('</aseba-playground>', `${xml}$&`);
 
@@ -86,6 +92,9 @@ describe('a Playground scene', () => {
       'a/Floor.PGM': FLOOR,
     }),
     'zipped under its own name': zip({ 'maze.playground': SCENE, 'floor.pgm': FLOOR }),
+    'zipped by a tool that does not mark its names as UTF-8': withAccent('flo\xc3\xb4r.pgm'),
+    'zipped on a Mac, which writes an accent after its letter': withAccent('floo\xcc\x82r.pgm'),
+    'zipped by Windows, in its old code page': withAccent('flo\x93r.pgm'),
     'saved on Windows': `\ufeff${SCENE.replace('floor.pgm', '.\\floor.pgm').replaceAll('\n', '\r\n')}`,
   })) {
     it(`is the same when ${title}`, () => {
@@ -122,6 +131,19 @@ describe('a Playground scene', () => {
     assert.deepEqual([world.robots.length, existsSync(trace)], [4, false]);
   });
 
+  it('names what is mistyped or out of place, which Playground passes over', () => {
+    for (const [xml, loss] of [
+      ['<wall l1="1" l2="1" angel="1"/>', 'the unknown attribute "angel" of <wall>'],
+      ['<area name="b"><point X="1"/></area>', 'the unknown attribute "X" of <point>'],
+      ['<wall l1="1" l2="1"><robot/></wall>', 'each <robot> inside <wall>'],
+      ['<point/>', 'each <point> inside <aseba-playground>'],
+      ['<world w="5" h="5"/>', 'every <world> but the first'],
+      ['<color name="tan" r="210" g="180" b="140"/>', 'what is above 1 in the colour "tan"'],
+    ]) {
+      assert.equal(open(adding(xml)).warnings[0]?.split('not carried over: ')[1], `${loss}.`);
+    }
+  });
+
   it('has a plain floor, and a warning, if its image is missing or unusable', () => {
     for (const [files, warning] of [
       [{ 's.playground': SCENE }, /floor.pgm does not exist/],
@@ -155,6 +177,8 @@ describe('a Playground scene', () => {
     [Buffer.from(SCENE, 'latin1'), /not UTF-8/],
     [SCENE.padEnd(2 ** 21), /the limit for a scene is 2 MB/],
     [understated, /"world.xml" unpacks to more than the limit of 2 MB/],
+    [replacing(zip({ 'world.xml': SCENE }, 0), 'x="30"', 'x="38"'), /"world.xml" is damaged or encrypted/],
+    [zip({ 'a.playground': zip({ 'world.xml': SCENE }) }), /holds the zipped scene "a.playground". Unpack/],
     [zip({ 'notes.txt': 'a' }), /holds no world.xml/],
     [zip({ 'a/world.xml': SCENE, 'b/world.xml': SCENE }), /several scenes/],
     [zip({ 'world.xml': SCENE }).subarray(0, 200), /this zip cannot be read/],

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { InputError } from '../../support/errors.js';
 import { MEGABYTE } from '../../support/files.js';
-import { printable } from '../../support/text.js';
+import { printable, quote } from '../../support/text.js';
 import { buildFromElements, type LoadedWorld } from '../build.js';
 import { WorldFiles, type ZippedGround } from '../files.js';
 import { LARGEST_IMAGE_FILE } from '../image.js';
@@ -25,7 +25,7 @@ export function isScene(bytes: Buffer): boolean {
 export function openScene(bytes: Buffer, path: string): LoadedWorld {
   const zip = isZip(bytes) ? new Zip(bytes, path) : undefined;
   const inZip = zip ? findScene(zip, path) : '';
-  const scene = zip ? readScene(zip.read(inZip, LARGEST_XML), `${path}/${inZip}`) : readScene(bytes, path);
+  const scene = zip ? unzipScene(zip, inZip, path) : readScene(bytes, path);
   const [world] = scene.all('world');
   if (!world)
     throw scene.fault(scene.root, 'there is no <world> in it. Add one, such as <world w="100" h="100"/>.');
@@ -43,6 +43,14 @@ export function openScene(bytes: Buffer, path: string): LoadedWorld {
     warn(`not carried over: ${shown}${losses.size > MOST_LOSSES_SHOWN ? '; and more' : ''}.`);
   }
   return { ...loaded, warnings: [...warnings, ...loaded.warnings] };
+}
+
+function unzipScene(zip: Zip, name: string, path: string): Scene {
+  const bytes = zip.read(name, LARGEST_XML);
+  if (!isZip(bytes)) return readScene(bytes, `${path}/${name}`);
+  throw new InputError(
+    printable(`${path}: this zip holds the zipped scene ${quote(name)}. Unpack it, and open that.`),
+  );
 }
 
 function readScene(bytes: Buffer, path: string): Scene {
@@ -66,14 +74,20 @@ function findScene(zip: Zip, path: string): string {
   throw new InputError(`${path}: this zip holds no world.xml, so it is not a Playground scene.`);
 }
 
-/** Letter case does not count, since it does not where most scenes are made. */
+/** Letter case does not count where most scenes are made. */
+const foldCase = (name: string): string => name.toLowerCase();
+/** Each zip tool writes what is outside ASCII in a way of its own, and few say which. */
+const keepAscii = (name: string): string => foldCase(name.replace(/\P{ASCII}+/gu, '?'));
+
+/** The file of that very name, or else the only one whose name is like it. */
 function unzipGround(zip: Zip, folder: string, name: string): ZippedGround | undefined {
-  const wanted = posix.join(folder, name).normalize();
-  const { names } = zip;
-  const found = names.includes(wanted)
-    ? wanted
-    : names.find((other) => other.toLowerCase() === wanted.toLowerCase());
-  return name && found ? { name, bytes: zip.read(found, LARGEST_IMAGE_FILE) } : undefined;
+  if (name === '') return undefined;
+  for (const fold of [String, foldCase, keepAscii]) {
+    const wanted = ['NFC', 'NFD'].map((form) => fold(posix.join(folder, name.normalize(form))));
+    const [found, another] = zip.names.filter((candidate) => wanted.includes(fold(candidate)));
+    if (found && !another) return { name, bytes: zip.read(found, LARGEST_IMAGE_FILE) };
+  }
+  return undefined;
 }
 
 /** Playground opens a scene whose image it cannot use, with a plain floor. */

@@ -13,7 +13,18 @@ const ROBOT_TYPES = new Map([
   ['thymio2', { type: 'thymio2', title: 'Thymio II' }],
   ['e-puck', { type: 'epuck', title: 'E-Puck' }],
 ]);
-const TRANSLATED = ['color', 'world', 'wall', 'cylinder', 'robot', 'door', 'area', 'activation'];
+/** The elements that are translated, with their attributes. */
+const ATTRIBUTES = new Map([
+  ['color', ['name', 'r', 'g', 'b']],
+  ['world', ['w', 'h', 'color', 'groundTexture', 'energyScoringSystemEnabled']],
+  ['wall', ['x', 'y', 'l1', 'l2', 'h', 'color', 'mass', 'angle']],
+  ['cylinder', ['x', 'y', 'r', 'h', 'color', 'mass']],
+  ['robot', ['type', 'name', 'x', 'y', 'angle', 'port', 'nodeId']],
+  ['door', ['name', 'closedX', 'closedY', 'openedX', 'openedY', 'l1', 'l2', 'h', 'color', 'moveDuration']],
+  ['area', ['name']],
+  ['point', ['x', 'y']],
+  ['activation', ['area', 'door', 'x', 'y', 'l1', 'l2']],
+]);
 const FOR_DISPLAY = ['author', 'thanks', 'description', 'externalLink', 'camera'];
 const ENERGY_GAME = 'the energy game and its feeders';
 const LOSS_OF_ELEMENT = new Map([
@@ -35,10 +46,8 @@ export class Translation {
     world: XmlElement,
     ground: string,
   ) {
-    for (const { name } of scene.children()) {
-      if (TRANSLATED.includes(name) || FOR_DISPLAY.includes(name)) continue;
-      this.losses.add(LOSS_OF_ELEMENT.get(name) ?? `the unknown element ${quote(name)}`);
-    }
+    this.#noteUnreadIn(scene.root);
+    if (scene.all('world').length > 1) this.losses.add('every <world> but the first');
     if (textOf(world, 'energyScoringSystemEnabled').toLowerCase() === 'true') this.losses.add(ENERGY_GAME);
 
     for (const [name, color] of this.#byName('color')) this.#addColor(name, color);
@@ -61,6 +70,24 @@ export class Translation {
     this.#addRobots();
   }
 
+  #noteUnreadIn(parent: XmlElement): void {
+    for (const element of this.scene.children(parent)) {
+      const { name, attributes } = element;
+      if (FOR_DISPLAY.includes(name)) continue;
+      const known = ATTRIBUTES.get(name);
+      const isInPlace = name === 'point' ? parent.name === 'area' : parent === this.scene.root;
+      if (!known) {
+        this.losses.add(LOSS_OF_ELEMENT.get(name) ?? `the unknown element ${quote(name)}`);
+      } else if (!isInPlace) {
+        this.losses.add(`each <${name}> inside <${parent.name}>`);
+      } else {
+        for (const attribute of Object.keys(attributes).filter((key) => !known.includes(key)))
+          this.losses.add(`the unknown attribute ${quote(attribute)} of <${name}>`);
+        this.#noteUnreadIn(element);
+      }
+    }
+  }
+
   #add(source: XmlElement, element: WrittenElement): void {
     this.sources.push(source);
     this.elements.push(element);
@@ -73,9 +100,9 @@ export class Translation {
 
   #addColor(name: string, color: XmlElement): void {
     if (name === '') return;
-    const [r, g, b] = ['r', 'g', 'b'].map((part) =>
-      Math.round(255 * clamp(this.scene.number(color, part), 0, 1)),
-    );
+    const parts = ['r', 'g', 'b'].map((part) => this.scene.number(color, part));
+    if (Math.max(...parts) > 1) this.losses.add(`what is above 1 in the colour ${quote(name)}`);
+    const [r, g, b] = parts.map((part) => Math.round(255 * clamp(part, 0, 1)));
     this.#colors.add(name);
     this.#add(color, { type: 'color', name, r, g, b });
   }

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { inflateRawSync } from 'node:zlib';
+import { crc32, inflateRawSync } from 'node:zlib';
 import { codeOf, InputError, messageOf } from '../../support/errors.js';
 import { MEGABYTE } from '../../support/files.js';
 import { printable, quote } from '../../support/text.js';
@@ -18,7 +18,7 @@ export class Zip {
   readonly #files = new Map<string, PackedFile>();
 
   constructor(
-    bytes: Buffer,
+    private readonly bytes: Buffer,
     private readonly path: string,
   ) {
     const { Unzip, UnzipPassThrough } = createRequire(import.meta.url)('fflate') as typeof import('fflate');
@@ -57,20 +57,33 @@ export class Zip {
     if (compression !== STORED && compression !== DEFLATED) {
       throw this.#damaged(`${quote(name)} is packed by another method than Deflate`);
     }
-    try {
-      if (compression === DEFLATED) return inflateRawSync(packed, { maxOutputLength: mostBytes });
-      if (packed.length <= mostBytes) return packed;
-    } catch (error) {
-      if (codeOf(error) !== 'ERR_BUFFER_TOO_LARGE')
-        throw this.#damaged(`${quote(name)} is damaged or encrypted`);
+    const content = compression === DEFLATED ? inflate(packed, mostBytes) : packed;
+    if (content === 'too large' || (content && content.length > mostBytes)) {
+      const reason = `${quote(name)} unpacks to more than the limit of ${mostBytes / MEGABYTE} MB.`;
+      throw new InputError(printable(`${this.path}: ${reason}`));
     }
-    const reason = `${quote(name)} unpacks to more than the limit of ${mostBytes / MEGABYTE} MB.`;
-    throw new InputError(printable(`${this.path}: ${reason}`));
+    if (content && this.#hasChecksumOf(content)) return content;
+    throw this.#damaged(`${quote(name)} is damaged or encrypted`);
+  }
+
+  /** fflate neither checks a file's checksum nor gives it out. A wrong one is hardly in the zip by chance. */
+  #hasChecksumOf(content: Buffer): boolean {
+    const checksum = Buffer.alloc(4);
+    checksum.writeUInt32LE(crc32(content));
+    return this.bytes.includes(checksum);
   }
 
   #damaged(reason: string): InputError {
     return new InputError(
       printable(`${this.path}: this zip cannot be read: ${reason}. Zip the scene again.`),
     );
+  }
+}
+
+function inflate(packed: Buffer, mostBytes: number): Buffer | 'too large' | undefined {
+  try {
+    return inflateRawSync(packed, { maxOutputLength: mostBytes });
+  } catch (error) {
+    return codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? 'too large' : undefined;
   }
 }
