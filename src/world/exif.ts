@@ -2,11 +2,18 @@ import type { Image } from './image.js';
 
 const ORIENTATION_TAG = 0x0112;
 const ENTRY_BYTES = 12;
+/** The tag should have two bytes, but some editors give it this type of four. */
+const LONG = 4;
+
+export function asksForTurn(exif: Uint8Array): boolean {
+  const orientation = orientationOf(exif);
+  return orientation >= 2 && orientation <= 8;
+}
 
 /** The image as viewers show it. A camera stores what its sensor saw, and notes how it was held. */
 export function turnUpright(image: Image, exif: Uint8Array): Image {
+  if (!asksForTurn(exif)) return image;
   const orientation = orientationOf(exif);
-  if (orientation < 2 || orientation > 8) return image;
   const isSideways = orientation >= 5;
   const startsAtRight = [2, 3, 7, 8].includes(orientation);
   const startsAtBottom = [3, 4, 6, 7].includes(orientation);
@@ -34,7 +41,9 @@ function orientationOf(tiff: Uint8Array): number {
   if (first > tiff.length) return 1;
   const end = Math.min(tiff.length, first + ENTRY_BYTES * view.getUint16(first - 2, isLittleEndian));
   for (let at = first; at + ENTRY_BYTES <= end; at += ENTRY_BYTES) {
-    if (view.getUint16(at, isLittleEndian) === ORIENTATION_TAG) return view.getUint16(at + 8, isLittleEndian);
+    if (view.getUint16(at, isLittleEndian) !== ORIENTATION_TAG) continue;
+    const isLong = view.getUint16(at + 2, isLittleEndian) === LONG;
+    return isLong ? view.getUint32(at + 8, isLittleEndian) : view.getUint16(at + 8, isLittleEndian);
   }
   return 1;
 }

@@ -14,7 +14,10 @@ export function drawSvg(bytes: Buffer, warn: (message: string) => void): Image {
   const svg = bytes[0] === 0x1f ? gunzipSync(bytes, { maxOutputLength: LARGEST_DRAWING }) : bytes;
   if (!svg.includes('<svg')) throw new Error('its format is unknown');
   const image = onWhite(render(svg));
-  if (/<text[\s>]/.test(svg.toString())) warn('is drawn without its text. Convert the text to paths.');
+  const text = svg.toString();
+  if (/<text[\s>]/.test(text)) warn('is drawn without its text. Convert the text to paths.');
+  if (/<image\s[^<>]*href\s*=\s*["'](?!\s*data:)/.test(text))
+    warn('is drawn without the pictures that it links to. Embed them.');
   return image;
 }
 

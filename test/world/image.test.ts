@@ -120,9 +120,9 @@ describe('a ground image', () => {
     const greyAt = (at) => 40 * (1 + Math.floor((at % 24) / 8) + 3 * Math.floor(at / 192));
     const data = Buffer.from(Array.from({ length: 24 * 16 * 4 }, (_, at) => greyAt(at >> 2)));
     const stored = encodeJpeg({ width: 24, height: 16, data }, 95).data;
-    function squaresWith(tiff) {
+    function squaresWith(tiff, fill = '') {
       const length = String.fromCharCode(8 + tiff.length);
-      const image = read(withSegment(stored, `\xff\xe1\0${length}Exif\0\0${tiff}`));
+      const image = read(withSegment(stored, `${fill}\xff\xe1\0${length}Exif\0\0${tiff}`));
       const eighths = (pixels) => [...Array(pixels / 8).keys()].map((square) => 8 * square + 4);
       const numberAt = (x, y) => Math.round(image.data[4 * (y * image.width + x)] / 40);
       const rows = eighths(image.height).map((y) => eighths(image.width).map((x) => numberAt(x, y)));
@@ -145,6 +145,24 @@ describe('a ground image', () => {
         assert.equal(squaresWith(`II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0${value}\0\0\0`), expected);
         assert.equal(squaresWith(`MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0${value}\0\0`), expected);
       });
+    });
+
+    it('is turned too if fill bytes come before the tag, or its value has four bytes', () => {
+      const start = 'MM\0*\0\0\0\x08\0\x01\x01\x12';
+      assert.equal(squaresWith(`${start}\0\x03\0\0\0\x01\0\x06\0\0`, '\xff\xff'), '41 52 63');
+      assert.equal(squaresWith(`${start}\0\x04\0\0\0\x01\0\0\0\x06`), '41 52 63');
+    });
+
+    it('lies as it is stored if it is a PNG, as in the first release, but with a warning', () => {
+      const warningsWith = (orientation) => {
+        const eXIf = `MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0${orientation}\0\0`;
+        const warnings = [];
+        writeFileSync(path, png({ colorType: 2, chunks: { eXIf } }, RGB_ROWS));
+        assert.deepEqual(pixelsOf(readImage(path, (warning) => warnings.push(warning))), COLORS);
+        return warnings.join();
+      };
+      assert.equal(warningsWith('\x01'), '');
+      assert.match(warningsWith('\x06'), /lies as it is stored/);
     });
 
     it("lies as it is stored if the tag is damaged, or is the thumbnail's", () => {
@@ -189,6 +207,18 @@ describe('a ground image', () => {
     assert.throws(() => read(Buffer.from(svg('<g>'))), { exitStatus: 2, message: /cannot be used: .*SVG/ });
   });
 
+  it('warns of a picture that an SVG only links to', () => {
+    const warningsWith = (href) => {
+      const names = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"';
+      const warnings = [];
+      writeFileSync(path, `<svg ${names} viewBox="0 0 1 99"><image width="1"\n xlink:href="${href}"/></svg>`);
+      readImage(path, (warning) => warnings.push(warning));
+      return warnings.join();
+    };
+    assert.match(warningsWith('mat.png'), /without the pictures that it links to/);
+    assert.equal(warningsWith(`data:image/png;base64,${IN_COLOR['PNG in RGB'].toString('base64')}`), '');
+  });
+
   it('gives back any PGM, though its first pixels look like white space or a comment', () => {
     const sample = fc.oneof(fc.constantFrom(10, 13, 32, 35), fc.nat(255));
     const check = (samples, end) => {
@@ -228,6 +258,7 @@ describe('a ground image', () => {
   it('is refused when it is cut short, empty or of another kind', () => {
     assert.throws(() => read(IN_COLOR['PNG in RGB'].subarray(0, 50)), /ends before its last pixel/);
     assert.throws(() => read(netpbm('P6 2 2 255\n', A)), /ends before its last pixel/);
+    assert.throws(() => read(jpeg().subarray(0, -4)), /damaged or cut off/);
     assert.throws(() => read(netpbm('P2 0 0 255\n')), InputError);
     const tallerThanItsPixels = gif({}, 4);
     tallerThanItsPixels.writeUInt16LE(4, tallerThanItsPixels.indexOf(',') + 7);
