@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { robotTypes } from '../robots/registry.js';
-import { typedNumber } from '../support/schema.js';
+import { typedChoice, typedNumber } from '../support/schema.js';
 
 /** One kilometre. */
 const LONGEST_LENGTH = 100_000;
@@ -41,10 +41,9 @@ const host = z
   });
 
 /** RobWorld ignores fields that it does not know, so people number and label its elements as they please. */
-const label = z
-  .preprocess((value) => (typeof value === 'number' ? String(value) : value), z.string().trim().max(200))
-  .optional();
-const zoneName = z.string().trim().min(1).max(200);
+const numberAsText = (value: unknown): unknown => (typeof value === 'number' ? String(value) : value);
+const label = z.preprocess(numberAsText, z.string().trim().max(200)).optional();
+const zoneName = z.preprocess(numberAsText, z.string().trim().min(1).max(200));
 
 const type = z.string();
 const id = label;
@@ -144,10 +143,7 @@ export const ELEMENT_SCHEMAS = {
   }),
   match: z.object({
     type,
-    rule: z.preprocess(
-      (value) => (typeof value === 'string' ? value.trim().toLowerCase() : value),
-      z.enum(['sumo', 'reach', 'collect', 'laps']),
-    ),
+    rule: typedChoice(['sumo', 'reach', 'collect', 'laps']),
     zone: zoneName.optional(),
     /** The zones of single robots, by the robot's name. */
     goals: z.record(z.string(), zoneName).optional(),

@@ -44,6 +44,15 @@ describe('a zone', () => {
   const zoneOf = (fields) => worldOf({ type: 'zone', ...fields }).zones[0];
   const holds = (zone, ...numbers) => pairs(...numbers).map(([x, y]) => zoneContains(zone, { x, y }));
 
+  it('may have a number for its name, as a body may', () => {
+    const lap = { type: 'match', rule: 'laps', zones: [2, '1'] };
+    const { match } = worldOf({ ...RING, name: 1 }, { ...RING, name: 2 }, lap);
+    assert.deepEqual(
+      match.zones.map(({ name }) => name),
+      ['2', '1'],
+    );
+  });
+
   it('is a circle about its x and y', () => {
     assert.deepEqual(holds(zoneOf(RING), 50, 87.9, 50, 88.1, 20, 20), [true, false, false]);
     assertNear(depthInZone(zoneOf(RING), { x: 50, y: 90 }), -2, 1e-9);
