@@ -2,9 +2,9 @@ import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { formatCell } from './cell.js';
 import { findRecordings } from './find-recordings.js';
-import { openFile } from './open-file.js';
+import { nothingRecorded, openFile } from './open-file.js';
 import { BEGINNING, RecordingReader } from './reader.js';
-import { nothingRecorded, unfinished } from './survey.js';
+import { unfinished } from './survey.js';
 import { type Cell, type Table, type TableName, TABLES } from './tables.js';
 
 /**

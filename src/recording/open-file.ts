@@ -1,5 +1,5 @@
 import { type FileHandle, open } from 'node:fs/promises';
-import { Opcode } from '@mcap/core';
+import { Opcode, type TypedMcapRecord } from '@mcap/core';
 import { z } from 'zod';
 import { InputError } from '../support/errors.js';
 import { sizeOfFile, unreadable } from '../support/files.js';
@@ -32,9 +32,12 @@ export async function openFile(path: string): Promise<OpenFile> {
     if (!(await hasMagicAt(file, 0))) {
       throw new InputError(`${path}: this is not an MCAP file. Name a file that --record wrote.`);
     }
-    const metadata = await readMetadata(file, size).catch(() => undefined);
+    const complete = size > MAGIC.length && (await hasMagicAt(file, size - MAGIC.length));
+    const first = await firstAfterHeader(file, size).catch(() => 'damaged' as const);
+    if (!first && !complete) throw nothingRecorded(path);
+    const isMetadata = first !== 'damaged' && first?.type === 'Metadata' && first.name === RUN_METADATA;
+    const metadata = isMetadata ? first.metadata : undefined;
     const timeline = readTimeline(path, metadata);
-    const complete = await hasMagicAt(file, size - MAGIC.length);
     return { path, file, size, complete, timeline, mark: metadata?.get('mark') ?? '' };
   } catch (error) {
     await file?.close();
@@ -42,16 +45,18 @@ export async function openFile(path: string): Promise<OpenFile> {
   }
 }
 
+export function nothingRecorded(path: string): InputError {
+  return new InputError(`${path}: this recording was cut off before its first moment, and holds nothing.`);
+}
+
 async function hasMagicAt(file: FileHandle, position: number): Promise<boolean> {
   const { buffer } = await file.read(Buffer.alloc(MAGIC.length), { position });
   return buffer.equals(MAGIC);
 }
 
-async function readMetadata(file: FileHandle, size: number): Promise<Map<string, string> | undefined> {
+async function firstAfterHeader(file: FileHandle, size: number): Promise<TypedMcapRecord | undefined> {
   for await (const raw of readRecords(file, MAGIC.length, size)) {
-    if (raw.opcode === Opcode.HEADER) continue;
-    const record = parseRecord(raw);
-    return record?.type === 'Metadata' && record.name === RUN_METADATA ? record.metadata : undefined;
+    if (raw.opcode !== Opcode.HEADER) return parseRecord(raw);
   }
   return undefined;
 }

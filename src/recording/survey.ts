@@ -1,6 +1,7 @@
 import { InputError } from '../support/errors.js';
 import { MEGABYTE } from '../support/files.js';
 import type { Log } from '../support/log.js';
+import { nothingRecorded } from './open-file.js';
 import { BEGINNING, type Mark, type Place, type RecordingReader, type Sample } from './reader.js';
 
 /** A seek reads about this much at most. */
@@ -73,8 +74,4 @@ class Flags<Flag> {
 
 export function unfinished(path: string): string {
   return `${path}: this recording was cut off, or is still being written. It is read as far as it goes.`;
-}
-
-export function nothingRecorded(path: string): InputError {
-  return new InputError(`${path}: this recording was cut off before its first moment, and holds nothing.`);
 }

@@ -70,7 +70,8 @@ describe('a recording that was cut off', () => {
 
   it('is refused when it holds no moment', async () => {
     const { bytes, starts } = await threeSeconds();
-    await assertRefused(fileOf(bytes.subarray(0, starts[0] + 100)), /before its first moment/);
+    for (const length of [8, 20, 60, starts[0] + 100])
+      await assertRefused(fileOf(bytes.subarray(0, length)), /before its first moment/);
   });
 });
 
