@@ -36,6 +36,11 @@ describe('the console', () => {
     );
   });
 
+  it('rounds the sum of its advances to a step, as the first release did', () => {
+    const { output } = type([...Array(5).fill('advance 3.337'), 'getState'], { world: twoRobots() });
+    assert.equal(JSON.parse(output[0]).time, 16.69);
+  });
+
   it('gives the same run for the same seed, however time is cut up and however often it reads', () => {
     const world = twoRobots();
     const endOf = (lines, seed) =>

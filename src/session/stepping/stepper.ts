@@ -21,17 +21,19 @@ export interface Stepper {
   leave(): void;
 }
 
-/** Turns seconds into the arena's steps, and carries the remainder over so that short times add up. */
+/** Turns seconds into the arena's steps, rounding only their sum so that short times add up. */
 export class StepCounter {
-  #remainder = 0;
+  #seconds = 0;
+  #steps = 0;
 
   stepsIn(seconds: number): number {
-    const steps = Math.max(0, Math.round((this.#remainder += seconds / STEP)));
-    this.#remainder -= steps;
-    return steps;
+    const before = this.#steps;
+    this.#seconds += seconds;
+    this.#steps = Math.round(this.#seconds / STEP);
+    return this.#steps - before;
   }
 
   reset(): void {
-    this.#remainder = 0;
+    this.#seconds = this.#steps = 0;
   }
 }
