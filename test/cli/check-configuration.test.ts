@@ -31,15 +31,17 @@ describe('robobridge check, with a configuration', () => {
       'good.json': '{ "version": 2, "extends": "thymio2", "trim": 0.01 }',
       'bad.json': '{ "version": 2, "extends": "thymio2", "trimm": 0.01 }',
       'markers.json': '{ "version": 1, "table": [] }',
+      'typo.json': '{ "version": 2, "extend": "thymio2", "trim": 0.01 }',
     };
     const folder = dirname(configFile({}, files));
-    const [good, bad, markers] = await Promise.all(
+    const [good, bad, markers, typo] = await Promise.all(
       Object.keys(files).map((name) => runRobobridge(['check', join(folder, name)])),
     );
     assert.deepEqual([good.status, bad.status, markers.status], [0, 2, 2]);
     assert.match(good.stdout, /good.json is a valid profile for the robot thymio2/);
     assert.match(bad.stderr, /unknown field "trimm". Did you mean "trim"/);
     assert.match(markers.stderr, /markers.json places markers/);
+    assert.match(typo.stderr, /profile: unknown field "extend". Did you mean "extends"/);
   });
 
   it('exits with 2 and the place of a mistake', async () => {

@@ -61,7 +61,7 @@ function kindOf(path: string): keyof typeof CHECKS {
   // One element of a world, which lacks its brackets.
   if (has('type')) return 'world';
   if (has('world', 'device')) return 'configuration';
-  if (has('extends', 'wheelScale')) return 'profile';
+  if (has('extends', 'protocol', 'wheelScale', 'trim', 'axle')) return 'profile';
   return has('table', 'robots', 'bodies') ? 'markers' : 'configuration';
 }
 
