@@ -196,6 +196,8 @@ export class BridgeRobot {
     if (this.model.ledCount === 0) throw new Refusal(`${name} has no LEDs, so it cannot blink.`, 'conflict');
     if (this.physical && !this.physical.device.driver)
       throw new Refusal(`${name} is not online, so it cannot blink. See "robobridge status".`, 'conflict');
+    if (this.physical?.device.driver?.lacksLeds)
+      throw new Refusal(`The firmware of ${name} cannot set LEDs. Drive it a little instead.`, 'conflict');
     this.lights.blink(this.#host.time);
     this.#host.attendTo(this);
   }

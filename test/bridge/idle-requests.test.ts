@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { startRig } from '../support/rig.js';
-import { thymio } from '../support/worlds.js';
+import { epuck, thymio } from '../support/worlds.js';
 
 const ELEMENTS = [
   thymio('R', 50, 100),
@@ -25,6 +25,9 @@ describe('a request that changes nothing', () => {
   it('is refused if a robot without LEDs is to blink', async () => {
     const { bridge } = await startRig(ELEMENTS);
     assert.throws(() => bridge.identify('M'), /has no LEDs/);
+    const real = { P: { query: '?profile=epuck2-ble', protocol: 'epuck2-ble' } };
+    const onBle = await startRig([epuck('P', 30, 30)], { real });
+    assert.throws(() => onBle.bridge.identify('P'), /firmware of "P" cannot set LEDs/);
   });
 });
 

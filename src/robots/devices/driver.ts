@@ -40,6 +40,8 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly description: string;
   /** False where samples carry the travel that was commanded, for want of counters. */
   readonly hasOdometry: boolean;
+  /** Its firmware has no command for them. */
+  readonly lacksLeds?: boolean;
   /** While this is true the robot has been halted for not answering, and any command would be dropped too. */
   readonly isSilent?: boolean;
   /** Where the robot has the buttons, sounds and card that Aseba programs use. */

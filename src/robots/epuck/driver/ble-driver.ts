@@ -28,6 +28,7 @@ export async function hearsBleFirmware(link: Link, clock: Clock): Promise<boolea
 export class BleDriver extends EpuckDriver {
   readonly description = 'e-puck2, BLE firmware';
   readonly hasOdometry = false;
+  readonly lacksLeds = true;
   protected readonly ready = true;
   #steps = AT_REST;
   #reckonedUntil = this.clock.now();
