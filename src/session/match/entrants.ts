@@ -20,6 +20,5 @@ export function startEntrants(programs: AsebaTargets): void {
 
 /** They stay loaded, and a failed one keeps its reason. */
 export function stopPrograms(programs: AsebaTargets): void {
-  for (const target of programs.all)
-    if (target.state === 'running' || target.state === 'paused') target.stop();
+  for (const target of programs.all) if (target.isActive) target.stop();
 }

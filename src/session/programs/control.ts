@@ -7,7 +7,7 @@ export class WheelControl {
   readonly #robot: BridgeRobot;
   readonly #onProgramLost: (reason: string) => void;
   #program: Lease | undefined;
-  #byHand: { readonly client: Client | undefined; readonly lease: Lease } | undefined;
+  #byHand: { readonly client: Client; readonly lease: Lease } | undefined;
 
   constructor(robot: BridgeRobot, onProgramLost: (reason: string) => void) {
     this.#robot = robot;
@@ -52,12 +52,12 @@ export class WheelControl {
     this.#program?.release();
   }
 
-  driveByHand(speeds: Wheels, client: Client | undefined): void {
+  driveByHand(speeds: Wheels, client: Client): void {
     const robot = this.#robot;
     robot.checkMayStart();
     if (!this.#byHand?.lease.held || this.#byHand.client !== client) {
       const lease = robot.take({
-        label: client?.label ?? 'a writer of its motor targets',
+        label: client.label,
         client,
         timesOut: true,
         virtualOnly: !robot.physical,

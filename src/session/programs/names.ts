@@ -1,8 +1,7 @@
 import type { CompiledProgram } from '../../aseba/compiler/compile.js';
 import { type Description, firstFreeAddress, type Span } from '../../aseba/description.js';
-import type { Message, UserEvent } from '../../aseba/messages.js';
+import type { Message } from '../../aseba/messages.js';
 import { Refusal } from '../../support/errors.js';
-import { toInt16 } from '../../support/numbers.js';
 import { didYouMean, quote } from '../../support/text.js';
 import type { Runtime } from './runtime.js';
 
@@ -18,23 +17,6 @@ export function spanOf(runtime: Runtime, name: string): Span {
     `There is no variable ${quote(name)}.${didYouMean(name, allSpans(runtime).keys())}`,
     'not-found',
   );
-}
-
-export function userEventOf({ program }: Runtime, name: string, args: readonly number[]): UserEvent {
-  const names = program?.events.map((event) => event.name) ?? [];
-  const id = names.indexOf(name);
-  const size = program?.events[id]?.size;
-  if (size === undefined)
-    throw new Refusal(`The program has no event ${quote(name)}.${didYouMean(name, names)}`, 'not-found');
-  checkWords(name, size, args);
-  return { type: 'userEvent', id, args };
-}
-
-export function checkWords(name: string, size: number, values: readonly number[]): void {
-  if (values.length !== size) throw new Refusal(`${quote(name)} takes ${size} values, not ${values.length}.`);
-  const misfit = values.find((value) => value !== toInt16(value));
-  if (misfit !== undefined)
-    throw new Refusal(`${quote(name)} takes whole numbers from -32768 to 32767, not ${misfit}.`);
 }
 
 export function checkFits({ variables, bytecode }: CompiledProgram, description: Description): void {

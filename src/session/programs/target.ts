@@ -14,7 +14,7 @@ import { Random } from '../../support/random.js';
 import { quote } from '../../support/text.js';
 import { WheelControl } from './control.js';
 import type { Ending } from './ending.js';
-import { allSpans, checkFits, checkMessage, checkWords, spanOf, userEventOf } from './names.js';
+import { allSpans, checkFits, checkMessage, spanOf } from './names.js';
 import { type ProgramState, Runtime } from './runtime.js';
 
 /** The top of `mic.intensity`. */
@@ -24,8 +24,6 @@ const STOPPERS: Message['type'][] = ['setBytecode', 'reset', 'stop', 'reboot'];
 
 interface TargetEvents {
   message: [message: Message];
-  /** A program that came by `load` has emitted this event. */
-  event: [name: string, args: readonly number[]];
   state: [state: ProgramState];
   ended: [ending: Ending];
   /** Its description or its node id has changed, so what clients know of it no longer holds. */
@@ -167,19 +165,6 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     return new Map(Array.from(allSpans(this.#current()), ([name, span]) => [name, wordsOf(memory, span)]));
   }
 
-  write(name: string, values: readonly number[], client?: Client): void {
-    const { address, size } = spanOf(this.#current(), name);
-    checkWords(name, size, values);
-    this.#take(
-      { type: 'setVariables', source: HOST_ID, target: this.#nodeId, start: address, values },
-      client,
-    );
-  }
-
-  sendEvent(name: string, args: readonly number[] = [], client?: Client): void {
-    this.#take({ ...userEventOf(this.#current(), name, args), source: HOST_ID }, client);
-  }
-
   /** Without `pressed`, a short press. Like a finger on the robot, this and the next three need no lock. */
   press(button: Button, pressed?: boolean): void {
     const runtime = this.#online();
@@ -275,7 +260,7 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     if (STOPPERS.includes(message.type)) this.#control.releaseByHand();
     const drives = runtime.isDrivenBy(message);
     runtime.receive(message);
-    if (drives) this.#control.driveByHand(runtime.targets, client);
+    if (drives && client) this.#control.driveByHand(runtime.targets, client);
     this.#settle(runtime);
   }
 
@@ -342,11 +327,7 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
       findCard: () => host.cardOf(robot.name),
     });
     runtime.on('transmit', (value) => host.transmit(robot, value));
-    runtime.on('message', (message) => {
-      this.emit('message', message);
-      const name = message.type === 'userEvent' ? runtime.program?.events[message.id]?.name : undefined;
-      if (name !== undefined && 'args' in message) this.emit('event', name, message.args);
-    });
+    runtime.on('message', (message) => this.emit('message', message));
     runtime.on('ended', (ending) => {
       this.#control.releaseProgram();
       const { log } = host.bridge.options;

@@ -5,7 +5,7 @@ import { startEntrants } from '../../../src/session/match/entrants.js';
 import { assertNear } from '../../support/assertions.js';
 import { program, push, store } from '../../support/thymio-bench.js';
 import { box } from '../../support/worlds.js';
-import { startRobot, wheels } from './rig.js';
+import { CLIENT, startRobot, wheels, write } from './rig.js';
 
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 
@@ -191,7 +191,7 @@ describe('a program for a real Thymio', () => {
     run('var s\nvar order = 0\ncall sd.open(1, s)\norder = 1\nonevent go\norder = 10 * order + 2', {
       events: [{ name: 'go', size: 0 }],
     });
-    target.sendEvent('go');
+    target.receive({ type: 'userEvent', source: 0, id: 0, args: [] }, CLIENT);
     await clock.advance(1);
     assert.deepEqual(target.read('order'), [12]);
   });
@@ -206,7 +206,7 @@ describe('a program for a real Thymio', () => {
     run(`var n = 0\nonevent motor\nn++\ncall leds.top(n % 32, 0, 0)\ncall sound.freq(n, 1)`);
     for (let turn = 1; turn <= 10; turn++) {
       await clock.advance(0.97);
-      target.write('motor.left.target', [30 * turn]);
+      write(target, 'motor.left.target', [30 * turn]);
       await clock.advance(0.03);
       assertNear(targets('R')[0], turn, 0.06);
     }

@@ -1,4 +1,5 @@
 import { compile } from '../../../src/aseba/compiler/compile.js';
+import { variableSpans } from '../../../src/aseba/description.js';
 import { Random } from '../../../src/support/random.js';
 import { startRig } from '../../support/rig.js';
 import { thymio } from '../../support/worlds.js';
@@ -14,6 +15,13 @@ export const wheels = (left, right = left) => `motor.left.target = ${left}\nmoto
 
 export function load(target, source, definitions = {}, client = undefined) {
   target.load(compile(source, target.description, definitions), client);
+}
+
+export const CLIENT = { label: 'an editor' };
+
+export function write(target, name, values, client = CLIENT) {
+  const { address } = target.program?.variables.get(name) ?? variableSpans(target.description).get(name);
+  target.receive({ type: 'setVariables', source: 0, target: target.nodeId, start: address, values }, client);
 }
 
 /** The Thymio R, virtual or at the end of a link. The radio loses 5% of what is written to it, each way. */

@@ -9,9 +9,8 @@ import { assertNear } from '../../support/assertions.js';
 import { ManualClock } from '../../support/manual-clock.js';
 import { recordingLog } from '../../support/rig.js';
 import { box, epuck, thymio, worldOf } from '../../support/worlds.js';
-import { load, startRobot, wheels } from './rig.js';
+import { CLIENT, load, startRobot, wheels, write } from './rig.js';
 
-const CLIENT = { label: 'an editor' };
 const WANDER = `var r[2]
 timer.period[0] = 130
 onevent timer0
@@ -77,17 +76,20 @@ for (const link of ['virtual', 'cable']) {
       );
     });
 
-    it('exchanges variables and events by name, and knows the source of an event', async () => {
+    it('exchanges variables and events, and knows the source of an event', async () => {
       const { target, run } = await startRobot(link);
       const heard = [];
-      target.on('event', (name, args) => heard.push([name, args]));
+      target.on(
+        'message',
+        ({ type, id, args }) => type === 'userEvent' && heard.push([events[id].name, args]),
+      );
       const events = [
         { name: 'ask', size: 1 },
         { name: 'answer', size: 2 },
       ];
       run('var gain\nonevent ask\nemit answer [gain * event.args[0], event.source]', { events });
-      target.write('gain', [3]);
-      target.sendEvent('ask', [7]);
+      write(target, 'gain', [3]);
+      target.receive({ type: 'userEvent', source: 0, id: 0, args: [7] }, CLIENT);
       target.receive({ type: 'userEvent', source: 9, id: 0, args: [1] }, CLIENT);
       assert.deepEqual(heard, [
         ['answer', [21, 0]],
@@ -95,9 +97,6 @@ for (const link of ['virtual', 'cable']) {
       ]);
       assert.deepEqual(target.variables().get('gain'), [3]);
       assert.throws(() => target.read('gian'), /no variable "gian".*gain/);
-      assert.throws(() => target.write('gain', [1, 2]), /takes 1 values, not 2/);
-      assert.throws(() => target.write('gain', [40_000]), /whole numbers/);
-      assert.throws(() => target.sendEvent('aks'), /no event "aks"/);
     });
 
     it('may fill all 1,534 words and 512 variables, sent last chunk first', async () => {
@@ -161,7 +160,7 @@ for (const link of ['virtual', 'cable']) {
       );
       target.clap();
       await clock.advance(0.05);
-      target.write('mic.threshold', [250]);
+      write(target, 'mic.threshold', [250]);
       target.clap();
       target.tap();
       target.remoteControl(3, 80);
@@ -201,7 +200,7 @@ for (const link of ['virtual', 'cable']) {
       for (const act of [
         () => target.stop(other),
         () => target.pause(other),
-        () => target.write('motor.left.target', [1], other),
+        () => write(target, 'motor.left.target', [1], other),
       ])
         assert.throws(act, { code: 'busy' });
       target.press('forward');
@@ -215,13 +214,13 @@ for (const link of ['virtual', 'cable']) {
       const { target, bridge, run, state } = await startRobot(link);
       const commandAfter = (act) => (act(), state('R').command.map(Math.round));
       const forwards = () =>
-        ['left', 'right'].forEach((wheel) => target.write(`motor.${wheel}.target`, [300], CLIENT));
+        ['left', 'right'].forEach((wheel) => write(target, `motor.${wheel}.target`, [300]));
       forwards();
       bridge.stop();
       assert.throws(forwards, /emergency stop/);
       bridge.resume();
       assert.deepEqual(
-        commandAfter(() => target.write('motor.right.target', [30], CLIENT)),
+        commandAfter(() => write(target, 'motor.right.target', [30])),
         [0, 1],
       );
       assert.deepEqual(
@@ -378,7 +377,7 @@ describe('a session’s programs', () => {
     clock.every(0.1, () =>
       target.receive({ type: 'getVariables', source: 0, target: 1, start: 0, count: 1 }, poller),
     );
-    target.write('motor.left.target', [100], CLIENT);
+    write(target, 'motor.left.target', [100]);
     await clock.advance(6);
     assertNear(targets('R'), [3.3, 0], 0.05);
     poller = { label: 'a stranger' };
