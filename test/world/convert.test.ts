@@ -17,6 +17,13 @@ describe('robobridge convert', () => {
     assert.deepEqual(loadWorld(join(cwd, 'my maze.json')).world, loadWorld(scene).world);
   });
 
+  it('takes no dash for a file’s name', async () => {
+    const scene = write({ 's.playground': SCENE });
+    const { status, stderr } = await runRobobridge(['convert', scene, '--output=-'], { cwd: dirname(scene) });
+    assert.equal(status, 2);
+    assert.match(stderr, /one file name/);
+  });
+
   it('replaces a file only with --force', async () => {
     const output = write({ 'mine.json': 'mine', 's.playground': SCENE });
     const args = ['convert', join(dirname(output), 's.playground'), '--output', output];

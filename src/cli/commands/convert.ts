@@ -32,7 +32,8 @@ export const convertCommand: CommandModule<object, ConvertArguments> = {
       .option('force', { describe: 'Replace that file if it exists', type: 'boolean', default: false })
       .example('$0 convert maze.playground', 'Write maze.json beside the scene'),
   handler({ scene, output = format({ ...parse(scene), base: undefined, ext: '.json' }), force }) {
-    if (typeof output !== 'string' || output === '') throw new InputError('Give --output one file name.');
+    if (typeof output !== 'string' || ['', '-'].includes(output))
+      throw new InputError('Give --output one file name. The floor’s image is written beside that file.');
     endWhenOutputCloses();
     const loaded = loadWorld(scene);
     printWarnings(loaded.warnings);
