@@ -124,7 +124,7 @@ export class Neighbourhood {
       if (body?.mobility !== 'free') continue;
       const { radius } = body.shape;
       this.search(body, radius, MOST_MOVING_NEIGHBOURS, body.neighbours);
-      if (body.neighbours.count > 1 && this.order === 'by id') body.neighbours.sort(comesFirst);
+      if (body.neighbours.count > 1 && this.order === 'by id') body.neighbours.sort(byIdWithFixedLast);
       crowded.addIf(
         body,
         Math.min(body.x, body.y, this.width - body.x, this.height - body.y) <= radius + SLACK ||
@@ -141,8 +141,8 @@ export class Neighbourhood {
   }
 }
 
-const comesFirst = (a: Body, b: Body): boolean =>
-  (a.mobility === 'fixed') === (b.mobility === 'fixed') ? a.id < b.id : b.mobility === 'fixed';
+const byIdWithFixedLast = (a: Body, b: Body): number =>
+  Number(a.mobility === 'fixed') - Number(b.mobility === 'fixed') || a.id - b.id;
 
 /** Along one axis. What is too long to fit stays where it is. */
 function shiftedInside(centre: number, halfLength: number, room: number): number {

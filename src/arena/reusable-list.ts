@@ -16,14 +16,15 @@ export class ReusableList<Item> {
     this.count += wanted ? 1 : 0;
   }
 
-  /** By insertion, which suits short lists and allocates nothing. */
-  sort(comesFirst: (a: Item, b: Item) => boolean): void {
+  /** A short list is sorted by insertion, which allocates nothing. */
+  sort(compare: (a: Item, b: Item) => number): void {
     const { items } = this;
+    if (this.count > FIRST_CAPACITY) return void Object.assign(items, this.toArray().sort(compare));
     for (let index = 1; index < this.count; index++) {
       const item = items[index];
       for (let at = index; at > 0; at--) {
         const before = items[at - 1];
-        if (item === undefined || before === undefined || !comesFirst(item, before)) break;
+        if (item === undefined || before === undefined || compare(item, before) >= 0) break;
         items[at] = before;
         items[at - 1] = item;
       }
