@@ -1,5 +1,5 @@
 import type { Pose } from '../geometry/pose.js';
-import { Figure, inertiaPerMass, type Shape } from '../geometry/shape.js';
+import { Figure, type Shape } from '../geometry/shape.js';
 import type { Rgba } from '../support/color.js';
 import { ReusableList } from './reusable-list.js';
 
@@ -60,7 +60,7 @@ export class Body extends Figure {
     super(shape, pose);
     this.height = height;
     this.mass = mass;
-    this.inertia = mass * inertiaPerMass(shape);
+    this.inertia = mass * shape.inertiaPerMass;
     this.color = color;
     this.mobility = mass === Infinity ? 'fixed' : 'free';
     this.coasts = mass < Infinity;

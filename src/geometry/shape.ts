@@ -19,6 +19,8 @@ export interface Shape {
   readonly radius: number;
   /** Of the largest circle about the origin that the shape holds. */
   readonly innerRadius: number;
+  /** The moment of inertia of a uniform plate of unit mass about the origin. */
+  readonly inertiaPerMass: number;
   /** Anticlockwise. A disc has none. */
   readonly edges: readonly Edge[];
   /** The edges' x and y in turn, for the innermost loops, where a plain list of numbers is much faster. */
@@ -26,7 +28,14 @@ export interface Shape {
 }
 
 export function disc(radius: number): Shape {
-  return { kind: 'disc', radius, innerRadius: radius, edges: [], corners: fractions([]) };
+  return {
+    kind: 'disc',
+    radius,
+    innerRadius: radius,
+    inertiaPerMass: radius ** 2 / 2,
+    edges: [],
+    corners: fractions([]),
+  };
 }
 
 /** The corners must run anticlockwise round a convex outline that holds the origin. */
@@ -44,6 +53,7 @@ export function polygon(corners: readonly Point[]): Shape {
     kind: 'polygon',
     radius,
     innerRadius,
+    inertiaPerMass: inertiaPerMass(edges),
     edges,
     corners: fractions(corners.flatMap(({ x, y }) => [x, y])),
   };
@@ -68,9 +78,7 @@ export function rectangle(sizeX: number, sizeY: number): Shape {
   ]);
 }
 
-/** The moment of inertia of a uniform plate of unit mass about the shape's origin. */
-export function inertiaPerMass({ kind, radius, edges }: Shape): number {
-  if (kind === 'disc') return radius ** 2 / 2;
+function inertiaPerMass(edges: readonly Edge[]): number {
   let area = 0;
   let moment = 0;
   for (const { x, y, normalX, normalY, offset, length } of edges) {

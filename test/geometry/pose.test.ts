@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { compose, ORIGIN, relativeTo, toDegrees, toRadians, wrapAngle } from '../../src/geometry/pose.js';
-import { disc, Figure, inertiaPerMass, rectangle } from '../../src/geometry/shape.js';
+import { disc, Figure, rectangle } from '../../src/geometry/shape.js';
 import { forwardPart, roll, scaleWheels, turningPart, wheelsFrom } from '../../src/geometry/wheels.js';
 import { assertNear } from '../support/assertions.js';
 import { between, check, poses } from './arbitraries.js';
@@ -60,6 +60,6 @@ describe('shapes', () => {
   });
 
   it('has the moments of inertia of uniform plates', () => {
-    assertNear([disc(4), rectangle(6, 12)].map(inertiaPerMass), [8, (36 + 144) / 12], 1e-12);
+    assertNear([disc(4).inertiaPerMass, rectangle(6, 12).inertiaPerMass], [8, (36 + 144) / 12], 1e-12);
   });
 });
