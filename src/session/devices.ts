@@ -35,7 +35,7 @@ export class Devices {
       openEmulated: async (spec) => (await this.#emulate(spec)).cable.open(),
       ...links,
     });
-    this.fleet = new Fleet(bridge, specs, (spec, type) => this.#connector.connect(spec, type));
+    this.fleet = new Fleet(bridge, specs, (...attempt) => this.#connector.connect(...attempt));
     this.fleet.on('bound', ({ name }) => this.alignEmulator(name));
   }
 

@@ -39,7 +39,7 @@ function lab(devices, ports) {
     usbIdOf: async () => undefined,
   });
   const specs = devices.map((text) => parseDeviceSpec(text));
-  const fleet = new Fleet(bridge, specs, (spec, type) => connector.connect(spec, type));
+  const fleet = new Fleet(bridge, specs, (...attempt) => connector.connect(...attempt));
   bridge.run();
   const addresses = () => bridge.state().robots.map(({ device }) => device?.address ?? null);
   return { clock, log, bridge, cables, addresses, start: () => clock.settle(fleet.start()) };

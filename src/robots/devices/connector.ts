@@ -42,7 +42,6 @@ export class Connector {
   readonly #options: ConnectorOptions;
   readonly #ports = new Map<string | DeviceSpec, Port>();
   readonly #bleConnectors = new Map<DeviceType, BleConnector>();
-  readonly #lastDrivers = new WeakMap<DeviceSpec, Driver>();
   #adapter: BleAdapter | undefined;
   #closed = false;
 
@@ -52,12 +51,10 @@ export class Connector {
   }
 
   /** One attempt. A `Failure` names the stage and the cure, and leaves no link open that is cheap to reopen. */
-  async connect(spec: DeviceSpec, expected: DeviceType | undefined): Promise<Driver> {
+  async connect(spec: DeviceSpec, expected: DeviceType | undefined, previous?: Driver): Promise<Driver> {
     const reached = await this.#reach(spec, expected);
     if ('driver' in reached) return reached.driver;
-    const driver = await reached.bus.connect(spec, this.#lastDrivers.get(spec)).finally(reached.release);
-    this.#lastDrivers.set(spec, driver);
-    return driver;
+    return reached.bus.connect(spec, previous).finally(reached.release);
   }
 
   /** Reaches the robot, stops it and lets go. */

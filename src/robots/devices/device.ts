@@ -8,7 +8,12 @@ import type { Driver, Sample } from './driver.js';
 
 /** One of the registry's `deviceTypes`. */
 export type DeviceType = string;
-export type Connect = (spec: DeviceSpec, expected: DeviceType | undefined) => Promise<Driver>;
+/** `previous` is the same device's last driver. */
+export type Connect = (
+  spec: DeviceSpec,
+  expected: DeviceType | undefined,
+  previous: Driver | undefined,
+) => Promise<Driver>;
 
 /** Seconds between attempts. The longest leaves two seconds to be online within three of being plugged in. */
 const FIRST_RETRY = 0.125;
@@ -98,7 +103,7 @@ export class Device extends EventEmitter<DeviceEvents> {
   async #attempt(): Promise<void> {
     let driver: Driver;
     try {
-      driver = await this.#connect(this.spec, this.type);
+      driver = await this.#connect(this.spec, this.type, this.lastDriver);
     } catch (error) {
       this.#goOffline(messageOf(error));
       this.#retryLater();
