@@ -1,17 +1,11 @@
-import { compileFile, LONGEST_PROGRAM_FILE } from '../aseba/compiler/program-file.js';
+import { compileFile, isScript, LONGEST_PROGRAM_FILE } from '../aseba/compiler/program-file.js';
 import type { CompiledProgram } from '../aseba/compiler/compile.js';
 import type { BridgeRobot } from '../bridge/robot.js';
 import { runsAseba } from '../robots/registry.js';
 import { Failure } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { quote } from '../support/text.js';
-import {
-  assignPrograms,
-  canRun,
-  checkAssignment,
-  isScript,
-  type StartProgram,
-} from './programs/assignment.js';
+import { assignPrograms, canRun, checkAssignment, type StartProgram } from './programs/assignment.js';
 import type { AsebaTarget } from './programs/target.js';
 import type { Session } from './session.js';
 

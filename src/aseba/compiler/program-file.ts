@@ -26,15 +26,20 @@ export interface FileProgram extends CompiledProgram {
   readonly constants: ReadonlyMap<string, number>;
 }
 
+export const isScript = (path: string): boolean => /\.[cm]?js$/i.test(path);
+
+/** Plain source cannot begin with "<". */
+export const isAesl = (text: string): boolean => text.trimStart().startsWith('<');
+
 /** The compiler would only stumble over the first line of a file in another language. */
 export function checkLanguage(file = ''): void {
-  const cure = /\.[cm]?js$/i.test(file)
+  const cure = isScript(file)
     ? 'JavaScript. "robobridge run" plays it, or Node runs it as a client of the daemon'
     : /\.py$/i.test(file) && 'Python. Run it as a client of the daemon, or with tdmclient through --tdm';
   if (cure) throw new InputError(`${file}:1:1: This is no Aseba, but ${cure}.`);
 }
 
-/** Reads the text of an .aesl file, or plain source, which cannot begin with "<". */
+/** Reads the text of an .aesl file, or plain source. */
 export function parseProgramFile(fileText: string, file?: string): ProgramFile {
   checkLanguage(file);
   const text = normalised(fileText);
@@ -43,7 +48,7 @@ export function parseProgramFile(fileText: string, file?: string): ProgramFile {
       const found = `The file has ${text.length} characters, and the limit is ${LONGEST_PROGRAM_FILE}.`;
       throw new CompileError(found, positionIn(text, 0));
     }
-    if (text.trimStart().startsWith('<')) return parseAesl(text);
+    if (isAesl(text)) return parseAesl(text);
     if (text.trimStart().startsWith('{')) {
       const found = 'This is JSON, as VPL3 saves it, which holds blocks and no Aseba source.';
       throw new CompileError(`${found} Run it from VPL3, through --tdm.`, positionIn(text, 0));

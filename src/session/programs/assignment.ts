@@ -1,3 +1,4 @@
+import { isScript } from '../../aseba/compiler/program-file.js';
 import { runsAseba } from '../../robots/registry.js';
 import { InputError } from '../../support/errors.js';
 import { didYouMean, quote } from '../../support/text.js';
@@ -8,8 +9,6 @@ export interface StartProgram {
   readonly robot: string | undefined;
   readonly path: string;
 }
-
-export const isScript = (path: string): boolean => /\.[cm]?js$/i.test(path);
 
 export function canRun({ type }: RobotDescription, path: string): boolean {
   return isScript(path) || runsAseba(type);

@@ -1,14 +1,8 @@
-import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
+import { isScript, LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
 import { InputError } from '../../support/errors.js';
 import { readText, sizeOfFile, unreadable } from '../../support/files.js';
 import type { World } from '../../world/world.js';
-import {
-  assignPrograms,
-  checkAssignment,
-  checkCanRun,
-  isScript,
-  type StartProgram,
-} from '../programs/assignment.js';
+import { assignPrograms, checkAssignment, checkCanRun, type StartProgram } from '../programs/assignment.js';
 import type { Script } from './script-messages.js';
 import { ScriptThread } from './script-thread.js';
 import { robotsByFile } from './scripts.js';

@@ -1,5 +1,5 @@
 import type { EventDefinition } from '../../aseba/compiler/compile.js';
-import { parseProgramFile, thymioNodes } from '../../aseba/compiler/program-file.js';
+import { isAesl, parseProgramFile, thymioNodes } from '../../aseba/compiler/program-file.js';
 import { Preference } from '../preferences.js';
 
 /** The program in the panel. */
@@ -48,12 +48,11 @@ export const isDraftKept = (): boolean => STORES.every(({ isKept }) => isKept);
 export function draftsIn(text: string, fileName: string): { nodeName: string; draft: Draft }[] {
   const file = parseProgramFile(text, fileName);
   const nodes = new Map(thymioNodes(file).map((node) => [node.source.trim(), node]));
-  const isXml = text.trimStart().startsWith('<');
   return [...nodes.values()].map(({ name, id, source }) => {
     const places = file.nodes.flatMap((node, at) =>
       node.name === name && node.source.trim() === source.trim() ? at : [],
     );
-    const origin = isXml ? { text, nodes: places } : undefined;
+    const origin = isAesl(text) ? { text, nodes: places } : undefined;
     return {
       nodeName: `${name} ${id}`.trim(),
       draft: { fileName, source, events: file.events, constants: [...file.constants], origin },
