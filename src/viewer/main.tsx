@@ -47,7 +47,8 @@ addEventListener('keydown', onSpaceBar, { capture: true });
 addEventListener('keyup', onSpaceBar, { capture: true });
 showPanels();
 setInterval(showPanels, PANEL_MILLISECONDS);
-for (const name of ['click', 'keydown', 'keyup']) addEventListener(name, () => setTimeout(showPanels));
+for (const name of ['click', 'change', 'keydown', 'keyup'])
+  addEventListener(name, () => setTimeout(showPanels));
 
 const connection = new Connection({
   onFrame(frame) {

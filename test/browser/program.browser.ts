@@ -160,6 +160,21 @@ describe('the program panel', () => {
     await eventually(async () => !(await isDriven()));
   });
 
+  it('runs the program on the robot that was chosen a moment before', async () => {
+    const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20), thymio('b', 60, 60)])]);
+    const page = await open(daemon.url);
+    await openPanel(page, 'Program');
+    for (const name of ['b', 'a', 'b']) {
+      const asked = page.waitForRequest('**/program');
+      await page.locator('#programmed').evaluate((list, name) => {
+        list.value = name;
+        list.dispatchEvent(new Event('change', { bubbles: true }));
+        setTimeout(() => list.ownerDocument.querySelector('#run').click());
+      }, name);
+      assert.equal(new URL((await asked).url()).pathname, `/api/robots/${name}/program`);
+    }
+  });
+
   it('runs a program, presses its buttons, watches it, and shows the line at which it fails', async () => {
     const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20), thymio('b', 60, 60)])]);
     const page = await open(daemon.url);
