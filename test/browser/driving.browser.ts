@@ -10,6 +10,12 @@ const patientClock = {
   after: (seconds, action) => systemClock.after(seconds === 0.4 ? 600 : seconds, action),
 };
 
+/** The pad moves up when the first readings come, so nothing aims at it before. */
+async function settledPad(page) {
+  await page.locator('#sensors').waitFor();
+  return page.locator('#pad');
+}
+
 describe('driving in the viewer', () => {
   async function driving(clock = patientClock) {
     const staged = await stage({ clock });
@@ -60,7 +66,7 @@ describe('driving in the viewer', () => {
   it('drives with the arrows on the page', async () => {
     const { page, arena } = await stage({ clock: patientClock });
     await select(page, 'virtual');
-    await page.hover('#pad', { position: { x: 52, y: 90 } });
+    await (await settledPad(page)).hover({ position: { x: 52, y: 90 } });
     await page.mouse.down();
     await eventually(() => arena.robot('virtual').command[0] < 0);
     await page.mouse.up();
@@ -116,7 +122,7 @@ describe('driving in the viewer', () => {
   it('steers as a thumb slides round the pad', async () => {
     const { page, arena } = await stage({ clock: patientClock, context: PHONE });
     await select(page, 'real');
-    const { x, y } = await page.locator('#pad').boundingBox();
+    const { x, y } = await (await settledPad(page)).boundingBox();
     const robot = arena.robot('real');
     const wheelsTurn = (signs) => eventually(() => robot.command.map(Math.sign).join() === signs);
     const thumb = await finger(page);
