@@ -1,5 +1,19 @@
-import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type WriteFileOptions,
+} from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, Failure, InputError, messageOf } from './errors.js';
 
@@ -49,20 +63,94 @@ export function readText(path: string, mostBytes: number): string {
   }
 }
 
-/** Whatever happens meanwhile, the file holds either all of its old text or all of the new. */
-export function writeAtomically(path: string, text: string): void {
-  const exists = existsSync(path);
-  const target = exists ? realpathSync(path) : path;
-  const draft = join(dirname(target), `.robobridge-${process.pid}.tmp`);
+/** What becomes of a file that is there already. One that is kept gets the name of `oldNameFor`. */
+export type IfExists = 'replace' | 'refuse' | 'keep';
+
+/**
+ * Whatever happens meanwhile, the file holds either all of its old content or all of the new.
+ * Gives the path of the copy, if one was kept.
+ */
+export function writeAtomically(
+  path: string,
+  content: string | Uint8Array,
+  ifExists: IfExists = 'replace',
+): string | undefined {
+  let draft: Draft | undefined;
   try {
-    const old = exists ? statSync(target) : undefined;
-    if (old && !old.isFile()) throw new Error(NOT_A_FILE);
-    writeFileSync(draft, text, { flush: true, mode: old?.mode });
-    renameSync(draft, target);
+    draft = draftFor(path);
+    writeFileSync(draft.path, content, draft.options);
+    const kept = ifExists === 'keep' && existsSync(path) ? oldNameFor(path) : undefined;
+    if (kept) copyFileSync(path, kept, constants.COPYFILE_EXCL);
+    // This takes the name, or fails. A hard link would do both steps at once, but a USB stick has none.
+    if (ifExists === 'refuse') writeFileSync(path, '', { flag: 'wx' });
+    finish(draft);
+    return kept;
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
-    const reason =
-      codeOf(error) === 'ENOENT' ? 'its folder does not exist. Check the path' : messageOf(error);
-    throw new Failure(`${path}: cannot be written: ${reason}.`);
+    throw abandon(draft, path, error);
   }
+}
+
+/** The same for the daemon, whose control loop must not wait for a disk. The write that began last wins. */
+export async function writeInBackground(path: string, content: string | Uint8Array): Promise<void> {
+  let draft: Draft | undefined;
+  try {
+    draft = draftFor(path);
+    await writeFile(draft.path, content, draft.options);
+    finish(draft);
+  } catch (error) {
+    throw abandon(draft, path, error);
+  }
+}
+
+/** The first free one of `path.old`, `path.old2` and so on. */
+export function oldNameFor(path: string): string {
+  let name = `${path}.old`;
+  for (let number = 2; lstatSync(name, { throwIfNoEntry: false }); number++) name = `${path}.old${number}`;
+  return name;
+}
+
+/** A new file beside its target, whose place it takes once it is whole. */
+interface Draft {
+  readonly path: string;
+  readonly target: string;
+  readonly options: WriteFileOptions;
+  readonly number: number;
+}
+
+let draftsBegun = 0;
+/** For each file, the number of the draft that it holds. */
+const finishedDrafts = new Map<string, number>();
+
+function draftFor(path: string): Draft {
+  const old = statSync(path, { throwIfNoEntry: false });
+  if (old && !old.isFile()) throw new Error(NOT_A_FILE);
+  const target = old ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
+  return {
+    path: join(dirname(target), `.robobridge-${randomUUID()}.tmp`),
+    target,
+    options: { flag: 'wx', flush: true, mode: old?.mode },
+    number: ++draftsBegun,
+  };
+}
+
+function finish({ path, target, number }: Draft): void {
+  if (number < (finishedDrafts.get(target) ?? 0)) return rmSync(path);
+  renameSync(path, target);
+  finishedDrafts.set(target, number);
+}
+
+const WRITE_FAULTS: Record<string, string> = {
+  ENOENT: 'its folder does not exist. Check the path',
+  ENOTDIR: 'a part of that path is a file. Check the path',
+  EEXIST: 'it exists already, and is never overwritten. Choose another name',
+  EACCES: 'this user may not write there. Choose another folder',
+  EROFS: 'that place is read-only. Choose another folder',
+  ENOSPC: 'the disk is full. Make room, or choose another disk',
+  EDQUOT: 'the disk quota is used up. Make room, or choose another disk',
+};
+
+function abandon(draft: Draft | undefined, path: string, cause: unknown): Failure {
+  if (draft && existsSync(draft.path)) rmSync(draft.path);
+  const reason = WRITE_FAULTS[codeOf(cause) ?? ''] ?? messageOf(cause);
+  return new Failure(`${path}: cannot be written: ${reason}.`, { cause });
 }

@@ -52,16 +52,23 @@ describe('the camera’s commands and options', () => {
     });
   }
 
-  it('writes the sheets for any name, and never over another kind of file', async () => {
+  it('writes the sheets for any name, over older sheets, and never over any other file', async () => {
     const [world, pdf] = [worldFile([thymio('机器人\n)', 50, 50)]), join(temporaryFolder(), 'sheets.pdf')];
-    writeFileSync(pdf, 'older sheets');
+    await runRobobridge(['markers', '--world', 'sumo.json', '--output', pdf]);
     const written = await runRobobridge(['markers', '--world', world, '--output', pdf]);
     assert.match(written.stdout, /a plan and 5 markers, on 5 pages/);
     assert.match(written.stderr, /the font lacks its letters/);
     assert.equal((await PDFDocument.load(readFileSync(pdf))).getPageCount(), 5);
 
-    const text = readFileSync(world, 'utf8');
-    assert.equal((await runRobobridge(['markers', '--world', world, '--output', world])).status, 2);
-    assert.equal(readFileSync(world, 'utf8'), text);
+    const thesis = join(temporaryFolder(), 'thesis.pdf');
+    writeFileSync(thesis, await (await PDFDocument.create()).save());
+    // Sheets that someone has written notes on, and saved with another program.
+    writeFileSync(pdf, await (await PDFDocument.load(readFileSync(pdf))).save());
+    for (const path of [world, thesis, pdf]) {
+      const bytes = readFileSync(path);
+      const refused = await runRobobridge(['markers', '--world', world, '--output', path]);
+      assert.deepEqual([refused.status, readFileSync(path)], [2, bytes]);
+      assert.match(refused.stderr, /never overwritten/);
+    }
   });
 });

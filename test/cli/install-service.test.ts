@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readConfiguration } from '../../src/cli/config.js';
 import { findObstacles, serviceFiles } from '../../src/cli/service/files.js';
@@ -33,6 +33,15 @@ describe('robobridge install-service', () => {
     const second = await runRobobridge(['install-service', '--root', root]);
     assert.deepEqual([read(CONFIG), read(UNIT), read(`${UNIT}.old`)], ['mine', unit, 'mine']);
     assert.equal(second.stdout.match(/^Kept /gm).length, 4);
+
+    rmSync(join(root, UNIT));
+    symlinkSync('/dev/null', join(root, UNIT));
+    const third = await runRobobridge(['install-service', '--root', root]);
+    assert.match(third.stdout, /kept the one before as robobridge.service.old2\n/);
+    assert.deepEqual(
+      [read(UNIT), read(`${UNIT}.old`), readlinkSync(join(root, `${UNIT}.old2`))],
+      [unit, 'mine', '/dev/null'],
+    );
   });
 
   it('says which file it cannot write', async () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { CommandModule } from 'yargs';
@@ -11,6 +11,7 @@ import { suggestedType } from '../../robots/devices/identification.js';
 import { isPlausible, type Profile, profileFile } from '../../robots/devices/profile.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
+import { writeAtomically } from '../../support/files.js';
 import { printable, quote } from '../../support/text.js';
 import { interview } from '../calibration/interview.js';
 import { Mover } from '../calibration/moves.js';
@@ -102,7 +103,5 @@ function save(path: string, profile: Profile): void {
     throw new Failure(`${figures} No robot is like that, so nothing was written. Measure again.`);
   }
   console.log(`\n${figures}`);
-  writeFileSync(path, `${JSON.stringify(profileFile(profile), null, 2)}\n`, {
-    flag: 'wx',
-  });
+  writeAtomically(path, `${JSON.stringify(profileFile(profile), null, 2)}\n`, 'refuse');
 }

@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, lstatSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { CommandModule } from 'yargs';
 import { codeOf, Failure, InputError, messageOf } from '../../support/errors.js';
+import { oldNameFor, writeAtomically } from '../../support/files.js';
 import { printable } from '../../support/text.js';
 import { findObstacles, type ServiceFile, serviceFiles, thisInstallation } from '../service/files.js';
 
@@ -61,17 +62,20 @@ function install({ path, text, isUsers }: ServiceFile, root: string): string {
   const target = join(resolve(root), path);
   try {
     // A link counts too, even if it leads nowhere just now.
-    const exists = lstatSync(target, { throwIfNoEntry: false }) !== undefined;
-    if (exists && (isUsers || (existsSync(target) && readFileSync(target, 'utf8') === text))) {
+    const old = lstatSync(target, { throwIfNoEntry: false });
+    if (old && (isUsers || (existsSync(target) && readFileSync(target, 'utf8') === text))) {
       return `Kept ${target}`;
     }
-    if (exists) renameSync(target, `${target}.old`);
+    // What a link leads to is not ours to write. That of a masked unit leads to /dev/null.
+    const keptLink = old?.isSymbolicLink() ? oldNameFor(target) : undefined;
+    if (keptLink) renameSync(target, keptLink);
     mkdirSync(dirname(target), { recursive: true });
-    writeFileSync(target, text);
-    return exists ? `Wrote ${target}, and kept the one before as .old` : `Wrote ${target}`;
+    const kept = writeAtomically(target, text, 'keep') ?? keptLink;
+    return kept ? `Wrote ${target}, and kept the one before as ${basename(kept)}` : `Wrote ${target}`;
   } catch (error) {
-    const cure = codeOf(error) === 'EACCES' ? 'Run it with sudo' : 'Clear that up and run it again';
-    throw new Failure(`${target} cannot be written (${messageOf(error)}). ${cure}.`);
+    const cause = error instanceof Failure ? error.cause : error;
+    const cure = codeOf(cause) === 'EACCES' ? 'Run it with sudo' : 'Clear that up and run it again';
+    throw new Failure(`${target} cannot be written (${messageOf(cause)}). ${cure}.`);
   }
 }
 

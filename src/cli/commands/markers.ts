@@ -1,7 +1,8 @@
-import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import type { CommandModule } from 'yargs';
 import { z } from 'zod';
-import { codeOf, Failure, InputError, messageOf } from '../../support/errors.js';
+import { InputError, messageOf } from '../../support/errors.js';
+import { writeAtomically } from '../../support/files.js';
 import { parseRequest, typedChoice } from '../../support/schema.js';
 import { printable } from '../../support/text.js';
 import { loadPlan } from '../../tracking/plan-file.js';
@@ -32,10 +33,15 @@ export const markersCommand: CommandModule = {
     const settings = readSettings(given);
     const log = openLog();
     const plan = loadPlan(readWorld(settings, log).world, settings.markers);
-    const { printSheets } = await import('../../tracking/print/sheets.js');
+    const { holdsSheets, printSheets } = await import('../../tracking/print/sheets.js');
     const { pdf, pages, warnings } = await printSheets(plan, paper);
     const path = String(lastOf(given.output));
-    writePdf(path, pdf);
+    if (existsSync(path) && !(await holdsSheets(path))) {
+      throw new InputError(
+        `${path} exists and holds no marker sheets, so it is never overwritten. Give --output another name.`,
+      );
+    }
+    writeAtomically(path, pdf);
     warnings.forEach(log.warn);
     const summary = `Wrote ${path}: a plan and ${markersOf(plan).length} markers, on ${pages} pages.`;
     process.stdout.write(`${printable(summary)} Print it at 100%, and check the ruler.\n`);
@@ -47,18 +53,5 @@ function readPaper(given: unknown): 'a4' | 'letter' {
     return parseRequest(PAPER, { '--paper': given })['--paper'];
   } catch (error) {
     throw new InputError(messageOf(error));
-  }
-}
-
-function writePdf(path: string, pdf: Uint8Array): void {
-  if (existsSync(path) && !(statSync(path).isFile() && /\.pdf$/i.test(path))) {
-    throw new InputError(`${path} exists, and is no PDF file. Give --output a name such as sheets.pdf.`);
-  }
-  try {
-    writeFileSync(path, pdf);
-  } catch (error) {
-    const reason =
-      codeOf(error) === 'ENOENT' ? 'its folder does not exist. Check the path' : messageOf(error);
-    throw new Failure(`${path}: cannot be written: ${reason}.`);
   }
 }

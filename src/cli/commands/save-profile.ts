@@ -1,8 +1,9 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandModule } from 'yargs';
 import type { Calibration } from '../../robots/devices/calibration.js';
 import { InputError, messageOf } from '../../support/errors.js';
+import { writeAtomically } from '../../support/files.js';
 import { printable } from '../../support/text.js';
 import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
 
@@ -25,9 +26,9 @@ export const saveProfileCommand: CommandModule<object, { name: string; output: s
       throw new InputError(`${output} exists, and is never overwritten. Name another --output.`);
     const profile = (await askDaemon(given, 'GET', robotPath(name, 'profile'))) as Calibration;
     try {
-      writeFileSync(output, `${JSON.stringify(profile, null, 2)}\n`, { flag: 'wx' });
+      writeAtomically(output, `${JSON.stringify(profile, null, 2)}\n`, 'refuse');
     } catch (error) {
-      throw new InputError(`${output} cannot be written (${messageOf(error)}). Name another --output.`);
+      throw new InputError(messageOf(error));
     }
     console.log(
       `Wheel scale ${profile.wheelScale} cm/s per unit, trim ${profile.trim}, axle ${profile.axle} cm.`,

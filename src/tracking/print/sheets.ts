@@ -1,6 +1,7 @@
 import { PDFDocument, PrintScaling, StandardFonts } from 'pdf-lib';
 import type { Point } from '../../geometry/pose.js';
 import { InputError } from '../../support/errors.js';
+import { MEGABYTE, readBytes } from '../../support/files.js';
 import { round } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';
 import { cellsOf, PAPER_CELLS } from '../codes.js';
@@ -19,6 +20,7 @@ const CAPTION = 0.8;
 const GAP = 0.3;
 const RULER = 15;
 const CUTTING_SHADE = 0.7;
+const TITLE = 'robobridge markers';
 
 export interface Sheets {
   readonly pdf: Uint8Array;
@@ -31,7 +33,7 @@ export async function printSheets(plan: MarkerPlan, paper: Paper): Promise<Sheet
   const pages = layOut(markersOf(plan));
   const document = await PDFDocument.create({ updateMetadata: false });
   const font = await document.embedFont(StandardFonts.Helvetica);
-  document.setTitle('robobridge markers');
+  document.setTitle(TITLE);
   document.catalog.getOrCreateViewerPreferences().setPrintScaling(PrintScaling.None);
 
   function newPage(): Pen {
@@ -54,6 +56,16 @@ export async function printSheets(plan: MarkerPlan, paper: Paper): Promise<Sheet
         `${titleOf(marker)} is labelled ${quote(inLettersOf(font, marker.name))}: the font lacks its letters.`,
     );
   return { pdf: await document.save(), pages: document.getPageCount(), warnings };
+}
+
+/** Whether `printSheets` made this file. Another program that has saved it since has signed as its producer. */
+export async function holdsSheets(path: string): Promise<boolean> {
+  try {
+    const document = await PDFDocument.load(readBytes(path, 4 * MEGABYTE), { updateMetadata: false });
+    return document.getTitle() === TITLE && document.getProducer() === undefined;
+  } catch {
+    return false;
+  }
 }
 
 interface Row {
