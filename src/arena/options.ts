@@ -1,3 +1,4 @@
+import type { RailwayVerdict } from '../railway/snapshot.js';
 import type { Profile } from '../robots/devices/profile.js';
 import type { ModelName } from './model-names.js';
 
@@ -8,4 +9,6 @@ export interface ArenaOptions {
   readonly model?: ModelName;
   /** For the realistic model: by robot's name, the profiles that stand in for drawn wheels. */
   readonly profiles?: ReadonlyMap<string, Profile>;
+  /** Is told when a game ends on the railway at this place in the world file. */
+  readonly onVerdict?: (index: number, verdict: RailwayVerdict) => void;
 }

@@ -3,7 +3,9 @@ import { Figure, rectangle } from '../geometry/shape.js';
 import type { Game } from '../railway/game.js';
 import { topSpeed } from '../railway/level.js';
 import { inWorld, paintOf, type RailwayDescription, startGame, stateOf } from '../railway/placement.js';
-import type { RailwayState } from '../railway/snapshot.js';
+import type { Outcome, RailwayState, RailwayVerdict } from '../railway/snapshot.js';
+import { explainOutcome } from '../railway/verdict.js';
+import { round } from '../support/numbers.js';
 import type { Arena } from './arena.js';
 import { Body, STEP } from './body.js';
 import { type CartMove, LONGEST_MOVE, RightOfWay } from './right-of-way.js';
@@ -25,9 +27,12 @@ interface Cart extends CartMove {
 export class Railway {
   #game: Game;
   #waiting = false;
-  #stepsSinceDecided = 0;
-  /** Trains with no passengers have won before they set off, which decides nothing. */
-  #wasOpen = false;
+  /** In this game. */
+  #steps = 0;
+  #decidedAtStep = Infinity;
+  /** After the last step. Trains with no passengers have won before they set off, which decides nothing. */
+  #outcome: Outcome = 'won';
+  #verdict: RailwayVerdict | undefined;
   readonly #carts: readonly Cart[];
   readonly #rightOfWay: RightOfWay;
   /** Centimetres that the fastest train goes in a step, and in how many moves. */
@@ -78,15 +83,15 @@ export class Railway {
     while (moves < this.#movesPerStep && this.#move(fractionOfStep, watched)) moves++;
     this.#waiting = moves < this.#movesPerStep;
     if (moves > 0) for (const cart of rest) this.#put(cart, this.#poseOf(cart));
-    if (this.description.restart) this.#restartIfDecided();
+    this.#steps++;
+    this.#judge();
+    if (this.description.restart && this.#steps - this.#decidedAtStep >= STEPS_BEFORE_RESTART)
+      this.#newGame();
   }
 
   restart(): void {
-    this.#game = startGame(this.description);
-    this.#waiting = false;
-    this.#stepsSinceDecided = 0;
-    this.#wasOpen = false;
-    for (const cart of this.#carts) this.#put(cart, undefined);
+    this.#verdict = undefined;
+    this.#newGame();
   }
 
   activate(nodeName: string): void {
@@ -94,15 +99,29 @@ export class Railway {
   }
 
   state(): RailwayState {
-    return stateOf(this.description, this.#game, this.#waiting);
+    const verdict = this.#verdict;
+    return { ...stateOf(this.description, this.#game, this.#waiting), ...(verdict && { verdict }) };
   }
 
-  #restartIfDecided(): void {
+  #newGame(): void {
+    this.#game = startGame(this.description);
+    this.#waiting = false;
+    this.#steps = 0;
+    this.#decidedAtStep = Infinity;
+    this.#outcome = 'won';
+    for (const cart of this.#carts) this.#put(cart, undefined);
+  }
+
+  #judge(): void {
     const { outcome } = this.#game;
-    this.#wasOpen ||= outcome === 'playing';
-    const isDecided =
-      this.#stepsSinceDecided > 0 || outcome === 'lost' || (outcome === 'won' && this.#wasOpen);
-    if (isDecided && ++this.#stepsSinceDecided > STEPS_BEFORE_RESTART) this.restart();
+    if (outcome === this.#outcome) return;
+    this.#outcome = outcome;
+    if (outcome === 'playing') return;
+    const { layout } = this.description;
+    const reason = explainOutcome(layout, this.state());
+    this.#verdict = { outcome, reason, seconds: round(this.#steps * STEP, 6) };
+    this.#decidedAtStep = Math.min(this.#decidedAtStep, this.#steps);
+    this.arena.options.onVerdict?.(layout.index, this.#verdict);
   }
 
   /** Says whether the trains could move. */

@@ -14,6 +14,7 @@ type Untimed<Event> = Event extends unknown ? Omit<Event, 'time'> : never;
 export class Journal {
   readonly safetyStops = new Map<string, number>();
   readonly #options: BridgeOptions;
+  readonly #devices = new Map<string, Device>();
   readonly #refusedAt = new Map<string, number>();
 
   constructor(
@@ -26,6 +27,7 @@ export class Journal {
   }
 
   followLink(robot: string, device: Device): void {
+    this.#devices.set(robot, device);
     const noteLink = (detail: string): void =>
       this.note({ kind: 'link', robot, state: device.connection.state, detail });
     noteLink(device.spec.label);
@@ -56,7 +58,8 @@ export class Journal {
     // That is reported once for all robots.
     if (reason === 'emergency stop') return;
     if (detail) this.#options.log.warn(`${robot} was stopped: ${detail.replace(/\.$/, '')}.`);
-    this.#count(robot, reason);
+    const stopsAlone = this.#devices.get(robot)?.lastDriver?.stopsAloneAfter !== undefined;
+    this.#count(robot, reason, reason === 'link lost' && !stopsAlone);
   }
 
   /** A real robot that stands may not set out. Nothing was stopped, so nothing is counted. */
@@ -65,8 +68,8 @@ export class Journal {
     if (explanation) this.#options.log.warn(`${robot} may not move: ${explanation}.`);
   }
 
-  #count(robot: string | null, reason: HaltReason): void {
+  #count(robot: string | null, reason: HaltReason, mayBeMoving = false): void {
     this.safetyStops.set(reason, (this.safetyStops.get(reason) ?? 0) + 1);
-    this.note({ kind: 'safety', robot, reason });
+    this.note({ kind: 'safety', robot, reason, ...(mayBeMoving && { mayBeMoving }) });
   }
 }

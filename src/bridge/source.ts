@@ -12,6 +12,8 @@ export interface SourceEvents {
   /** The run has started afresh at time 0, with the bridge's seed. A replay has no such event. */
   restart: [];
   event: [event: ArenaEvent];
+  /** A robot or a body, named as in a sentence, was put somewhere else. A replay has no such event. */
+  placed: [name: string];
   /** The arena has taken one step. A replay has no such event. */
   step: [];
   /** The control loop has taken the steps that were due. A replay has no such event. */

@@ -1,5 +1,5 @@
 import type { SensorMode } from '../robots/devices/sensor-mode.js';
-import type { RailwayState } from '../railway/snapshot.js';
+import type { RailwayState, RailwayVerdict } from '../railway/snapshot.js';
 import type { Rgba } from '../support/color.js';
 import type { RecordingState } from './recording-state.js';
 import type { CameraState } from './camera-state.js';
@@ -39,6 +39,8 @@ export interface DeviceState {
     readonly trim: number;
     readonly axle: number;
     readonly distance: number;
+    /** The share by which the robot falls short of what its wheels count. Older recordings lack it. */
+    readonly slip?: number;
   };
   /** It is offline, was moving, and cannot stop by itself. */
   readonly mayBeMoving: boolean;
@@ -140,11 +142,17 @@ export type ArenaEvent = { readonly time: number } & (
   | { readonly kind: 'command'; readonly robot: string; readonly speed: Pair }
   | { readonly kind: 'link'; readonly robot: string; readonly state: LinkState; readonly detail: string }
   /** A stop for safety. The robot is null for the emergency stop, which halts them all. */
-  | { readonly kind: 'safety'; readonly robot: string | null; readonly reason: string }
+  | {
+      readonly kind: 'safety';
+      readonly robot: string | null;
+      readonly reason: string;
+      /** The stop could not reach the robot, which does not stop by itself. */
+      readonly mayBeMoving?: boolean;
+    }
   /** Someone was not given a robot. */
   | { readonly kind: 'refusal'; readonly robot: string; readonly reason: string }
   | { readonly kind: 'resume' | 'reset' }
-  /** The match has entered this phase. Here and for homing, `detail` is a sentence. */
+  /** The match has entered this phase, or its standings were changed in it. Here and for homing, `detail` is a sentence. */
   | { readonly kind: 'match'; readonly phase: MatchPhase; readonly detail: string }
   | {
       readonly kind: 'homing';
@@ -152,5 +160,9 @@ export type ArenaEvent = { readonly time: number } & (
       readonly phase: HomingState['phase'];
       readonly detail: string;
     }
+  /** The overhead camera was lost, or sends pictures. */
+  | { readonly kind: 'camera'; readonly state: LinkState; readonly detail: string }
+  /** A game has ended on the railway at this place in the world file. */
+  | ({ readonly kind: 'railway'; readonly index: number } & RailwayVerdict)
   | { readonly kind: 'mark'; readonly label: string }
 );

@@ -48,10 +48,21 @@ export interface TrainState {
   readonly parts: readonly PartState[];
 }
 
+/** How a game ended. */
+export interface RailwayVerdict {
+  readonly outcome: Exclude<Outcome, 'playing'>;
+  /** One sentence or more. */
+  readonly reason: string;
+  /** For how long the game had been played. */
+  readonly seconds: number;
+}
+
 /** Nodes are given by name. A locked one has a train on it, and cannot be activated. */
 export interface RailwayState {
   readonly index: number;
   readonly outcome: Outcome;
+  /** The latest since the last reset. Once the level has started again by itself, it is the game before's. */
+  readonly verdict?: RailwayVerdict;
   /** Its trains stand still, because something that cannot be shoved is in the way. */
   readonly waiting: boolean;
   /** `active` is the neighbour to which it leads from its root. */

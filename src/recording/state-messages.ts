@@ -22,7 +22,7 @@ import type {
   RobotState,
 } from '../bridge/state.js';
 import { POSE_SOURCES } from '../bridge/state.js';
-import type { PartState, RailwayState, TrainState } from '../railway/snapshot.js';
+import type { PartState, RailwayState, RailwayVerdict, TrainState } from '../railway/snapshot.js';
 import { robotTypes } from '../robots/registry.js';
 import { angle, index, linkState, number, numbers, pos, rgba, time, wheels } from './fields.js';
 
@@ -46,9 +46,16 @@ const part = z.object({
   underground: z.boolean(),
 } satisfies Fields<PartState>);
 
+export const railwayVerdict = z.object({
+  outcome: z.enum(['won', 'lost']),
+  reason: z.string(),
+  seconds: number.describe('Of play'),
+} satisfies Fields<RailwayVerdict>);
+
 const railway = z.object({
   index,
   outcome: z.enum(['playing', 'won', 'lost']),
+  verdict: railwayVerdict.optional(),
   waiting: z.boolean(),
   switches: z.array(z.object({ name: z.string(), active: z.string(), locked: z.boolean() })),
   mouths: z.array(z.object({ name: z.string(), built: z.boolean(), locked: z.boolean() })),
@@ -139,7 +146,9 @@ const device = z.object({
   poseFrom: z.enum(POSE_SOURCES).optional(),
   poseUncertain: z.boolean(),
   uncertainty: z.object({ distance: number.describe('cm'), angle: number.describe('degrees') }).optional(),
-  learned: z.object({ wheelScale: number, trim: number, axle: number, distance: number }).optional(),
+  learned: z
+    .object({ wheelScale: number, trim: number, axle: number, distance: number, slip: number.optional() })
+    .optional(),
   mayBeMoving: z.boolean(),
   sinceFix: z.object({ distance: number.describe('cm'), seconds: number }),
   reconnects: number,

@@ -70,6 +70,7 @@ function describe(event: ListedEvent): [title: string, tone: Tone, detail?: stri
     case 'link':
       return [`${event.robot} is ${event.state}`, LINK_TONES[event.state], event.detail];
     case 'safety':
+      if (event.mayBeMoving) return [`${event.robot} could not be stopped`, 'bad', event.reason];
       return event.robot === null
         ? ['Emergency stop', 'bad']
         : [`${event.robot} was stopped`, 'bad', event.reason];
@@ -79,6 +80,10 @@ function describe(event: ListedEvent): [title: string, tone: Tone, detail?: stri
       return [`Match: ${event.phase}`, 'accent', event.detail];
     case 'homing':
       return [`${event.robot} on its way home`, event.phase === 'failed' ? 'bad' : 'plain', event.detail];
+    case 'camera':
+      return [`The camera is ${event.state}`, LINK_TONES[event.state], event.detail];
+    case 'railway':
+      return [`Railway: ${event.outcome}`, event.outcome === 'won' ? 'good' : 'bad', event.reason];
     case 'resume':
       return ['Resumed', 'good'];
     case 'reset':

@@ -18,8 +18,11 @@ function play(match, elements) {
     /** By a robot's name, or by a body's place among the bodies. */
     put(places) {
       for (const [name, [x, y]] of Object.entries(places)) {
-        if (name in world.bodies) bridge.placeBody(world.bodies[name].index, { x, y, angle: 0 });
-        else bridge.placeRobot(name, { x, y, angle: 0 }, 0);
+        // Through the arena, since the referee voids a bout in which the bridge places something.
+        const body = name in world.bodies ? bridge.body(world.bodies[name].index) : bridge.robot(name).body;
+        body.halt();
+        bridge.arena.place(body, { x, y, angle: 0 });
+        bridge.arena.settle();
       }
       session.advance(0.01);
       return summary();
