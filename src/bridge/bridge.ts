@@ -4,6 +4,7 @@ import { type Body, STEP } from '../arena/body.js';
 import { Sensors } from '../arena/sensors/sensors.js';
 import type { Device } from '../robots/devices/device.js';
 import type { Pose } from '../geometry/pose.js';
+import type { RailwayVerdict } from '../railway/snapshot.js';
 import type { Cancel } from '../support/clock.js';
 import { Refusal } from '../support/errors.js';
 import { round } from '../support/numbers.js';
@@ -321,7 +322,9 @@ export class Bridge
   }
 
   #build(world: World): Sensors {
-    return new Sensors(new Arena(arrange(world, this.seed), { ...this.options, seed: this.seed }));
+    const onVerdict = (index: number, verdict: RailwayVerdict): void =>
+      this.journal.note({ kind: 'railway', index, ...verdict });
+    return new Sensors(new Arena(arrange(world, this.seed), { ...this.options, seed: this.seed, onVerdict }));
   }
 
   #populate(): void {

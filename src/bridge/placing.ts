@@ -1,6 +1,6 @@
 import { Arena } from '../arena/arena.js';
 import type { Body } from '../arena/body.js';
-import type { Pose } from '../geometry/pose.js';
+import { distanceBetween, type Pose } from '../geometry/pose.js';
 import type { Device } from '../robots/devices/device.js';
 import { Refusal } from '../support/errors.js';
 import type { World } from '../world/world.js';
@@ -11,7 +11,13 @@ import type { BridgeOptions, SavedPose } from './settings.js';
 import type { Ignored } from './source.js';
 import type { StallWatch } from './stall-watch.js';
 
+/** Centimetres by which a fix may move a twin and be only a correction: one in a tracker's stream, and one by itself. */
+const CORRECTION = { tracked: 10, lone: 1 };
+/** Seconds between a tracker's fixes, at most. */
+const TRACKER_PAUSE = 2;
+
 export interface PlacingHost {
+  emit(event: 'placed', name: string): unknown;
   readonly options: BridgeOptions;
   readonly arena: Arena;
   readonly stalls: StallWatch;
@@ -52,20 +58,16 @@ export class Placing {
     this.#checkFresh([robot]);
     if (age > OLDEST_FIX)
       throw new Refusal(`The age is ${age}, but a fix may be at most ${OLDEST_FIX} seconds old.`);
-    const { physical, body } = robot;
+    const { physical } = robot;
     if (physical && this.#host.options.clock.now() - age < physical.twin.estimator.fixTime)
       return { ignored: 'A newer fix is in use.' };
-    if (physical) physical.fix(pose, age);
-    else this.#putDown(body, pose);
+    this.#move(robot, pose, age, 'fix');
     return undefined;
   }
 
   placeOnMarks(robots: readonly BridgeRobot[]): void {
     this.#checkFresh(robots);
-    for (const robot of robots) {
-      if (robot.physical) robot.physical.fix(this.startMarkOf(robot), 0, 'placed');
-      else this.#putDown(robot.body, this.startMarkOf(robot));
-    }
+    for (const robot of robots) this.#move(robot, this.startMarkOf(robot), 0, 'placed');
   }
 
   placeBody(body: Body, index: number, pose: Pose): void {
@@ -75,6 +77,17 @@ export class Placing {
       throw new Refusal(`Body ${index} is fixed. Give it a mass to make it movable.`, 'conflict');
     this.#checkInside(pose);
     this.#putDown(body, pose);
+    this.#host.emit('placed', 'A body');
+  }
+
+  #move({ name, body, physical }: BridgeRobot, pose: Pose, age: number, source: 'fix' | 'placed'): void {
+    const before = body.pose;
+    const isTracked =
+      physical?.poseFrom === 'fix' && this.#host.options.clock.now() - physical.fixedAt < TRACKER_PAUSE;
+    if (physical) physical.fix(pose, age, source);
+    else this.#putDown(body, pose);
+    if (!physical || distanceBetween(before, body) > CORRECTION[isTracked ? 'tracked' : 'lone'])
+      this.#host.emit('placed', name);
   }
 
   /** A saved pose serves once: a robot that gets a device again has moved since. */
