@@ -23,6 +23,9 @@ const ON_BEHALF = z.strictObject({ group }).optional();
 
 /** Compiles, loads, stops and shows Aseba programs. The reply to a start has an `ending` if the program ended at once. */
 export function programRoutes({ session: { programs }, access }: ServerContext): Route[] {
+  /** What a loader has called its program, so as to know it again. */
+  const tags = new WeakMap<object, string | undefined>();
+
   function clientOf(target: AsebaTarget, request: IncomingMessage, groupName?: string | null): Client {
     const address = plainAddress(request.socket.remoteAddress);
     if (target.robot.physical) access.checkMayMove(address, target.robot.name);
@@ -44,12 +47,13 @@ export function programRoutes({ session: { programs }, access }: ServerContext):
     change(
       'POST',
       /^\/api\/robots\/([^/]+)\/program$/,
-      z.strictObject({ ...file, group }),
+      z.strictObject({ ...file, group, tag: z.string().max(100).optional() }),
       async (body, name, request) => {
         const compile = await compiler();
         const target = programs.of(name);
         const client = clientOf(target, request, body.group);
         const program = compile(body, target.description, target);
+        tags.set(program, body.tag);
         target.load(program, client);
         target.run(client);
         return { ...sizesOf(program, target.description), ending: target.ending };
@@ -72,6 +76,7 @@ export function programRoutes({ session: { programs }, access }: ServerContext):
         own: [...(target.program?.variables.keys() ?? [])],
         state: target.state,
         ending: target.ending ?? null,
+        tag: (target.program && tags.get(target.program)) ?? null,
       });
     }),
   ];
