@@ -43,7 +43,7 @@ export async function startDaemon(robots, args = []) {
   writeFileSync(join(folder, 'world.json'), JSON.stringify(elements));
   const command = fileURLToPath(new URL('../bin/robobridge.js', import.meta.url));
   const { child, log } = await startNode(
-    [command, '--world', join(folder, 'world.json'), '--web-port', '0', ...args],
+    [command, '--world', join(folder, 'world.json'), '--web-port', '0', '--no-state', ...args],
     /web API/,
   );
   rmSync(folder, { recursive: true });

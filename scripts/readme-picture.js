@@ -25,7 +25,7 @@ process.on('exit', () => rmSync(folder, { recursive: true }));
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1200, height: 700 } });
 const [, ...start] = JSON.parse(readFileSync('package.json', 'utf8')).scripts.start.split(' ');
-const { child, log } = await startNode([...start, '--port', '0', '--web-port', '0'], /web API/);
+const { child, log } = await startNode([...start, '--port', '0', '--web-port', '0', '--no-state'], /web API/);
 await page.goto(/web API: (\S+)/.exec(log)[1]);
 await page.locator('.row').first().click();
 await page.mouse.move(0, 0);

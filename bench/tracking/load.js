@@ -57,7 +57,18 @@ async function timeCommands(daemons, seconds) {
 
 async function startWith(world, cameraArgs) {
   const devices = thymios(ROBOTS).flatMap(({ name }) => ['--device', `${name}=emulated`]);
-  const args = [ROBOBRIDGE, '--world', world, '--port', '0', '--web-port', '0', ...devices, ...cameraArgs];
+  const args = [
+    ROBOBRIDGE,
+    '--world',
+    world,
+    '--port',
+    '0',
+    '--web-port',
+    '0',
+    '--no-state',
+    ...devices,
+    ...cameraArgs,
+  ];
   const { child, log } = await startNode(args, /web API/);
   const state = async () => (await fetch(`${/web API: (\S+)/.exec(log)[1]}api/state`)).json();
   return { child, state, address: /RobWorld clients: (\S+)/.exec(log)[1] };

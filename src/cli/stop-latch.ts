@@ -1,20 +1,12 @@
-import { accessSync, close, constants, existsSync, fsync, mkdirSync, openSync, rmSync } from 'node:fs';
+import { close, existsSync, fsync, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Bridge } from '../bridge/bridge.js';
-import { InputError, messageOf } from '../support/errors.js';
+import { messageOf } from '../support/errors.js';
 
 /** Keeps the emergency stop through a restart. The file says so by being there, so no crash can garble it. */
 export function keepStopLatch(bridge: Bridge, folder: string): void {
   const { log } = bridge.options;
   const path = join(folder, 'emergency-stop');
-  try {
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-  } catch (error) {
-    throw new InputError(
-      `The state folder cannot be used (${messageOf(error)}). Choose another with --state-dir.`,
-    );
-  }
   if (existsSync(path)) bridge.stop();
 
   bridge.on('event', (event) => {

@@ -131,7 +131,7 @@ describe('a real robot’s pose after a restart', () => {
     assert.match(await command('status'), /from where the last run left it/);
     assert.equal(await command('place'), 'R is on its start mark.\n');
     assert.deepEqual((await second.robot('R')).pos, [50, 100]);
-    assert.doesNotMatch(second.stderr, /Without --state-dir/);
+    assert.doesNotMatch(second.stderr, /Without a state folder/);
   });
 
   it('is said to be lost without a state folder', async () => {

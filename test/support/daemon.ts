@@ -11,12 +11,12 @@ export function worldFile(elements, arena = {}) {
   return path;
 }
 
-/** Starts the built daemon on free ports, and waits until it listens. Later flags win over these. */
+/** Starts the built daemon on free ports, and waits until it listens. Later flags win over these. Its state is its own. */
 export async function startDaemon(args, options = {}) {
-  const running = startRobobridge(
-    ['--host', '127.0.0.1', '--port', '0', '--web-port', '0', ...args],
-    options,
-  );
+  const running = startRobobridge(['--host', '127.0.0.1', '--port', '0', '--web-port', '0', ...args], {
+    env: { ...process.env, XDG_STATE_HOME: temporaryFolder() },
+    ...options,
+  });
   const port = Number((await running.printed(/RobWorld clients: \S+:(\d+)/))[1]);
   const webPort = Number((await running.printed(/web API: \S+:(\d+)/))[1]);
   const url = `http://127.0.0.1:${webPort}`;

@@ -17,11 +17,18 @@ export function afterTest(cleanUp) {
   cleanUps.push(cleanUp);
 }
 
+/** So that no daemon writes to the real home folder, or finds what that of another test has left. */
 export const mochaHooks = {
+  beforeAll: keepStateApart,
+  beforeEach: keepStateApart,
   async afterEach() {
     while (cleanUps.length > 0) await cleanUps.pop()();
   },
 };
+
+function keepStateApart() {
+  process.env.XDG_STATE_HOME = temporaryFolder();
+}
 
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'robobridge-'));

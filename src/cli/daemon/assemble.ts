@@ -11,10 +11,14 @@ import { keepStopLatch } from '../stop-latch.js';
 import type { DaemonContext } from './service.js';
 
 /** The session that a configuration describes. Nothing runs yet. */
-export function assemble(config: Configuration, loaded: LoadedWorld, log: Log): DaemonContext {
+export function assemble(
+  config: Configuration,
+  loaded: LoadedWorld,
+  stateFolder: string | undefined,
+  log: Log,
+): DaemonContext {
   const { world } = loaded;
   config.checkDevicesFit(world);
-  const { 'state-dir': stateFolder = process.env.STATE_DIRECTORY } = config;
   const poses = stateFolder ? new PoseNote(stateFolder, world, log) : undefined;
   const session = new Session(world, {
     savedPoses: poses?.savedPoses,
@@ -54,6 +58,6 @@ export function keepState({ config, session, bridge, log, stateFolder }: DaemonC
     keepStopLatch(bridge, stateFolder);
     keepDeviceNote(session, stateFolder);
   } else if (config.devices.length > 0) {
-    log.info('Without --state-dir, neither the robots’ poses nor the emergency stop outlive a restart.');
+    log.info('Without a state folder, neither the robots’ poses nor the emergency stop outlive a restart.');
   }
 }

@@ -17,6 +17,7 @@ import { readWorld, reloader } from './reload.js';
 import { serveRobWorld } from './robworld.js';
 import type { DaemonContext, Service, StartService } from './service.js';
 import { servePrograms } from './start-programs.js';
+import { openStateFolder } from './state-folder.js';
 import { serveTdm } from './tdm.js';
 import { serveWeb } from './web.js';
 
@@ -39,7 +40,7 @@ const SERVICES: readonly StartService[] = [
 export async function runDaemon(flags: Flags): Promise<void> {
   const config = readConfiguration(flags);
   const log = openLog(config['log-level']);
-  const context = assemble(config, readWorld(config, log), log);
+  const context = assemble(config, readWorld(config, log), openStateFolder(config, log, true), log);
   const { session, bridge } = context;
   const services: Service[] = [];
   const end = guardEndings({

@@ -82,7 +82,13 @@ const DAEMON_OPTIONS = z.object({
     .describe('Let the first two robots fight a sumo bout until a client takes them'),
   'state-dir': text
     .optional()
-    .describe('A folder in which the emergency stop and the real robots’ poses outlive a restart'),
+    .describe(
+      'The folder for the state (default: one for each --web-port, under $XDG_STATE_HOME/robobridge)',
+    ),
+  state: z
+    .boolean()
+    .default(true)
+    .describe('Keep the emergency stop, poses and unsaved edits through a restart; --no-state turns it off'),
   'log-level': typedChoice(LOG_LEVELS).default('info').describe('How much to log'),
 });
 

@@ -5,7 +5,11 @@ import { messageOf } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import { loadWorld } from '../../world/load.js';
 import { salvageConfigFile } from '../config-file.js';
+import { defaultStateFolder } from '../daemon/state-folder.js';
+import { OPTIONS } from '../options/options.js';
 import { type KnownDevice, readDeviceNote } from './device-note.js';
+
+const VIEWER_ADDRESS = OPTIONS.pick({ 'web-host': true, 'web-port': true });
 
 export interface KnownDevices {
   /** Those that the last daemon was connected to. */
@@ -33,7 +37,9 @@ export function findKnownDevices(
 
   const file = attempt(() => salvageConfigFile(configPath));
   const { device, world: worldPath, 'state-dir': storedFolder } = file?.stored ?? {};
-  const folder = stateFolder ?? storedFolder ?? process.env.STATE_DIRECTORY;
+  const { 'web-host': host, 'web-port': port } =
+    VIEWER_ADDRESS.safeParse(file?.stored).data ?? VIEWER_ADDRESS.parse({});
+  const folder = stateFolder ?? storedFolder ?? process.env.STATE_DIRECTORY ?? defaultStateFolder(host, port);
   const noted = typeof folder === 'string' ? attempt(() => readDeviceNote(folder)) : [];
   const reached = noted ?? [];
   const configured = [device ?? []].flat().map((text: unknown) => {

@@ -10,6 +10,7 @@ import { assemble, keepState } from '../daemon/assemble.js';
 import { watchTable } from '../daemon/camera.js';
 import { recordRun } from '../daemon/recording.js';
 import type { DaemonContext, Service } from '../daemon/service.js';
+import { openStateFolder } from '../daemon/state-folder.js';
 import { serveWeb } from '../daemon/web.js';
 
 /** A series on real robots. The viewer is served meanwhile, above all for its emergency stop. */
@@ -18,7 +19,8 @@ export class RobotSeries {
   #web: Service | undefined;
 
   constructor(config: Configuration, loaded: LoadedWorld, log: DaemonContext['log']) {
-    this.context = assemble(config, { ...loaded, world: withDuration(loaded.world, config.duration) }, log);
+    const world = withDuration(loaded.world, config.duration);
+    this.context = assemble(config, { ...loaded, world }, openStateFolder(config, log, false), log);
   }
 
   async play(
