@@ -15,14 +15,14 @@ export interface MatchState {
   /** A sentence that says why it ended, or why it was called off. */
   readonly reason: string | null;
   readonly rule: (typeof MATCH_RULES)[number];
-  /** Null until it has ended. An interrupted match does not count in the series. */
+  /** Null until it has ended. An interrupted match does not count in the series, and one that is taken back becomes so. */
   readonly outcome: 'won' | 'draw' | 'interrupted' | null;
   /** Seconds until the robots are freed, and 0 outside the countdown. */
   readonly countdown: number;
   /** Seconds of play so far, and until time is up. */
   readonly time: number;
   readonly timeLeft: number;
-  /** The results since the daemon started, or the world's match or robots changed. */
+  /** The results under this rule, since the daemon started or they were cleared. */
   readonly series: {
     readonly played: number;
     readonly draws: number;

@@ -137,8 +137,9 @@ class DemoSeries {
       }
       this.#isRunning = true;
     } catch (error) {
-      // It tries again once the emergency stop is lifted, or the link is back.
+      // It tries again once the emergency stop is lifted, or the link is back, and first brings a stray robot home.
       if (!(error instanceof Refusal)) throw error;
+      if (this.#next === 'bout') this.#next = 'homing';
     }
   }
 

@@ -46,6 +46,14 @@ describe('robobridge match and home', () => {
     ])
       assert.ok(metrics.includes(`robobridge_${line}\n`), line);
 
+    assert.match((await command('match', 'start')).stderr, /"A" is in its goal, and would win at once/);
+    assert.equal(
+      (await command('match', 'take-back')).stdout,
+      'The last bout was taken back. None counts now.\n',
+    );
+    const cleared = await command('match', 'clear');
+    assert.deepEqual([cleared.status, /nothing to clear/.test(cleared.stderr)], [1, true]);
+
     assert.deepEqual(await command('home'), {
       status: 0,
       stdout: 'A is on its start mark, as far as its wheels can tell.\n',

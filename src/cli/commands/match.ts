@@ -24,7 +24,11 @@ export const matchCommand: CommandModule<object, { call: string; wait: boolean |
   describe: 'Call the world’s match: ready puts things back, start counts down, abort frees the robots',
   builder: (parser) =>
     withAddress(parser)
-      .positional('call', { choices: ['ready', 'start', 'abort'], demandOption: true })
+      .positional('call', {
+        describe: 'take-back strikes the last bout from the standings, and clear all of them',
+        choices: ['ready', 'start', 'abort', 'take-back', 'clear'],
+        demandOption: true,
+      })
       .option('wait', { describe: 'After start, wait for the end and print the result', type: 'boolean' }),
   async handler(given) {
     if (given.wait && given.call !== 'start')
@@ -36,6 +40,11 @@ export const matchCommand: CommandModule<object, { call: string; wait: boolean |
     )) as MatchState;
     if (given.call === 'abort')
       return print('The robots are stopped and free. Each waits for a new command.');
+    if (given.call === 'clear') return print('The standings are cleared.');
+    if (given.call === 'take-back') {
+      const wins = describeMatch(match).find((line) => line.startsWith('Wins:'));
+      return print(`The last bout was taken back. ${wins ?? 'None counts now.'}`);
+    }
     print(describeMatch(match)[0] ?? '');
     const { robots } = await askState(given);
     if (given.call === 'start') warnOfIdlers(robots);

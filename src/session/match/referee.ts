@@ -12,7 +12,8 @@ import { Bout } from './bout.js';
 import { rewindEntrants, startEntrants, stopPrograms } from './entrants.js';
 import { watchForInterruptions } from './interruptions.js';
 import type { Verdict } from './rule.js';
-import { Series } from './series.js';
+import { type BoutResult, Series } from './series.js';
+import { checkPlaces } from './start-warnings.js';
 
 /** Seconds. */
 const COUNTDOWN = 3;
@@ -34,9 +35,11 @@ export class Referee {
   readonly #bridge: Bridge;
   readonly #programs: AsebaTargets;
   #contest: { readonly match: MatchDescription | undefined; readonly robots: string[] };
-  #series: Series;
+  readonly #series: Series;
   #bout: Bout | undefined;
   #result = UNDECIDED;
+  /** That result in the series, if it counts. */
+  #counted: BoutResult | undefined;
   #stepsToStart = 0;
   /** How the programs had ended before this match, which counts for nothing in it. */
   #earlierEndings = new Set<Ending | undefined>();
@@ -46,10 +49,11 @@ export class Referee {
     this.#bridge = bridge;
     this.#programs = programs;
     this.#contest = this.#contestNow();
-    this.#series = new Series(this.#contest.robots);
+    this.#series = new Series({ rule: bridge.world.match?.rule, robots: this.#contest.robots });
     bridge.stateParts.add(() => (bridge.world.match ? { match: this.state() } : {}));
     bridge.on('step', () => this.isUnderWay && this.#step());
     bridge.on('world', () => this.#followWorld());
+    bridge.on('placed', (name) => this.phase === 'running' && this.#interrupt(`${name} was moved by hand.`));
   }
 
   get isUnderWay(): boolean {
@@ -84,7 +88,7 @@ export class Referee {
     if (!this.isUnderWay) this.#bridge.off('event', this.#hear);
     if (seed === undefined) this.#bridge.reset();
     else this.#bridge.restart(seed);
-    this.#bout = undefined;
+    this.#bout = this.#counted = undefined;
     this.#result = UNDECIDED;
     this.#enter('ready', 'The match is ready.');
     try {
@@ -98,8 +102,14 @@ export class Referee {
   start(countdown = COUNTDOWN): void {
     if (this.isUnderWay)
       throw new Refusal('The match has started already. "robobridge match abort" ends it.', 'conflict');
-    if (this.phase === 'ready') this.#checkMayBegin();
-    else this.ready();
+    this.#checkMayBegin();
+    const isReady = this.phase === 'ready';
+    // Making it ready would put the virtual robots back.
+    checkPlaces(
+      this.#bridge,
+      this.#bridge.robots.filter(({ physical }) => isReady || physical),
+    );
+    if (!isReady) this.ready();
     this.#findInterruption = watchForInterruptions(this.#bridge);
     this.#stepsToStart = Math.round(countdown / STEP);
     if (this.#stepsToStart > 0) this.#enter('countdown', `The match starts in ${countdown} s.`);
@@ -114,6 +124,21 @@ export class Referee {
     this.#callOff(reason);
   }
 
+  /** Strikes the latest result from the standings. */
+  takeBack(): void {
+    const last = this.#lastResult('take back');
+    this.#series.remove(last);
+    const what = `${last.winner === undefined ? 'The draw' : `The win of ${last.winner}`} was taken back.`;
+    if (last === this.#counted) this.#result = { outcome: 'interrupted', winner: null, reason: what };
+    this.#announce(what, 'info');
+  }
+
+  clearStandings(): void {
+    this.#lastResult('clear');
+    this.#series.clear();
+    this.#announce('The standings were cleared.', 'info');
+  }
+
   /** The robot's program has failed. `reason` completes "The program has ended: ...". */
   forfeit(robotName: string, reason: string): void {
     if (this.phase === 'running') this.#bout?.forfeit(robotName, reason);
@@ -123,6 +148,13 @@ export class Referee {
     const { match } = this.#bridge.world;
     if (match) return match;
     throw new Refusal('This world has no match. Add a "match" element to it, as in sumo.json.', 'conflict');
+  }
+
+  #lastResult(verb: string): BoutResult {
+    this.#match();
+    const { last } = this.#series;
+    if (last) return last;
+    throw new Refusal(`No bout counts so far, so there is nothing to ${verb}.`, 'conflict');
   }
 
   #checkMayBegin(): void {
@@ -148,6 +180,7 @@ export class Referee {
   #begin(): void {
     this.#earlierEndings = new Set(this.#programs.all.map(({ ending }) => ending));
     try {
+      checkPlaces(this.#bridge, this.#bridge.robots);
       startEntrants(this.#programs);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -158,7 +191,7 @@ export class Referee {
   }
 
   #finish({ winner, reason }: Verdict): void {
-    this.#series.add(winner?.name);
+    this.#counted = this.#series.add(winner?.name);
     this.#result = { outcome: winner ? 'won' : 'draw', winner: winner?.name ?? null, reason };
     stopPrograms(this.#programs);
     this.#enter('finished', `${winner ? `${winner.name} wins.` : 'Nobody wins.'} ${reason}`);
@@ -189,8 +222,12 @@ export class Referee {
     if (phase !== 'idle') bridge.on('event', this.#hear);
     this.phase = phase;
     for (const robot of bridge.robots) robot.hold(this.hold);
-    bridge.options.log[phase === 'finished' ? 'info' : 'debug'](detail);
-    bridge.journal.note({ kind: 'match', phase, detail });
+    this.#announce(detail, phase === 'finished' ? 'info' : 'debug');
+  }
+
+  #announce(detail: string, level: 'info' | 'debug'): void {
+    this.#bridge.options.log[level](detail);
+    this.#bridge.journal.note({ kind: 'match', phase: this.phase, detail });
   }
 
   readonly #hear = (event: ArenaEvent): void => {
@@ -204,7 +241,7 @@ export class Referee {
     const contest = this.#contestNow();
     if (isDeepStrictEqual(contest, this.#contest)) return;
     this.#contest = contest;
-    this.#series = new Series(contest.robots);
+    this.#series.follow({ rule: contest.match?.rule, robots: contest.robots });
     this.#bout = undefined;
   }
 

@@ -1,3 +1,7 @@
+import type { Bridge } from '../../bridge/bridge.js';
+import type { BridgeRobot } from '../../bridge/robot.js';
+import type { Point } from '../../geometry/pose.js';
+import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import type { MatchDescription, World, ZoneDescription } from '../../world/world.js';
 import { boundsOfZone, zoneContains } from '../../world/zones.js';
@@ -6,6 +10,31 @@ import { boundsOfZone, zoneContains } from '../../world/zones.js';
 export function startWarnings(world: World): string[] {
   const { match } = world;
   return match ? [...hopelessRules(match, world), ...decisiveMarks(match, world)] : [];
+}
+
+/**
+ * Refuses a start that the place of one of these robots would decide. A virtual one whose start mark does the same
+ * is let through, since the world was written so and has had its warning.
+ */
+export function checkPlaces(bridge: Bridge, robots: readonly BridgeRobot[]): void {
+  const { match } = bridge.world;
+  if (!match) return;
+  for (const { name, body, physical } of robots) {
+    if (!decides(match, name, body) || (!physical && decides(match, name, bridge.startMarkOf(name))))
+      continue;
+    const found = match.rule === 'sumo' ? 'outside the ring, and would lose' : 'in its goal, and would win';
+    const cure = physical
+      ? 'Drive it back with "robobridge home", or carry it to its mark and run "robobridge place".'
+      : 'Put it back with "robobridge match ready".';
+    throw new Refusal(`${quote(name)} is ${found} at once. ${cure}`, 'conflict');
+  }
+}
+
+/** Whether a robot at this place is out of the ring, or in its goal. */
+function decides(match: MatchDescription, robotName: string, place: Point): boolean {
+  if (match.rule === 'sumo') return !zoneContains(match.zone, place);
+  const goal = match.rule === 'reach' && match.goals.find(({ robot }) => robot === robotName);
+  return goal ? zoneContains(goal.zone, place) : false;
 }
 
 function* hopelessRules(
@@ -32,14 +61,13 @@ function* decisiveMarks(match: MatchDescription, { robots, scatters = [] }: Worl
     yield `Scattered robots may start outside the ring. Give their scatter the "zone" ${quote(match.zone.name)}.`;
   // Where a scattered robot starts depends on the seed.
   const scattered = new Set(scatters.flatMap((scatter) => scatter.robots));
-  const cure = 'Move the robot or the zone.';
-  for (const [index, { name, pose }] of robots.entries()) {
-    if (scattered.has(name)) continue;
-    if (match.rule === 'sumo' && !zoneContains(match.zone, pose))
-      yield `${quote(name)} starts outside the ring, so it loses at once. ${cure}`;
-    const goal = match.rule === 'reach' ? match.goals[index]?.zone : undefined;
-    if (goal && zoneContains(goal, pose))
-      yield `${quote(name)} starts in its goal, so the match ends at once. ${cure}`;
+  const effect =
+    match.rule === 'sumo'
+      ? 'outside the ring, so it loses at once'
+      : 'in its goal, so the match ends at once';
+  for (const { name, pose } of robots) {
+    if (!scattered.has(name) && decides(match, name, pose))
+      yield `${quote(name)} starts ${effect}. Move the robot or the zone.`;
   }
 }
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { runDemo } from '../../../src/session/demo.js';
 import { assertNear } from '../../support/assertions.js';
 import { startRig } from '../../support/rig.js';
-import { thymio } from '../../support/worlds.js';
+import { thymio, worldOf } from '../../support/worlds.js';
 import { load, wheels } from '../programs/rig.js';
 
 const SUMO = [
@@ -15,11 +15,18 @@ const SUMO = [
 async function startSumo(real = { A: {} }) {
   const rig = await startRig(SUMO, { real });
   const match = () => rig.bridge.state().match;
+  const untilPhase = (phase) => rig.clock.until(() => match().phase === phase, 60);
   return {
     ...rig,
     referee: rig.session.referee,
     match,
-    untilPhase: (phase) => rig.clock.until(() => match().phase === phase, 60),
+    untilPhase,
+    /** A bout in which this robot backs out of the ring. */
+    async play(loser) {
+      rig.session.referee.start(0);
+      if (loser) rig.drive(loser, -15);
+      await untilPhase('finished');
+    },
   };
 }
 
@@ -133,6 +140,66 @@ describe('the referee', () => {
       });
     }
   }
+
+  it('refuses a start that a robot’s place would decide, and changes nothing', async () => {
+    const { referee, bridge, match, clock } = await startSumo();
+    const outside = { x: 30, y: 100, angle: 0 };
+    bridge.placeRobot('A', outside, 0);
+    assert.throws(() => referee.start(), /"A" is outside the ring, and would lose at once.*robobridge home/);
+    assert.equal(match().phase, 'idle');
+    referee.ready();
+    assert.throws(() => referee.start(0), /"A" is outside the ring/);
+    bridge.placeOnMark('A');
+    bridge.placeRobot('B', outside, 0);
+    assert.throws(() => referee.start(), /"B" is outside the ring.*match ready/);
+
+    referee.abort();
+    referee.start();
+    bridge.placeRobot('B', outside, 0);
+    await clock.advance(4);
+    assert.deepEqual([match().outcome, match().series.played], ['interrupted', 0]);
+  });
+
+  it('refuses a race with a real robot still in the goal', async () => {
+    const goal = { type: 'zone', name: 'goal', x: 150, y: 50, radius: 10 };
+    const race = [goal, thymio('A', 50, 50), { type: 'match', rule: 'reach', zone: 'goal' }];
+    const { session, bridge } = await startRig(race, { real: { A: {} } });
+    bridge.placeRobot('A', { x: 150, y: 50, angle: 0 }, 0);
+    assert.throws(() => session.referee.start(), /"A" is in its goal/);
+  });
+
+  it('takes back one bout after another, and clears the standings', async () => {
+    const { referee, match, events, play } = await startSumo({});
+    assert.throws(() => referee.takeBack(), /nothing to take back/);
+    for (const loser of ['A', 'A', 'B', undefined]) await play(loser);
+    referee.takeBack();
+    assert.deepEqual([match().outcome, match().reason], ['interrupted', 'The draw was taken back.']);
+    referee.takeBack();
+    assert.deepEqual(match().series, { played: 2, draws: 0, wins: { A: 0, B: 2 } });
+    assert.equal(events.at(-1).detail, 'The win of A was taken back.');
+    referee.clearStandings();
+    assert.deepEqual(match().series, { played: 0, draws: 0, wins: { A: 0, B: 0 } });
+    assert.throws(() => referee.clearStandings(), /nothing to clear/);
+  });
+
+  it('keeps the standings through every edit, and through its undoing', async () => {
+    const { bridge, match, play } = await startSumo({});
+    await play('B');
+    const [ring, a, b, rules] = SUMO;
+    for (const [elements, wins] of [
+      [[ring, a, b, { ...rules, seconds: 90 }], { A: 1, B: 0 }],
+      [[ring, a, b, thymio('C', 100, 120), rules], { A: 1, B: 0, C: 0 }],
+      [[ring, { ...a, name: 'Ada' }, b, rules], { Ada: 1, B: 0 }],
+      [[ring, b, rules], { B: 0 }],
+      [[ring, a, b, { ...rules, rule: 'reach' }], { A: 0, B: 0 }],
+      [[ring, a, b], undefined],
+    ]) {
+      bridge.edit(worldOf(elements));
+      assert.deepEqual(match()?.series.wins, wins);
+      bridge.edit(worldOf(SUMO));
+      assert.deepEqual(match().series, { played: 1, draws: 0, wins: { A: 1, B: 0 } });
+    }
+  });
 
   it('refuses what it cannot do', async () => {
     const { referee, bridge, cables, clock } = await startSumo();

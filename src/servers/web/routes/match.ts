@@ -39,6 +39,14 @@ export function matchRoutes({ session: { bridge, referee, homing }, access }: Se
     change('POST', /^\/api\/match\/abort$/, NO_FIELDS, (_, __, request) =>
       call(request, () => referee.abort()),
     ),
+    change('POST', /^\/api\/match\/take-back$/, NO_FIELDS, () => {
+      referee.takeBack();
+      return referee.state();
+    }),
+    change('POST', /^\/api\/match\/clear$/, NO_FIELDS, () => {
+      referee.clearStandings();
+      return referee.state();
+    }),
     change('POST', /^\/api\/home$/, NO_FIELDS, (_, __, request) => sendHome(request)),
     change('POST', /^\/api\/robots\/([^/]+)\/home$/, NO_FIELDS, (_, name, request) =>
       sendHome(request, name),
