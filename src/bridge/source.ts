@@ -75,17 +75,32 @@ export interface Statistics {
   readonly safetyStops: ReadonlyMap<string, number>;
 }
 
+/** What has happened, without the wheel commands. */
+export type Happening = Exclude<ArenaEvent, { kind: 'command' }>;
+
+/** The time of the first sample that shows what came of a recorded event. */
+export interface Seen {
+  readonly seenAt: number;
+}
+
+export interface RecordedStop extends Seen {
+  readonly time: number;
+  /** Null for the emergency stop. */
+  readonly robot: string | null;
+  readonly reason: string;
+}
+
 /** The controls of a replay. Times are the recording's arena time. */
 export interface Playback {
   readonly start: number;
   readonly end: number;
   readonly marks: readonly { readonly time: number; readonly label: string }[];
-  /** Stops for safety. The robot is null for the emergency stop. */
-  readonly stops: readonly {
-    readonly time: number;
-    readonly robot: string | null;
-    readonly reason: string;
-  }[];
+  /** Those for safety. */
+  readonly stops: readonly RecordedStop[];
+  /** From the oldest, with the marks and the stops. */
+  readonly events: readonly (Happening & Seen)[];
+  /** A sentence for each way in which it shows less than the whole run. */
+  readonly notes: readonly string[];
   readonly paused: boolean;
   readonly speed: number;
   /** Resolves once the source shows that moment. */

@@ -20,6 +20,8 @@ export interface OpenFile {
   readonly timeline: Timeline;
   /** The label of the latest mark in the run's earlier files. */
   readonly mark: string;
+  /** Its place among the files of its run, from 1. */
+  readonly part: number;
 }
 
 /** Opens a recording, or says why this is none that we can read. */
@@ -38,7 +40,8 @@ export async function openFile(path: string): Promise<OpenFile> {
     const isMetadata = first !== 'damaged' && first?.type === 'Metadata' && first.name === RUN_METADATA;
     const metadata = isMetadata ? first.metadata : undefined;
     const timeline = readTimeline(path, metadata);
-    return { path, file, size, complete, timeline, mark: metadata?.get('mark') ?? '' };
+    const part = Number(metadata?.get('part') ?? 1);
+    return { path, file, size, complete, timeline, mark: metadata?.get('mark') ?? '', part };
   } catch (error) {
     await file?.close();
     throw error instanceof InputError ? error : unreadable(path, error);

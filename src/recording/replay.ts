@@ -8,6 +8,7 @@ import type { Log } from '../support/log.js';
 import { clamp, round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';
 import type { World } from '../world/world.js';
+import { describePart } from './find-recordings.js';
 import { openFile } from './open-file.js';
 import { BEGINNING, type Mark, type Moment, RecordingReader, type Sample } from './reader.js';
 import { cameraImage } from './replay-camera.js';
@@ -20,7 +21,9 @@ export async function openReplay(path: string, clock: Clock, log: Log): Promise<
   const reader = new RecordingReader(await openFile(path));
   try {
     const outline = await survey(reader, log);
-    return new Replay(reader, outline, await reader.world(outline.first.world), clock, log);
+    const part = await describePart(reader.opened);
+    const notes = part ? [part, ...outline.notes] : outline.notes;
+    return new Replay(reader, { ...outline, notes }, await reader.world(outline.first.world), clock, log);
   } catch (error) {
     await reader.opened.file.close();
     throw error;
@@ -33,6 +36,8 @@ export class Replay extends EventEmitter<SourceEvents> implements StateSource, P
   readonly end: number;
   readonly marks: readonly Mark[];
   readonly stops: Survey['stops'];
+  readonly events: Survey['events'];
+  readonly notes: Survey['notes'];
   world: World;
   time: number;
   paused = true;
@@ -58,6 +63,8 @@ export class Replay extends EventEmitter<SourceEvents> implements StateSource, P
     this.end = outline.end;
     this.marks = outline.marks;
     this.stops = outline.stops;
+    this.events = outline.events;
+    this.notes = outline.notes;
     this.world = world;
     this.#reader = reader;
     this.#checkpoints = outline.checkpoints;

@@ -335,10 +335,33 @@ describe('a railway in the arena', () => {
     }
   });
 
+  it('says why and when a game ended, through the next game and until a reset', () => {
+    const mouth = [node('n0', 4, 10, 'hill'), node('hill', 9, 10, 'n0', 'specialPlace')];
+    const station = [node('n0', 4, 10, 's'), node('s', 8, 10, 'n0 e', 'station red'), node('e', 19, 10, 's')];
+    for (const [level, outcome, reason] of [
+      [{ trains: [train('n0'), train('n1')] }, 'lost', /^Train 1 hit another train near n\d\. Train 2 hit/],
+      [{}, 'lost', /^The train ran off the end of the track at n1\.$/],
+      [{ nodes: mouth }, 'lost', /^The train ran into hill, where no tunnel mouth was built\.$/],
+      [{ nodes: station }, 'won', /^Every passenger has arrived\.$/],
+    ]) {
+      const arena = arenaOf([], { ...level, restart: true });
+      while (!stateOf(arena).verdict && arena.time < 20) arena.step();
+      const { verdict } = stateOf(arena);
+      assert.deepEqual([stateOf(arena).outcome, verdict.outcome], [outcome, outcome]);
+      assert.match(verdict.reason, reason);
+      assertNear(verdict.seconds, arena.time, 1e-6);
+      run(arena, 1.2);
+      assert.deepEqual([stateOf(arena).outcome, stateOf(arena).verdict], ['playing', verdict]);
+      arena.reset();
+      assert.equal(stateOf(arena).verdict, undefined);
+    }
+  });
+
   it('does not restart for a win that took no passenger anywhere', () => {
     const arena = arenaOf([], { trains: [train('n0', ['coal'])], restart: true });
     run(arena, 4);
     assert.equal(stateOf(arena).outcome, 'won');
+    assert.equal(stateOf(arena).verdict, undefined);
     assertNear(engineOf(arena).pos[0], 100, 0.3);
   });
 

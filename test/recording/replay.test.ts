@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { statSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import fc from 'fast-check';
+import { findRecordings } from '../../src/recording/find-recordings.js';
 import { Refusal } from '../../src/support/errors.js';
-import { eventually } from '../support/processes.js';
+import { eventually, projectPath, temporaryFolder } from '../support/processes.js';
 import { recordingLog } from '../support/rig.js';
 import { namesOf, record, replayOf, Stage, worldOf } from './stage.js';
 
@@ -182,5 +184,67 @@ describe('a replay', () => {
     const path = await record((stage) => stage.run(11, () => stage.tell({ kind: 'mark', label: 'x' })));
     assert.equal((await replayOf(path, log)).marks.length, 1000);
     assert.match(log.lines.join(), /the first 1000 of 1100 marks/);
+  });
+});
+
+describe('what a replay says of its run', () => {
+  it('leads a stop to the first sample that shows it, wherever that falls', async () => {
+    for (const time of [0.23, 0.25, 0.49, 0.5]) {
+      const path = await record((stage) => {
+        stage.run(time);
+        stage.extraState = { stopped: true };
+        stage.tell({ kind: 'safety', robot: null, reason: 'emergency stop' });
+        stage.run(1);
+      });
+      const replay = await replayOf(path);
+      const [stop] = replay.stops;
+      await replay.seek(stop.seenAt);
+      assert.deepEqual([stop.time, replay.state().stopped, stop.seenAt < time + 0.051], [time, true, true]);
+    }
+  });
+
+  it('lists every kind of event that it knows, with the marks, and keeps a railway’s verdict', async () => {
+    const verdict = { outcome: 'lost', reason: 'It crashed.', seconds: 2 };
+    const told = [
+      { kind: 'link', robot: 'Real', state: 'offline', detail: 'unplugged' },
+      { kind: 'safety', robot: 'Real', reason: 'link lost', mayBeMoving: true },
+      { kind: 'refusal', robot: 'Real', reason: 'busy' },
+      { kind: 'mark', label: 'here' },
+      { kind: 'resume' },
+      { kind: 'reset' },
+      { kind: 'match', phase: 'ready', detail: 'Ready.' },
+      { kind: 'homing', robot: 'Real', phase: 'home', detail: 'Home.' },
+      { kind: 'camera', state: 'offline', detail: 'Lost.' },
+      { kind: 'railway', index: 6, ...verdict },
+    ];
+    const path = await record((stage) => {
+      for (const event of [...told, { kind: 'of a later release' }]) {
+        stage.run(0.1);
+        stage.tell(event);
+      }
+      stage.extraState = { railways: [{ ...railwayWith({}), verdict }] };
+      stage.run(0.1);
+    });
+    const replay = await replayOf(path);
+    const timed = told.map((event, at) => ({ ...event, time: (at + 1) / 10, seenAt: (2 * at + 3) / 20 }));
+    assert.deepEqual([replay.events, replay.notes], [timed, []]);
+    await replay.seek(replay.end);
+    assert.deepEqual(replay.state().railways[0].verdict, verdict);
+  });
+
+  it('says that a file was cut off, or is one part of a run', async () => {
+    const killed = await replayOf(projectPath('test/recording/fixtures/version-1-killed.mcap'));
+    assert.match(killed.notes.join(), /^This recording was cut off/);
+    const target = join(temporaryFolder(), 'runs');
+    for (const seconds of [0.5, 2.5])
+      await record((stage) => stage.run(seconds), new Stage(), { target, rotate: 1 });
+    const files = await findRecordings(target);
+    const notes = await Promise.all(files.map(async (file) => (await replayOf(file)).notes.join()));
+    assert.deepEqual(notes, [
+      '',
+      `This is part 1 of a longer run, which goes on in ${basename(files[2])}.`,
+      `This is part 2 of a longer run, which goes on in ${basename(files[3])}.`,
+      'This is part 3 of a longer run. What came before is in earlier files.',
+    ]);
   });
 });

@@ -136,7 +136,7 @@ describe('a recorded session', () => {
     const replay = await replayOf(path);
     for (const part of ['zones', 'lines', 'match', 'bodies'])
       assert.deepEqual(replay.world[part], world[part]);
-    assert.deepEqual(replay.stops, [{ time: 0.2, robot: null, reason: 'emergency stop' }]);
+    assert.deepEqual(replay.stops, [{ time: 0.2, seenAt: 0.2, robot: null, reason: 'emergency stop' }]);
     const { name, type, movable, x_cm } = rowsOf(await csvOf(path, undefined, 'bodies'))[0];
     assert.deepEqual([name, type, movable, x_cm], ['brick', 'box', 'true', '105']);
   });

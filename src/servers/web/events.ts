@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { StateSource } from '../../bridge/source.js';
+import type { Happening, Seen, StateSource } from '../../bridge/source.js';
 import type { ArenaEvent } from '../../bridge/state.js';
 import { parseRequest, typedNumber } from '../../support/schema.js';
 import { json } from './replies.js';
@@ -10,14 +10,19 @@ const MOST_EVENTS = 500;
 const QUERY = z.strictObject({ after: typedNumber(z.number().int().min(0)).default(0) });
 
 /** Numbered from 1, so that a client can ask for those that it has not seen. */
-export type ListedEvent = Exclude<ArenaEvent, { kind: 'command' }> & { readonly id: number };
+export type ListedEvent = Happening & Partial<Seen> & { readonly id: number };
 
-/** The newest of what has happened, without the wheel commands. */
+/** The newest of what has happened, or in a replay what was recorded. */
 export class EventList {
-  readonly #events: ListedEvent[] = [];
-  #count = 0;
+  readonly #events: ListedEvent[];
+  #count: number;
 
-  constructor(private readonly source: StateSource) {
+  constructor(
+    private readonly source: StateSource,
+    recorded: readonly Happening[] = [],
+  ) {
+    this.#events = recorded.map((event, at) => ({ id: at + 1, ...event }));
+    this.#count = recorded.length;
     source.on('event', this.#note);
   }
 

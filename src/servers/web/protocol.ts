@@ -1,3 +1,4 @@
+import type { RecordedStop } from '../../bridge/source.js';
 import type { CameraImage, Pair, RobotReadings } from '../../bridge/state.js';
 import type { Point } from '../../geometry/pose.js';
 import type { RailwayLayout } from '../../railway/snapshot.js';
@@ -12,6 +13,8 @@ export interface ModelView {
   readonly title: string;
   /** It then has a Thymio's buttons and lights too. */
   readonly runsAseba: boolean;
+  /** A real one does, once its link or the daemon is gone. */
+  readonly stopsByItself: boolean;
   /** Of the smallest circle about the axle's middle that holds it. */
   readonly radius: number;
   /** Its corners. A round robot has none. */
@@ -83,12 +86,10 @@ export interface PlaybackView {
   readonly paused: boolean;
   readonly speed: number;
   readonly marks: readonly { readonly time: number; readonly label: string }[];
-  /** The stops for safety. The robot is null for the emergency stop. */
-  readonly stops: readonly {
-    readonly time: number;
-    readonly robot: string | null;
-    readonly reason: string;
-  }[];
+  /** Those for safety. */
+  readonly stops: readonly RecordedStop[];
+  /** A sentence for each way in which it shows less than the whole run. */
+  readonly notes: readonly string[];
 }
 
 /** A robot's name, or else its position in the state's list, which an edit may change. */
@@ -107,6 +108,8 @@ export interface Details {
   /** Of events. Unlike the state's, it never goes back to 0. */
   readonly time: number;
   readonly worldRevision: number;
+  /** Counts the resets of the arena. */
+  readonly resets: number;
   readonly playback: PlaybackView | null;
   readonly selected: (RobotReadings & { readonly name: string; readonly camera: CameraImage }) | null;
   /** For each proximity sensor, the centimetres to what it senses. */

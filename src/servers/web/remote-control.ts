@@ -54,7 +54,8 @@ export class RemoteControl {
     const robot = this.#driving?.robot;
     if (robot === undefined) return;
     if (event.kind === 'reset') this.#lose(robot, 'the arena was reset');
-    else if (event.kind === 'safety' && event.robot === robot) this.#lose(robot, event.reason);
+    else if (event.kind === 'safety' && event.robot === robot)
+      this.#lose(robot, event.reason, event.mayBeMoving);
   };
 
   #take(robot: string, group: string | undefined): Lease {
@@ -72,8 +73,11 @@ export class RemoteControl {
     });
   }
 
-  #lose(robot: string, reason: string): void {
+  #lose(robot: string, reason: string, mayBeMoving = false): void {
     this.halt();
-    this.onLost(new Refusal(`${quote(robot)} was stopped: ${reason}. Drive again to go on.`, 'conflict'));
+    const news = mayBeMoving
+      ? `could not be stopped: ${reason}. Pick it up.`
+      : `was stopped: ${reason}. Drive again to go on.`;
+    this.onLost(new Refusal(`${quote(robot)} ${news}`, 'conflict'));
   }
 }

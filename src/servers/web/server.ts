@@ -34,7 +34,7 @@ export interface WebServer {
 /** Serves the viewer, the API, its stream and the metrics. */
 export async function startWebServer(options: WebOptions): Promise<WebServer> {
   const stream = new Stream(options);
-  const events = new EventList(options.source);
+  const events = new EventList(options.source, options.playback?.events);
   const routes = [
     events.route,
     ...changingRoutes(options),

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
-import type { ArenaState } from '../../bridge/state.js';
+import type { ArenaEvent, ArenaState } from '../../bridge/state.js';
 import type { Cancel } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { clamp } from '../../support/numbers.js';
@@ -28,13 +28,15 @@ export class Stream {
   });
   readonly #clients = new Set<StreamClient>();
   readonly #countWorld = (): number => this.#worldRevision++;
+  readonly #countReset = ({ kind }: ArenaEvent): void => void (kind === 'reset' && this.#resets++);
   readonly #daemon = randomUUID();
   #worldRevision = 0;
+  #resets = 0;
   #nextFrameTime = 0;
   #cancelFrame: Cancel | undefined;
 
   constructor(readonly options: WebOptions) {
-    options.source.on('world', this.#countWorld);
+    options.source.on('world', this.#countWorld).on('event', this.#countReset);
   }
 
   get size(): number {
@@ -58,7 +60,7 @@ export class Stream {
   }
 
   close(): void {
-    this.options.source.off('world', this.#countWorld);
+    this.options.source.off('world', this.#countWorld).off('event', this.#countReset);
     for (const client of this.#clients) client.close();
     this.#cancelFrame?.();
   }
@@ -99,6 +101,7 @@ export class Stream {
       daemon: this.#daemon,
       time: source.time,
       worldRevision: this.#worldRevision,
+      resets: this.#resets,
       playback: playback ? viewPlayback(playback) : null,
       ...viewSensors(source, robots, interest),
     };

@@ -57,11 +57,12 @@ function viewDoors({ doors = [], bodies }: World): DoorView[] {
   });
 }
 
-function viewModel({ title, runsAseba = false, model }: RobotKind): ModelView {
+function viewModel({ title, runsAseba = false, hardware, model }: RobotKind): ModelView {
   const { shape, axle, topSpeed, color, proximity, groundSensors = [] } = model;
   return {
     title,
     runsAseba,
+    stopsByItself: hardware?.stopsByItself ?? true,
     radius: round(shape.radius, 3),
     outline: shape.edges.map(({ x, y }) => ({ x: round(x, 3), y: round(y, 3) })),
     axle,
@@ -83,8 +84,8 @@ function viewModel({ title, runsAseba = false, model }: RobotKind): ModelView {
   };
 }
 
-export function viewPlayback({ start, end, paused, speed, marks, stops }: Playback): PlaybackView {
-  return { start, end, paused, speed, marks, stops };
+export function viewPlayback({ start, end, paused, speed, marks, stops, notes }: Playback): PlaybackView {
+  return { start, end, paused, speed, marks, stops, notes };
 }
 
 export function viewSensors(

@@ -157,6 +157,7 @@ describe('the web API', () => {
       speed: 4,
       marks: [{ time: 20, label: 'trial 1' }],
       stops: [],
+      notes: [],
     });
     assert.equal((await ask('POST', '/api/stop')).status, 409);
     assert.doesNotMatch((await ask('GET', '/metrics')).body, /steps_total/);

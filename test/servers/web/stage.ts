@@ -99,6 +99,8 @@ export function stagedPlayback(arena) {
     end: 60,
     marks: [{ time: 20, label: 'trial 1' }],
     stops: [],
+    events: [],
+    notes: [],
     paused: false,
     speed: 1,
     seek: async (time) => void (arena.time = time),

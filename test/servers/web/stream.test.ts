@@ -43,6 +43,7 @@ describe('the stream', () => {
       daemon: messages[0].details.daemon,
       time: 1.5,
       worldRevision: 0,
+      resets: 0,
       playback: null,
       selected: { name: 'real', ...arena.readings('real'), camera: [] },
       rays: [
