@@ -8,7 +8,8 @@ export const ARROWS: Readonly<Record<string, Point>> = {
   ArrowRight: { x: 1, y: 0 },
 };
 
-const TEXT_FIELDS = 'input:is([type=text], [type=search], [type=password]), [data-takes-text]';
+/** A token has no spaces, so in its field the space bar still stops. */
+const TEXT_FIELDS = 'input:is([type=text], [type=search]), [data-takes-text]';
 
 /** Whether a space means a space here. */
 export function takesText(element: EventTarget | null): boolean {

@@ -22,6 +22,20 @@ describe("the viewer's connection", () => {
     assert.deepEqual([...new Set(arena.calls.flat())], ['stop']);
   });
 
+  it('warns of a moving e-puck when the daemon goes, and of no robot that stops by itself or stands', async () => {
+    const arena = new StagedArena();
+    const real = (name, type, sent) => robotState(name, { type, device: deviceState({ sent }) });
+    arena.robots = [
+      real('rolling', 'epuck', [3, 3]),
+      real('standing', 'epuck', [0, 0]),
+      real('T', 'thymio2', [3, 3]),
+    ];
+    const { page, server } = await stage({ arena });
+    assert.equal(await page.isVisible('#runaways'), false);
+    await server.close();
+    await showsText(page, '#runaways', /^rolling may be rolling away.*Pick it up/);
+  });
+
   it('says that the daemon was restarted, and what it assumes of the real robots', async () => {
     const { page, server, port } = await stage();
     await server.close();

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { systemClock } from '../../src/support/clock.js';
 import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
-import { catchUp, finger, hides, PHONE, select, showsText, stage } from './pages.js';
+import { catchUp, finger, hides, PHONE, openPanel, select, showsText, stage } from './pages.js';
 
 /** Never times a page out, so that each way of stopping has to work by itself. */
 const patientClock = {
@@ -149,5 +149,29 @@ describe('driving in the viewer', () => {
     await page.getByText('Open to all').click();
     await eventually(() => arena.calls.length > 0);
     assert.deepEqual(arena.calls, [['reserve', 'real', undefined]]);
+  });
+
+  it('keeps the space bar as the stop when it asks for the token', async () => {
+    const { page, arena } = await stage({ token: 'sesame' });
+    const stops = () => arena.calls.filter(([call]) => call === 'stop').length;
+    await select(page, 'virtual');
+    await page.keyboard.press('ArrowUp');
+    await page.locator('#token').waitFor();
+    assert.notEqual(await page.evaluate('document.activeElement.id'), 'token');
+    await page.keyboard.press('Space');
+    await eventually(() => stops() === 1);
+    await page.press('#token', 'Space');
+    await eventually(() => stops() === 2);
+  });
+
+  it('does not say of a runaway that it was stopped', async () => {
+    const { page, arena } = await stage();
+    await select(page, 'real');
+    await openPanel(page, 'Events');
+    await page.keyboard.down('ArrowUp');
+    await eventually(() => arena.robot('real').controller);
+    arena.emit('event', { time: 1, kind: 'safety', robot: 'real', reason: 'link lost', mayBeMoving: true });
+    await showsText(page, '#message', 'could not be stopped: link lost. Pick it up.');
+    await showsText(page, '#events', 'real could not be stopped');
   });
 });

@@ -32,12 +32,30 @@ describe('a match in the viewer', () => {
     await showsText(page, '#headline', 'Ready');
     await press('Start');
     await showsText(page, '#headline', /^(1:00|0:\d\d)/);
-    await daemon.api('PUT', '/api/robots/b/pose', { pos: [91, 91], angle: 0 });
+    await (await daemon.client('b')).ask({ cmd: 'setSpeed', leftSpeed: -15, rightSpeed: -15 });
     await showsText(page, '#scoreboard', /^a 1a wins.+b 0$/);
     await showsText(page, '#verdict', (await daemon.state()).match.reason);
     await press('Abort');
     await showsText(page, '#match .chip', 'idle');
     await showsText(page, '#match', '1 played, 0 drawn');
+
+    await page.getByText('Clear standings').dblclick();
+    await page.getByRole('button', { name: 'No' }).click();
+    await page.getByText('Take back').dblclick();
+    assert.equal((await daemon.state()).match.series.played, 1);
+    await page.getByRole('button', { name: 'Yes' }).click();
+    await showsText(page, '#verdict', 'The win of a was taken back.');
+    assert.equal((await daemon.state()).match.series.played, 0);
+
+    await press('Ready');
+    await showsText(page, '#headline', 'Ready');
+    await daemon.api('PUT', '/api/robots/b/pose', { pos: [91, 91], angle: 0 });
+    await press('Start');
+    await showsText(
+      page,
+      '#message',
+      '"b" is outside the ring, and would lose at once. Put it back with “Ready”.',
+    );
   });
 
   it('sends real robots home, and says how that goes', async () => {

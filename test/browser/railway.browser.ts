@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
 import { eventually } from '../support/processes.js';
-import { catchUp, showsColor, showsText, stage, writesOnCanvas } from './pages.js';
+import { catchUp, isInFullView, select, showsColor, showsText, stage, writesOnCanvas } from './pages.js';
 
 async function stageRailway() {
   const arena = new StagedArena();
@@ -59,19 +59,27 @@ describe('a railway in the viewer', () => {
     await writesOnCanvas(page, ['start', 'points', 'hill'], () => page.keyboard.press('-'));
   });
 
-  it('keeps the verdict and its reason after the level has started again', async () => {
-    const { page, arena, railway, part } = await stageRailway();
-    const end = async (outcome, trains, reason) => {
-      Object.assign(railway, { outcome, trains });
-      await showsText(page, '#message', reason);
-      Object.assign(railway, { outcome: 'playing', trains: [] });
-      await catchUp(page, arena);
-      await showsText(page, '.railway .callout', reason);
-    };
-    const wreck = (x) => ({ exploded: true, parts: [{ ...part, pos: [x, 45] }] });
-    await end('lost', [wreck(90)], 'The train ran into hill, where no tunnel mouth was built.');
-    await end('lost', [wreck(10)], 'The train ran off the end of the track at start.');
-    await end('lost', [wreck(42), wreck(52)], 'Train 2 hit another train near points.');
-    await end('won', [], 'Every passenger has arrived.');
+  it('shows the verdict after a reload too, and as the game before’s once the next one runs', async () => {
+    const { page, arena, railway } = await stageRailway();
+    const verdict = { outcome: 'lost', reason: 'The train ran into hill.', seconds: 4.5 };
+    Object.assign(railway, { outcome: 'lost', verdict });
+    await showsText(page, '#message', 'That game was lost. The train ran into hill.');
+    await page.reload();
+    await showsText(page, '.railway .callout', 'Lost after 0:04.5. The train ran into hill.');
+    railway.outcome = 'playing';
+    await showsText(page, '.railway', /running.*The game before was lost after 0:04.5/);
+    assert.equal(await page.isVisible('.railway .callout'), false);
+    // As after a reset, or a seek to an earlier moment.
+    delete railway.verdict;
+    await catchUp(page, arena);
+    assert.doesNotMatch(await page.textContent('.railway'), /ran into/);
+  });
+
+  it('stays in sight, with the pad, when a robot is selected', async () => {
+    const { page } = await stageRailway();
+    await select(page, 'real');
+    await page.locator('#sensors').waitFor();
+    for (const selector of ['.railway h2', '.railway .buttons', '#pad'])
+      assert.ok(await isInFullView(page, selector), selector);
   });
 });

@@ -1,5 +1,6 @@
 import { messageOf } from '../../support/errors.js';
 import { dismissFailure, showMessage } from '../messages.js';
+import { inPageWords } from '../panels/words.js';
 import { askForToken, token, tokenPrompt } from './token.js';
 
 const PATIENCE_MILLISECONDS = 8000;
@@ -27,7 +28,7 @@ export async function send(method: Method, path: string, body?: object): Promise
     signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
   });
   if (response.ok) return response;
-  throw new Refused(((await response.json()) as { error: string }).error, response.status);
+  throw new Refused(inPageWords(((await response.json()) as { error: string }).error), response.status);
 }
 
 export async function request<Answer>(method: Method, path: string, body?: object): Promise<Answer> {

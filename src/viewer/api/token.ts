@@ -4,10 +4,10 @@ import { Preference } from '../preferences.js';
 export const token = new Preference('token', 'sessionStorage');
 
 /** Whether the page asks for the token, and what was wrong with the last one. */
-export const tokenPrompt: { isOpen: boolean; complaint: string } = { isOpen: false, complaint: '' };
+export const tokenPrompt = { isOpen: false, takesFocus: true, complaint: '' };
 
-export function askForToken(): void {
-  tokenPrompt.isOpen = true;
+export function askForToken({ takesFocus = true } = {}): void {
+  Object.assign(tokenPrompt, { isOpen: true, takesFocus });
   if (token.value !== undefined) tokenPrompt.complaint = 'That token is wrong.';
   token.value = undefined;
 }

@@ -48,7 +48,7 @@ export function Picture({ camera }: { camera: CameraState }): VNode {
           {needsToken ? 'The picture may show people, so it needs the token.' : refusal.message}
         </p>
       )}
-      {needsToken && <button onClick={askForToken}>Give the token</button>}
+      {needsToken && <button onClick={() => askForToken()}>Give the token</button>}
     </div>
   );
 }

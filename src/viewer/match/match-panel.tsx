@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { MatchPhase, MatchState } from '../../bridge/match-state.js';
 import { round } from '../../support/numbers.js';
 import { command } from '../api/requests.js';
 import type { Tone } from '../messages.js';
 import { Callout, Chip } from '../panels/parts.js';
 import type { PanelProps } from '../panels/side-panels.js';
+import { inPageWords } from '../panels/words.js';
 import { isPhysical } from '../scene/pieces.js';
 import { Homing } from './homing.js';
 import { headlineOf } from './standings.js';
@@ -59,14 +61,49 @@ export function MatchPanel({ viewer: { scene } }: PanelProps): VNode | null {
       </div>
       {reason && (
         <Callout id="verdict" tone={outcome === 'won' ? 'good' : outcome === 'draw' ? 'accent' : 'warn'}>
-          <b>{headlineOf(match)}.</b> {reason}
+          <b>{headlineOf(match)}.</b> {inPageWords(reason)}
         </Callout>
       )}
       {homing.map((each) => (
         <Homing key={each.robot} homing={each} />
       ))}
       <Scores match={match} />
+      {match.series.played > 0 && <Corrections key={match.series.played} />}
     </section>
+  );
+}
+
+const CORRECTIONS = [
+  { label: 'Take back', question: 'Strike the last bout from the standings?', path: 'match/take-back' },
+  { label: 'Clear standings', question: 'Set every robot’s wins to 0?', path: 'match/clear' },
+];
+
+/** Neither can be undone, so each asks first, and away from its button, where a double click cannot answer. */
+function Corrections(): VNode {
+  const [asked, setAsked] = useState<(typeof CORRECTIONS)[number]>();
+  const confirm = (path: string): void => {
+    setAsked(undefined);
+    void command('POST', path);
+  };
+  return (
+    <>
+      <div id="corrections" class="buttons live">
+        {CORRECTIONS.map((each) => (
+          <button aria-pressed={each === asked} onClick={() => setAsked(each)}>
+            {each.label}
+          </button>
+        ))}
+      </div>
+      {asked && (
+        <div id="correction" class="buttons" role="alert">
+          {asked.question}
+          <button class="primary" onClick={() => confirm(asked.path)}>
+            Yes
+          </button>
+          <button onClick={() => setAsked(undefined)}>No</button>
+        </div>
+      )}
+    </>
   );
 }
 

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { MatchState } from '../../bridge/match-state.js';
+import { inPageWords } from '../panels/words.js';
 import { headlineOf, leadersOf } from './standings.js';
 
 /** The strip above the arena. */
@@ -9,14 +10,15 @@ export function Scoreboard({ match }: { match: MatchState }): VNode {
       <span>{name}</span> <b>{points}</b>
     </p>
   ));
+  const reason = inPageWords(match.reason ?? '');
   const half = Math.ceil(sides.length / 2);
   return (
     <div id="scoreboard" role="group" aria-label="Score" data-phase={match.phase}>
       <div class="sides">{sides.slice(0, half)}</div>
       <div id="headline">
         <b>{headlineOf(match)}</b>
-        <small role="status" title={match.reason ?? undefined}>
-          {match.reason}
+        <small role="status" title={reason}>
+          {reason}
         </small>
       </div>
       <div class="sides">{sides.slice(half)}</div>

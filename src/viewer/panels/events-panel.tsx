@@ -1,27 +1,29 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ListedEvent } from '../../servers/web/events.js';
-import { request } from '../api/requests.js';
+import { command, request } from '../api/requests.js';
 import type { Tone } from '../messages.js';
 import { submitting, textOf } from './parts.js';
 import { usePolling } from './polling.js';
 import { mark } from './recording.js';
 import { LINK_TONES } from './roster.js';
 import type { PanelProps } from './side-panels.js';
+import { formatTime, inPageWords } from './words.js';
 
 const POLL_MILLISECONDS = 500;
 const MOST_SHOWN = 200;
 
-/** Links, stops, refusals and marks, the newest first. */
+/** Links, stops, refusals and marks: the newest first, or in a replay all in order, each a way to its moment. */
 export function EventsPanel({ viewer }: PanelProps): VNode {
-  const { state, details } = viewer.scene.frame;
+  const { isLive, frame } = viewer.scene;
+  const { state, details } = frame;
   const [events, setEvents] = useState<readonly ListedEvent[]>();
   let known: readonly ListedEvent[] = [];
   usePolling(
     async (ended) => {
       const news = await request<{ events: ListedEvent[] }>('GET', `events?after=${known[0]?.id ?? 0}`);
-      known = [...news.events.reverse(), ...known].slice(0, MOST_SHOWN);
-      if (!ended.aborted) setEvents(known);
+      known = [...news.events.reverse(), ...known].slice(0, isLive ? MOST_SHOWN : undefined);
+      if (!ended.aborted) setEvents(isLive ? known : known.toReversed());
     },
     POLL_MILLISECONDS,
     [details.daemon],
@@ -31,7 +33,9 @@ export function EventsPanel({ viewer }: PanelProps): VNode {
       {state.recording?.state === 'recording' && <MarkForm />}
       <h2>Events</h2>
       {events?.length === 0 && (
-        <p class="hint">Nothing yet. Links, stops, refusals and marks are listed here.</p>
+        <p class="hint">
+          {isLive ? 'Nothing yet.' : 'None was recorded.'} Links, stops, refusals and marks are listed here.
+        </p>
       )}
       <ol id="events" tabIndex={0} aria-label="Events">
         {events?.map((event) => {
@@ -39,13 +43,21 @@ export function EventsPanel({ viewer }: PanelProps): VNode {
           return (
             <li key={event.id} data-tone={tone}>
               <b>{title}</b>
-              <small>{formatAge(details.time - event.time)}</small>
-              <p class="hint">{detail}</p>
+              {isLive ? <small>{formatAge(details.time - event.time)}</small> : <SeekButton event={event} />}
+              <p class="hint">{event.kind === 'mark' ? detail : inPageWords(detail ?? '')}</p>
             </li>
           );
         })}
       </ol>
     </section>
+  );
+}
+
+function SeekButton({ event: { time, seenAt } }: { event: ListedEvent }): VNode {
+  return (
+    <button title="Go to this moment" onClick={() => void command('PUT', 'playback', { time: seenAt })}>
+      {formatTime(time)}
+    </button>
   );
 }
 

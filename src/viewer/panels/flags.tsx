@@ -14,6 +14,8 @@ const MOST_IN_TITLE = 10;
 interface Moment {
   readonly time: number;
   readonly label: string;
+  /** Where its flag leads, if not to its own time. */
+  readonly seenAt?: number;
 }
 
 interface FlagsProps {
@@ -26,8 +28,9 @@ interface FlagsProps {
 
 export function Flags(props: FlagsProps): VNode {
   const { marks, stops } = props.playback;
-  const halts = stops.map(({ time, robot, reason }) => ({
+  const halts = stops.map(({ time, seenAt, robot, reason }) => ({
     time,
+    seenAt,
     label: robot ? `${robot}: ${reason}` : reason,
   }));
   return (
@@ -56,13 +59,14 @@ function FlagRow(props: FlagsProps & { id: string; tone: string; moments: readon
         const [first] = shared;
         const title = shared.slice(0, MOST_IN_TITLE).map((each) => `${formatTime(each.time)} ${each.label}`);
         const words = room < LEGIBLE ? '' : first.label;
-        const next = shared.find((each) => each.time > time + 1e-6) ?? first;
+        const targets = shared.map((each) => each.seenAt ?? each.time);
+        const next = targets.find((target) => target > time + 1e-6) ?? first.seenAt ?? first.time;
         return (
           <button
             key={first.time}
             title={title.join('\n')}
             style={{ left: `${left}px`, maxWidth: `${Math.min(room, WIDEST) - 2}px` }}
-            onClick={() => onSeek(next.time)}
+            onClick={() => onSeek(next)}
           >
             {shared.length > 1 && <b>{shared.length}× </b>}
             {words}

@@ -9,7 +9,7 @@ import { PoseForm } from './pose-form.js';
 import { Sensors } from './sensors.js';
 import type { PanelProps } from './side-panels.js';
 import { Wheels } from './wheels.js';
-import { capitalised, joined } from './words.js';
+import { capitalised, describeSlip, joined } from './words.js';
 
 const SINCE: Record<PoseSource, string> = {
   'start mark': 'it was taken to be on its start mark',
@@ -111,8 +111,8 @@ function describeEstimate({ uncertainty, learned }: DeviceState): string {
     ' ',
     uncertainty &&
       `The real robot is within ${uncertainty.distance.toFixed(1)} cm and ${uncertainty.angle.toFixed(0)}° of this, 19 times in 20.`,
-    learned &&
-      `Learned over ${(learned.distance / 100).toFixed(1)} m: wheel scale ${learned.wheelScale.toFixed(3)}, trim ${learned.trim.toFixed(3)}.`,
+    learned?.slip !== undefined &&
+      `${describeSlip(learned.slip)} That was measured over ${(learned.distance / 100).toFixed(1)} m.`,
   );
 }
 

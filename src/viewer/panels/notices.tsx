@@ -3,6 +3,7 @@ import type { ArenaState, RobotState } from '../../bridge/state.js';
 import { command, offerToken } from '../api/requests.js';
 import { tokenPrompt } from '../api/token.js';
 import { currentMessage, dismissMessage, showMessage, type Tone } from '../messages.js';
+import type { Scene } from '../scene/scene.js';
 import type { Viewer } from '../viewer.js';
 import type { PageProps } from './page.js';
 import { submitting, takeFocus, textOf } from './parts.js';
@@ -15,12 +16,19 @@ const RESTART_MILLISECONDS = 30_000;
 export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
   const state = isLost ? undefined : viewer?.scene.frame.state;
   const runaways = state?.robots.filter(({ device }) => device?.mayBeMoving) ?? [];
+  const unattended = isLost && viewer ? leftMoving(viewer.scene) : [];
   const projector = viewer?.stage.projector;
   return (
     <div id="notices">
       {isStopOwed && (
         <Notice id="stop-owed" tone="bad" title="The emergency stop has not got through.">
           It is sent as soon as robobridge answers. Pick up any robot that moves.
+        </Notice>
+      )}
+      {unattended.length > 0 && (
+        <Notice id="runaways" tone="bad" title={`${namesOf(unattended)} may be rolling away.`}>
+          The connection was lost on the move, and such a robot does not stop by itself. Pick{' '}
+          {unattended.length > 1 ? 'them' : 'it'} up.
         </Notice>
       )}
       {isLost && (
@@ -56,7 +64,7 @@ export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
             )
           }
         >
-          They meet the table again at that size.
+          They meet the table again at that size, or once you have moved all four.
         </Notice>
       )}
       {tokenPrompt.isOpen && <TokenForm />}
@@ -66,6 +74,15 @@ export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
 }
 
 const namesOf = (robots: readonly RobotState[]): string => listOf(robots.map(({ name }) => name));
+
+/** The real robots that the last frame showed on the move, and that only the daemon can stop. */
+function leftMoving({ isLive, robots }: Scene): RobotState[] {
+  const isMoving = ({ device }: RobotState): boolean =>
+    device !== null && (device.mayBeMoving || device.sent.some((speed) => speed !== 0));
+  return robots.flatMap(({ state, model }) =>
+    isLive && !model.stopsByItself && isMoving(state) ? state : [],
+  );
+}
 
 interface NoticeProps {
   readonly id: string;
@@ -134,7 +151,14 @@ function TokenForm(): VNode {
         {tokenPrompt.complaint && <b role="alert">{tokenPrompt.complaint} </b>}
         Changes need the arena’s token, its <code>--web-token</code>.
       </label>
-      <input id="token" name="token" type="password" autocomplete="off" required ref={takeFocus} />
+      <input
+        id="token"
+        name="token"
+        type="password"
+        autocomplete="off"
+        required
+        ref={tokenPrompt.takesFocus ? takeFocus : undefined}
+      />
       <button class="primary">Unlock</button>
       <button type="button" onClick={close}>
         Cancel

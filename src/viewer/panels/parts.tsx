@@ -25,6 +25,11 @@ export function Callout({ tone, id, children }: Toned): VNode {
   );
 }
 
+/** Words for a keyboard and a mouse, and others or none for a screen that is only touched. */
+export function ByInput({ keys, touch }: { keys: string; touch?: string }): VNode {
+  return <>{matchMedia('(pointer: coarse)').matches ? touch : keys}</>;
+}
+
 /** A form's handler that keeps the browser from leaving the page. */
 export function submitting(action: (fields: FormData) => unknown): (event: SubmitEvent) => void {
   return (event) => {

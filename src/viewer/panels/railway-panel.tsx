@@ -4,7 +4,7 @@ import type { Tone } from '../messages.js';
 import { activate, type Railway } from '../scene/railways.js';
 import { Callout, Chip } from './parts.js';
 import type { PanelProps } from './side-panels.js';
-import { formatTime } from './words.js';
+import { capitalised, formatTime } from './words.js';
 
 function standingOf({ outcome, waiting }: RailwayState): [text: string, tone: Tone] {
   if (outcome === 'lost') return ['crashed', 'bad'];
@@ -19,27 +19,35 @@ function leversOf({ switches, mouths }: RailwayState): { name: string; locked: b
   ];
 }
 
+function Verdict({ state: { verdict, outcome } }: { state: RailwayState }): VNode | null {
+  if (!verdict) return null;
+  const result = `${verdict.outcome} after ${formatTime(verdict.seconds)}.`;
+  if (outcome !== verdict.outcome)
+    return (
+      <p class="hint">
+        The game before was {result} {verdict.reason}
+      </p>
+    );
+  return (
+    <Callout tone={outcome === 'won' ? 'good' : 'bad'}>
+      <b>{capitalised(result)}</b> {verdict.reason}
+    </Callout>
+  );
+}
+
 /** How a railway stands, with its switches and mouths as buttons, for those who use the keyboard. */
 export function RailwayPanel({
-  viewer: { scene, verdicts },
+  viewer: { scene },
   railway: { state },
 }: PanelProps & { railway: Railway }): VNode {
   const [standing, tone] = standingOf(state);
-  const verdict = verdicts.last.get(state.index);
   return (
     <section class="railway">
       <h2>
         Railway {scene.frame.world.railways.length > 1 && state.index}
         <Chip tone={tone}>{standing}</Chip>
       </h2>
-      {verdict && (
-        <Callout tone={verdict.isWon ? 'good' : 'bad'}>
-          <b>
-            {verdict.isWon ? 'Won' : 'Lost'} at {formatTime(verdict.time)}.
-          </b>{' '}
-          {verdict.reason}
-        </Callout>
-      )}
+      <Verdict state={state} />
       <div class="buttons">
         {leversOf(state).map(({ name, text, locked }) => (
           // Not `disabled`, which would drop the focus whenever a train passes.
@@ -52,7 +60,7 @@ export function RailwayPanel({
           </button>
         ))}
       </div>
-      <details open>
+      <details open={!scene.selected}>
         <summary>Rules</summary>
         <ul class="hint">
           <li>Win by emptying every cart. The frontmost full cart empties at a station of its own colour.</li>

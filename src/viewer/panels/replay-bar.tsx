@@ -3,6 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import type { PlaybackView } from '../../servers/web/protocol.js';
 import { command, newestOnly } from '../api/requests.js';
 import { Flags } from './flags.js';
+import { Callout } from './parts.js';
 import { formatTime } from './words.js';
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];
@@ -23,9 +24,20 @@ export function ReplayBar({ playback, time }: { playback: PlaybackView; time: nu
     await sendSeek('playback', { time: to });
     setWanted((newest) => (newest === to ? undefined : newest));
   };
+  const mark = playback.marks.findLast((each) => each.time <= time);
   const isHeld = slider.current?.matches(':active');
   return (
     <div id="replay">
+      {playback.notes.length > 0 && (
+        <Callout id="replay-notes" tone="warn">
+          {playback.notes.join(' ')}
+        </Callout>
+      )}
+      {playback.marks.length > 0 && (
+        <p id="replay-mark" title={mark?.label}>
+          <small>{mark ? `Mark at ${formatTime(mark.time)}` : 'Before the first mark'}</small> {mark?.label}
+        </p>
+      )}
       <button id="play" onClick={() => togglePause(playback)}>
         {playback.paused ? 'Play' : 'Pause'}
       </button>

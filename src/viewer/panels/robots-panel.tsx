@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { railwaysOf } from '../scene/railways.js';
 import { Inspector } from './inspector.js';
+import { ByInput } from './parts.js';
 import { RailwayPanel } from './railway-panel.js';
 import { Roster } from './roster.js';
 import type { PanelProps } from './side-panels.js';
@@ -10,11 +11,10 @@ export function RobotsPanel({ viewer }: PanelProps): VNode {
   return (
     <>
       <Roster viewer={viewer} />
-      {selected && <Inspector key={selected.path} viewer={viewer} piece={selected} />}
       {railwaysOf(frame).map((railway) => (
         <RailwayPanel key={railway.state.index} viewer={viewer} railway={railway} />
       ))}
-      {!selected && <Help />}
+      {selected ? <Inspector key={selected.path} viewer={viewer} piece={selected} /> : <Help />}
     </>
   );
 }
@@ -25,15 +25,22 @@ function Help(): VNode {
       <h2>How to</h2>
       <dl>
         <dt>Inspect</dt>
-        <dd>Click a robot, here or in the arena.</dd>
+        <dd>
+          <ByInput keys="Click" touch="Tap" /> a robot, here or in the arena.
+        </dd>
         <dt class="live">Drive</dt>
-        <dd class="live">Select a free robot and hold the arrow keys.</dd>
+        <dd class="live">
+          Select a free robot and hold the <ByInput keys="arrow keys" touch="pad" />.
+        </dd>
         <dt class="live">Place</dt>
         <dd class="live">
-          Drag a robot or a loose body, and turn it by its knob. Esc cancels, and Ctrl+Z undoes.
+          Drag a robot or a loose body, and turn it by its knob.{' '}
+          <ByInput keys="Esc cancels, and Ctrl+Z undoes." />
         </dd>
         <dt>Look</dt>
-        <dd>Drag the floor. Scroll or pinch to zoom.</dd>
+        <dd>
+          Drag the floor. <ByInput keys="Scroll or pinch" touch="Pinch" /> to zoom.
+        </dd>
       </dl>
     </section>
   );

@@ -41,7 +41,7 @@ const TABS: readonly Tab[] = [
     applies: ({ frame }) => frame.state.camera !== undefined,
     wantsAttention: ({ frame }) => Boolean(frame.state.camera?.problems.length),
   },
-  { name: 'Events', Panel: EventsPanel, applies: ({ isLive }) => isLive },
+  { name: 'Events', Panel: EventsPanel, applies: () => true },
 ];
 
 const lastTab = new Preference('panel', 'sessionStorage');

@@ -5,7 +5,7 @@ import { type Driving, SPEED_SHARES } from '../driving.js';
 import { ARROWS } from '../keys.js';
 import type { Tone } from '../messages.js';
 import type { RobotPiece } from '../scene/pieces.js';
-import { Chip } from './parts.js';
+import { ByInput, Chip } from './parts.js';
 
 /** Of the pad's radius: a thumb this close to the middle means "stand". */
 const DEAD_ZONE = 0.22;
@@ -49,7 +49,10 @@ export function Wheels({ robot: { state, model }, driving }: { robot: RobotPiece
         {state.limit ? (
           <Chip tone="warn">{state.limit}</Chip>
         ) : (
-          <small class="live">Hold the pad or the arrow keys to drive.</small>
+          <small class="live">
+            Hold the pad
+            <ByInput keys=" or the arrow keys" /> to drive.
+          </small>
         )}
       </p>
     </div>

@@ -22,3 +22,33 @@ export function listOf(names: readonly string[]): string {
   const shown = rest > 1 ? [...names.slice(0, MOST_LISTED), `${rest} more`] : names;
   return new Intl.ListFormat('en-GB').format(shown);
 }
+
+/** The buttons that do what a command does. */
+const BUTTONS: Readonly<Record<string, string>> = {
+  resume: 'Resume',
+  reset: 'Reset',
+  release: 'Release',
+  home: 'Home',
+  place: 'On its mark',
+  load: 'Run',
+  'match ready': 'Ready',
+  'match start': 'Start',
+  'match abort': 'Abort',
+};
+
+/** A sentence of the daemon's, with the page's own buttons in the place of commands. */
+export function inPageWords(text: string): string {
+  return text
+    .replace('See "robobridge status"', 'Select it to see why')
+    .replace(/(run |use )?"robobridge ([a-z ]+)"/g, (whole, verb: string | undefined, name: string) => {
+      const label = BUTTONS[name];
+      return label ? `${verb ? 'press ' : ''}“${label}”` : whole;
+    });
+}
+
+/** Such as "It slips by 5%." */
+export function describeSlip(slip: number): string {
+  const percent = Math.round(100 * Math.abs(slip));
+  if (percent === 0) return 'Its wheels count true.';
+  return slip > 0 ? `It slips by ${percent}%.` : `It goes ${percent}% further than its wheels count.`;
+}

@@ -2,6 +2,7 @@ import { distanceBetween, type Point } from '../../geometry/pose.js';
 import type { NodeLayout, RailwayLayout, RailwayState } from '../../railway/snapshot.js';
 import { command } from '../api/requests.js';
 import type { Frame } from '../api/connection.js';
+import { showMessage } from '../messages.js';
 
 export interface Railway {
   readonly layout: RailwayLayout;
@@ -19,6 +20,19 @@ export function railwaysOf({ world, state }: Frame): Railway[] {
     const found = state.railways?.find(({ index }) => index === layout.index);
     return found ? [{ layout, state: found }] : [];
   });
+}
+
+/** Tells of each game that has ended between two frames. In a replay, the panel alone does. */
+export function announceVerdicts(before: Frame, { state, details }: Frame): void {
+  const railwayIn = (frame: Frame, index: number): RailwayState | undefined =>
+    frame.state.railways?.find((railway) => railway.index === index);
+  for (const { index, outcome, verdict } of details.playback ? [] : (state.railways ?? [])) {
+    if (outcome !== verdict?.outcome || outcome === railwayIn(before, index)?.outcome) continue;
+    showMessage(`That game was ${outcome}. ${verdict.reason}`, {
+      tone: outcome === 'won' ? 'good' : 'bad',
+      isOver: (frame) => !railwayIn(frame, index)?.verdict,
+    });
+  }
 }
 
 export function pointOf({ pos: [x, y] }: NodeLayout): Point {
