@@ -7,6 +7,7 @@ export const CAMERA_PROBLEMS = [
   'offline',
   'frozen',
   'lagging',
+  'dark',
   'bumped',
   'wrong-corner',
   'poor-fit',
@@ -52,6 +53,17 @@ export interface MarkerState {
   readonly corners: readonly Pair[] | null;
 }
 
+/** What the camera does for a real robot's twin. */
+export interface TwinState {
+  readonly name: string;
+  /** Whether a sighting was believed within the last second. */
+  readonly corrected: boolean;
+  /** How far sightings have moved and turned it in the last `seconds`. Opposite corrections cancel. */
+  readonly distance: number;
+  readonly angle: number;
+  readonly seconds: number;
+}
+
 export interface CameraState {
   /** Without any password. */
   readonly source: string;
@@ -63,5 +75,7 @@ export interface CameraState {
   readonly delay: number | null;
   readonly fit: FitState | null;
   readonly markers: readonly MarkerState[];
+  /** Recordings of the first release lack it. */
+  readonly twins?: readonly TwinState[];
   readonly problems: readonly CameraProblem[];
 }

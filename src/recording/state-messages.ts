@@ -5,6 +5,7 @@ import {
   type CameraState,
   type FitState,
   type MarkerState,
+  type TwinState,
 } from '../bridge/camera-state.js';
 import {
   HOMING_PHASES,
@@ -91,6 +92,14 @@ const problem = z.object({
   message: z.string(),
 } satisfies Fields<CameraProblem>);
 
+const twin = z.object({
+  name: z.string(),
+  corrected: z.boolean(),
+  distance: number.describe('cm'),
+  angle,
+  seconds: number.describe('s'),
+} satisfies Fields<TwinState>);
+
 const camera = z.object({
   source: z.string(),
   state: linkState,
@@ -99,6 +108,7 @@ const camera = z.object({
   delay: orNull(number.describe('s')),
   fit: orNull(fit),
   markers: z.array(marker),
+  twins: z.array(twin).optional(),
   problems: z.array(problem),
 } satisfies Fields<CameraState>);
 

@@ -1,6 +1,8 @@
 import type { Bridge } from '../bridge/bridge.js';
-import type { CameraProblem, CameraState, MarkerState } from '../bridge/camera-state.js';
+import type { CameraProblem, CameraState, MarkerState, TwinState } from '../bridge/camera-state.js';
 import { CameraDelay } from '../bridge/physical/camera-delay.js';
+import { CORRECTION_SPAN } from '../bridge/physical/corrections.js';
+import type { Twin } from '../bridge/physical/twin.js';
 import { compose, type Pose, toDegrees } from '../geometry/pose.js';
 import { within } from '../support/clock.js';
 import { Refusal } from '../support/errors.js';
@@ -22,6 +24,8 @@ import type { Session } from './session.js';
 const ANSWER_WITHIN = 2;
 /** Seconds for which one picture serves every viewer, so that many cost no more than one. */
 const PICTURE_LASTS = 0.2;
+/** Seconds after its last sighting for which a twin counts as being corrected. */
+const SIGHTING_LASTS = 1;
 
 /** Seconds of delay above which a camera lags, and below which it has recovered. */
 const LAG = { above: 0.5, below: 0.4 };
@@ -58,7 +62,7 @@ export class OverheadCamera {
     this.#bridge = bridge;
     this.#carriers = new Carriers(bridge, planFor, new CameraDelay(delay));
     session.devices.fleet.on('bound', () => this.#carriers.watchRobots());
-    this.#log = new CameraLog(session.log, source.label);
+    this.#log = new CameraLog(session.log, bridge.journal, source.label);
     this.#port = open({ source, plan: this.#carriers.plan, cameraHeight: height }, (news) =>
       this.#hear(news),
     );
@@ -89,6 +93,9 @@ export class OverheadCamera {
         ...plan.table.map((marker) => describe(marker, { ...marker.centre, angle: Math.PI / 2 })),
         ...followed.map(({ marker, body }) => describe(marker, compose(body, marker.offset))),
       ],
+      twins: followed.flatMap(({ marker, physical }) =>
+        physical ? describeTwin(marker.name, physical.twin) : [],
+      ),
       problems: this.#problems,
     };
   }
@@ -189,4 +196,15 @@ export class OverheadCamera {
   #refusal(what: string): Refusal {
     return new Refusal(`${what} ${this.#problems[0]?.message ?? 'Ask again in a moment.'}`, 'conflict');
   }
+}
+
+function describeTwin(name: string, { estimator, unseenFor, clock }: Twin): TwinState {
+  const { position, angle } = estimator.corrections.total(clock.now());
+  return {
+    name,
+    corrected: unseenFor < SIGHTING_LASTS,
+    distance: round(position, 1),
+    angle: round(toDegrees(angle), 1),
+    seconds: CORRECTION_SPAN,
+  };
 }

@@ -1,9 +1,9 @@
 import type { CameraProblem } from '../bridge/camera-state.js';
 import type { Pose } from '../geometry/pose.js';
 import type { Detection } from './detector/detector.js';
-import type { Picture } from './picture.js';
+import { isDark, type Picture } from './picture.js';
 import { type CarriedMarker, type MarkerPlan, titleOf } from './plan.js';
-import { missing } from './problems.js';
+import { DARK, missing } from './problems.js';
 import { sight } from './sighting.js';
 import { Tracker } from './tracker.js';
 
@@ -27,6 +27,7 @@ export class FilmPoses {
   readonly #sightings = new Map<number, number>();
   readonly #problems = new Map<string, { problem: CameraProblem; frames: number }>();
   #frames = 0;
+  #isDark = true;
   #tracker: Tracker | undefined;
   #waiting: { frame: number; time: number; detections: readonly Detection[] }[] | undefined = [];
 
@@ -43,6 +44,7 @@ export class FilmPoses {
     this.#tracker ??= new Tracker({ plan, cameraHeight, searchInterval: 0 }, picture);
     const { detections, problems } = this.#tracker.track(picture, time, this.#expected);
     this.#count(detections, problems);
+    this.#isDark &&= isDark(picture);
     const shot = { frame: this.#frames++, time, detections };
     const camera = this.#tracker.fit?.camera;
     if (!camera) {
@@ -66,6 +68,7 @@ export class FilmPoses {
     const frames = this.#frames;
     const seen = ({ id }: { id: number }): number => this.#sightings.get(id) ?? 0;
     const lasting = [...this.#problems.values()].filter((entry) => entry.frames >= NOTABLE_SHARE * frames);
+    if (this.#sightings.size === 0 && this.#isDark) return [DARK.message];
     return [
       ...lasting.map(({ problem }) => problem.message),
       ...this.plan.table

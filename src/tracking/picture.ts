@@ -72,3 +72,20 @@ export function levelAt({ width, height, data }: Picture, x: number, y: number):
   const lower = (data[at + width] ?? 0) * (1 - across) + (data[at + width + 1] ?? 0) * across;
   return upper + (lower - upper) * (y - row);
 }
+
+/** With its left and right swapped. */
+export function mirrorOf({ width, height, data }: Picture): Picture {
+  const mirrored = new Uint8Array(data);
+  for (let row = 0; row < height; row++) mirrored.subarray(row * width, (row + 1) * width).reverse();
+  return { width, height, data: mirrored };
+}
+
+/** A picture is too dark if less than this share of it, which the markers' paper covers, reaches this grey level. */
+const DARKNESS = { share: 0.005, level: 25 };
+
+export function isDark({ data }: Picture): boolean {
+  const stride = 61;
+  let bright = 0;
+  for (let at = 0; at < data.length; at += stride) if ((data[at] ?? 0) >= DARKNESS.level) bright += stride;
+  return bright < DARKNESS.share * data.length;
+}

@@ -77,8 +77,10 @@ export class Pipeline {
       size: [picture.width, picture.height],
       fit: tracker.fit ? describeFit(tracker.fit, this.#plan) : null,
       answers: {
-        ...(this.#questions.delete('picture') && { picture: toJpeg(picture) }),
-        ...(this.#questions.delete('projected') && { projected: this.#findProjected(picture) }),
+        ...(this.#questions.delete('picture') && { picture: toJpeg(tracker.unmirror(picture)) }),
+        ...(this.#questions.delete('projected') && {
+          projected: this.#findProjected(tracker.unmirror(picture)),
+        }),
       },
     });
   }

@@ -20,9 +20,7 @@ export function missing(marker: PlannedMarker, isFitted: boolean): CameraProblem
     return about(
       marker,
       'missing',
-      isFitted
-        ? 'is covered. The fit is kept meanwhile.'
-        : `is not seen. ${checks} The picture must not be mirrored.`,
+      isFitted ? 'is covered. The fit is kept meanwhile.' : `is not seen. ${checks}`,
     );
   }
   const meanwhile = marker.role === 'robot' ? 'its twin goes by its wheels' : 'the body stays where it was';
@@ -80,6 +78,13 @@ export const BUMPED: CameraProblem = {
   marker: null,
   message:
     'The camera or the table has moved. Nothing is tracked until three table markers are seen at rest.',
+};
+
+export const DARK: CameraProblem = {
+  code: 'dark',
+  marker: null,
+  message:
+    'The picture is too dark to read the markers. Add light, lengthen the exposure, or uncover the lens.',
 };
 
 export function poorFit({ error, scale }: CameraFit, isUsed: boolean): CameraProblem {

@@ -4,9 +4,17 @@ import { Calibration } from './calibration.js';
 import type { CameraFit } from './camera-fit.js';
 import { type Detection, Detector } from './detector/detector.js';
 import { MarkerWatch } from './marker-watch.js';
-import { type Picture, type PictureSize, type Quad, regionRound, sidesOf } from './picture.js';
+import {
+  isDark,
+  mirrorOf,
+  type Picture,
+  type PictureSize,
+  type Quad,
+  regionRound,
+  sidesOf,
+} from './picture.js';
 import type { CarriedMarker, MarkerPlan, TableMarker } from './plan.js';
-import { gravestFirst } from './problems.js';
+import { DARK, gravestFirst } from './problems.js';
 import { foresee, sight, type Sighting } from './sighting.js';
 
 /** How far round its expected place a marker is looked for, in its own sides. One that was just seen is close. */
@@ -40,6 +48,7 @@ export class Tracker {
   #carried: readonly CarriedMarker[];
   #searchedAt = -Infinity;
   #sawTable = false;
+  #isMirrored = false;
 
   constructor(
     readonly settings: TrackerSettings,
@@ -59,12 +68,18 @@ export class Tracker {
     this.#carried = carried;
   }
 
-  track(picture: Picture, time: number, expected: Expectations): Findings {
+  /** A frame as the table truly lies, which is what the detections and the fit refer to. */
+  unmirror(frame: Picture): Picture {
+    return this.#isMirrored ? mirrorOf(frame) : frame;
+  }
+
+  track(frame: Picture, time: number, expected: Expectations): Findings {
+    const picture = this.unmirror(frame);
     const watches = this.#watchesFor(expected, time);
     for (const watch of watches) watch.detection = this.#findNearby(picture, watch, time, expected);
     if (this.#isSearchDue(watches, time)) {
       this.#searchedAt = time;
-      const found = this.#detector.findAll(picture, !this.fit);
+      const found = this.#search(picture, watches);
       for (const watch of watches) watch.chooseAmong(found.filter(({ id }) => id === watch.marker.id));
     }
 
@@ -88,7 +103,23 @@ export class Tracker {
       problems.push(...watch.problems(time, camera !== undefined, foreseen));
     }
     const detections = watches.flatMap(({ detection }) => detection ?? []);
+    if (problems.some(({ code }) => code === 'missing') && isDark(picture)) {
+      const others = problems.filter(({ code }) => code !== 'missing');
+      return { detections, sightings, problems: gravestFirst([DARK, ...others]) };
+    }
     return { detections, sightings, problems: gravestFirst(problems) };
+  }
+
+  /** Many webcams and phones mirror their picture, in which no marker can be read. */
+  #search(picture: Picture, watches: readonly MarkerWatch[]): Detection[] {
+    const countOnTable = (found: readonly Detection[]): number =>
+      this.settings.plan.table.filter((marker) => found.some(({ id }) => id === marker.id)).length;
+    const found = this.#detector.findAll(picture, !this.fit);
+    if (countOnTable(found) > 0 || watches.some(({ detection }) => detection)) return found;
+    const inMirror = this.#detector.findAll(mirrorOf(picture));
+    if (countOnTable(inMirror) < 2) return found;
+    this.#isMirrored = !this.#isMirrored;
+    return inMirror;
   }
 
   #watchesFor(expected: Expectations, time: number): MarkerWatch[] {

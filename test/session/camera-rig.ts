@@ -18,7 +18,7 @@ export function hangCamera(rig, { delay = 0.1, told, rate = 15, height, shoot } 
     return { ...picture, data: picture.data.slice() };
   };
 
-  let pipeline;
+  let pipeline, tell;
   const orders = [];
   const camera = new OverheadCamera(session, {
     source: parseCameraSource('/dev/video0'),
@@ -26,6 +26,7 @@ export function hangCamera(rig, { delay = 0.1, told, rate = 15, height, shoot } 
     delay: told,
     planFor: (world) => loadPlan(world, undefined),
     open(setup, hear) {
+      tell = hear;
       pipeline = new Pipeline({ ...setup, source: parseCameraSource('emulated') }, clock, hear);
       const send = (order) => (order.type === 'lagging' ? orders.push(order) : pipeline.obey(order));
       return { send, close: async () => undefined };
@@ -43,6 +44,7 @@ export function hangCamera(rig, { delay = 0.1, told, rate = 15, height, shoot } 
     /** More subjects, such as a hand. */
     extras: () => [],
     isFrozen: false,
+    lose: (message) => tell({ type: 'lost', problem: { code: 'offline', marker: null, message } }),
     state: () => bridge.state().camera,
     async film(seconds) {
       for (let frame = 0; frame < Math.round(seconds * rate); frame++) {

@@ -66,6 +66,39 @@ describe('the overhead camera in a session', () => {
     assert.equal(rig.log.lines.filter((line) => line.includes('is not seen')).length, 1);
   });
 
+  it('tells the events once that the camera is lost, and that it is back', async () => {
+    const { rig, hung } = await startWithRobot();
+    await hung.film(0.5);
+    await rig.clock.advance(0.5);
+    for (const message of ['It is unplugged.', 'It is still unplugged.']) hung.lose(message);
+    await hung.film(0.5);
+    const online = ['online', 'The camera /dev/video0 sends pictures.'];
+    assert.deepEqual(
+      rig.events.filter(({ kind }) => kind === 'camera').map(({ state, detail }) => [state, detail]),
+      [online, ['offline', 'It is unplugged.'], online],
+    );
+  });
+
+  it('says whether it corrects a twin, by how much, and how much the robot slips', async () => {
+    const { rig, hung } = await startWithRobot({}, { told: 0.1, rate: 5 });
+    const twin = () => hung.state().twins[0];
+    assert.deepEqual(twin(), { name: 'R', corrected: false, distance: 0, angle: 0, seconds: 10 });
+    rig.emulators.R.chassis.pose = { x: 28, y: 45, angle: -0.1 };
+    await hung.film(2);
+    assert.equal(twin().corrected, true);
+    assertNear([twin().distance, twin().angle], [13, 5.7], 0.5);
+    await hung.film(10);
+    assertNear([twin().distance, twin().angle], [0, 0], 0.3);
+
+    rig.emulators.R.chassis.setWheelErrors({ slip: 0.05 });
+    rig.drive('R', 12);
+    await hung.film(6);
+    assertNear(rig.state('R').device.learned.slip, 0.05, 0.015);
+    hung.covered.add(10);
+    await hung.film(1.4);
+    assert.equal(twin().corrected, false);
+  });
+
   it('says which marker does not move with its robot', async () => {
     const { rig, hung } = await startWithRobot();
     await hung.film(1);

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
+import { PassThrough } from 'node:stream';
 import fc from 'fast-check';
 import { Capture } from '../../src/tracking/capture/capture.js';
+import { JpegSplitter } from '../../src/tracking/capture/jpeg-stream.js';
 import { parseCameraSource } from '../../src/tracking/capture/source.js';
 import { Y4mReader } from '../../src/tracking/capture/y4m.js';
 import { ManualClock } from '../support/manual-clock.js';
@@ -17,7 +19,7 @@ function setUp(address = '/dev/video0') {
     const ffmpeg = {
       options,
       pictures: new EventEmitter(),
-      notes: { resume() {} },
+      notes: new PassThrough(),
       kill: () => (ffmpeg.isKilled = true),
     };
     ffmpeg.ended = new Promise((resolve) => (ffmpeg.end = resolve));
@@ -47,7 +49,16 @@ describe('a camera’s source', () => {
       parseCameraSource('rtsp://me:secret@127.0.0.1:554/live?key=secret').label,
       'rtsp://127.0.0.1:554/live',
     );
+    for (const [text, label] of [
+      ['rtsp://127.0.0.1/user=admin&password=secret&channel=1', 'rtsp://127.0.0.1/...'],
+      ['rtsp://127.0.0.1:7447/secret', 'rtsp://127.0.0.1:7447/...'],
+      ['http://me:1234/secret@127.0.0.1/video', 'http://...'],
+    ]) {
+      assert.equal(parseCameraSource(text).label, label);
+    }
     for (const text of [
+      'rtps://127.0.0.1/user=admin&password=secret',
+      '127.0.0.1/secret',
       'rtps://me:secret@127.0.0.1/',
       'me:secret@127.0.0.1/video',
       'http://me:se/cret@127.0.0.1/',
@@ -95,6 +106,22 @@ describe('the reader of ffmpeg’s pictures', () => {
       () => [...new Y4mReader().read(Buffer.from('YUV4MPEG2 W60000 H60000 F1:1 Cmono\n'))],
       /the limit is/,
     );
+  });
+});
+
+describe('the splitter of ffmpeg’s JPEGs', () => {
+  it('gives the same JPEGs however the bytes are split', () => {
+    const jpegs = ['one', '', 'Content-length: 5\r\n\r\n', 'x'.repeat(600)];
+    const partOf = (jpeg) => `Content-type: image/jpeg\r\nContent-length: ${jpeg.length}\r\n\r\n${jpeg}`;
+    const bytes = Buffer.from(
+      `--ffmpeg\r\n${jpegs.map((jpeg) => `${partOf(jpeg)}\r\n--ffmpeg\r\n`).join('')}`,
+    );
+    const property = fc.property(fc.array(fc.nat(bytes.length)), (places) => {
+      const [splitter, cuts] = [new JpegSplitter(), [0, ...places.sort((a, b) => a - b)]];
+      const found = cuts.flatMap((cut, index) => splitter.read(bytes.subarray(cut, cuts[index + 1])));
+      assert.deepEqual(found.map(String), jpegs);
+    });
+    fc.assert(property, { seed: 1 });
   });
 });
 
@@ -167,6 +194,45 @@ describe('the capture', () => {
       ['lagging'],
     );
     assert.match(frames.at(-1).problem.message, /fewer than 4 frames a second/);
+  });
+
+  it('tries the next way at once, and reports only when the last has failed', async () => {
+    const { clock, started, losses } = setUp('/dev/video1');
+    for (const way of [0, 1]) {
+      assert.deepEqual(losses, []);
+      started[way].end('Inappropriate ioctl for device');
+      await clock.advance(0.01);
+    }
+    assert.match(losses[0].message, /gives no pictures\. A webcam has a second one for its metadata/);
+  });
+
+  it('reopens H.264 whose decoding falls behind, but not after a hiccup of the network', async () => {
+    for (const [stampOf, codes] of [
+      [(frame) => (0.7 * frame) / 10, ['lagging']],
+      [(frame) => frame / 10 - (frame > 20 && frame < 35 ? 1 : 0), []],
+    ]) {
+      const { started, losses, stream } = setUp('rtsp://127.0.0.1/');
+      for (let frame = 0; frame < 45; frame++) {
+        started[0].notes.write(`frame:${frame} pts:${Math.round(1e6 * stampOf(frame))}\n`);
+        await stream(0.1, 10);
+      }
+      assert.deepEqual(
+        losses.map(({ code }) => code),
+        codes,
+      );
+    }
+  });
+
+  it('leaves ffmpeg half of the time to catch up, where tracking takes longer than a frame lasts', async () => {
+    const { clock, frames, stream } = setUp('rtsp://127.0.0.1/');
+    await stream(1, 20);
+    const now = clock.now.bind(clock);
+    let busy = 0;
+    clock.now = () => now() + busy;
+    frames.length = 0;
+    frames.push = (frame) => ((busy += 0.12), Array.prototype.push.call(frames, frame));
+    await stream(0.9, 20);
+    assert.equal(frames.length, 6);
   });
 
   it('stays closed', async () => {

@@ -46,6 +46,34 @@ describe('the tracker', () => {
     assert.deepEqual(show(30, [robotAt(HERE)]).problems, []);
   });
 
+  it('reads a dim picture, and calls one too dark that it cannot read', () => {
+    const dimmed = (brightest) => ({
+      develop: (picture) => ({ ...picture, data: picture.data.map((level) => (level * brightest) / 255) }),
+    });
+    assertAt(setUp()(1, [robotAt(HERE)], dimmed(33)), HERE);
+    for (const brightest of [30, 27, 24, 20, 15, 5]) {
+      const findings = setUp()(13, [robotAt(HERE)], dimmed(brightest));
+      assert.deepEqual(codesOf(findings), findings.sightings.length > 0 ? [] : ['dark null'], `${brightest}`);
+    }
+    const film = new FilmPoses(PLAN, 100);
+    film.add(dimmed(5).develop(lens.shoot([])), 0);
+    assert.match(
+      film.remarks().join(),
+      /^The picture is too dark[^,]*, lengthen the exposure, or uncover the lens\.$/,
+    );
+  });
+
+  it('follows a mirrored picture, and goes on when that setting is switched off', () => {
+    const show = setUp();
+    const develop = ({ width, height, data }) => {
+      const mirrored = data.map((_, at) => data[at + width - 1 - 2 * (at % width)]);
+      return { width, height, data: mirrored };
+    };
+    assertAt(show(1, [robotAt(HERE)], { develop }), HERE);
+    assertAt(show(3, [robotAt(THERE)], { develop }), THERE);
+    assertAt(show(1, [robotAt(HERE)]), HERE);
+  });
+
   it('gives the axle’s pose for a marker that is off its middle and turned', () => {
     const marker = { ...MARKER, offset: { x: 3, y: -1, angle: Math.PI / 2 } };
     assertAt(setUp(marker)(1, [robotAt(HERE, marker)]), HERE);

@@ -3,6 +3,7 @@ import { fasterWheel, forwardPart, roll, scaleWheels, type Wheels } from '../../
 import { clamp } from '../../support/numbers.js';
 import { Belief, type Gains, type Measurement } from './belief.js';
 import { type CameraDelay, DelayEvidence, LONGEST_DELAY, type Move } from './camera-delay.js';
+import { Corrections } from './corrections.js';
 import { Lessons } from './lessons.js';
 import { Odometry, OLDEST_FIX } from './odometry.js';
 import type { Deviation, RobotSighting } from './sighting.js';
@@ -48,6 +49,7 @@ export class Estimator {
   fixTime = -Infinity;
   /** Whether that was a sighting. */
   isSighted = false;
+  readonly corrections = new Corrections();
 
   readonly #odometry: Odometry;
   readonly #lessons: Lessons;
@@ -168,6 +170,7 @@ export class Estimator {
     const measurement = this.#measure(exposure);
     const { belief, surprise } = before.corrected(measurement);
     if (this.isSighted && surprise < MOST_SURPRISE && isNear(before.pose, pose)) {
+      this.corrections.add(before.pose, belief.pose, time);
       const isLesson = exposure.isDated && time <= this.time;
       this.#settle(isLesson ? this.#review(belief, before, time) : this.#lessons.discard(belief), time);
       this.#dissent = undefined;
@@ -179,6 +182,7 @@ export class Estimator {
       this.#dissent && this.#agree(this.#dissent.exposure, exposure) ? this.#dissent.count + 1 : 1;
     this.#dissent = { exposure, count };
     if (count < WITNESSES) return;
+    this.corrections.add(before.pose, pose, time);
     const deviation = { position: measurement.along, angle: measurement.angle };
     this.#settle(this.#lessons.discard(Belief.at(pose, deviation)), time);
     this.isSighted = true;

@@ -19,6 +19,7 @@ export function learnedFigures({ twin, device }: PhysicalRobot): DeviceState['le
     wheelScale: round((profile.wheelScale * scale * (left + right)) / 2, 6),
     trim: round((right - left) / (left + right), 5),
     axle: round(profile.axle * axle, 3),
+    slip: round(1 - scale, 3),
     distance: Math.round(distance),
   };
 }
@@ -31,8 +32,8 @@ export function learnedProfile({ name, physical }: BridgeRobot): Profile {
       'conflict',
     );
   const profile = physical.device.lastDriver?.profile;
-  const { distance = 0, ...figures } = learnedFigures(physical) ?? {};
-  if (profile && distance >= ENOUGH_DISTANCE) return { ...profile, ...figures };
+  const { wheelScale = 0, trim = 0, axle = 0, distance = 0 } = learnedFigures(physical) ?? {};
+  if (profile && distance >= ENOUGH_DISTANCE) return { ...profile, wheelScale, trim, axle };
   throw new Refusal(
     `${quote(name)} has driven ${distance} cm under a camera or a tracker, and a profile takes ${ENOUGH_DISTANCE} cm. ` +
       'Drive it further, with some turns, or use "robobridge calibrate".',

@@ -1,11 +1,13 @@
+import { createInterface } from 'node:readline';
 import { crc32 } from 'node:zlib';
 import type { CameraProblem } from '../../bridge/camera-state.js';
 import type { Cancel, Clock } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import type { Picture } from '../picture.js';
-import { type Ffmpeg, startFfmpeg } from './ffmpeg.js';
-import { FrameTiming } from './frame-timing.js';
+import { type Ffmpeg, LIST_TIMES, startFfmpeg, timeIn } from './ffmpeg.js';
+import { Backlog, FrameTiming } from './frame-timing.js';
+import { startJpegStream } from './jpeg-stream.js';
 import type { RealSource } from './source.js';
 import { Y4mReader } from './y4m.js';
 
@@ -16,6 +18,7 @@ const FROZEN_AFTER = 1.5;
 const STILL_SCENE_LASTS = 10;
 const REOPEN_AFTER = 1;
 const SLOW_FOR = 3;
+const MOST_BACKLOG = 0.5;
 /** It lags below this many frames a second, and is reopened below this share of its best rate. */
 const LEAST_RATE = 4;
 const LEAST_SHARE = 0.3;
@@ -23,6 +26,10 @@ const LEAST_SHARE = 0.3;
 const AT_ONCE = ['-probesize', '32', '-analyzeduration', '0'];
 
 const CURES: [RegExp, string][] = [
+  [
+    /Inappropriate ioctl|Not a video capture/i,
+    'That device gives no pictures. A webcam has a second one for its metadata, so try the number before it, or find it with "ls /dev/v4l/by-id/*index0".',
+  ],
   [/No such (file|device)/i, 'Plug it in, or find its name with "ls /dev/video*".'],
   [
     /Permission denied|not permitted/i,
@@ -30,7 +37,10 @@ const CURES: [RegExp, string][] = [
   ],
   [/busy/i, 'Close the other program that uses it.'],
   [/40[13]|Unauthorized/, 'Give its name and password in the address, as NAME:PASSWORD@HOST.'],
-  [/Invalid data|boundary/i, 'Give the address of the stream itself, and not of a page that shows it.'],
+  [
+    /Invalid data|boundary|output (stream|file)|only one picture/i,
+    'Give the address of the stream itself, and not of a page that shows it, or of a snapshot.',
+  ],
 ];
 
 export interface Frame {
@@ -53,13 +63,14 @@ export class Capture {
   #ffmpeg: Ffmpeg | undefined;
   #cancelTimer: Cancel | undefined;
   #way = 0;
-  #hasDelivered = false;
+  /** By this opening. */
+  #pictures = 0;
 
   constructor(
     readonly source: RealSource,
     readonly clock: Clock,
     readonly listener: CaptureListener,
-    readonly start = startFfmpeg,
+    readonly start = startCamera,
   ) {
     this.#open();
   }
@@ -73,19 +84,19 @@ export class Capture {
   /** `what` goes on from "The camera". */
   reopen(code: 'offline' | 'frozen' | 'lagging', what: string): void {
     this.close();
-    this.#way = this.#hasDelivered ? this.#way : (this.#way + 1) % this.source.ways.length;
+    if (this.#pictures === 0) this.#way = (this.#way + 1) % this.source.ways.length;
     this.#setTimer(REOPEN_AFTER, () => this.#open());
     this.listener.lost({ code, marker: null, message: `The camera ${this.source.label} ${what}` });
   }
 
   #open(): void {
     const { ways, address } = this.source;
-    const ffmpeg = this.start([...AT_ONCE, ...(ways[this.#way] ?? [])], address);
-    const [reader, accept] = [new Y4mReader(), this.#acceptor()];
+    const ffmpeg = this.start([...AT_ONCE, ...(ways[this.#way] ?? [])], address, this.clock);
+    const [reader, accept] = [new Y4mReader(), this.#acceptor(ffmpeg)];
     this.#ffmpeg = ffmpeg;
-    this.#hasDelivered = false;
+    this.#pictures = 0;
     this.#setTimer(FIRST_FRAME_WITHIN, () => this.#fail(`it sent no picture in ${FIRST_FRAME_WITHIN} s`));
-    ffmpeg.notes.resume();
+    this.#watchBacklog(ffmpeg);
     ffmpeg.pictures.on('data', (chunk: Buffer) => {
       let newest: Picture | undefined;
       try {
@@ -95,21 +106,44 @@ export class Capture {
       }
       if (newest && this.#ffmpeg === ffmpeg) accept(newest);
     });
-    void ffmpeg.ended.then((words) => this.#ffmpeg === ffmpeg && this.#fail(words ?? 'its stream ended'));
+    void ffmpeg.ended.then((words) => this.#ffmpeg === ffmpeg && this.#hearEnd(words));
+  }
+
+  #hearEnd(words: string | undefined): void {
+    if (this.#pictures > 0 || this.#way === this.source.ways.length - 1) {
+      return this.#fail(words ?? (this.#pictures === 1 ? 'it sent only one picture' : 'its stream ended'));
+    }
+    // Nothing is wrong with a camera that merely has to be read in another way.
+    this.close();
+    this.#way++;
+    this.#open();
+  }
+
+  /** No frame of H.264 can be left undecoded, so those that have piled up go with the connection. */
+  #watchBacklog(ffmpeg: Ffmpeg): void {
+    const backlog = new Backlog();
+    createInterface({ input: ffmpeg.notes }).on('line', (note) => {
+      const time = timeIn(note);
+      if (time === undefined || this.#ffmpeg !== ffmpeg) return;
+      if (backlog.measure(time, this.clock.now()) <= MOST_BACKLOG) return;
+      const cure = 'Lower its resolution or its rate, or use its MJPEG stream.';
+      this.reopen('lagging', `sends more than this computer can decode, and is opened again. ${cure}`);
+    });
   }
 
   /** Takes the frames of one opening. */
-  #acceptor(): (picture: Picture) => void {
+  #acceptor(ffmpeg: Ffmpeg): (picture: Picture) => void {
     const timing = new FrameTiming();
     const longestRepeat = this.source.kind === 'rtsp' ? STILL_SCENE_LASTS : FROZEN_AFTER;
     let last = { checksum: -1, since: 0 };
     let keptUpAt = this.clock.now();
+    let restsUntil = -Infinity;
     return (picture) => {
       const now = this.clock.now();
       const checksum = checksumOf(picture);
       const isRepeat = checksum === last.checksum;
       if (!isRepeat) last = { checksum, since: now };
-      this.#hasDelivered = true;
+      this.#pictures++;
       this.#setTimer(FROZEN_AFTER, () => this.reopen('frozen', 'has stopped sending, and is opened again.'));
       if (now - last.since > longestRepeat) {
         return this.reopen(
@@ -126,7 +160,12 @@ export class Capture {
         return this.reopen('lagging', `has slowed ${fall}, and is opened again.`);
       }
       const problem = bestRate > 0 && rate < LEAST_RATE ? this.#tooSlow() : undefined;
-      if (isFresh) this.listener.frame({ picture, arrivedAt: now, rate, isRepeat, problem });
+      if (isFresh && now >= restsUntil) {
+        this.listener.frame({ picture, arrivedAt: now, rate, isRepeat, problem });
+        // An ffmpeg that decodes every frame has had to wait meanwhile, and gets as long again to catch up.
+        if (!ffmpeg.askForNext) restsUntil = 2 * this.clock.now() - now;
+      }
+      ffmpeg.askForNext?.();
     };
   }
 
@@ -145,6 +184,11 @@ export class Capture {
     this.#cancelTimer?.();
     this.#cancelTimer = this.clock.after(seconds, action);
   }
+}
+
+function startCamera(options: readonly string[], address: string, clock: Clock): Ffmpeg {
+  const sendsJpegs = options.includes('mjpeg') || options.includes('mpjpeg');
+  return sendsJpegs ? startJpegStream(options, address, clock) : startFfmpeg(options, address, LIST_TIMES);
 }
 
 /** Of every eighth row, which meets each block of a compressed picture. */

@@ -3,15 +3,9 @@ import { resolve } from 'node:path';
 import { InputError, messageOf } from '../../support/errors.js';
 import { sizeOfFile, unreadable } from '../../support/files.js';
 import type { Picture } from '../picture.js';
-import { requireFfmpeg, startFfmpeg } from './ffmpeg.js';
+import { LIST_TIMES, requireFfmpeg, startFfmpeg, timeIn } from './ffmpeg.js';
 import { Y4mReader } from './y4m.js';
 
-/** Writes each frame's time in microseconds, since a phone's frames are not evenly spaced. Only a labelled frame is listed. */
-const LIST_TIMES = [
-  'settb=1/1000000',
-  'metadata=add:key=listed:value=1',
-  "metadata=print:direct=1:file='pipe\\:3'",
-];
 /** A film may be a playlist, which must not lead to the network. */
 const LOCAL_ONLY = ['-protocol_whitelist', 'file'];
 
@@ -30,8 +24,8 @@ export async function* readFilm(
   const notes = createInterface({ input: ffmpeg.notes })[Symbol.asyncIterator]();
   async function nextTime(): Promise<number> {
     for (let note = await notes.next(); !note.done; note = await notes.next()) {
-      const microseconds = /^frame:\d+\s+pts:(-?\d+)/.exec(note.value)?.[1];
-      if (microseconds !== undefined) return Number(microseconds) / 1e6;
+      const time = timeIn(note.value);
+      if (time !== undefined) return time;
     }
     throw new Error('its frames have no times');
   }

@@ -4,6 +4,8 @@ const WINDOW = 2;
 const OPENING = 0.4;
 /** Seconds. A frame that is this much overdue was held up on its way, and so were those on its heels. */
 const STALL = 0.15;
+/** The share by which a camera's clock may be slower than ours. */
+const DRIFT = 0.002;
 
 /** Judges from their arrivals alone how fast a camera's frames come, and which of them are stale. */
 export class FrameTiming {
@@ -30,5 +32,19 @@ export class FrameTiming {
     this.#arrivals = [...this.#arrivals.filter((time) => time >= now - WINDOW), now];
     if (now - this.#firstAt > WINDOW + OPENING) this.bestRate = Math.max(this.bestRate, this.rate);
     return now - this.#firstAt >= OPENING && !this.#isCatchingUp;
+  }
+}
+
+/** Judges from the times that a camera has stamped on its frames how far their decoding has fallen behind. */
+export class Backlog {
+  #leastLag = Infinity;
+  #recent: { at: number; lag: number }[] = [];
+
+  /** Seconds, at the least over a whole window. After a hiccup of the network, a fast machine catches up. */
+  measure(stamp: number, now: number): number {
+    const lag = now * (1 - DRIFT) - stamp;
+    this.#leastLag = Math.min(this.#leastLag, lag);
+    this.#recent = [...this.#recent.filter(({ at }) => at >= now - WINDOW), { at: now, lag }];
+    return Math.min(...this.#recent.map((frame) => frame.lag)) - this.#leastLag;
   }
 }

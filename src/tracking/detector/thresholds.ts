@@ -5,6 +5,8 @@ export const TILE_BITS = 2;
 const TILE = 1 << TILE_BITS;
 /** Grey levels. Less than this is noise or the table's grain. */
 const LEAST_CONTRAST = 30;
+/** In dim light half of the brightest level will do, down to this. */
+const LEAST_DIM_CONTRAST = 10;
 
 /** For each tile of a region, the level below which a pixel is dark: 0 where there is no contrast. */
 export class Thresholds {
@@ -75,8 +77,9 @@ export class Thresholds {
         );
         if (column >= 0) {
           const low = lesser(lowLeft, lesser(lowHere, lowRight));
-          const contrast = greater(highLeft, greater(highHere, highRight)) - low;
-          levels[row * columns + column] = contrast < LEAST_CONTRAST ? 0 : low + ((contrast * share) >> 8);
+          const high = greater(highLeft, greater(highHere, highRight));
+          const least = lesser(LEAST_CONTRAST, greater(LEAST_DIM_CONTRAST, high >> 1));
+          levels[row * columns + column] = high - low < least ? 0 : low + (((high - low) * share) >> 8);
         }
         lowLeft = lowHere;
         lowHere = lowRight;
