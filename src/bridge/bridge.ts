@@ -10,7 +10,7 @@ import { Refusal } from '../support/errors.js';
 import { round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';
 import { arrange } from '../world/scatter.js';
-import type { World } from '../world/world.js';
+import type { ContactLaw, World } from '../world/world.js';
 import { carryOver } from './carry-over.js';
 import type { Controller, Lease } from './control.js';
 import { describeBody, describeRobot, pairOf } from './describe.js';
@@ -49,6 +49,8 @@ export class Bridge
   readonly #attended = new Set<BridgeRobot>();
   #restartedAtStep = 0;
   #steps = 0;
+  #requiresGrip = false;
+  #hasExplainedGrip = false;
 
   constructor(
     world: World,
@@ -165,6 +167,12 @@ export class Bridge
     carryOver(this.arena, sensors.arena);
     this.#enter(sensors, leaving);
     this.arena.settle();
+  }
+
+  /** Real wheels cannot slide, so from the first device on every robot grips. */
+  requireGrip(): void {
+    this.#requiresGrip = true;
+    if (this.world.contacts !== 'grip') this.edit(this.world);
   }
 
   haltAll(reason: HaltReason): void {
@@ -324,7 +332,21 @@ export class Bridge
   #build(world: World): Sensors {
     const onVerdict = (index: number, verdict: RailwayVerdict): void =>
       this.journal.note({ kind: 'railway', index, ...verdict });
-    return new Sensors(new Arena(arrange(world, this.seed), { ...this.options, seed: this.seed, onVerdict }));
+    const arranged = { ...arrange(world, this.seed), contacts: this.#lawFor(world) };
+    return new Sensors(new Arena(arranged, { ...this.options, seed: this.seed, onVerdict }));
+  }
+
+  #lawFor(world: World): ContactLaw {
+    const { model, contacts = world.contacts ?? 'slide', log } = this.options;
+    if (contacts === 'grip' || model === 'realistic') return 'grip';
+    if (!this.#requiresGrip) return contacts;
+    if (!this.#hasExplainedGrip)
+      log.info(
+        'Real wheels cannot slide sideways, so with a device all robots obey the contact law "grip". ' +
+          'Put "contacts": "grip" into the world element, and it behaves the same without a device.',
+      );
+    this.#hasExplainedGrip = true;
+    return 'grip';
   }
 
   #populate(): void {

@@ -81,6 +81,7 @@ export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot]; unbound: 
     const bridge = this.#bridge;
     checkDevices([...this.devices.map(({ spec }) => spec), ...specs], bridge.world);
     this.checkRobotsAreFree(specs, this.devices);
+    if (specs.length > 0) bridge.requireGrip();
     return specs.map((spec) => {
       const device = new Device(spec, { ...bridge.options, connect: this.#connect });
       device.type = foreseenType(spec, bridge.world);

@@ -4,11 +4,14 @@ import type { ModelName } from '../arena/model-names.js';
 import type { Pose } from '../geometry/pose.js';
 import type { Clock } from '../support/clock.js';
 import type { Log } from '../support/log.js';
+import type { ContactLaw } from '../world/world.js';
 
 export interface BridgeSettings {
   readonly seed: number;
   readonly noise: boolean;
   readonly model: ModelName;
+  /** In place of the world's. */
+  readonly contacts?: ContactLaw | undefined;
   readonly sensors: SensorMode;
   /** By a virtual robot's name: the calibrated robot whose wheels it has under the realistic model. */
   readonly profiles?: ReadonlyMap<string, Profile>;

@@ -11,6 +11,7 @@ import { createLog, type LogLevel } from '../support/log.js';
 import { parseRequest, SEED, typedChoice } from '../support/schema.js';
 import { formatElements } from '../world/normalise.js';
 import { loadWorld, parseWorld } from '../world/load.js';
+import { CONTACT_LAWS } from '../world/world.js';
 import { stopWithProcess } from './process-guard.js';
 import { LibrarySession } from './session.js';
 import type { Session, SessionOptions } from './types.js';
@@ -19,6 +20,8 @@ const OPTIONS = z.strictObject({
   world: z.union([z.string(), z.array(z.looseObject({}))], 'must be a file’s name or a list of elements'),
   seed: SEED.default(DEFAULT_SETTINGS.seed),
   devices: z.array(z.string()).default([]),
+  lockstep: z.boolean().optional(),
+  contacts: typedChoice(CONTACT_LAWS).optional(),
   model: typedChoice(MODEL_NAMES).default(DEFAULT_SETTINGS.model),
   modelProfiles: z.record(z.string(), z.string()).default({}),
   noise: z.boolean().default(DEFAULT_SETTINGS.noise),
@@ -51,7 +54,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   const core = new Core(world, {
     ...settings,
     log,
-    lockstep: devices.length === 0,
+    lockstep: settings.lockstep ?? devices.length === 0,
     devices: devices.map((text) => parseDeviceSpec(text)),
     profiles: loadModelProfiles(profiles, world, settings.model),
   });
@@ -61,7 +64,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     await core.start();
     checkOnline(core);
     // Time 0 is now, and not when the first device was called.
-    if (!core.lockstep) core.bridge.restart();
+    if (devices.length > 0) core.bridge.restart();
     if (world.robots.some(({ program }) => program !== undefined))
       (await import('../session/start-programs.js')).giveStartPrograms(core, []);
     return new LibrarySession(core);

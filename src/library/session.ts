@@ -19,7 +19,7 @@ export class LibrarySession implements Session {
   readonly #core: Core;
   readonly #byName: ReadonlyMap<string, LibraryRobot>;
   readonly #inboxes: Inboxes;
-  /** Only in real time. */
+  /** Only in real time, or with devices. */
   readonly #stepper: Stepper | undefined;
   #heard: ReadonlyMap<string, readonly ReceivedMessage[]> = new Map();
   #state: 'open' | 'stepping' | 'closed' = 'open';
@@ -40,7 +40,7 @@ export class LibrarySession implements Session {
     this.robots = core.bridge.robots.map((robot) => new LibraryRobot(robot, host));
     this.#byName = new Map(this.robots.map((robot) => [robot.name, robot]));
     this.#inboxes = new Inboxes(core.bridge, () => true);
-    this.#stepper = core.lockstep ? undefined : core.join(script);
+    this.#stepper = core.stepsAtOnce ? undefined : core.join(script);
   }
 
   get time(): number {

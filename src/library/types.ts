@@ -9,10 +9,14 @@ export interface SessionOptions {
   /** The same seed and commands give the same run. It is 1 by default. */
   seed?: number;
   /**
-   * Real robots, each as for `--device`. With any, the session keeps to the wall clock.
+   * Real robots, each as for `--device`. With any, the session keeps to the wall clock unless `lockstep` is set.
    * A world's programs start on them with the first step.
    */
   devices?: readonly string[];
+  /** Whether time moves only in `step`, and as fast as it can. Of devices, only emulated ones can wait so. */
+  lockstep?: boolean;
+  /** In place of the world's law of contact. With devices or the realistic model it is always "grip". */
+  contacts?: 'grip' | 'slide';
   /** How virtual robots move and sense. It is "enki" by default. */
   model?: 'enki' | 'realistic';
   /** Under the realistic model, a calibrated profile's file for each virtual robot that should drive like that real one. */
@@ -77,7 +81,7 @@ export interface Session {
   /** In the order of the world file. */
   readonly robots: readonly Robot[];
   robot(name: string): Robot;
-  /** Lets this much time pass, in the arena's steps of 0.01 s. With devices it waits for the wall clock. */
+  /** Lets this much time pass, in the arena's steps of 0.01 s. Outside lockstep it waits for the wall clock. */
   step(seconds: number): Promise<void>;
   /** As the web API's /api/state. */
   state(): ArenaState;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { robotTypes } from '../robots/registry.js';
+import { CONTACT_LAWS } from '../world/world.js';
 import { angle, index, number, pos, rgba, time, wheels } from './fields.js';
 
 // The messages of a recording, beside those of the state. These schemas go into the file, and check what is read from it.
@@ -62,6 +63,7 @@ export const worldMessage = z.object({
   lines: z.array(line).optional(),
   doors: z.array(z.object({ index, opened: point, seconds: number, zones: z.array(zone) })).optional(),
   match: match.optional(),
+  contacts: z.enum(CONTACT_LAWS).optional().describe('The law of contact that was in force'),
 });
 
 export const commandMessage = z.object({

@@ -11,7 +11,7 @@ const toPlacement = ({ x, y, angle }: Pose): Placement => ({ pos: [x, y], angle:
 
 /** `ground` is the name of the attachment that holds its image. */
 export function storeWorld(world: World, time: number, ground: string | undefined): object {
-  const { width, height, color, railways, zones, lines, doors, match } = world;
+  const { width, height, color, railways, zones, lines, doors, match, contacts } = world;
   const bodies = world.bodies.map((body) => ({
     index: body.index,
     id: body.id,
@@ -25,7 +25,21 @@ export function storeWorld(world: World, time: number, ground: string | undefine
     color: body.color,
   }));
   const robots = world.robots.map(({ name, type, pose }) => ({ name, type, ...toPlacement(pose) }));
-  return { time, width, height, color, ground, bodies, robots, railways, zones, lines, doors, match };
+  return {
+    time,
+    width,
+    height,
+    color,
+    ground,
+    bodies,
+    robots,
+    railways,
+    zones,
+    lines,
+    doors,
+    match,
+    contacts,
+  };
 }
 
 export function restoreWorld(stored: StoredWorld, ground: Image | undefined): World {
@@ -39,8 +53,8 @@ export function restoreWorld(stored: StoredWorld, ground: Image | undefined): Wo
       : { ...common, type, radius: size[0] / 2 };
   });
   const robots = stored.robots.map((robot) => ({ name: robot.name, type: robot.type, pose: toPose(robot) }));
-  const { railways, zones, lines, doors, match } = stored;
-  const parts = given({ railways, zones, lines, doors, match }) as Partial<World>;
+  const { railways, zones, lines, doors, match, contacts } = stored;
+  const parts = given({ railways, zones, lines, doors, match, contacts }) as Partial<World>;
   // A replay has no RobWorld listener.
   return { width, height, color, ground, host: '', port: 0, bodies, robots, ...parts };
 }

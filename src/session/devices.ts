@@ -14,6 +14,8 @@ import { Turns } from '../support/turns.js';
 /** What stands in for the system's ports and adapter, and for the built-in emulators. */
 export type Links = Partial<Omit<ConnectorOptions, 'clock' | 'log'>>;
 
+export const isEmulated = ({ address }: DeviceSpec): boolean => address.kind === 'emulated';
+
 /** A session's real and emulated robots, with the links that reach them. */
 export class Devices {
   readonly fleet: Fleet;

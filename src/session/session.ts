@@ -1,12 +1,15 @@
+import { STEP } from '../arena/body.js';
 import { Bridge } from '../bridge/bridge.js';
 import { type BridgeSettings, DEFAULT_SETTINGS, type SavedPose } from '../bridge/settings.js';
 import type { DeviceSpec } from '../robots/devices/address.js';
-import { type Cancel, type Clock, systemClock } from '../support/clock.js';
+import { physicalKinds } from '../robots/registry.js';
+import { type Cancel, type Clock, sleep, systemClock } from '../support/clock.js';
 import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
+import { SimulatedClock } from '../support/simulated-clock.js';
 import { quote } from '../support/text.js';
 import type { World } from '../world/world.js';
-import { Devices, type Links } from './devices.js';
+import { Devices, isEmulated, type Links } from './devices.js';
 import { Homing } from './homing/homing.js';
 import { Referee } from './match/referee.js';
 import { AsebaTargets } from './programs/targets.js';
@@ -37,35 +40,53 @@ export class Session {
   /** Set while it is recorded. Lockstep awaits it between turns, or it would outrun the disk. */
   drain: (() => Promise<void>) | undefined;
   readonly #barrier: Lockstep | undefined;
+  /** The time of emulated robots in lockstep, and of their drivers and twins. */
+  readonly #simulated: SimulatedClock | undefined;
   readonly #endings: (() => unknown)[] = [];
   #stopLoop: Cancel | undefined;
   readonly #counter = new StepCounter();
 
   constructor(world: World, options: SessionOptions) {
     const { log, clock = systemClock, lockstep = false, devices = [], links, ...settings } = options;
-    const [device] = devices;
+    const device = devices.find((spec) => !isEmulated(spec));
     if (lockstep && device) {
       throw new InputError(
         `--lockstep cannot be used with the device ${quote(device.label)}: a real robot does not wait between steps. ` +
-          'Leave --lockstep out, and the same script runs in real time.',
+          'Leave --lockstep out, and the same script runs in real time. Or rehearse with --device emulated.',
       );
     }
     this.clock = clock;
     this.log = log;
-    this.bridge = new Bridge(world, { ...DEFAULT_SETTINGS, ...settings, clock, log });
+    this.#simulated = lockstep && devices.length > 0 ? new SimulatedClock(() => sleep(clock, 0)) : undefined;
+    this.bridge = new Bridge(world, {
+      ...DEFAULT_SETTINGS,
+      ...settings,
+      clock: this.#simulated ?? clock,
+      log,
+    });
     this.programs = new AsebaTargets(this.bridge);
     this.referee = new Referee(this.bridge, this.programs);
     this.homing = new Homing(this.bridge, this.programs, this.referee);
     this.devices = new Devices(this.bridge, devices, links);
     this.lockstep = lockstep;
-    this.#barrier = lockstep ? new Lockstep(this.bridge, () => this.drain?.()) : undefined;
+    this.#barrier = lockstep ? new Lockstep(this) : undefined;
     this.bridge.on('restart', () => this.#counter.reset());
   }
 
+  /** Whether `advance` may be used. Emulated robots' drivers wait on promises, so their steps must be awaited. */
+  get stepsAtOnce(): boolean {
+    return this.lockstep && !this.#simulated;
+  }
+
   /** Sets real time going, unless this is lockstep. Resolves when every device has been tried once. */
-  start(): Promise<void> {
+  async start(): Promise<void> {
     if (!this.lockstep) this.#stopLoop ??= this.bridge.run();
-    return this.devices.start();
+    // Simulated time would run on while these load, by an amount that no seed decides.
+    if (this.#simulated)
+      await Promise.all(
+        physicalKinds().flatMap(({ hardware }) => [hardware.loadDriver(), hardware.loadEmulator()]),
+      );
+    await this.#awaitDevices(this.devices.start());
   }
 
   /** Lets a script step, in whichever kind of time this is. */
@@ -75,11 +96,19 @@ export class Session {
 
   /** Moves a session in lockstep on at once, for a caller that has it to itself. */
   advance(seconds: number): void {
-    const { bridge } = this;
-    for (let steps = this.#counter.stepsIn(seconds); steps > 0; steps--) {
-      bridge.step();
-      bridge.tick();
-    }
+    for (let steps = this.#counter.stepsIn(seconds); steps > 0; steps--) this.#stepArena();
+  }
+
+  /** One step in lockstep. Unless the session steps at once, that gives a promise. */
+  step(): Promise<void> | undefined {
+    return this.#simulated ? this.#simulated.advance(STEP).then(this.#stepArena) : void this.#stepArena();
+  }
+
+  /** Lets this much time pass, in whichever kind of time this is, for a caller that has the session to itself. */
+  async wait(seconds: number): Promise<void> {
+    if (!this.lockstep) return sleep(this.clock, seconds);
+    for (let steps = Math.round(seconds / STEP); steps > 0; steps--) await this.step();
+    await this.drain?.();
   }
 
   /** Has this done by `close`, after the robots have stopped and before what was asked for earlier. */
@@ -91,7 +120,7 @@ export class Session {
   async stopRobots(): Promise<void> {
     this.bridge.haltAll('shutting down');
     this.#stopLoop?.();
-    await this.devices.close();
+    await this.#awaitDevices(this.devices.close());
   }
 
   async close(): Promise<void> {
@@ -102,5 +131,22 @@ export class Session {
   /** The other half, which must not wait for a link that hangs. */
   async tidyUp(): Promise<void> {
     for (const ending of this.#endings.splice(0).reverse()) await ending();
+  }
+
+  readonly #stepArena = (): void => {
+    this.bridge.step();
+    this.bridge.tick();
+  };
+
+  /** Connecting and closing take time, which in lockstep passes for the devices alone. */
+  async #awaitDevices(work: Promise<void>): Promise<void> {
+    const progress = { isDone: false };
+    const finish = (): void => void (progress.isDone = true);
+    work.then(finish, finish);
+    while (this.#simulated && !progress.isDone) {
+      await this.#simulated.advance(STEP);
+      this.bridge.tick();
+    }
+    await work;
   }
 }

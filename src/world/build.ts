@@ -73,11 +73,12 @@ function describeWorld(reading: Reading): World {
   document.throwIfFaulty();
   if (!arena) throw document.faultList();
 
-  const { width, height, host, port } = arena.element;
+  const { width, height, host, port, contacts } = arena.element;
   const world: World = {
     ...{ width, height, host, port, color: reading.colorOf(arena), ground, bodies, robots },
     ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0)),
     ...(match && { match }),
+    ...(contacts && { contacts }),
   };
   checkScattersFit(reading, world);
   return arrange(world, 0);

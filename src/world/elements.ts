@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { z } from 'zod';
 import { robotTypes } from '../robots/registry.js';
 import { typedChoice, typedNumber } from '../support/schema.js';
+import { CONTACT_LAWS } from './world.js';
 
 /** One kilometre. */
 const LONGEST_LENGTH = 100_000;
@@ -72,6 +73,7 @@ export const ELEMENT_SCHEMAS = {
     ground: path.default(''),
     host: host.default('127.0.0.1'),
     port: port.default(44444),
+    contacts: typedChoice(CONTACT_LAWS).optional(),
   }),
   box: z.object({ type, x: coordinate, y: coordinate, sizex: length, sizey: length, angle, ...body }),
   cylinder: z.object({ type, x: coordinate, y: coordinate, radius: length, angle, ...body }),

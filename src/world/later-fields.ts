@@ -12,10 +12,11 @@ import type { WorldFiles } from './files.js';
 
 const PROGRAM_EXTENSIONS = ['.aesl', '.aseba', '.txt', '', '.js', '.mjs', '.cjs'];
 
-const { box, robot, railway } = ELEMENT_SCHEMAS;
+const { world, box, robot, railway } = ELEMENT_SCHEMAS;
 const OF_BODIES = box.pick({ name: true, marker: true, id: true });
 /** What the elements of release 0.1.0 have gained since. */
 const LATER_FIELDS: Partial<Record<ElementType, z.ZodObject>> = {
+  world: world.pick({ contacts: true }),
   box: OF_BODIES,
   cylinder: OF_BODIES,
   robot: robot.pick({ program: true, asebaPort: true }),

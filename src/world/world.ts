@@ -3,6 +3,11 @@ import type { RailwayDescription } from '../railway/placement.js';
 import type { Rgba } from '../support/color.js';
 import type { Image } from './image.js';
 
+/** Under `grip` a contact changes only what two wheels can do. Under `slide`, Enki's, it shifts robots sideways. */
+export const CONTACT_LAWS = ['grip', 'slide'] as const;
+
+export type ContactLaw = (typeof CONTACT_LAWS)[number];
+
 interface PassiveBody {
   /** Its position in the world file's array. Scattered bodies are numbered on from the array's end. */
   readonly index: number;
@@ -113,6 +118,8 @@ export interface World {
   /** Where the RobWorld listener goes. Empty text means every interface. */
   readonly host: string;
   readonly port: number;
+  /** Without it, `slide`. */
+  readonly contacts?: ContactLaw;
   readonly bodies: readonly BodyDescription[];
   readonly robots: readonly RobotDescription[];
   readonly railways?: readonly RailwayDescription[];

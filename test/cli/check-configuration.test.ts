@@ -54,7 +54,7 @@ describe('robobridge check, with a configuration', () => {
     [{ world: 'bad.json' }, /bad.json:1:/],
     [{ device: 'Nobody=emulated' }, /lab.json:2:.*"Nobody", which is not in the world/],
     [{ advertise: true }, /nothing to announce/],
-    [{ lockstep: true, device: 'emulated' }, /"lockstep" cannot be used/],
+    [{ lockstep: true, device: '/dev/ttyACM0' }, /"lockstep" cannot be used/],
     [{ port: 5001, 'aseba-port': 5000 }, /port 5001 is both for RobWorld clients and for Thymio-02/],
     [{ camera: '/dev/video0' }, /"camera-height" is missing/],
     [{ 'camera-height': 150 }, /does nothing without "camera"/],

@@ -1,6 +1,7 @@
 import { setImmediate as settlePromises } from 'node:timers/promises';
 import { EMULATOR_STEP } from '../../src/robots/emulation/emulator.js';
 import { physicalKinds } from '../../src/robots/registry.js';
+import { SimulatedClock } from '../../src/support/simulated-clock.js';
 
 // Simulated time would run on while these load.
 await Promise.all(
@@ -8,18 +9,9 @@ await Promise.all(
 );
 
 /** Simulated time. Nothing happens until a test moves it on. */
-export class ManualClock {
-  #now = 0;
-  #timers = [];
-
-  now() {
-    return this.#now;
-  }
-
-  after(seconds, action) {
-    const timer = { due: this.#now + Math.max(0, seconds), action };
-    this.#timers.splice(this.#timers.findLastIndex(({ due }) => due <= timer.due) + 1, 0, timer);
-    return () => void (timer.action = undefined);
+export class ManualClock extends SimulatedClock {
+  constructor() {
+    super(settlePromises);
   }
 
   /** Repeats an action until the function that comes back is called. */
@@ -37,26 +29,14 @@ export class ManualClock {
     return this.every(EMULATOR_STEP, () => emulator.step());
   }
 
-  /** Runs the timers that fall due, and lets promises settle before time moves on. */
-  async advance(seconds) {
-    const end = this.#now + seconds;
-    await settlePromises();
-    while (this.#timers[0]?.due <= end + 1e-9) {
-      this.#now = Math.max(this.#now, this.#timers[0].due);
-      while (this.#timers[0]?.due <= this.#now + 1e-9) this.#timers.shift().action?.();
-      await settlePromises();
-    }
-    this.#now = Math.max(this.#now, end);
-  }
-
   /** Moves on until the condition holds, and says how long that took. Fails after `limit` seconds. */
   async until(condition, limit = 30) {
-    const start = this.#now;
+    const start = this.now();
     while (!condition()) {
-      if (this.#now - start > limit) throw new Error(`Still not so after ${limit} s: ${condition}`);
+      if (this.now() - start > limit) throw new Error(`Still not so after ${limit} s: ${condition}`);
       await this.advance(0.01);
     }
-    return this.#now - start;
+    return this.now() - start;
   }
 
   /** Moves on until the promise settles, and settles as it does. */

@@ -12,6 +12,7 @@ const SHARED_OPTIONS = OPTIONS.pick({
   seed: true,
   noise: true,
   model: true,
+  contacts: true,
   'model-profile': true,
 });
 

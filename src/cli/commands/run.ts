@@ -10,12 +10,14 @@ const FOR_ALL: OptionName[] = [
   'duration',
   'record',
   'model',
+  'contacts',
   'model-profile',
   'noise',
   'log-level',
 ];
 const FOR_REAL_ROBOTS: OptionName[] = [
   'device',
+  'lockstep',
   'camera',
   'camera-height',
   'camera-delay',
@@ -42,6 +44,7 @@ export const runCommand: CommandModule = {
         program:
           '[ROBOT=]FILE of Aseba or JavaScript; without ROBOT, for every robot that has no other. Repeatable',
         duration: 'The most seconds of a trial (default: the match’s, or else 60)',
+        lockstep: 'Play emulated robots in simulated time, as fast as the machine can',
         record: 'A folder to record the trials into',
       })
       .group(FOR_REAL_ROBOTS, 'With real robots:')

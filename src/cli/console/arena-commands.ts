@@ -10,6 +10,7 @@ import { Refusal } from '../../support/errors.js';
 import { createLog } from '../../support/log.js';
 import { HIGHEST_SEED } from '../../support/schema.js';
 import { loadWorld } from '../../world/load.js';
+import type { ContactLaw } from '../../world/world.js';
 import {
   type Commands,
   numberFrom,
@@ -28,6 +29,7 @@ export interface ArenaSettings {
   readonly seed: number;
   readonly noise: boolean;
   readonly model: ModelName;
+  readonly contacts?: ContactLaw | undefined;
   readonly 'model-profile'?: readonly string[];
 }
 
@@ -99,9 +101,9 @@ export class ArenaCommands {
     const { world, warnings } = loadWorld(file);
     for (const warning of warnings) this.remark(`warning: ${warning}`);
     const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => this.remark(line) });
-    const { seed, noise, model } = this.settings;
+    const { seed, noise, model, contacts } = this.settings;
     const profiles = loadModelProfiles(this.settings['model-profile'] ?? [], world, model);
-    const session = new Session(world, { seed, noise, model, profiles, log, lockstep: true });
+    const session = new Session(world, { seed, noise, model, contacts, profiles, log, lockstep: true });
     giveStartPrograms(session, []);
     this.#loaded = session;
     this.#leases.clear();

@@ -27,6 +27,7 @@ export function assemble(
     seed: config.seed,
     noise: config.noise,
     model: config.model,
+    contacts: config.contacts,
     profiles: loadModelProfiles(config['model-profile'], world, config.model),
     lockstep: config.lockstep,
     sensors: config.sensors,

@@ -58,7 +58,7 @@ export function reloader(context: DaemonContext, flags: Flags): () => void {
 
 function checkOtherDevices(config: Configuration, { world }: LoadedWorld, lockstep: boolean): void {
   if (lockstep)
-    throw new InputError('A real robot cannot join an arena in lockstep. Leave that out, and restart.');
+    throw new InputError('The devices of an arena in lockstep cannot change while it runs. Restart it.');
   config.checkDevicesFit(world);
   checkDevices(config.devices, world);
 }

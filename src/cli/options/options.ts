@@ -5,6 +5,7 @@ import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
 import { SENSOR_MODES } from '../../robots/devices/sensor-mode.js';
 import { LOG_LEVELS } from '../../support/log.js';
 import { SEED, typedChoice, typedNumber } from '../../support/schema.js';
+import { CONTACT_LAWS } from '../../world/world.js';
 import { CAMERA_OPTIONS } from './camera.js';
 import { withPaths } from './paths.js';
 import { PROGRAM_OPTIONS } from './programs.js';
@@ -63,6 +64,7 @@ const DAEMON_OPTIONS = z.object({
   model: typedChoice(MODEL_NAMES)
     .default(DEFAULT_SETTINGS.model)
     .describe('How virtual robots move and sense'),
+  contacts: typedChoice(CONTACT_LAWS).optional().describe('The law of contact, in place of the world’s'),
   'model-profile': withPaths(list, (entry, locate) => entry.replace(/(?<==).*\.json$/, locate))
     .default([])
     .describe(

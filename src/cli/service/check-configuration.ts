@@ -1,5 +1,6 @@
 import { destinationOf } from '../../recording/destination.js';
 import { loadModelProfiles } from '../../session/model-profiles.js';
+import { isEmulated } from '../../session/devices.js';
 import { Session } from '../../session/session.js';
 import { giveStartPrograms } from '../../session/start-programs.js';
 import { systemClock } from '../../support/clock.js';
@@ -67,8 +68,8 @@ function* conflictsIn(config: Configuration, world: World): Generator<string> {
   const hasTargets =
     config['aseba-port'] !== undefined || world.robots.some(({ asebaPort }) => asebaPort !== undefined);
   if (config.advertise && !hasTargets) yield '"advertise" has nothing to announce. Add "aseba-port": 33333.';
-  if (config.lockstep && (config.devices.length > 0 || config.camera !== undefined)) {
-    yield '"lockstep" cannot be used with a device or a camera, which do not wait between steps. Leave it out.';
+  if (config.lockstep && (!config.devices.every(isEmulated) || config.camera !== undefined)) {
+    yield '"lockstep" cannot be used with a real device or a camera, which do not wait between steps. Leave it out.';
   }
 }
 

@@ -29,7 +29,7 @@ export async function runTrials(flags: Flags): Promise<void> {
   const log = openLog(config['log-level']);
   const loaded = readWorld(config, log);
   const { world } = loaded;
-  const { noise, model, duration, devices, jobs } = config;
+  const { noise, model, contacts, duration, devices, jobs } = config;
   checkOptionsFit(config);
   startWarnings(world).forEach(log.warn);
   const profiles = loadModelProfiles(config['model-profile'], world, model);
@@ -38,7 +38,7 @@ export async function runTrials(flags: Flags): Promise<void> {
     world,
     entries,
     duration,
-    settings: { noise, model, profiles },
+    settings: { noise, model, contacts, profiles },
     folder: config.record,
   };
   // A real Thymio has variables of its own, which a program may use.

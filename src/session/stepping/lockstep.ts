@@ -1,6 +1,6 @@
-import type { Bridge } from '../../bridge/bridge.js';
-import type { Cancel } from '../../support/clock.js';
+import { type Cancel, sleep } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
+import type { Session } from '../session.js';
 import { type Script, StepCounter, type Stepper } from './stepper.js';
 
 /** Seconds of computing after which ports, sockets and the disk are served. */
@@ -27,18 +27,12 @@ interface Member {
 
 /** Moves time only while every script waits in a step, so that no machine's load can change a run. */
 export class Lockstep {
-  readonly #bridge: Bridge;
   readonly #members = new Set<Member>();
   #isRunning = false;
   #cancelPatience: Cancel | undefined;
 
-  /** What `drain` gives is awaited after each turn. */
-  constructor(
-    bridge: Bridge,
-    private readonly drain: () => Promise<void> | undefined,
-  ) {
-    this.#bridge = bridge;
-    bridge.on('restart', () => this.#members.forEach(countAfresh));
+  constructor(private readonly session: Pick<Session, 'bridge' | 'clock' | 'step' | 'drain'>) {
+    session.bridge.on('restart', () => this.#members.forEach(countAfresh));
   }
 
   join(script: Script): Stepper {
@@ -72,40 +66,39 @@ export class Lockstep {
       waiting.begin?.();
       waiting.begin = undefined;
     }
-    const due = waits.reduce((least, { steps }) => Math.min(least, steps), Infinity);
-    const taken = this.#takeSteps(due);
-    for (const member of this.#members) {
+    void this.#takeTurn([...this.#members]);
+  }
+
+  /** Takes the steps up to the next end of a script's, or as many of them as fit into one turn. */
+  async #takeTurn(members: readonly Member[]): Promise<void> {
+    const { session } = this;
+    const { clock } = session;
+    const due = members.reduce((least, { waiting }) => Math.min(least, waiting?.steps ?? 1), Infinity);
+    const deadline = due > STEPS_PER_LOOK ? clock.now() + LONGEST_TURN : Infinity;
+    let taken = 0;
+    do {
+      const stepping = session.step();
+      if (!stepping) continue;
+      await stepping;
+      for (const { script } of members) script.keepAlive();
+    } while (++taken < due && (taken % STEPS_PER_LOOK > 0 || clock.now() <= deadline));
+
+    for (const member of members) {
       const { waiting } = member;
-      if (!waiting || (waiting.steps -= taken) > 0) continue;
+      if (!waiting || !this.#members.has(member) || (waiting.steps -= taken) > 0) continue;
       member.waiting = undefined;
       waiting.end();
     }
-    const goOn = taken < due ? (): void => void this.#bridge.options.clock.after(0, this.#goOn) : this.#goOn;
-    const draining = this.drain();
-    if (draining) void draining.then(goOn);
-    else goOn();
-  }
-
-  readonly #goOn = (): void => {
+    const draining = session.drain?.();
+    if (draining) await draining;
+    if (taken < due) await sleep(clock, 0);
     this.#isRunning = false;
     this.#run();
-  };
-
-  /** Takes as many of these as fit into one turn, and says how many. */
-  #takeSteps(steps: number): number {
-    const bridge = this.#bridge;
-    const { clock } = bridge.options;
-    const deadline = steps > STEPS_PER_LOOK ? clock.now() + LONGEST_TURN : Infinity;
-    for (let taken = 1; ; taken++) {
-      bridge.step();
-      bridge.tick();
-      if (taken === steps || (taken % STEPS_PER_LOOK === 0 && clock.now() > deadline)) return taken;
-    }
   }
 
   #awaitTheOthers(): void {
-    const { clock, commandTimeout } = this.#bridge.options;
-    const patience = commandTimeout || LONGEST_WAIT;
+    const { clock, bridge } = this.session;
+    const patience = bridge.options.commandTimeout || LONGEST_WAIT;
     this.#cancelPatience ??= clock.after(patience, () => {
       const found = `The other clients have waited ${patience} s for your next step.`;
       const refusal = new Refusal(`${found} Step sooner, or raise --command-timeout.`, 'conflict');

@@ -7,7 +7,7 @@ export const LONGEST_STEP = 3600;
 /** A script that asks for time to pass. */
 export interface Script {
   readonly label: string;
-  /** Comes again and again while it waits in real time, which must not count as its silence. */
+  /** Comes again and again while it waits beside devices, which must not count as its silence. */
   keepAlive(): void;
   /** It can step no more, for this reason. */
   drop(refusal: Refusal): void;

@@ -1,7 +1,6 @@
 import { STEP } from '../../arena/body.js';
 import type { CompiledProgram } from '../../aseba/compiler/compile.js';
 import { compileFile } from '../../aseba/compiler/program-file.js';
-import { sleep } from '../../support/clock.js';
 import { stopPrograms } from '../match/entrants.js';
 import type { AsebaTarget } from '../programs/target.js';
 import type { Session } from '../session.js';
@@ -57,7 +56,7 @@ export class TrialPlayer {
       bridge.on('step', follow);
       while (!trial.isOver) {
         if (scripts) await scripts.control(trial.time);
-        if (!session.lockstep) await sleep(session.clock, STEPS_PER_CALL * STEP);
+        if (!session.stepsAtOnce) await session.wait(STEPS_PER_CALL * STEP);
         else advance(session, trial, scripts || session.drain ? STEPS_PER_CALL : Infinity);
         await session.drain?.();
       }
@@ -70,9 +69,6 @@ export class TrialPlayer {
   }
 }
 
-function advance({ bridge }: Session, trial: Trial, mostSteps: number): void {
-  for (let steps = 0; steps < mostSteps && !trial.isOver; steps++) {
-    bridge.step();
-    bridge.tick();
-  }
+function advance(session: Session, trial: Trial, mostSteps: number): void {
+  for (let steps = 0; steps < mostSteps && !trial.isOver; steps++) session.advance(STEP);
 }

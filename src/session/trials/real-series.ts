@@ -1,5 +1,4 @@
 import type { BridgeRobot } from '../../bridge/robot.js';
-import { sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
 import { isLocated } from '../homing/journey.js';
 import { stopPrograms } from '../match/entrants.js';
@@ -27,9 +26,9 @@ export async function playOnRobots(
   const { bridge, clock } = session;
   const deadline = clock.now() + FIRST_SIGHTING;
   const isSought = (robot: BridgeRobot): boolean => robot.physical?.camera !== undefined && !isLocated(robot);
-  while (bridge.robots.some(isSought) && clock.now() < deadline) await sleep(clock, POLL_PERIOD);
+  while (bridge.robots.some(isSought) && clock.now() < deadline) await session.wait(POLL_PERIOD);
   for (const seed of seeds) {
-    await sleep(clock, SETTLING);
+    await session.wait(SETTLING);
     // The seed decides where scattered things and marks lie, and driving home may have shifted some.
     bridge.restart(seed);
     await bringHome(session);
@@ -37,16 +36,17 @@ export async function playOnRobots(
     if (bridge.state().recording?.state === 'recording') bridge.mark(`seed ${seed}`);
     onResult(await player.play(session));
   }
-  await sleep(clock, SETTLING);
+  await session.wait(SETTLING);
   bridge.restart();
   await bringHome(session);
 }
 
-async function bringHome({ homing, programs, clock }: Session): Promise<void> {
+async function bringHome(session: Session): Promise<void> {
+  const { homing, programs } = session;
   // A restart tries a virtual robot's failed program again, which would drive into the way.
   stopPrograms(programs);
   homing.start();
-  while (homing.isUnderWay) await sleep(clock, POLL_PERIOD);
+  while (homing.isUnderWay) await session.wait(POLL_PERIOD);
   const reasons = homing.state().flatMap(({ reason }) => reason ?? []);
   if (reasons.length > 0) throw new Failure(reasons.join('\n'));
 }

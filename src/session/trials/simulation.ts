@@ -18,7 +18,7 @@ export interface TrialPlan {
   readonly entries: Entries;
   /** In place of the match's own time. */
   readonly duration: number | undefined;
-  readonly settings: Pick<BridgeSettings, 'noise' | 'model' | 'profiles'>;
+  readonly settings: Pick<BridgeSettings, 'noise' | 'model' | 'contacts' | 'profiles'>;
   /** Gets a recording for each seed. */
   readonly folder?: string | undefined;
 }

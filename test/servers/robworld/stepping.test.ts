@@ -166,12 +166,20 @@ describe('stepping in lockstep', () => {
     assert.equal(state('A').controller, null);
   });
 
-  it('is served by the daemon with --lockstep, which refuses a device', async () => {
+  it('is served by the daemon with --lockstep, which refuses a real device', async () => {
     const flags = ['--world', worldFile(ELEMENTS), '--lockstep'];
     const client = await (await startDaemon(flags)).client(['A']);
     assert.equal((await client.ask(step(600))).time, 600);
-    const { status, stderr } = await runRobobridge([...flags, '--device', 'emulated']);
+    const { status, stderr } = await runRobobridge([...flags, '--device', 'tcp://127.0.0.1:1']);
     assert.deepEqual([status, /a real robot does not wait/.test(stderr)], [2, true]);
+  });
+
+  it('lets an emulated robot wait, and drive on through a step that outlasts the command timeout', async () => {
+    const flags = ['--world', worldFile(ELEMENTS), '--lockstep', '--device', 'C=emulated', '--no-noise'];
+    const client = await (await startDaemon(flags)).client(['C']);
+    const { time, robots } = await client.ask(step(8, { speeds: { C: [1, 1] } }));
+    assert.equal(time, 8);
+    assertNear(robots.C.pos, [58, 80], 0.4);
   });
 });
 
