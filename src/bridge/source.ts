@@ -50,8 +50,8 @@ export interface ArenaControls {
   release(robotName: string): void;
   reserve(robotName: string, group: Group | undefined): void;
   identify(robotName: string): void;
-  /** For a physical robot this is a pose fix, taken `age` seconds ago. */
-  placeRobot(robotName: string, pose: Pose, age: number): Ignored | undefined;
+  /** For a physical robot this is a pose fix, taken `age` seconds ago. One `byHand` also stops the robot. */
+  placeRobot(robotName: string, pose: Pose, age: number, byHand?: boolean): Ignored | undefined;
   /** The real robot has been put on its start mark. Without a name, every real robot has. */
   placeOnMark(robotName?: string): string[];
   placeBody(index: number, pose: Pose): void;

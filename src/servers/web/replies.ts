@@ -26,23 +26,27 @@ export function parseJsonBytes(bytes: Buffer): unknown {
   return parseJsonRequest(new TextDecoder().decode(bytes));
 }
 
-/** Whatever its content type: curl calls every body a form. */
-export async function readJsonBody(
-  request: IncomingMessage,
-  { mayBeEmpty = false, mostBytes = LARGEST_REQUEST },
-): Promise<unknown> {
-  const bytes = await new Promise<Buffer>((resolve, reject) => {
+export function readBody(request: IncomingMessage, mostBytes: number): Promise<Buffer> {
+  const cure = mostBytes > LARGEST_REQUEST ? 'Send a smaller one.' : 'Send one small JSON object.';
+  return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
     request.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size <= mostBytes) chunks.push(chunk);
-      else
-        reject(new Refusal(`The body has over ${mostBytes} bytes. Send one small JSON object.`, 'too-large'));
+      else reject(new Refusal(`The body has over ${mostBytes} bytes. ${cure}`, 'too-large'));
     });
     request.on('end', () => resolve(Buffer.concat(chunks)));
     request.on('error', () => reject(new Refusal('The body was cut short. Send the request again.')));
   });
+}
+
+/** Whatever its content type: curl calls every body a form. */
+export async function readJsonBody(
+  request: IncomingMessage,
+  { mayBeEmpty = false, mostBytes = LARGEST_REQUEST },
+): Promise<unknown> {
+  const bytes = await readBody(request, mostBytes);
   if (bytes.length === 0 && mayBeEmpty) return undefined;
   if (bytes.length === 0) throw new Refusal('The request has no body. Send one JSON object.');
   return parseJsonBytes(bytes);

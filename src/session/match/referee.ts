@@ -109,7 +109,8 @@ export class Referee {
       this.#bridge,
       this.#bridge.robots.filter(({ physical }) => isReady || physical),
     );
-    if (!isReady) this.ready();
+    if (isReady) rewindEntrants(this.#programs);
+    else this.ready();
     this.#findInterruption = watchForInterruptions(this.#bridge);
     this.#stepsToStart = Math.round(countdown / STEP);
     if (this.#stepsToStart > 0) this.#enter('countdown', `The match starts in ${countdown} s.`);

@@ -29,13 +29,13 @@ describe('the web API', () => {
       'PUT',
       '/api/robots/real/pose',
       { pos: [1, 2], angle: 180 },
-      ['placeRobot', 'real', { x: 1, y: 2, angle: Math.PI }, 0],
+      ['placeRobot', 'real', { x: 1, y: 2, angle: Math.PI }, 0, false],
     ],
     [
       'PUT',
       '/api/robots/real/pose',
       { pos: [1, 2], angle: 0, age: 0.1 },
-      ['placeRobot', 'real', { x: 1, y: 2, angle: 0 }, 0.1],
+      ['placeRobot', 'real', { x: 1, y: 2, angle: 0 }, 0.1, false],
     ],
     ['PUT', '/api/bodies/3/pose', { pos: [5, 6], angle: 0 }, ['placeBody', 3, { x: 5, y: 6, angle: 0 }]],
   ];

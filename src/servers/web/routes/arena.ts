@@ -15,7 +15,10 @@ import { change, get, NO_FIELDS } from './route.js';
 
 const bounded = z.number().min(-1e6).max(1e6);
 const BODY_POSE = z.strictObject({ pos: z.tuple([bounded, bounded]), angle: bounded });
-const ROBOT_POSE = BODY_POSE.extend({ age: z.number().min(0).default(0) });
+const ROBOT_POSE = BODY_POSE.extend({
+  age: z.number().min(0).default(0),
+  byHand: z.boolean().default(false),
+});
 const RESET = z.strictObject({ seed: SEED.optional() }).optional();
 const GROUP = z.strictObject({ group: z.string().trim().min(1).max(60).nullable() });
 const MARK = z.strictObject({ label: z.string().min(1).max(200) });
@@ -82,7 +85,7 @@ export function changingRoutes(options: WebOptions): Route[] {
       ),
     ),
     change('PUT', /^\/api\/robots\/([^/]+)\/pose$/, ROBOT_POSE, (fix, name) =>
-      controls().placeRobot(name, toPose(fix), fix.age),
+      controls().placeRobot(name, toPose(fix), fix.age, fix.byHand),
     ),
     change('PUT', /^\/api\/bodies\/(\d{1,9})\/pose$/, BODY_POSE, (pose, index) =>
       controls().placeBody(Number(index), toPose(pose)),
