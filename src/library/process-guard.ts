@@ -1,5 +1,8 @@
+import { isMainThread, Worker } from 'node:worker_threads';
 import type { Session } from '../session/session.js';
 import { systemClock, within } from '../support/clock.js';
+import { packagePath } from '../support/files.js';
+import type { InterruptFlags } from './interrupt-thread.js';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** Seconds. A link that hangs must not keep the process from ending. */
@@ -9,6 +12,7 @@ const LONGEST_STOP = 3;
 const TIME_TO_HALT = 0.5;
 
 const guarded = new Set<Session>();
+let interruptFlags: InterruptFlags | undefined;
 
 /**
  * An e-puck rolls on when its host is gone, so a script that is interrupted or fails closes its sessions first.
@@ -25,6 +29,30 @@ function listen(method: 'on' | 'off'): void {
   process[method]('uncaughtException', onException);
   process[method]('exit', haltAll);
   process[method]('SIGTSTP', onSuspension);
+  if (method === 'off' || !isMainThread) return;
+  // Node gives the signal back to the main thread whenever that gets its first listener.
+  const { mustTakeOver } = (interruptFlags ??= startInterruptThread());
+  Atomics.store(mustTakeOver, 0, 1);
+  Atomics.notify(mustTakeOver, 0);
+}
+
+/** The thread is never ended, since that would leave the script's own listeners without their signal. */
+function startInterruptThread(): InterruptFlags {
+  const flag = (): Int32Array => new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  const flags = { mustTakeOver: flag(), isUnanswered: flag(), scriptListens: flag() };
+  const noteListeners = (event?: string | symbol, added?: unknown): void => {
+    const listeners = [...process.listeners('SIGINT'), ...(event === 'SIGINT' ? [added] : [])];
+    Atomics.store(flags.scriptListens, 0, Number(listeners.some((listener) => listener !== onSignal)));
+  };
+  noteListeners();
+  process.on('newListener', noteListeners).on('removeListener', () => noteListeners());
+  new Worker(packagePath('dist/library/interrupt-thread.js'), { workerData: flags, execArgv: [] })
+    .on('message', () => {
+      Atomics.store(flags.isUnanswered, 0, 0);
+      if (!process.emit('SIGINT', 'SIGINT')) process.kill(process.pid, 'SIGINT');
+    })
+    .unref();
+  return flags;
 }
 
 function haltAll(): void {

@@ -55,7 +55,7 @@ export async function openSerial(
   }
   // A Thymio talks only while DTR is high. A pseudo-terminal has no DTR, and works all the same.
   port.set({ dtr: true }, () => undefined);
-  const fd = port.port && 'fd' in port.port ? port.port.fd : null;
+  const fd = port.port && 'fd' in port.port ? (port.port.fd ?? undefined) : undefined;
   const exclusion = typeof fd === 'number' && !couldStayBarred(fd) ? excludeOthers(fd) : undefined;
   // Not awaited, since a robot may be waiting for its stop.
   void exclusion?.taken.then((taken) => {
@@ -67,7 +67,7 @@ export async function openSerial(
   const release = async (): Promise<void> => {
     await Promise.all([exclusion?.release(), new Promise((closed) => port.close(closed))]);
   };
-  return new StreamLink(port, clock, release, (bytes) =>
+  return new StreamLink(port, clock, release, fd, (bytes) =>
     typeof fd === 'number' && port.isOpen ? writeNow(fd, bytes) : 0,
   );
 }

@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events';
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type Clock, within } from '../support/clock.js';
-import type { Link, LinkEvents } from './link.js';
+import type { Link, LinkEvents, Watchdog } from './link.js';
+import { WatchdogProcess } from './watchdog.js';
 
 /** Seconds. A port whose far end is gone may never finish a write. */
 const LONGEST_FLUSH = 0.5;
@@ -12,13 +14,18 @@ export class StreamLink extends EventEmitter<LinkEvents> implements Link {
   readonly #clock: Clock;
   readonly #release: () => Promise<void>;
   #writesUnderWay = 0;
+  #watchdog: WatchdogProcess | undefined;
   #closing: Promise<void> | undefined;
 
-  /** `release` gives the port or socket back to the system. `writeNow` bypasses the stream, and counts what left. */
+  /**
+   * `release` gives the port or socket back to the system, and `handle` is what a child process can inherit of it.
+   * `writeNow` bypasses the stream, and counts what left.
+   */
   constructor(
     stream: Duplex,
     clock: Clock,
     release: () => Promise<void>,
+    private readonly handle?: number | Socket,
     private readonly writeNow?: (bytes: Uint8Array) => number,
   ) {
     super();
@@ -46,6 +53,16 @@ export class StreamLink extends EventEmitter<LinkEvents> implements Link {
     });
   }
 
+  startWatchdog(stop: Uint8Array, onFailure: () => void): Watchdog | undefined {
+    // On Windows, a child inherits neither kind of handle.
+    if (this.handle === undefined || this.#closing || process.platform === 'win32') return undefined;
+    return (this.#watchdog = new WatchdogProcess(
+      this.handle,
+      stop,
+      () => void (this.#closing ?? onFailure()),
+    ));
+  }
+
   close(): Promise<void> {
     return (this.#closing ??= this.#flushAndRelease());
   }
@@ -53,7 +70,7 @@ export class StreamLink extends EventEmitter<LinkEvents> implements Link {
   async #flushAndRelease(): Promise<void> {
     if (this.busy)
       await within(this.#clock, LONGEST_FLUSH, new Promise<void>((idle) => this.once('idle', idle)));
-    await within(this.#clock, LONGEST_FLUSH, this.#release());
+    await within(this.#clock, LONGEST_FLUSH, Promise.all([this.#watchdog?.close(), this.#release()]));
   }
 
   #lose(reason: string): void {

@@ -17,5 +17,5 @@ export async function openTcp(host: string, port: number, clock: Clock): Promise
       `cannot connect (${messageOf(error)}). Check that the robot is on and the address right, or try --device emulated.`,
     );
   }
-  return new StreamLink(socket, clock, () => Promise.resolve(void socket.destroy()));
+  return new StreamLink(socket, clock, () => Promise.resolve(void socket.destroy()), socket);
 }

@@ -32,8 +32,9 @@ describe('robobridge stop-devices', () => {
     await eventually(async () => (await daemon.robot('E')).device?.state === 'online');
     await (await daemon.client('E')).setSpeed(5, -5);
     await eventually(() => robot.board.speeds.left > 0);
-    await daemon.stop('SIGKILL');
+    // Not even its watchdog reaches it.
     cutOff();
+    await daemon.stop('SIGKILL');
     for (const name of ['lab.json', 'mine.json']) rmSync(path(name));
     writeFileSync(config, `{"device": "${other.address}", "seed": oops`);
 

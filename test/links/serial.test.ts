@@ -119,7 +119,7 @@ describe('a link that can write at once', () => {
       write: (bytes, _, done) => setImmediate(() => done(void left.push(...bytes))),
     });
     const takeTwo = (bytes) => (left.push(...bytes.subarray(0, 2)), Math.min(2, bytes.length));
-    const link = new StreamLink(stream, new ManualClock(), async () => undefined, takeTwo);
+    const link = new StreamLink(stream, new ManualClock(), async () => undefined, undefined, takeTwo);
     link.write(Uint8Array.of(1, 2));
     assert.deepEqual([left, link.busy], [[1, 2], false]);
     link.write(Uint8Array.of(3, 4, 5));

@@ -42,7 +42,7 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly hasOdometry: boolean;
   /** Its firmware has no command for them. */
   readonly lacksLeds?: boolean;
-  /** While this is true the robot has been halted for not answering, and any command would be dropped too. */
+  /** While this is true the robot has been halted for not answering or for a stall, and any command would be dropped too. */
   readonly isSilent?: boolean;
   /** Where the robot has the buttons, sounds and card that Aseba programs use. */
   readonly onBoard?: OnBoard;

@@ -13,6 +13,7 @@ import { bridgesGap, type Count, isWithinReach } from './odometer.js';
 /** Seconds. Between these limits, a reply is late after three times the usual round trip. */
 const SHORTEST_TIMEOUT = 0.25;
 const LONGEST_TIMEOUT = 0.9;
+const STOP = encodeSpeeds(AT_REST);
 const NOTHING = Buffer.alloc(0);
 
 interface Resynchronising {
@@ -52,7 +53,7 @@ export class AsercomDriver extends CountingDriver {
   }
 
   private constructor(link: Link, options: DriverOptions, { firmware, hasBattery, count }: Identity) {
-    super(link, options, firmware.model, count);
+    super(link, options, STOP, firmware.model, count);
     this.description = `${firmware.model === 1 ? 'e-puck 1' : 'e-puck2'}, firmware ${firmware.version}`;
     this.#hasBattery = hasBattery;
   }
@@ -81,7 +82,7 @@ export class AsercomDriver extends CountingDriver {
   }
 
   protected writeStop(): void {
-    this.link.write(encodeSpeeds(AT_REST));
+    this.link.write(STOP);
   }
 
   protected override farewell(): Promise<unknown> {

@@ -11,6 +11,7 @@ import { EpuckDriver } from './epuck-driver.js';
 /** Seconds between two notifications. A command waits for up to as long inside the robot. */
 const NOTIFICATION_PERIOD = 0.066;
 const LISTENING_TIME = 0.6;
+const STOP = Uint8Array.from(encodeWheels(AT_REST));
 
 function decodeNotification(bytes: Buffer): number[] | undefined {
   return bytes.length === PROXIMITY_BYTES ? decodeProximity(bytes, 0) : undefined;
@@ -34,8 +35,9 @@ export class BleDriver extends EpuckDriver {
   #reckonedUntil = this.clock.now();
 
   static async connect(link: Link, options: DriverOptions, patience: number): Promise<BleDriver> {
-    link.write(Uint8Array.from(encodeWheels(AT_REST)));
-    if (await listen(link, options.clock, patience, decodeNotification)) return new BleDriver(link, options);
+    link.write(STOP);
+    if (await listen(link, options.clock, patience, decodeNotification))
+      return new BleDriver(link, options, STOP);
     throw new Failure(
       'it sends no readings. Set its selector to 3 and press reset. If its radio carries asercom, use ?profile=esp-spp.',
     );

@@ -15,8 +15,8 @@ export abstract class CountingDriver extends EpuckDriver {
   readonly #firstCount: Count;
   readonly #connectedAt: number;
 
-  constructor(link: Link, options: DriverOptions, model: EpuckModel, count: Count) {
-    super(link, options);
+  constructor(link: Link, options: DriverOptions, stop: Uint8Array, model: EpuckModel, count: Count) {
+    super(link, options, stop);
     this.#model = model;
     this.count = this.#firstCount = count;
     this.#connectedAt = options.clock.now();

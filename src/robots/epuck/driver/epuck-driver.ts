@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { AT_REST, isAtRest, sameWheels, type Wheels } from '../../../geometry/wheels.js';
-import type { Link } from '../../../links/link.js';
+import type { Link, Watchdog } from '../../../links/link.js';
 import type { Clock } from '../../../support/clock.js';
 import type { Driver, DriverEvents, DriverOptions, Sample } from '../../devices/driver.js';
 import type { Profile } from '../../devices/profile.js';
@@ -15,13 +15,15 @@ const LOST_AFTER = 3;
 const LONGEST_TICK = 0.05;
 /** Closing a radio link drops what it has not yet sent, so the last stop gets this long to arrive. */
 export const LONGEST_FAREWELL = 0.4;
+/** Seconds of ticks after a stall in which commands are dropped, since they may have waited in a socket. */
+const TIME_TO_DRAIN = 0.1;
 const ROUNDING = 1e-6;
 /** Steps a second. An e-puck2 takes no new speed until its step is over, so a slower wheel would stall it. */
 const SLOWEST = 10;
 
 const unlessTiny = (speed: number): number => (Math.abs(speed) < SLOWEST ? 0 : speed);
 
-/** What the e-puck's three protocols share: the newest command, the watch for silence, the last stop. */
+/** What the e-puck's three protocols share: the newest command, the watch for silence and stalls, the last stop. */
 export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements Driver {
   readonly profile: Profile;
   abstract readonly description: string;
@@ -40,15 +42,21 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
   #silence = 0;
   #lastTick: number;
   #changed = false;
+  readonly #watchdog: Watchdog | undefined;
+  /** The watchdog has stopped the wheels, which the next tick reports. */
+  #hasStalled = false;
+  #toDrain = 0;
   #state: 'open' | 'lost' | 'closed' = 'open';
   #closing: Promise<void> | undefined;
 
-  constructor(link: Link, { profile, clock }: DriverOptions) {
+  /** `stop` sets both speeds to zero, and gets no reply. */
+  constructor(link: Link, { profile, clock }: DriverOptions, stop: Uint8Array) {
     super();
     this.link = link;
     this.profile = profile;
     this.clock = clock;
     this.#lastTick = clock.now();
+    this.#watchdog = link.startWatchdog?.(stop, () => this.lose('its watchdog process has ended'));
     link.on('data', (bytes) => this.isOpen && this.receive(bytes));
     link.on('idle', () => this.flush());
     link.on('lost', (reason) => this.lose(reason));
@@ -64,13 +72,15 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
   protected abstract writeStop(): void;
 
   get isSilent(): boolean {
-    return this.#silence > HALT_AFTER;
+    return this.#silence > HALT_AFTER || this.#toDrain > 0;
   }
 
   drive(speeds: Wheels): void {
     const { left, right } = toFirmwareUnits(this.profile, speeds);
     const next = { left: unlessTiny(left), right: unlessTiny(right) };
-    if (!this.isOpen || sameWheels(next, this.#speeds)) return;
+    this.#noticeStall();
+    if (!this.isOpen || this.#hasStalled || this.#toDrain > 0 || sameWheels(next, this.#speeds)) return;
+    if (!isAtRest(next)) this.#watchdog?.arm();
     this.#speeds = next;
     this.#changed = true;
     this.flush();
@@ -92,6 +102,7 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     this.sinceRequest += seconds;
     this.#silence += seconds;
     if (this.#silence > LOST_AFTER) return this.lose('it stopped answering. Check its battery and its range');
+    this.#serveWatchdog(seconds);
     if (this.isSilent && !isAtRest(this.#speeds)) this.halt('it does not answer');
     this.flush();
     this.#stopIfDue();
@@ -117,6 +128,7 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
 
   /** Sends a request if there is news or a poll is due, and the link can take it. */
   protected flush(): void {
+    this.#noticeStall();
     const due = this.#changed || this.sinceRequest + ROUNDING >= 1 / this.profile.pollRate;
     if (!due || !this.isOpen || !this.ready || this.link.busy) return;
     this.#changed = false;
@@ -143,6 +155,25 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     if (!this.isOpen) return;
     this.#state = 'lost';
     this.emit('lost', reason);
+  }
+
+  /** Comes before any speed is written or changed, so that none from before a stall follows the watchdog's stop. */
+  #noticeStall(): void {
+    if (!this.#watchdog?.hasExpired) return;
+    this.#watchdog.disarm();
+    this.#hasStalled ||= !isAtRest(this.#speeds);
+    this.#speeds = AT_REST;
+    this.#stopIfDue();
+  }
+
+  #serveWatchdog(seconds: number): void {
+    this.#noticeStall();
+    this.#toDrain = this.#hasStalled ? TIME_TO_DRAIN : this.#toDrain - seconds;
+    if (this.#hasStalled)
+      this.emit('halted', 'robobridge or its script stood still, so the watchdog stopped it');
+    this.#hasStalled = false;
+    if (isAtRest(this.#speeds) && !this.link.busy) this.#watchdog?.disarm();
+    else this.#watchdog?.feed();
   }
 
   /** A robot that cannot be heard is not kept going. */

@@ -42,7 +42,7 @@ export class WifiDriver extends CountingDriver {
   }
 
   private constructor(link: Link, options: DriverOptions, decoder: WifiDecoder, count: Count) {
-    super(link, options, 2, count);
+    super(link, options, encodeWifiCommand(AT_REST, false), 2, count);
     this.#decoder = decoder;
   }
 
