@@ -22,6 +22,7 @@ interface Listener {
   readonly nodeId: number;
   readonly wantedPort: number;
   readonly port: number;
+  readonly name: string;
   readonly switchboard: Switchboard;
   readonly withdraw: (() => void) | undefined;
 }
@@ -67,8 +68,9 @@ export class AsebaServer {
   /** Robots may swap ports, so all that must go are closed before any is opened. */
   async #followTargets(): Promise<void> {
     const wanted = this.#wantedPorts();
-    for (const [target, { wantedPort, nodeId }] of this.#listeners)
-      if (wanted.get(target) !== wantedPort || target.nodeId !== nodeId) this.#shut(target);
+    for (const [target, { wantedPort, nodeId, name }] of this.#listeners)
+      if (wanted.get(target) !== wantedPort || target.nodeId !== nodeId || target.robot.name !== name)
+        this.#shut(target);
     for (const [target, port] of wanted) if (!this.#listeners.has(target)) await this.#open(target, port);
   }
 
@@ -100,7 +102,15 @@ export class AsebaServer {
     server.on('connection', (socket) => switchboard.accept(socket));
     server.on('error', (error) => log.warn(`An Aseba connection could not be accepted: ${error.message}`));
     const withdraw = this.#advertise?.(robot.name, nodeId, port);
-    this.#listeners.set(target, { server, nodeId, wantedPort, port, switchboard, withdraw });
+    this.#listeners.set(target, {
+      server,
+      nodeId,
+      name: robot.name,
+      wantedPort,
+      port,
+      switchboard,
+      withdraw,
+    });
     log.info(`Aseba target ${robot.name} (node ${nodeId}): ${formatEndpoint({ host, port })}`);
   }
 

@@ -70,6 +70,11 @@ export class Connection extends EventEmitter<ConnectionEvents> implements Client
     return isAlive;
   }
 
+  /** Whether it has read any of what it was sent since the last call, as far as we can tell. */
+  keepsReading(): boolean {
+    return this.transport.keepsReading();
+  }
+
   drop(reason: string, hasVanished = false): void {
     if (this.#isOpen) this.#logDrop(reason);
     this.close(hasVanished);

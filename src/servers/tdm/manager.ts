@@ -76,7 +76,8 @@ export class DeviceManager {
       token: new Uint8Array(),
       // A closing Suite shuts down the first device manager that says yes, taking it for its own.
       isLocalPeer: 0,
-      password: '',
+      // The Suite hands this to the apps that it starts. Only a client that has given it gets this far.
+      password: message.password,
       ...this.#identity,
     });
     if (!isUnderstood) {
@@ -109,6 +110,7 @@ export class DeviceManager {
       const held = nodes.filter((node) => node.responsible === client);
       const missed = held.length === 0 || client.probe() ? 0 : missedBefore + 1;
       if (this.#clients.has(client)) this.#clients.set(client, missed);
+      for (const node of held) node.noteProbe(client, missed === 0);
       if (missed >= SILENCE.dropsClient) client.drop(`it has been silent for ${missed} s`, true);
       if (missed !== SILENCE.stopsRealRobots) continue;
       for (const node of held.filter((each) => each.stopIfPhysical(client))) {

@@ -12,13 +12,16 @@ import { Fault, NodeStatus } from './wire/messages.js';
 
 /** One Thymio as the device manager's clients see it: who has locked it, and who watches. */
 export class TdmNode {
+  readonly name: string;
   readonly id: string;
   readonly group: Group;
   readonly debug: Debugger;
   readonly watchers: Watchers;
   #lock: { readonly holder: Connection; readonly unlock: () => void } | undefined;
-  /** Who unlocked the robot and left its program running. */
+  /** Who unlocked the robot and left its program or its wheels running. */
   #leaver: { readonly client: Connection; readonly program: CompiledProgram | undefined } | undefined;
+  /** The client that drives by hand, if it passed its last probe. */
+  #liveDriver: Connection | undefined;
   #haltSeen: HaltReason | undefined;
   readonly #hear = (message: AsebaMessage): void => this.watchers.hear(message, this.holder);
 
@@ -27,6 +30,7 @@ export class TdmNode {
     readonly target: AsebaTarget,
     private readonly onChange: () => void,
   ) {
+    this.name = target.robot.name;
     this.id = stableId('node', this.name);
     this.group = new Group(this.name, this.id);
     this.debug = new Debugger(target);
@@ -34,8 +38,9 @@ export class TdmNode {
     target.on('message', this.#hear);
   }
 
-  get name(): string {
-    return this.target.robot.name;
+  /** Its ids follow from its name, so a robot that is renamed needs another node. */
+  get isOutdated(): boolean {
+    return this.name !== this.target.robot.name;
   }
 
   get isPhysical(): boolean {
@@ -48,7 +53,8 @@ export class TdmNode {
 
   /** Whose silence must stop this robot. */
   get responsible(): Connection | undefined {
-    if (!this.target.isActive || this.#leaver?.program !== this.target.program) this.#leaver = undefined;
+    const runsOn = this.target.isActive && this.#leaver?.program === this.target.program;
+    if (!runsOn && !this.#isDrivenByLeaver) this.#leaver = undefined;
     return this.holder ?? this.#leaver?.client;
   }
 
@@ -64,7 +70,7 @@ export class TdmNode {
     return isOpen ? NodeStatus.available : NodeStatus.busy;
   }
 
-  /** A program that runs goes on, so that it can be watched or stopped. */
+  /** A program that runs goes on, so that it can be watched or stopped. Another tool's wheels stop. */
   lock(holder: Connection): void {
     if (this.holder === holder) return;
     const onLost = (reason: string): void => {
@@ -73,17 +79,18 @@ export class TdmNode {
       this.explain(holder, `${this.name} is no longer yours: ${reason}.`);
       this.onChange();
     };
-    this.#lock = { holder, unlock: this.target.robot.lock({ client: holder, onLost }, this.target.isActive) };
+    const keepsController = this.target.isActive || this.#isDrivenByLeaver;
+    this.#lock = { holder, unlock: this.target.robot.lock({ client: holder, onLost }, keepsController) };
+    if (this.#leaver && this.#leaver.client !== holder) this.target.forget(this.#leaver.client);
     this.#leaver = undefined;
   }
 
-  /** A program runs on, as tdmclient expects. Wheels that were set by hand stop. */
+  /** A program runs on, and so do wheels that were set by hand, as tdmclient expects. */
   unlock(): void {
     const lock = this.#lock;
     if (!lock) return;
     this.#lock = undefined;
     this.#leaver = { client: lock.holder, program: this.target.program };
-    this.target.forget(lock.holder);
     lock.unlock();
   }
 
@@ -106,6 +113,12 @@ export class TdmNode {
     this.target.forget(connection);
   }
 
+  noteProbe(connection: Connection, hasAnswered: boolean): void {
+    const isLive =
+      hasAnswered && this.isPhysical && this.target.driverByHand === connection && connection.keepsReading();
+    this.#liveDriver = isLive ? connection : undefined;
+  }
+
   /** Tells the watchers what is new, and the holder why the robot was stopped for safety. */
   poll(settings: BridgeSettings): void {
     const { haltReason } = this.target.robot;
@@ -113,6 +126,9 @@ export class TdmNode {
     this.#haltSeen = haltReason;
     if (cause && this.holder) this.explain(this.holder, `${this.name} was stopped: ${cause}.`);
     this.watchers.poll();
+    // A tool that waits for a sensor sends nothing meanwhile, and must not meet the command timeout.
+    if (this.#liveDriver && this.watchers.watchesSensors(this.#liveDriver))
+      this.target.hearFrom(this.#liveDriver);
   }
 
   /** An error's code says little, so its reason goes with the state, which is where the tools show text. */
@@ -132,6 +148,10 @@ export class TdmNode {
   }
 
   get #isDrivenByOthers(): boolean {
-    return this.target.robot.controller?.yields === false && !this.target.isActive;
+    return this.target.robot.controller?.yields === false && !this.target.isActive && !this.#isDrivenByLeaver;
+  }
+
+  get #isDrivenByLeaver(): boolean {
+    return this.#leaver !== undefined && this.target.driverByHand === this.#leaver.client;
   }
 }

@@ -59,7 +59,10 @@ export class Roster {
     // Clients learn a robot's type and variables once, so one that has become real goes and comes again.
     const gone = this.#listings.filter(
       ({ node, isPhysical }) =>
-        !present.has(node.target) || !node.target.isOnline || node.isPhysical !== isPhysical,
+        !present.has(node.target) ||
+        node.isOutdated ||
+        !node.target.isOnline ||
+        node.isPhysical !== isPhysical,
     );
     for (const { node } of gone) {
       this.#listed.delete(node.id);
@@ -68,7 +71,7 @@ export class Roster {
     }
     this.#tell(gone, NodeStatus.gone);
     for (const [target, node] of this.#nodes)
-      if (!present.has(target) && this.#nodes.delete(target)) node.close();
+      if ((!present.has(target) || node.isOutdated) && this.#nodes.delete(target)) node.close();
 
     const changed: Listing[] = [];
     for (const target of present) {

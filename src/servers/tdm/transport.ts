@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Socket } from 'node:net';
+import { isIPv6, type Socket } from 'node:net';
 import type { WebSocket } from 'ws';
 import { codeOf } from '../../support/errors.js';
-import { isLoopback } from '../access.js';
+import { isLoopback, plainAddress } from '../access.js';
 import { LARGEST_MESSAGE } from './wire/messages.js';
 
 const LENGTH_BYTES = 4;
@@ -44,6 +44,11 @@ export abstract class Transport extends EventEmitter<TransportEvents> {
     this.write(frame);
   }
 
+  /** Whether the program on the other side has read anything since the last call, or if that cannot be seen. */
+  keepsReading(): boolean {
+    return true;
+  }
+
   /** Whether the other side has shown, since the last call, that it is still there. */
   abstract probe(): boolean;
   abstract setReading(isReading: boolean): void;
@@ -57,6 +62,7 @@ export class TcpTransport extends Transport {
   #pendingBytes = 0;
   #wanted = LENGTH_BYTES;
   #acknowledged = 0;
+  #read = 0;
 
   constructor(socket: Socket) {
     super(socket);
@@ -70,6 +76,15 @@ export class TcpTransport extends Transport {
     const before = this.#acknowledged;
     this.#acknowledged = socket.bytesWritten - socket.writableLength - waiting;
     return waiting === 0 || this.#acknowledged > before;
+  }
+
+  /** This machine acknowledges megabytes for a tool that is suspended, as by Ctrl-Z. */
+  override keepsReading(): boolean {
+    const { socket } = this;
+    const waiting = unreadBytes(socket);
+    const before = this.#read;
+    this.#read = socket.bytesWritten - waiting;
+    return waiting === 0 || this.#read > before;
   }
 
   setReading(isReading: boolean): void {
@@ -153,11 +168,21 @@ export class WebSocketTransport extends Transport {
  * What Linux has sent and the other side has not confirmed. Keep-alive probes stop while there is any, Linux
  * then tries for a quarter of an hour, and Node cannot shorten that. Elsewhere this gives 0.
  */
-function unacknowledgedBytes({ localPort = 0, remotePort = 0, remoteAddress, remoteFamily }: Socket): number {
+function unacknowledgedBytes({ localPort, remotePort, remoteAddress, remoteFamily }: Socket): number {
   if (isLoopback(remoteAddress)) return 0;
+  return queuesOf(localPort, remotePort, remoteFamily === 'IPv6').toSend;
+}
+
+/** What waits in the socket of a client on this Linux machine. For any other this gives 0. */
+function unreadBytes({ localPort, remotePort, remoteAddress }: Socket): number {
+  return queuesOf(remotePort, localPort, isIPv6(plainAddress(remoteAddress))).toRead;
+}
+
+function queuesOf(port = 0, peerPort = 0, isVersion6: boolean): { toSend: number; toRead: number } {
   const hex = (port: number): string => port.toString(16).toUpperCase().padStart(4, '0');
-  const row = new RegExp(`:${hex(localPort)} \\w+:${hex(remotePort)} 01 (\\w+):`);
-  return parseInt(row.exec(socketTable(remoteFamily === 'IPv6' ? 'tcp6' : 'tcp'))?.[1] ?? '0', 16);
+  const row = new RegExp(`:${hex(port)} \\w+:${hex(peerPort)} 01 (\\w+):(\\w+)`);
+  const [, toSend = '0', toRead = '0'] = row.exec(socketTable(isVersion6 ? 'tcp6' : 'tcp')) ?? [];
+  return { toSend: parseInt(toSend, 16), toRead: parseInt(toRead, 16) };
 }
 
 const socketTables = new Map<string, string>();

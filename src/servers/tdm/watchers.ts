@@ -31,7 +31,7 @@ type Flags = Record<'node' | 'group', number>;
 /** Those who watch one robot. Each piece of news is encoded once, whatever their number. */
 export class Watchers {
   readonly #flags = new Map<Connection, Flags>();
-  /** Looking is no sign of life from a client that set the wheels, so it is done under another name. */
+  /** Our looking is no sign of life from a client that set the wheels, so it is done under another name. */
   readonly #observer: Client = { label: 'the device manager' };
   #variables = new Map<string, readonly number[]>();
   #stateShown = '';
@@ -65,6 +65,10 @@ export class Watchers {
   remove(connection: Connection): void {
     this.#flags.delete(connection);
     if (this.#flags.size === 0) this.target.forget(this.#observer);
+  }
+
+  watchesSensors(connection: Connection): boolean {
+    return watches(this.#flags.get(connection), Watch.variables);
   }
 
   clear(): void {

@@ -29,8 +29,8 @@ const EMPTY_PROGRAMS = [EMPTY_PROGRAM, [3, INIT_EVENT, 3, 0]].map(String);
 const STARTERS: Message['type'][] = ['reset', 'run', 'step'];
 
 /**
- * A program holds its robot while it is `paused`, which includes freshly loaded, or `running`. The wheels turn
- * only while it runs. A `stopped` one can be inspected and run again.
+ * A program holds its robot while it is `paused`, which includes freshly loaded, or `running`. It turns the
+ * wheels only while it runs. A `stopped` one can be inspected and run again.
  */
 export type ProgramState = 'none' | 'paused' | 'running' | 'stopped';
 
@@ -106,12 +106,15 @@ export class Runtime extends EventEmitter<RuntimeEvents> {
     return message.start !== 0 || !EMPTY_PROGRAMS.includes(String(message.words));
   }
 
-  /** Whether this message sets the wheels, with no program to decide. */
-  isDrivenBy(message: Message): boolean {
-    if (this.isActive || message.type !== 'setVariables') return false;
-    return (
-      message.start < this.#targetsAddress + 2 && message.start + message.values.length > this.#targetsAddress
-    );
+  /** The wheels whose targets this message sets, with no running program to decide. */
+  wheelsSetBy(message: Message): (keyof Wheels)[] {
+    if (this.state === 'running' || message.type !== 'setVariables') return [];
+    const first = this.#targetsAddress - message.start;
+    return (['left', 'right'] as const).filter((_, index) => message.values[first + index] !== undefined);
+  }
+
+  clearTargets(): void {
+    this.#setTargets(AT_REST);
   }
 
   /** Bytecode may come in any order, since none of it runs before it is told to. */

@@ -7,7 +7,6 @@ import type { SdCard } from '../../aseba/thymio/sd-card.js';
 import type { Bridge } from '../../bridge/bridge.js';
 import type { Client } from '../../bridge/control.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
-import { AT_REST } from '../../geometry/wheels.js';
 import type { Driver } from '../../robots/devices/driver.js';
 import { Refusal } from '../../support/errors.js';
 import { Random } from '../../support/random.js';
@@ -64,7 +63,11 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     this.setMaxListeners(0);
     this.#host = host;
     this.#nodeId = nodeId;
-    this.#control = new WheelControl(robot, (reason) => this.#end(reason));
+    this.#control = new WheelControl(
+      robot,
+      (reason) => this.#end(reason),
+      () => this.#runtime?.clearTargets(),
+    );
   }
 
   get nodeId(): number {
@@ -94,6 +97,11 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
   /** Whether a program is running or paused, and so holds the robot. */
   get isActive(): boolean {
     return this.state === 'running' || this.state === 'paused';
+  }
+
+  /** The client that has set the wheels by writing their targets. */
+  get driverByHand(): Client | undefined {
+    return this.#control.driverByHand;
   }
 
   get ending(): Ending | undefined {
@@ -258,9 +266,15 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
   #obey(message: Message, client: Client | undefined): void {
     const runtime = this.#current();
     if (STOPPERS.includes(message.type)) this.#control.releaseByHand();
-    const drives = runtime.isDrivenBy(message);
+    if (message.type === 'pause') this.#control.endDrivingInPause();
+    const wheels = runtime.wheelsSetBy(message);
+    // Refused first, or a paused program would keep the targets and start with them.
+    if (wheels.length > 0) this.robot.checkMayStart();
     runtime.receive(message);
-    if (drives && client) this.#control.driveByHand(runtime.targets, client);
+    if (wheels.length > 0 && client) {
+      if (runtime.isActive) this.#control.driveInPause(runtime.targets, wheels, client);
+      else this.#control.driveByHand(runtime.targets, client);
+    }
     this.#settle(runtime);
   }
 
@@ -272,7 +286,8 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
 
   /** Brings the wheels, the LEDs and the listeners up to date with the VM. */
   #settle(runtime: Runtime): void {
-    if (runtime.isActive) this.#control.driveForProgram(runtime.node.running ? runtime.targets : AT_REST);
+    if (runtime.isActive)
+      this.#control.driveForProgram(runtime.node.running ? runtime.targets : this.#control.speedsInPause);
     runtime.showLeds();
     const needsSteps = runtime.isActive || this.#clients.size > 0 || runtime.inputs.arePending;
     if (needsSteps !== this.needsSteps) {

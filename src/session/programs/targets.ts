@@ -76,11 +76,11 @@ export class AsebaTargets extends EventEmitter<{ changed: [] }> implements Targe
   /** The k-th Thymio is node k + 1, whatever id a real robot has. */
   #followWorld(): void {
     const before = this.all;
+    const known = new Map(before.map((target) => [target.robot, target]));
     this.all = this.bridge.robots
       .filter(({ model }) => runsAseba(model.type))
       .map((robot, index) => {
-        const known = this.#byName.get(robot.name);
-        const target = known?.robot === robot ? known : new AsebaTarget(this, robot, index + 1);
+        const target = known.get(robot) ?? new AsebaTarget(this, robot, index + 1);
         target.nodeId = index + 1;
         return target;
       });

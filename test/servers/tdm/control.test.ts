@@ -87,7 +87,7 @@ describe('a lock of the device manager', () => {
     const lab = await serve({ commandTimeout: 1 });
     const client = await lab.client();
     const robot = client.robot('Real');
-    await succeed(robot.lock(), robot.watch(Watch.variables), robot.set({ 'motor.left.target': 100 }));
+    await succeed(robot.lock(), robot.set({ 'motor.left.target': 100 }));
     for (let count = 0; count < 4; count++) {
       await lab.clock.advance(0.5);
       await succeed(robot.check(''));
@@ -97,6 +97,31 @@ describe('a lock of the device manager', () => {
     assert.ok(!lab.drives('Real'));
     await client.until(() => /Real was stopped: .* raise --command-timeout/.test(lastText(robot)));
   });
+
+  it('lets it stop wheels that were set while a program is paused', async () => {
+    const lab = await serve({ commandTimeout: 1 });
+    const robot = (await lab.client()).robot('Real');
+    await succeed(robot.lock(), robot.load('var a'));
+    await lab.clock.advance(2);
+    await succeed(robot.set({ 'motor.left.target': 100 }));
+    await lab.clock.advance(0.5);
+    assert.ok(lab.drives('Real'));
+    await lab.clock.advance(0.8);
+    assert.ok(!lab.drives('Real'));
+  });
+
+  for (const [link, clientOptions] of Object.entries({ TCP: {}, WebSocket: { webSocket: {} } })) {
+    it(`lets it stop the wheels of a watcher on ${link} that is suspended`, async () => {
+      const lab = await serve({ commandTimeout: 2 });
+      const client = await lab.client(clientOptions);
+      const robot = client.robot('Real');
+      await succeed(robot.lock(), robot.watch(Watch.variables), robot.set({ 'motor.left.target': 100 }));
+      await lab.until(() => lab.drives('Real'));
+      // Pausing alone would let Node read on into its own buffer.
+      client.socket.pause()._handle.readStop();
+      await lab.clock.until(() => !lab.drives('Real'), 5);
+    });
+  }
 
   it('is watched without a word to the robot’s Aseba clients', async () => {
     const lab = await serve();
@@ -222,6 +247,12 @@ describe('who may move a real robot through the device manager', () => {
   it('admits a page whose origin is allowed, and any password while none is set', async () => {
     await driving({ ...page('null'), password: 'ANYONE' }, allowing('null'));
     await driving(page('https://a.example'), allowing('https://a.example'));
+  });
+
+  it('returns the password, which the Suite hands to the apps that it starts', async () => {
+    const lab = await serve({ password: 'ABC123' });
+    const [{ password }] = (await lab.client({ password: 'ABC123' })).heard;
+    await succeed((await lab.client({ ...page('null'), password })).robot('Real').lock());
   });
 
   it('hangs up on a wrong or missing password, and on a guesser', async () => {

@@ -46,7 +46,7 @@ async function exercise(node) {
 }
 
 globalThis.document = {};
-const client = createClient(process.argv[2], '');
+const client = createClient(process.argv[2], 'ROBOT7');
 let isFirstList = true;
 client.onNodesChanged = async (nodes) => {
   if (!isFirstList) return;

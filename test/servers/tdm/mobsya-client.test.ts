@@ -10,7 +10,7 @@ describe('Mobsya’s own JavaScript client', () => {
     const outfile = join(temporaryFolder(), 'client.cjs');
     const entryPoints = [projectPath('test/servers/tdm/mobsya-client.js')];
     await build({ entryPoints, outfile, bundle: true, platform: 'node', logLevel: 'error' });
-    const lab = await serve();
+    const lab = await serve({ password: 'ROBOT7' });
     const client = start(process.execPath, [outfile, `ws://127.0.0.1:${lab.server.webSocketPort}`]);
     // Time passes slowly, so that a loaded machine does not make the client look silent.
     const [, seen] = await eventually(

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Watch } from '../../../src/servers/tdm/wire/messages.js';
 import { DRIVE, serve, succeed } from './client.js';
 
@@ -59,8 +60,54 @@ for (const name of ['Virtual', 'Real']) {
       const [left, right] = lab.state(name).command;
       assert.ok(Math.abs(right / left - 2) < 0.01, `${left}, ${right}`);
       await succeed(robot.unlock());
+      client.socket.end();
+      await lab.until(() => !lab.drives(name));
+    });
+
+    it('the tdmclient library: wheels run on after an unlock, until it or another tool locks again', async () => {
+      const { lab, client, robot } = await connect();
+      const other = (await lab.client()).robot(name);
+      await succeed(robot.lock(), robot.set({ 'motor.left.target': 100 }), robot.unlock());
+      await lab.clock.advance(1);
+      await client.until(() => robot.statuses().at(-1) === 2);
+      await succeed(robot.lock(), robot.unlock());
+      await lab.clock.advance(0.3);
+      assert.ok(lab.drives(name));
+      await succeed(other.lock());
       await lab.clock.advance(0.2);
       assert.ok(!lab.drives(name));
+    });
+
+    it('the tdmclient library: sets the wheels once, and waits for a sensor', async () => {
+      const { lab, robot } = await connect();
+      await succeed(robot.lock(), robot.watch(Watch.variables), robot.set({ 'motor.left.target': 100 }));
+      for (let second = 0; second < 8; second++) await lab.clock.advance(1).then(() => sleep(10));
+      assert.ok(lab.drives(name));
+    });
+
+    it('the tdmclient library: targets between compile and run drive at once, and never later', async () => {
+      const { lab, client, robot } = await connect();
+      await succeed(robot.lock(), robot.load('var a'), robot.set({ 'motor.left.target': 100 }));
+      await lab.clock.advance(0.3);
+      assert.ok(lab.drives(name));
+      await succeed(robot.unlock());
+      client.socket.end();
+      await lab.until(() => !lab.drives(name));
+      const next = (await lab.client()).robot(name);
+      await succeed(next.lock(), next.command('run'));
+      await lab.clock.advance(0.3);
+      assert.ok(!lab.drives(name));
+    });
+
+    it('Studio: a target that is set in a pause starts no other wheel', async () => {
+      const { lab, robot } = await connect();
+      await robot.run('motor.left.target = 200 motor.right.target = 200');
+      await succeed(robot.command('pause'), robot.set({ 'motor.left.target': 100 }));
+      assert.deepEqual(lab.state(name).command.map(Math.sign), [1, 0]);
+      await succeed(robot.command('pause'));
+      assert.deepEqual(lab.state(name).command, [0, 0]);
+      await succeed(robot.command('run'));
+      assert.deepEqual(lab.state(name).command.map(Math.sign), [1, 1]);
     });
 
     it('the tdmclient library: events go to the group’s id, over a WebSocket too', async () => {

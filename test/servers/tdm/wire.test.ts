@@ -29,11 +29,20 @@ describe('the device manager’s wire format', () => {
     fc.assert(property, { seed: 1, numRuns: 60 });
   });
 
-  it('shows tdmclient, which reads one byte of the distance, a long array as an empty one', () => {
-    for (let length = 1; length <= 512; length++) {
-      const bytes = Buffer.from(encodeWords(Array(length).fill(-1)));
-      const root = bytes.length - 4;
-      assert.equal(bytes.readUInt16LE(root - bytes[root] - 2), length < 85 ? length : 0);
+  it('shows tdmclient, which reads one byte of the distance, up to 127 small values, and too long an array as empty', () => {
+    for (const [value, longest] of [
+      [-128, 127],
+      [127, 127],
+      [128, 84],
+      [-129, 84],
+    ]) {
+      for (let length = 1; length <= 512; length++) {
+        const words = Array(length).fill(value);
+        const bytes = Buffer.from(encodeWords(words));
+        const [root, width] = [bytes.length - 2 - bytes.at(-1), 2 ** (bytes.at(-2) & 3)];
+        assert.equal(bytes.readUIntLE(root - bytes[root] - width, width), length <= longest ? length : 0);
+        assert.deepEqual(toObject(Uint8Array.from(bytes).buffer), words);
+      }
     }
   });
 

@@ -4,20 +4,24 @@ import { GREATEST_WORD, LEAST_WORD } from '../../../aseba/compiler/terms.js';
 
 // Variables, events and constants travel as FlexBuffers, which end with their root's type and width.
 
-const INT_16 = (1 << 2) | 1;
-const VECTOR_16 = (10 << 2) | 1;
+/** The low two bits of a type are the logarithm of its width. */
+const INT = 1 << 2;
+const VECTOR = 10 << 2;
 /** No variable or event is longer. */
 const MOST_WORDS = 4096;
 
 export const NO_VALUE: Uint8Array = Uint8Array.of(0, 0, 1);
 
 export function encodeNumber(value: number): Uint8Array {
-  return Uint8Array.of(value, value >> 8, INT_16, 2);
+  return Uint8Array.of(value, value >> 8, INT | 1, 2);
 }
 
 /** An untyped vector: the library would write a typed one, on which tdmclient throws. */
-export function encodeWords(words: ArrayLike<number>): Uint8Array {
+export function encodeWords(words: readonly number[]): Uint8Array {
   const { length } = words;
+  // As narrow as Mobsya's, so that tdmclient can read as many.
+  if (2 * length <= 0xff && words.every((word) => word >= -0x80 && word < 0x80))
+    return Buffer.of(length, ...words, ...words.map(() => INT), 2 * length, VECTOR, 1);
   // tdmclient reads only the low byte of the distance from the root. If that is 0, it finds an empty vector in
   // the padding, and goes on with the other variables instead of throwing.
   const least = 3 * length + (length % 2);
@@ -26,8 +30,8 @@ export function encodeWords(words: ArrayLike<number>): Uint8Array {
   bytes.writeUInt16LE(length);
   for (let index = 0; index < length; index++)
     bytes.writeUInt16LE((words[index] ?? 0) & 0xffff, 2 + 2 * index);
-  bytes.fill(INT_16, 2 + 2 * length, 2 + 3 * length);
-  bytes.set([distance, distance >> 8, VECTOR_16, 2], 2 + distance);
+  bytes.fill(INT | 1, 2 + 2 * length, 2 + 3 * length);
+  bytes.set([distance, distance >> 8, VECTOR | 1, 2], 2 + distance);
   return bytes;
 }
 
