@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { Failure, messageOf } from '../support/errors.js';
 
 const BY_PATH = '/dev/serial/by-path';
@@ -48,7 +48,8 @@ export async function listSerialPorts(): Promise<SerialPortInfo[]> {
 
 /** Undefined for a port that is not on USB, or of which the system says nothing. */
 export async function usbIdOf(path: string): Promise<UsbId | undefined> {
-  if (!existsSync(path)) return undefined;
+  // Windows' ports have names that are no files.
+  if (isAbsolute(path) && !existsSync(path)) return undefined;
   const ports = await listSerialPorts().catch(() => []);
   return ports.find((port) => realPath(port.path) === realPath(path))?.usb;
 }

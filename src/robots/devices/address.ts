@@ -31,6 +31,8 @@ const BLUETOOTH_ADDRESS = /^[\da-f]{2}([:-][\da-f]{2}){5}$/i;
 const IP_ADDRESS = /^\d+(\.\d+){3}$/;
 /** tcp://HOST:PORT or a bare HOST:PORT, and as Aseba's tools write it: tcp:host=HOST;port=PORT or tcp:HOST;PORT. */
 const TCP_ADDRESS = /^(?:tcp:(?:\/\/|host=)?)?(?:\[([\da-f:.]+)\]|([\w.-]+))(?::|;|;port=)(\d+)\/?$/i;
+/** COM3, also as Windows writes it in full or with a colon. It is a name, and no path. */
+const WINDOWS_PORT = /^(?:\\\\\.\\)?(COM\d+):?$/i;
 /** Aseba keeps 0 for the host and 65535 for no node. */
 const HIGHEST_NODE_ID = 0xfffe;
 
@@ -102,7 +104,7 @@ function parseAddress(text: string, folder: string): Address | undefined {
   }
   if (/^ser:/i.test(text)) {
     const [, path] = /^ser:(?:device=)?([^;=]+)(;|$)/i.exec(text) ?? [];
-    return path ? { kind: 'serial', path: resolve(folder, path) } : undefined;
+    return path ? serialPort(path, folder) : undefined;
   }
   if (/^tcp:/i.test(text) || TCP_ADDRESS.test(text)) {
     const [, bracketed, plain, digits = ''] = TCP_ADDRESS.exec(text) ?? [];
@@ -111,7 +113,12 @@ function parseAddress(text: string, folder: string): Address | undefined {
   }
   const isNoPath = [/^$|:\/\//, BLUETOOTH_ADDRESS, IP_ADDRESS].some((form) => form.test(text));
   const isMistyped = isNoPath || didYouMean(text, ['emulated']) !== '';
-  return isMistyped ? undefined : { kind: 'serial', path: resolve(folder, text) };
+  return isMistyped ? undefined : serialPort(text, folder);
+}
+
+function serialPort(name: string, folder: string): Address {
+  const [, windowsName] = WINDOWS_PORT.exec(name) ?? [];
+  return { kind: 'serial', path: windowsName?.toUpperCase() ?? resolve(folder, name) };
 }
 
 function explainBadAddress(text: string): string {

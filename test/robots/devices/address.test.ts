@@ -25,6 +25,10 @@ describe('a --device text', () => {
     ['tcp:localhost;33333', undefined, { kind: 'tcp', host: 'localhost', port: 33333 }],
     ['ser:device=/dev/ttyACM0;baud=115200', undefined, { kind: 'serial', path: '/dev/ttyACM0' }],
     ['./localhost:1', undefined, { kind: 'serial', path: '/lab/localhost:1' }],
+    ['COM3', undefined, { kind: 'serial', path: 'COM3' }],
+    ['R=com12:', 'R', { kind: 'serial', path: 'COM12' }],
+    ['ser:device=\\\\.\\COM12', undefined, { kind: 'serial', path: 'COM12' }],
+    ['./COM3', undefined, { kind: 'serial', path: '/lab/COM3' }],
     ['Emulated', undefined, { kind: 'emulated' }],
   ]) {
     it(`can be ${text}`, () => {
