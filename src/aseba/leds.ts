@@ -59,6 +59,8 @@ const FIRMWARE_LED_COUNT = 40;
 export class Leds {
   /** Goes up whenever one of them changes. */
   revision = 0;
+  /** Each native but `leds.top` ends a display of the firmware's own, such as that of the proximity sensors. */
+  readonly called = new Set<LedNative>();
   readonly #brightness = new Uint8Array(FIRMWARE_LED_COUNT);
 
   /** From 0 to 1, in RobWorld's order. An RGB LED is as intense as its brightest channel. */
@@ -79,6 +81,8 @@ export class Leds {
   }
 
   set(native: LedNative, brightnesses: ArrayLike<number>): void {
+    if (!this.called.has(native)) this.revision++;
+    this.called.add(native);
     FIRMWARE_NUMBERS[native].forEach((led, argument) => this.setOne(led, brightnesses[argument] ?? 0));
   }
 
@@ -89,7 +93,9 @@ export class Leds {
     if (this.#brightness[led] !== before) this.revision++;
   }
 
+  /** As at a reset, which restarts every display but that of the buttons. */
   clear(): void {
+    for (const native of this.called) if (native !== 'leds.buttons') this.called.delete(native);
     this.#brightness.forEach((_, led) => this.setOne(led, 0));
   }
 

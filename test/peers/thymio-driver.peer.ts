@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
 import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
+import { openSerial } from '../../src/links/serial.js';
+import { AsebaBus } from '../../src/robots/thymio/driver/bus.js';
 import { THYMIO_MODEL } from '../../src/robots/thymio/model.js';
+import { sleep, systemClock } from '../../src/support/clock.js';
 import { assertNear } from '../support/assertions.js';
 import { startPlayground } from '../support/playground.js';
-import { eventually } from '../support/processes.js';
+import { afterTest, eventually } from '../support/processes.js';
 import { describeWithPeers } from '../support/shared.js';
 import { connectToPlayground } from './thymio-host.js';
 
@@ -68,6 +71,21 @@ describeWithPeers('the Thymio driver against the playground', () => {
     while (host.seen.samples.length < samples + 20) assert.deepEqual(await host.targets(), [0, 0]);
     host.driver.drive({ left: 10, right: -10 });
     await eventually(async () => (await host.targets())[0] === 303);
+  });
+
+  it('leaves the wheels to the next tool', async () => {
+    const { path } = await startPlayground();
+    const { driver, seen } = await connectToPlayground(path);
+    driver.drive({ left: 5, right: 5 });
+    await eventually(() => seen.travel.left > 1);
+    await driver.close();
+    const channel = new AsebaBus(await openSerial(path, systemClock), systemClock).open(1);
+    afterTest(() => channel.close());
+    assert.deepEqual(await channel.fetch('', 57, 2), [0, 0]);
+    channel.send(channel.command('run'), channel.write(57, [100, 100]));
+    await eventually(async () => (await channel.fetch('', 59, 1))[0] > 90, undefined, 10);
+    await sleep(systemClock, 0.7);
+    assert.deepEqual(await channel.fetch('', 57, 2), [100, 100]);
   });
 
   it('finds the odometer of an earlier connection, and notices the peer’s end', async () => {

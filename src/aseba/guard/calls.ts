@@ -60,17 +60,20 @@ function argumentsOf({ at }: GuardMemory, name: GuardFunction): [addresses: Code
   }
 }
 
-/** Natives are the only way to set LEDs on every firmware. Until some are set, they go on showing the sensors. */
+/**
+ * Natives are the only way to set LEDs on every firmware. A call ends the robot's own display on those LEDs,
+ * so only the natives that have their bit in `ledsToSet` are called.
+ */
 export function showLeds(memory: GuardMemory): Code {
   const { at } = memory;
   let argument = at.leds;
-  const calls = LED_NATIVE_NAMES.map((name) => {
+  const calls = LED_NATIVE_NAMES.map((name, bit) => {
     const addresses = LED_NATIVES[name].map(() => constant(argument++));
     const index = memory.nativeIndex(name);
-    return index === undefined ? [] : callNative(index, addresses);
+    const isSet = compute('bitAnd', load(at.ledsToSet), constant(1 << bit));
+    return index === undefined
+      ? []
+      : branch([isSet, 'notEqual', constant(0)], [callNative(index, addresses)]);
   });
-  return branch(
-    [load(at.ledsAreNew), 'notEqual', constant(0)],
-    [assign(at.ledsAreNew, constant(0)), ...calls],
-  );
+  return branch([load(at.ledsToSet), 'notEqual', constant(0)], [...calls, assign(at.ledsToSet, constant(0))]);
 }

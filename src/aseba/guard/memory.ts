@@ -53,7 +53,7 @@ const BLOCK = {
   check: 1,
   // Every write holds the orders, with either the LEDs before them or a call after them. So neither delays the motors.
   leds: LED_NATIVE_NAMES.reduce((sum, name) => sum + LED_NATIVES[name].length, 0),
-  ledsAreNew: 1,
+  ledsToSet: 1,
   age: 1,
   key: 1,
   left: 1,

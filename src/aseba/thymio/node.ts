@@ -130,6 +130,7 @@ export class ThymioNode {
     for (const type of ['clearAllBreakpoints', 'stop', 'run'] as const) vm.obey({ type, target: this.id });
     this.#outbox.length = announced;
     vm.bytecode.fill(0).set(program);
+    this.leds.called.clear();
     this.#clear();
     this.readSensors();
     vm.startEvent(INIT_EVENT);

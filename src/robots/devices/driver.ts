@@ -49,8 +49,8 @@ export interface Driver extends EventEmitter<DriverEvents> {
 
   /** In cm/s. Goes to the wire at once; on a busy link it replaces the command that waits. */
   drive(speeds: Wheels): void;
-  /** Intensities from 0 to 1, in RobWorld's order. */
-  setLeds(intensities: readonly number[]): void;
+  /** Intensities from 0 to 1, in RobWorld's order. An LED without one is left as it is. */
+  setLeds(intensities: readonly (number | undefined)[]): void;
   /** The control loop calls this about every 10 ms. Polls and heartbeats come from here and no timer. */
   tick(): void;
   /** What the wheels rolled since an earlier connection's last sample, if that is known and plausible. */

@@ -38,6 +38,7 @@ export const THYMIO_DRIVER: DriverModule = {
 };
 
 function thymioBus(bus: AsebaBus, profileOfPort: Profile | undefined): Bus {
+  const isKnownCable = profileOfPort?.radio === false;
   return {
     isClosed: () => bus.closed,
     hold: () => bus.hold(),
@@ -45,9 +46,9 @@ function thymioBus(bus: AsebaBus, profileOfPort: Profile | undefined): Bus {
     connect({ node, profile: given }, previous) {
       const suggestsRadio = (node ?? CABLED_NODE) !== CABLED_NODE;
       const profile = given ?? profileOfPort ?? loadProfile(suggestsRadio ? RADIO : CABLE);
-      return connectThymio(bus, { profile, clock: bus.clock, nodeId: node, previous });
+      return connectThymio(bus, { profile, clock: bus.clock, nodeId: node, previous, isKnownCable });
     },
-    stop: (node) => stopThymios(bus, node, profileOfPort?.radio === false),
+    stop: (node) => stopThymios(bus, node, isKnownCable),
     close: () => bus.close(),
   };
 }

@@ -77,6 +77,6 @@ function withRealNames(sensors: NamedWords): NamedWords {
 export function showLeds(robot: BridgeRobot, leds: Leds): void {
   const [red = 0, green = 0, blue = 0] = leds.topColor;
   onBoardOf(robot)?.setColors(leds);
-  robot.lights.set(leds.intensities);
+  robot.lights.change(leds.intensities);
   robot.topColor = red + green + blue > 0 ? [red, green, blue] : undefined;
 }

@@ -162,9 +162,22 @@ describe('the connector', () => {
   });
 
   it('takes the cable’s profile for a node id on the robot’s own USB port, and for node 1', async () => {
-    assert.equal((await plugIn(dongle(7), '0617:000a').connect(`${PORT}?node=7`)).profile.name, 'thymio2');
+    const cabled = plugIn(new EmulatedThymio({ nodeId: 7 }), '0617:000a');
+    assert.equal((await cabled.connect(`${PORT}?node=7`)).profile.name, 'thymio2');
+    assert.equal(new Decoder().push(cabled.written[0])[0].type, 'reset');
     assert.equal((await plugIn(dongle(1)).connect(`${PORT}?node=1`)).profile.name, 'thymio2');
   });
+
+  for (const action of ['connect', 'stop']) {
+    it(`wakes a wireless robot to ${action} it, behind a dongle that is known by its USB id`, async () => {
+      const radio = dongle(7);
+      const rig = plugIn(radio, '0617:000c');
+      radio.loss = 1;
+      rig.clock.after(0.2, () => (radio.loss = 0));
+      await rig[action](`${PORT}?node=7`);
+      assert.equal(new Decoder().push(rig.written[0])[0].type, 'listNodes');
+    });
+  }
 
   it('opens a dongle once for all its robots, though one is absent, and closes it with the last', async () => {
     const rig = plugIn(dongle(7, 8));

@@ -114,6 +114,17 @@ describe('Thymios behind a dongle', () => {
     assert.deepEqual(targetsOf(robots[0]), [0, 0]);
   });
 
+  it('are freed of their guards by closing, though messages are lost', async () => {
+    const { clock, cable, robots, hosts, bus } = await wirelessThymios([14, 14], { loss: 0 });
+    let losses = 5;
+    cable.tamper = (bytes, direction) => (direction === 'toRobot' && losses-- > 0 ? undefined : bytes);
+    hosts[1].frozen = true;
+    await clock.settle(hosts[0].driver.close(), 0.5);
+    bus.send({ type: 'setVariables', target: 40_001, start: 86, values: [50, 60] });
+    await clock.advance(1);
+    assert.deepEqual(targetsOf(robots[0]), [50, 60]);
+  });
+
   it('get a stop at once in a flood of commands, and again soon if a command is lost', async () => {
     const { clock, cable, robots, hosts } = await wirelessThymios([14], { loss: 0 });
     const [{ driver }] = hosts;

@@ -148,6 +148,16 @@ describe('EmulatedThymio', () => {
     assert.equal(robot.flashWrites, 2);
   });
 
+  it('has its own displays ended by the LED natives, and restarts all but the buttons’ at a reset', () => {
+    const robot = new EmulatedThymio();
+    const ask = open(robot);
+    for (const native of ['leds.buttons', 'leds.prox.h']) robot.node.leds.set(native, []);
+    ask({ type: 'reset', target: 1 });
+    assert.deepEqual([...robot.node.leds.called], ['leds.buttons']);
+    robot.reboot();
+    assert.deepEqual([...robot.node.leds.called], []);
+  });
+
   it('is jammed by a wrong length until the port closes', () => {
     const robot = new EmulatedThymio();
     const ask = open(robot);
@@ -179,6 +189,16 @@ describe('EmulatedDongle', () => {
     });
   });
 
+  it('passes nothing to a robot that was just switched on, until it has been called for', () => {
+    const robot = new EmulatedThymio({ nodeId: 7 });
+    const ask = open(new EmulatedDongle([robot]));
+    const answers = (...messages) => messages.map((message) => ask(message).length);
+    const reset = { type: 'reset', target: 7 };
+    assert.deepEqual(answers(reset, LIST, reset), [0, 1, 1]);
+    robot.reboot();
+    assert.deepEqual(answers(reset, LIST, reset), [0, 1, 1]);
+  });
+
   it('loses whole messages in both directions', () => {
     const robot = new EmulatedThymio();
     const dongle = new EmulatedDongle([robot], { loss: 0.2 });
@@ -193,7 +213,7 @@ describe('EmulatedDongle', () => {
     const storedProgram = program(description, { tap: emit(0), 0: DRIVE });
     const robots = [1, 2].map((nodeId) => new EmulatedThymio({ nodeId, storedProgram }));
     const dongle = new EmulatedDongle(robots);
-    open(dongle);
+    open(dongle)(LIST);
     robots[0].node.tap();
     during(2, dongle);
     assert.deepEqual(

@@ -64,6 +64,29 @@ describe('the Thymio driver', () => {
     });
   }
 
+  it('calls only the LED natives that it was given a value for, even if that is 0', async () => {
+    const { clock, robot, driver } = await cabledThymio();
+    const show = async (intensities) => (driver.setLeds(intensities), clock.advance(0.2));
+    await show(Array(27).fill(undefined));
+    assert.deepEqual([...robot.node.leds.called], []);
+    await show(Object.assign([1], { 15: 0 }));
+    assert.deepEqual([...robot.node.leds.called], ['leds.top', 'leds.prox.h']);
+  });
+
+  for (const firmware of [7, 14]) {
+    it(`leaves firmware ${firmware} at rest and ready for the next tool when it is closed`, async () => {
+      const rig = await drivingThymio({ firmware });
+      await rig.clock.settle(rig.driver.close());
+      await assertStaysStill(rig);
+      const start = 86;
+      rig
+        .openBus()
+        .send({ type: 'run', target: 1 }, { type: 'setVariables', target: 1, start, values: [50, 60] });
+      await rig.clock.advance(1);
+      assert.deepEqual(targetsOf(rig.robot), [50, 60]);
+    });
+  }
+
   it('writes both targets in one message, at once', async () => {
     const { driver, sent } = await cabledThymio();
     driver.drive({ left: 10, right: -10 });

@@ -87,7 +87,7 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     this.#stopIfDue();
   }
 
-  setLeds([ring = 0]: readonly number[]): void {
+  setLeds([ring = 0]: readonly (number | undefined)[]): void {
     if (this.ring === ring > 0) return;
     this.ring = ring > 0;
     this.#changed = true;

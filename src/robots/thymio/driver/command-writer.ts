@@ -48,6 +48,7 @@ export class CommandWriter {
     this.#timing = timing;
   }
 
+  /** The words from the guard's `leds` to its `ledsToSet`. */
   setLeds(words: readonly number[]): void {
     if (words.join() !== this.#leds?.join()) this.#unsent.add('leds');
     this.#leds = words;
@@ -122,7 +123,7 @@ export class CommandWriter {
     this.#unsent.delete('micThreshold');
     this.#unsent.delete(call ? 'call' : 'leds');
     return !call && this.#leds
-      ? this.#channel.write(at.leds, [...this.#leds, 1, ...orders])
+      ? this.#channel.write(at.leds, [...this.#leds, ...orders])
       : this.#channel.write(at.age, [...orders, ...(call ?? [])]);
   }
 

@@ -16,6 +16,8 @@ const PLAYGROUND_WHEEL_SCALE = 0.0332;
 export interface ThymioOptions extends DriverOptions {
   /** May be left out where the link has only one node. */
   readonly nodeId?: number | undefined;
+  /** The port's USB id says that it is no dongle. A profile may say so wrongly. */
+  readonly isKnownCable?: boolean;
   /** The same device's last connection. */
   readonly previous?: Driver | undefined;
 }
@@ -23,13 +25,13 @@ export interface ThymioOptions extends DriverOptions {
 /** Stops the robot, and puts the dead-man's switch into its RAM. */
 export async function connectThymio(
   bus: AsebaBus,
-  { profile, nodeId, previous }: ThymioOptions,
+  { profile, nodeId, previous, isKnownCable }: ThymioOptions,
 ): Promise<Driver> {
   const release = bus.hold();
   let channel: Channel | undefined;
   try {
     channel = bus.open(nodeId ?? (await findOnlyNode(bus, profile.radio !== true, previous)));
-    const memory = await stopRobot(channel, previous);
+    const memory = await stopRobot(channel, nodeId !== undefined && !isKnownCable, previous);
     const leftBehind = await readLeftBehind(channel, memory);
     const description = await nameOf(channel, memory);
     const driver = new ThymioDriver({ channel, memory, description, leftBehind }, suitedTo(memory, profile));

@@ -2,11 +2,14 @@ import { randomInt } from 'node:crypto';
 import { guardProgram, type GuardSettings } from '../../../aseba/guard/guard.js';
 import type { GuardMemory } from '../../../aseba/guard/memory.js';
 import { freshBlock, readReport, type Report } from '../../../aseba/guard/report.js';
-import { type MessageOf, STEP_MODE } from '../../../aseba/messages.js';
+import { type MessageBody, type MessageOf, STEP_MODE } from '../../../aseba/messages.js';
+import { EMPTY_PROGRAM } from '../../../aseba/opcodes.js';
 import type { Channel } from './channel.js';
 import { upload } from './upload.js';
 
 const STAGE = 'while its dead-man’s switch was set up';
+/** The radio loses messages, but closing must end soon. */
+const UNLOAD = { tries: 4, seconds: 0.12 };
 
 /** Stops whatever runs on the robot and then its wheels, and makes sure of both. */
 export async function stopProgram(channel: Channel, memory: GuardMemory): Promise<void> {
@@ -32,11 +35,31 @@ export async function loadGuard(
   const [ownWords, report] = [block.slice(0, reportStart - start), block.slice(reportStart - start)];
   await channel.writeSurely(STAGE, start, ownWords);
   await channel.writeSurely(STAGE, reportStart, report);
-  await channel.writeSurely(STAGE, at.ledsAreNew, new Array<number>(at.callFunction - at.ledsAreNew).fill(0));
+  await channel.writeSurely(STAGE, at.ledsToSet, new Array<number>(at.callFunction - at.ledsToSet).fill(0));
   await channel.request(STAGE, [channel.command('run')], 'executionState', (state) => !isStepping(state));
   const first = readReport(memory, report);
   if (!first) throw new RangeError('A fresh report fails its own check.');
   return first;
+}
+
+/**
+ * Takes the guard out of a robot that was told to brake, since it would hold the wheels against the next tool.
+ * From firmware 10 this also zeroes the targets, and gives the LEDs back to the sensors. It waits for the receipt,
+ * because a robot drops what it has not read when its port closes.
+ */
+export async function unloadGuard(channel: Channel, memory: GuardMemory): Promise<void> {
+  const request: MessageBody[] = [
+    { type: 'setBytecode', target: channel.nodeId, start: 0, words: EMPTY_PROGRAM },
+    channel.write(memory.real.targets, [0, 0]),
+    channel.read(memory.real.targets, 2),
+  ];
+  for (let tries = 0, isUnloaded = false; tries < UNLOAD.tries; tries++) {
+    const isDone = await channel.ask(request, UNLOAD.seconds, (reply) => {
+      isUnloaded ||= reply.type === 'executionState';
+      return (isUnloaded && reply.type === 'variables' && reply.start === memory.real.targets) || undefined;
+    });
+    if (isDone) return;
+  }
 }
 
 function isStepping({ flags }: MessageOf<'executionState'>): boolean {

@@ -1,7 +1,14 @@
 import { EventEmitter } from 'node:events';
 import { COUNT_BITS, COUNTED_EVENTS, type GuardMemory } from '../../../aseba/guard/memory.js';
 import { countGain, type Report } from '../../../aseba/guard/report.js';
-import { LED_NATIVE_NAMES, ledArguments, type Leds } from '../../../aseba/leds.js';
+import {
+  LED_COUNT,
+  LED_NATIVE_NAMES,
+  LED_NATIVES,
+  ledArguments,
+  type LedNative,
+  type Leds,
+} from '../../../aseba/leds.js';
 import { type Button, BUTTONS } from '../../../aseba/thymio/firmware.js';
 import type { NamedWords } from '../../../aseba/thymio/peripherals.js';
 import { AT_REST, type Wheels } from '../../../geometry/wheels.js';
@@ -17,7 +24,9 @@ export class ThymioOnBoard extends EventEmitter<OnBoardEvents> implements OnBoar
   readonly #writer: CommandWriter;
   readonly #held = new Set<Button>();
   #counts: Pick<Report, 'buttons' | 'events'> = { buttons: 0, events: 0 };
-  #intensities: readonly number[] = [];
+  readonly #intensities = new Array<number>(LED_COUNT).fill(0);
+  /** Those that a controller has used. The LEDs of the others go on showing the robot's sensors. */
+  readonly #natives = new Set<LedNative>();
   #colors: { readonly intensities: string; readonly words: readonly number[] } | undefined;
 
   constructor(
@@ -41,13 +50,26 @@ export class ThymioOnBoard extends EventEmitter<OnBoardEvents> implements OnBoar
   setColors(leds: Leds): void {
     const words = LED_NATIVE_NAMES.flatMap((native) => leds.argumentsOf(native));
     this.#colors = { intensities: leds.intensities.join(), words };
+    for (const native of LED_NATIVE_NAMES)
+      if (leds.called.has(native) || leds.argumentsOf(native).some(Boolean)) this.#natives.add(native);
   }
 
-  /** LEDs beyond a short list keep their value. */
-  setLeds(intensities: readonly number[]): void {
-    const all = (this.#intensities = [...intensities, ...this.#intensities.slice(intensities.length)]);
+  setLeds(intensities: readonly (number | undefined)[]): void {
+    const all = this.#intensities;
+    all.forEach((value, index) => (all[index] = intensities[index] ?? value));
+    for (const native of LED_NATIVE_NAMES)
+      if (LED_NATIVES[native].some((index) => intensities[index ?? -1] !== undefined))
+        this.#natives.add(native);
+    if (this.#natives.size === 0) return;
+    const toSet = LED_NATIVE_NAMES.reduce(
+      (bits, native, bit) => bits | (Number(this.#natives.has(native)) << bit),
+      0,
+    );
     const colored = this.#colors?.intensities === all.join() ? this.#colors.words : undefined;
-    this.#writer.setLeds(colored ?? LED_NATIVE_NAMES.flatMap((native) => ledArguments(native, all)));
+    this.#writer.setLeds([
+      ...(colored ?? LED_NATIVE_NAMES.flatMap((native) => ledArguments(native, all))),
+      toSet,
+    ]);
   }
 
   /** The guard is about to be replaced, and the new one counts from 0. */

@@ -3,7 +3,7 @@ import type { MessageBody } from '../../../aseba/messages.js';
 import { Failure } from '../../../support/errors.js';
 import type { Driver } from '../../devices/driver.js';
 import { type AsebaBus, CABLED_NODE } from './bus.js';
-import type { Channel } from './channel.js';
+import { type Channel, HOST_PROTOCOL } from './channel.js';
 import { describeNode } from './describe.js';
 import { ThymioDriver } from './thymio-driver.js';
 
@@ -23,7 +23,7 @@ export async function stopThymios(bus: AsebaBus, nodeId?: number, isCable = fals
   if (nodeId === undefined && isCable) await interruptCabledRobot(bus);
   else if (nodeId === undefined) bus.send(...interruption(CABLED_NODE));
   const nodeIds = nodeId === undefined ? await bus.discover(DISCOVERY) : [nodeId];
-  const outcomes = await stopEach(bus, nodeIds);
+  const outcomes = await stopEach(bus, nodeIds, nodeId !== undefined && !isCable);
   await release();
   if (nodeIds.length === 0) throw noRobot();
   for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
@@ -43,11 +43,15 @@ function interruption(target: number, previous?: Driver): MessageBody[] {
   ];
 }
 
-function stopEach(bus: AsebaBus, nodeIds: number[]): Promise<PromiseSettledResult<void>[]> {
+function stopEach(
+  bus: AsebaBus,
+  nodeIds: number[],
+  mayBeAsleep = false,
+): Promise<PromiseSettledResult<void>[]> {
   return Promise.allSettled(
     nodeIds.map(async (id) => {
       const channel = bus.open(id);
-      await stopRobot(channel).finally(() => channel.close());
+      await stopRobot(channel, mayBeAsleep).finally(() => channel.close());
     }),
   );
 }
@@ -86,14 +90,29 @@ function noRobot(): Failure {
   return new Failure('no Thymio answers. Check that the robot is switched on, and paired if it is wireless.');
 }
 
-/** A stored program starts as the port opens, and may be driving already. */
-export async function stopRobot(channel: Channel, previous?: Driver): Promise<GuardMemory> {
+/**
+ * A stored program starts as the port opens, and may be driving already. A wireless robot that was just switched on
+ * is asleep: it hears nothing until it has been called for with ListNodes.
+ */
+export async function stopRobot(
+  channel: Channel,
+  mayBeAsleep: boolean,
+  previous?: Driver,
+): Promise<GuardMemory> {
   const stage = 'when told to stop';
-  const stop = (): Promise<unknown> =>
-    channel.request(stage, interruption(channel.nodeId, previous), 'executionState');
   // One that answers anything is still working through earlier messages.
   const heard: unknown[] = [];
   channel.once('message', (message) => heard.push(message));
+  const call = (): MessageBody[] =>
+    mayBeAsleep && heard.length === 0 ? [{ type: 'listNodes', version: HOST_PROTOCOL }] : [];
+  const stop = (): Promise<unknown> =>
+    channel.insist(stage, (seconds) =>
+      channel.ask(
+        [...call(), ...interruption(channel.nodeId, previous)],
+        seconds,
+        ({ type }) => type === 'executionState' || undefined,
+      ),
+    );
   await stop().catch((error: Error) => (heard.length > 0 ? stop() : Promise.reject(error)));
   const description = await describeNode(channel, (targets) => channel.send(channel.write(targets, [0, 0])));
   const memory = new GuardMemory(description);

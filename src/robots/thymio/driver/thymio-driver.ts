@@ -10,7 +10,7 @@ import { toFirmwareUnits } from '../../devices/units.js';
 import type { Channel } from './channel.js';
 import { CommandWriter } from './command-writer.js';
 import { GuardMonitor } from './guard-monitor.js';
-import { fetchReport, loadGuard, stopProgram } from './load-guard.js';
+import { fetchReport, loadGuard, stopProgram, unloadGuard } from './load-guard.js';
 import { Odometer } from './odometer.js';
 import { ThymioOnBoard } from './on-board.js';
 import { Polls } from './polls.js';
@@ -56,6 +56,7 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
   #roundTrip = 0;
   #nextPoll = -Infinity;
   #polls = 0;
+  #closing: Promise<void> | undefined;
 
   constructor(
     { channel, memory, description, leftBehind }: StoppedThymio,
@@ -104,7 +105,7 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
     this.#flush();
   }
 
-  setLeds(intensities: readonly number[]): void {
+  setLeds(intensities: readonly (number | undefined)[]): void {
     this.onBoard.setLeds(intensities);
     // On the radio they wait for the tick, since a motor command of the same moment must go first.
     if (!this.#timing.isRadio) this.#flush();
@@ -135,10 +136,16 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
     return nodeId === this.#channel.nodeId ? this.#memory.real.targets : undefined;
   }
 
-  /** The guard is left running: it counts the last centimetres, and holds the wheels once we are gone. */
   close(): Promise<void> {
+    return (this.#closing ??= this.#close());
+  }
+
+  /** A robot that is not heard keeps its guard, which stops it and counts its travel for the next connection. */
+  async #close(): Promise<void> {
+    const isHeard = this.#state === 'running';
     this.#end();
-    return this.#channel.close();
+    if (isHeard) await unloadGuard(this.#channel, this.#memory).catch(() => undefined);
+    await this.#channel.close();
   }
 
   get #now(): number {

@@ -50,7 +50,7 @@ export class EmulatedDongle implements Emulator {
       robot.connect((frame) => {
         if (isUserEvent(frame)) this.#emitted.push({ sender: robot, frame });
         if (this.#survives(frame, robot, 'toHost')) send(frame);
-      });
+      }, true);
     }
   }
 
@@ -65,7 +65,8 @@ export class EmulatedDongle implements Emulator {
 
   step(): void {
     for (const { sender, frame } of this.#emitted.splice(0)) {
-      for (const robot of this.robots) if (robot !== sender && !this.#isLost('toRobot')) robot.receive(frame);
+      for (const robot of this.robots)
+        if (robot !== sender && !robot.awaitsHost && !this.#isLost('toRobot')) robot.receive(frame);
     }
     for (const robot of this.robots) robot.step();
   }
@@ -74,7 +75,8 @@ export class EmulatedDongle implements Emulator {
     const frame = encode(message);
     for (const robot of this.robots) {
       if ('target' in message && message.target !== robot.node.id) continue;
-      if (this.#survives(frame, robot, 'toRobot')) robot.receive(frame);
+      const isHeard = !robot.awaitsHost || message.type === 'listNodes';
+      if (this.#survives(frame, robot, 'toRobot') && isHeard) robot.receive(frame);
     }
   }
 

@@ -124,10 +124,16 @@ export class EmulatedThymio implements EmulatedRobot {
     return Array.from(this.node.variable(name));
   }
 
-  connect(send: (bytes: Uint8Array) => void): void {
+  /** Until a host appears, its radio passes on nothing but a call for nodes. */
+  get awaitsHost(): boolean {
+    return this.#awaitingHost;
+  }
+
+  /** A cable's DTR tells it of the host, but opening a dongle's port does not. */
+  connect(send: (bytes: Uint8Array) => void, isRadio = false): void {
     this.#send = send;
     this.#decoder = new Decoder();
-    this.#noticeHost();
+    if (!isRadio) this.#noticeHost();
   }
 
   /** The program and the wheels carry on. */
