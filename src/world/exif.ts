@@ -5,15 +5,10 @@ const ENTRY_BYTES = 12;
 /** The tag should have two bytes, but some editors give it this type of four. */
 const LONG = 4;
 
-export function asksForTurn(exif: Uint8Array): boolean {
-  const orientation = orientationOf(exif);
-  return orientation >= 2 && orientation <= 8;
-}
-
 /** The image as viewers show it. A camera stores what its sensor saw, and notes how it was held. */
 export function turnUpright(image: Image, exif: Uint8Array): Image {
-  if (!asksForTurn(exif)) return image;
   const orientation = orientationOf(exif);
+  if (orientation < 2 || orientation > 8) return image;
   const isSideways = orientation >= 5;
   const startsAtRight = [2, 3, 7, 8].includes(orientation);
   const startsAtBottom = [3, 4, 6, 7].includes(orientation);

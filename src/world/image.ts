@@ -3,7 +3,7 @@ import { inflateSync } from 'node:zlib';
 import type { PNG } from 'pngjs';
 import { InputError, messageOf } from '../support/errors.js';
 import { MEGABYTE, readBytes } from '../support/files.js';
-import { asksForTurn, turnUpright } from './exif.js';
+import { turnUpright } from './exif.js';
 import { countGifPixels } from './gif.js';
 import { readJpegHeader } from './jpeg.js';
 import { decodeNetpbm, readNetpbmHeader } from './netpbm.js';
@@ -71,7 +71,8 @@ function revealTransparent(data: Uint8Array, rgb: ArrayLike<number>): void {
 }
 
 /** pngjs trusts every header, inflates an interlaced image without limit, and refuses bytes after the end. */
-function vetPng(bytes: Buffer, warn: Warn): Buffer {
+function vetPng(bytes: Buffer): { whole: Buffer; exif: Buffer | undefined } {
+  let exif: Buffer | undefined;
   const packed: Buffer[] = [];
   let interlacedPixels = 0;
   for (let at = 8; at + 12 <= bytes.length;) {
@@ -84,28 +85,26 @@ function vetPng(bytes: Buffer, warn: Warn): Buffer {
       interlacedPixels = content[12] ? width * height : 0;
     } else if (type === 'IDAT' && interlacedPixels > 0) {
       packed.push(content);
-    } else if (type === 'eXIf' && asksForTurn(content)) {
-      // Viewers disagree on it, and turning the floor would change the worlds that people have.
-      warn(
-        'lies as it is stored, though its EXIF tag has some viewers turn it. If that is wrong, save it as JPEG.',
-      );
+    } else if (type === 'eXIf') {
+      exif ??= content;
     } else if (type === 'IEND') {
       // A pixel takes eight bytes at most, and a row one more.
       if (packed.length > 0) inflateSync(Buffer.concat(packed), { maxOutputLength: 9 * interlacedPixels });
-      return bytes.subarray(0, at);
+      return { whole: bytes.subarray(0, at), exif };
     }
   }
   throw new Error('it ends before its last pixel');
 }
 
-function readPng(bytes: Buffer, warn: Warn): Image {
+function readPng(bytes: Buffer): Image {
+  const { whole, exif } = vetPng(bytes);
   const { sync } = (require('pngjs') as typeof import('pngjs')).PNG;
-  const png: PNG & { depth: number; transColor?: number[] } = sync.read(vetPng(bytes, warn));
+  const png: PNG & { depth: number; transColor?: number[] } = sync.read(whole);
   if (png.transColor) {
     const key = png.transColor.map((sample) => Math.round((sample * 255) / (2 ** png.depth - 1)));
     revealTransparent(png.data, key.length === 1 ? [...key, ...key, ...key] : key);
   }
-  return png;
+  return exif ? turnUpright(png, exif) : png;
 }
 
 function readJpeg(bytes: Buffer): Image {

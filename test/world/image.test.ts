@@ -153,16 +153,13 @@ describe('a ground image', () => {
       assert.equal(squaresWith(`${start}\0\x04\0\0\0\x01\0\0\0\x06`), '41 52 63');
     });
 
-    it('lies as it is stored if it is a PNG, as in the first release, but with a warning', () => {
-      const warningsWith = (orientation) => {
+    it('lies so as a PNG too', () => {
+      const pixelsWith = (orientation) => {
         const eXIf = `MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0${orientation}\0\0`;
-        const warnings = [];
-        writeFileSync(path, png({ colorType: 2, chunks: { eXIf } }, RGB_ROWS));
-        assert.deepEqual(pixelsOf(readImage(path, (warning) => warnings.push(warning))), COLORS);
-        return warnings.join();
+        return pixelsOf(read(png({ colorType: 2, chunks: { eXIf } }, RGB_ROWS)));
       };
-      assert.equal(warningsWith('\x01'), '');
-      assert.match(warningsWith('\x06'), /lies as it is stored/);
+      assert.deepEqual(pixelsWith('\x01'), COLORS);
+      assert.deepEqual(pixelsWith('\x03'), COLORS.toReversed());
     });
 
     it("lies as it is stored if the tag is damaged, or is the thumbnail's", () => {
