@@ -22,6 +22,24 @@ export function zoneContains(zone: Area, { x, y }: Point): boolean {
   return inside;
 }
 
+/** Whether any point of the straight way between these two is in the zone. */
+export function zoneMeetsSegment(zone: Area, start: Point, end: Point): boolean {
+  if (zone.shape === 'circle') return distanceToSegment(zone.centre, start, end) <= zone.radius;
+  let from = zone.corners.at(-1) ?? zone.centre;
+  for (const to of zone.corners) {
+    if (areApart(start, end, from, to) && areApart(from, to, start, end)) return true;
+    from = to;
+  }
+  return zoneContains(zone, end);
+}
+
+/** Whether two points lie on different sides of the line through `from` and `to`. */
+function areApart(one: Point, other: Point, from: Point, to: Point): boolean {
+  const isLeft = ({ x, y }: Point): boolean =>
+    (to.x - from.x) * (y - from.y) > (to.y - from.y) * (x - from.x);
+  return isLeft(one) !== isLeft(other);
+}
+
 /** How far a point is from the zone's edge: positive inside the zone, and negative outside. */
 export function depthInZone(zone: Area, point: Point): number {
   if (zone.shape === 'circle') return zone.radius - distanceBetween(zone.centre, point);

@@ -4,6 +4,7 @@ import { recordingLog } from '../../support/rig.js';
 import { thymio, worldOf } from '../../support/worlds.js';
 
 const zone = (name, x, y, radius = 15) => ({ type: 'zone', name, x, y, radius });
+const line = (name, x) => ({ type: 'zone', name, x, y: 0, sizex: 0.1, sizey: 60 });
 const puck = (x, y) => ({ type: 'cylinder', x, y, radius: 2, height: 3, mass: 20, color: 'red' });
 const PAIR = [thymio('A', 80, 100), thymio('B', 120, 100, 180)];
 
@@ -83,6 +84,14 @@ describe('the rule reach', () => {
     assert.deepEqual(reach().timeUp(), [[0, 0], null, 'Time is up. No robot reached the goal.']);
   });
 
+  it('sees a goal that is narrower than a step, but none that a robot is lifted over', () => {
+    for (const goal of [line('goal', 100), zone('goal', 100, 30, 0.1)]) {
+      const race = play({ rule: 'reach', zone: 'goal' }, [goal, ...PAIR]);
+      for (const x of [80, 120, 101]) assert.equal(race.put({ A: [x, 30] })[1], null);
+      assert.equal(race.put({ A: [99, 30] })[1], 'A');
+    }
+  });
+
   it('cannot be won by a robot that has forfeited', () => {
     const race = reach();
     race.referee.forfeit('A', 'it failed');
@@ -147,5 +156,54 @@ describe('the rule laps', () => {
   it('gives no lap for standing where zones overlap', () => {
     const race = play({ rule: 'laps', zones: ['a', 'b'] }, [zone('a', 75, 100), zone('b', 85, 100), ...PAIR]);
     assert.deepEqual(race.timeUp()[0], [0, 0]);
+  });
+
+  for (const count of [3, 4, 5]) {
+    const names = [...'abcde'].slice(0, count);
+    const places = names.map((_, index) => [20 + 40 * index, 30]);
+    const course = () =>
+      play({ rule: 'laps', zones: names, laps: 1 }, [
+        ...names.map((name, at) => zone(name, ...places[at])),
+        ...PAIR,
+      ]);
+
+    it(`gives nothing for driving ${count} zones backwards, and a lap after turning round`, () => {
+      const backwards = (race) => {
+        for (let round = 0; round < 8; round++) for (const A of places.toReversed()) race.put({ A });
+        return race;
+      };
+      assert.deepEqual(backwards(course()).timeUp().slice(0, 2), [[0, 0], null]);
+      const race = backwards(course());
+      assert.equal(places.map((A) => race.put({ A })).at(-1)[1], 'A');
+    });
+  }
+
+  it('counts a course that leads back through its own zones', () => {
+    const race = play({ rule: 'laps', zones: ['a', 'b', 'c'], laps: 2 }, TRACK);
+    assert.deepEqual(
+      [a, b, a, c, a, b, a, c].map((A) => race.put({ A })[0][0]),
+      [0, 0, 0, 1, 1, 1, 1, 2],
+    );
+  });
+
+  it('counts a zone inside the one before it', () => {
+    const race = play({ rule: 'laps', zones: ['a', 'in', 'b'] }, [zone('in', ...a, 3), ...TRACK]);
+    assert.deepEqual(
+      [[40, 30], a, b].map((A) => race.put({ A })[0][0]),
+      [0, 0, 1],
+    );
+  });
+
+  it('counts lines that are narrower than a step, also two in one step', () => {
+    const race = play({ rule: 'laps', zones: ['a', 'b', 'c'] }, [
+      line('a', 50),
+      line('b', 51),
+      line('c', 54),
+      ...PAIR,
+    ]);
+    assert.deepEqual(
+      [49, 52, 55].map((x) => race.put({ A: [x, 30] })[0][0]),
+      [0, 0, 1],
+    );
   });
 });
