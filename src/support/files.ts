@@ -16,6 +16,7 @@ import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, Failure, InputError, messageOf } from './errors.js';
+import { decodeText } from './text.js';
 
 export const MEGABYTE = 2 ** 20;
 const NOT_A_FILE = 'it is a folder or a device. Name a regular file';
@@ -55,12 +56,7 @@ export function readBytes(path: string, mostBytes: number): Buffer {
 }
 
 export function readText(path: string, mostBytes: number): string {
-  const bytes = readBytes(path, mostBytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new InputError(`${path}: this is not UTF-8 text. Save it again with the encoding UTF-8.`);
-  }
+  return decodeText(readBytes(path, mostBytes), path);
 }
 
 /** What becomes of a file that is there already. One that is kept gets the name of `oldNameFor`. */

@@ -3,7 +3,7 @@ import type { JSONPath, Node, ParseError } from 'jsonc-parser';
 import type { z } from 'zod';
 import { InputError } from './errors.js';
 import { explainIssue } from './schema.js';
-import { didYouMean, printable, quote } from './text.js';
+import { didYouMean, printable, quote, SECRET_FIELD } from './text.js';
 
 const DEEPEST_NESTING = 32;
 const MOST_VALUES = 1_000_000;
@@ -142,7 +142,11 @@ export class JsonDocument {
   #syntaxError({ error, offset, length }: ParseError): InputError {
     const code = printParseErrorCode(error);
     const found = length > 0 ? quote(this.text.slice(offset, offset + length)) : 'the end of the file';
-    return this.#error(offset, `not valid JSON at ${found}: ${SYNTAX_ADVICE[code] ?? code}.`);
+    const isSecret = wordsOfField(this.text, offset, offset + length).some((word) => SECRET_FIELD.test(word));
+    return this.#error(
+      offset,
+      `not valid JSON at ${isSecret ? 'this place' : found}: ${SYNTAX_ADVICE[code] ?? code}.`,
+    );
   }
 
   #error(offset: number, message: string): InputError {
@@ -164,4 +168,12 @@ export class JsonDocument {
         return printable(`${this.path}:${line}:${offset - lineStart + 1}: ${message}`);
       });
   }
+}
+
+/** The words on a fault's line up to its end, and the last on the line before, where its field's name may stand. */
+function wordsOfField(text: string, start: number, end: number): string[] {
+  const lineStart = text.lastIndexOf('\n', start - 1) + 1;
+  const wordsIn = (from: number, to: number): string[] =>
+    text.slice(Math.max(0, from, to - 4096), to).match(/\w+/g) ?? [];
+  return [...wordsIn(0, lineStart).slice(-1), ...wordsIn(lineStart, end)];
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from './errors.js';
-import { didYouMean, parseDecimal, quote } from './text.js';
+import { didYouMean, parseDecimal, quote, SECRET_FIELD } from './text.js';
 
 export const HIGHEST_SEED = 0xffffffff;
 export const SEED = z.number().int().min(0).max(HIGHEST_SEED);
@@ -18,6 +18,20 @@ export function typedChoice<const Word extends string>(words: readonly Word[]): 
   const fold = (value: unknown): unknown =>
     words.find((word) => typeof value === 'string' && word === value.trim().toLowerCase()) ?? value;
   return z.preprocess(fold, z.enum(words));
+}
+
+/** An object whose keys are users' names. `z.record` alone drops the name `__proto__`. */
+export function byName<Value extends z.ZodType>(value: Value): z.ZodType<Record<string, z.output<Value>>> {
+  const rename = <Fields>(fields: Fields, from: string, to: string): Fields =>
+    typeof fields === 'object' && fields !== null && Object.hasOwn(fields, from)
+      ? (Object.fromEntries(
+          Object.entries(fields).map(([key, item]) => [key === from ? to : key, item]),
+        ) as Fields)
+      : fields;
+  return z.preprocess(
+    (fields) => rename(fields, '__proto__', '__proto__\0'),
+    z.record(z.string(), value).overwrite((fields) => rename(fields, '__proto__\0', '__proto__')),
+  );
 }
 
 const TYPE_NAMES: Record<string, string> = {
@@ -60,6 +74,7 @@ function explainIssueIn(whole: string, issue: z.core.$ZodIssue): string {
   const field = issue.path.length > 0 ? quote(issue.path.join('.')) : whole;
   if (issue.code === 'unrecognized_keys') return `${field} has the unknown field ${quote(issue.keys[0])}.`;
   if (issue.input === undefined) return `${field} is missing. It ${expectation(issue)}.`;
+  if (SECRET_FIELD.test(String(issue.path.at(-1)))) return `${field} ${expectation(issue)}.`;
   const suggestion =
     issue.code === 'invalid_value' && typeof issue.input === 'string'
       ? didYouMean(issue.input, issue.values.map(String))

@@ -162,4 +162,31 @@ describe('the configuration', () => {
   it('names a bad flag as a flag', () => {
     assert.throws(() => readSettings({ port: 'x' }), /"--port" is "x"/);
   });
+
+  it('never shows a token or a password in a refusal', () => {
+    for (const flags of [
+      { 'web-token': 'my s3cret' },
+      { 'tdm-password': 's3crét' },
+      { device: ['rtsp://admin:s3cret@127.0.0.1/'] },
+      ...[
+        '{"web-token": "my s3cret"}',
+        '{"webToken": ["s3cret"]}',
+        '{"tdm-password": 35353}',
+        '{"camera": {"url": "rtsp://127.0.0.1/password=s3cret"}}',
+        '{"web-token": s3cret}',
+        '{"web-token":\n\'s3cret\'}',
+        '{"web-token" "s3cret"}',
+        '{"web-token": "s3cret}',
+        '{"web-token: s3cret"\n, "camera": "rtsp://a\\s3cret"}',
+        '{"camera": "rtsp://a\\s3cret"}',
+        '[{"web-token": "s3cret"}]',
+      ].map((text) => ({ config: configFile(text) })),
+    ]) {
+      assert.throws(
+        () => readConfiguration({ world: 'sumo.json', ...flags }),
+        ({ message }) => !/s3cr|35353/.test(message) || assert.fail(message),
+      );
+    }
+    assert.throws(() => readSettings({ 'web-token': 'a b' }), /"--web-token" must have only ASCII/);
+  });
 });

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeAtomically, writeInBackground } from '../../src/support/files.js';
+import { zipSync } from 'fflate';
+import { readText, writeAtomically, writeInBackground } from '../../src/support/files.js';
 import { ROBOBRIDGE, start, temporaryFolder } from './processes.js';
 
 const contentsOf = (folder) =>
@@ -54,5 +55,22 @@ describe('writing a file', () => {
     const before = contentsOf(folder);
     assert.deepEqual([await markers(1, 'old.pdf'), await markers(1, 'new.pdf')], [1, 1]);
     assert.deepEqual(contentsOf(folder), before);
+  });
+});
+
+describe('reading a text file', () => {
+  it('says what a file is that holds no text', () => {
+    const zip = zipSync({ 'project.json': Buffer.from('{}') });
+    for (const [name, bytes, words] of [
+      ['game.SB3', zip, /this is a Scratch project/],
+      ['homework.docx', zip, /word processor/],
+      ['programs.aesl', zip, /zip archive/],
+      ['sheet.aesl', '%PDF-1.7', /a PDF/],
+      ['old.aesl', Buffer.from('# grün', 'latin1'), /not UTF-8/],
+    ]) {
+      const path = join(temporaryFolder(), name);
+      writeFileSync(path, bytes);
+      assert.throws(() => readText(path, 1000), words);
+    }
   });
 });

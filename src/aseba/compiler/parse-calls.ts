@@ -6,7 +6,11 @@ import { type Scope, unknownName } from './scope.js';
 import type { Argument, Statement } from './statements.js';
 import type { Token, Tokens } from './tokens.js';
 
-export const DECLARE_EVENT = 'Declare it in the editor’s list of events, which an .aesl file keeps.';
+/** The language has no statement that declares an event. */
+export function howToDeclare(event: string): string {
+  const line = `<event name="${event}" size="0"/>`;
+  return `An event of your own needs an .aesl file: add it in Aseba Studio, or put ${line} before the file’s <node>.`;
+}
 
 /** What follows `call`. */
 export function parseCall(at: Token, tokens: Tokens, scope: Scope, expressions: Expressions): Statement {
@@ -64,7 +68,7 @@ export function parseEmit(at: Token, tokens: Tokens, scope: Scope, expressions: 
     if (indexByName(scope.description.events, name.text) !== undefined)
       throw new CompileError(`Only the robot raises ${quote(name.text)}. Emit an event of your own.`, name);
     const known = scope.events.map((other) => other.name);
-    throw unknownName('event', name, known, DECLARE_EVENT);
+    throw unknownName('event', name, known, howToDeclare(name.text));
   }
   if (wanted === 0) return [{ kind: 'emit', at, event, address: 0, size: 0 }];
 

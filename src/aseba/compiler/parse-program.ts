@@ -3,7 +3,7 @@ import { indexByName } from '../description.js';
 import { INIT_EVENT, localEventId } from '../opcodes.js';
 import { CompileError, countOf } from './error.js';
 import { Expressions } from './expressions.js';
-import { DECLARE_EVENT } from './parse-calls.js';
+import { howToDeclare } from './parse-calls.js';
 import { endsSection, StatementParser } from './parse-statements.js';
 import { type Scope, unknownName } from './scope.js';
 import type { Section, Sections, Statement } from './statements.js';
@@ -87,5 +87,5 @@ function eventId(name: Token, { description, events }: Scope): number {
   const id = events.findLastIndex((event) => event.name === name.text);
   if (id >= 0) return id;
   const known = [...description.events, ...events].map((event) => event.name);
-  throw unknownName('event', name, known, DECLARE_EVENT);
+  throw unknownName('event', name, known, howToDeclare(name.text));
 }

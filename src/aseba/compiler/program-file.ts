@@ -49,6 +49,10 @@ export function parseProgramFile(fileText: string, file?: string): ProgramFile {
       throw new CompileError(found, positionIn(text, 0));
     }
     if (isAesl(text)) return parseAesl(text);
+    // A world may begin with a comment. Aseba source begins with neither a bracket nor a slash.
+    if (/^\s*\[/.test(text) || (/\.(json|world)$/i.test(file ?? '') && /^\s*\//.test(text))) {
+      throw new CompileError('This is a world, and no program. Give it to --world.', positionIn(text, 0));
+    }
     if (text.trimStart().startsWith('{')) {
       const found = 'This is JSON, as VPL3 saves it, which holds blocks and no Aseba source.';
       throw new CompileError(`${found} Run it from VPL3, through --tdm.`, positionIn(text, 0));

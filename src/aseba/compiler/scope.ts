@@ -78,6 +78,10 @@ export class Scope {
       throw new CompileError(`${shown} is a constant, so it cannot change. Use a variable.`, name);
     if (this.description.natives.some((native) => native.name === name.text))
       throw new CompileError(`${shown} is a function. Write "call" before it, as a statement.`, name);
+    if ([...this.description.events, ...this.events].some((event) => event.name === name.text)) {
+      const use = `The code after ${quote(`onevent ${name.text}`)} runs when it happens, and can count that in a variable`;
+      throw new CompileError(`${shown} is an event, and has no value. ${use}.`, name);
+    }
     const hint =
       didYouMean(name.text, [...this.#variables.keys(), ...this.constants.keys(), ...MISTYPED_KEYWORDS]) ||
       ` Declare it at the top, with ${quote(`var ${name.text}`)}.`;

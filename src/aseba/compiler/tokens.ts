@@ -31,6 +31,25 @@ const STRAY_CHARACTER_HINTS: Record<string, string> = {
   '"': 'Aseba has numbers only, and no text.',
 };
 
+/** What word processors, web pages and Asian keyboards put in the place of Aseba's signs. */
+const LOOKALIKES: [RegExp, string][] = [
+  [/[\p{Pd}\u2212]/u, '-'],
+  [/[×·⋅∗]/, '*'],
+  [/[÷∕⁄]/, '/'],
+  [/≤/, '<='],
+  [/≥/, '>='],
+  [/≠/, '!='],
+];
+
+function adviceOn(character: string): string {
+  const plain = character.normalize('NFKC').replace(/[“”„‘’']/, '"');
+  const sign =
+    LOOKALIKES.find(([pattern]) => pattern.test(plain))?.[1] ?? /^[-+*/%|^&=<>~()[\]:,#]$/.exec(plain)?.[0];
+  if (sign) return `Type ${quote(sign)} in its place.`;
+  if (/\p{Cf}/u.test(character)) return 'It is invisible, so type this line again.';
+  return STRAY_CHARACTER_HINTS[plain] ?? 'Remove it, or begin a comment with "#".';
+}
+
 /** The words of a program, read one at a time. */
 export class Tokens {
   /** The token that has not been taken yet. */
@@ -122,7 +141,7 @@ export class Tokens {
   #stray(): CompileError {
     const token = this.#token('symbol', String.fromCodePoint(this.source.codePointAt(this.#offset) ?? 0));
     if (token.text === '#') return new CompileError('This comment never ends. Close it with "*#".', token);
-    const hint = STRAY_CHARACTER_HINTS[token.text] ?? 'Remove it, or begin a comment with "#".';
+    const hint = adviceOn(token.text);
     return new CompileError(`The character ${quote(token.text)} means nothing in Aseba. ${hint}`, token);
   }
 }

@@ -83,6 +83,13 @@ describe('the Aseba compiler', () => {
   });
 
   for (const [source, place, reason] of [
+    ['var a = –100', '1:9', /Type "-" in its place/],
+    ['var a = −1', '1:9', /Type "-" in its place/],
+    ['var a = 2 × 3', '1:11', /Type "\*" in its place/],
+    ['var a ＝ 2', '1:7', /Type "=" in its place/],
+    ['var a = \u200b2', '1:9', /It is invisible/],
+    ['var a\nonevent timer0\na = timer0', '3:5', /"timer0" is an event/],
+    ['emit found', '1:6', /needs an \.aesl file.*<event name="found" size="0"\/> before/],
     ['var speed\n  sped = 1', '2:3', /no variable "sped". Did you mean "speed"\?/],
     ['onevnt prox', '1:1', /Did you mean "onevent"\?/],
     ['onevent porx', '1:9', /no event "porx". Did you mean "prox"\?/],

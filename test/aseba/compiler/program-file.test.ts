@@ -96,4 +96,17 @@ describe('a program’s file', () => {
   ]) {
     it(`is refused with ${reason}`, () => assert.throws(() => inFile(text), reason));
   }
+
+  it('is told from a world', () => {
+    assert.throws(() => inFile('\n[{"type": "world"}]'), /This is a world/);
+    assert.throws(() => inFile('// Sumo\n[]', { file: 'sumo.json' }), /This is a world/);
+  });
+
+  it('compiles once an unknown event is declared as advised', () => {
+    const body = node('thymio-II', 1, 'emit found');
+    assert.throws(
+      () => inFile(network(body)),
+      ({ message }) => inFile(network(/<event .*?>/.exec(message)[0], body)).bytecode.length > 0,
+    );
+  });
 });
