@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { formatCell } from './cell.js';
@@ -5,19 +6,26 @@ import { findRecordings } from './find-recordings.js';
 import { nothingRecorded, openFile } from './open-file.js';
 import { BEGINNING, RecordingReader } from './reader.js';
 import { unfinished } from './survey.js';
-import { type Cell, type Table, type TableName, TABLES } from './tables.js';
+import { type Cell, type Rows, type Table, type TableName, TABLES } from './tables.js';
 
 /**
  * A recording, or all in a folder, as CSV text, a sample at a time. The rows before any damage come first, then its
  * error. In a folder, a bad file costs only its own rows, and the error comes at the end.
  */
 export async function* exportCsv(path: string, log: Log, name: TableName = 'robots'): AsyncGenerator<string> {
-  const table = TABLES[name];
+  const table: Table = TABLES[name];
   let header = formatRow(['time_s', 'utc', 'mark', ...table.headers]);
   const faults: string[] = [];
+  // It outlives a file, since the next part of a run begins with the state in which this one ends.
+  let before: Rows['cells'] = [];
+  function isWanted(cells: Rows['cells']): boolean {
+    const isRepeat = table.showsChanges && isDeepStrictEqual(cells, before);
+    before = cells;
+    return cells.length > 0 && !isRepeat;
+  }
   for (const file of await findRecordings(path)) {
     try {
-      for await (const rows of exportFile(file, table, log)) {
+      for await (const rows of exportFile(file, table, isWanted, log)) {
         yield header + rows;
         header = '';
       }
@@ -29,7 +37,12 @@ export async function* exportCsv(path: string, log: Log, name: TableName = 'robo
   if (faults.length > 0) throw new InputError(faults.join('\n'));
 }
 
-async function* exportFile(path: string, table: Table, log: Log): AsyncGenerator<string> {
+async function* exportFile(
+  path: string,
+  table: Table,
+  isWanted: (cells: Rows['cells']) => boolean,
+  log: Log,
+): AsyncGenerator<string> {
   const reader = new RecordingReader(await openFile(path));
   const { file, timeline, complete } = reader.opened;
   try {
@@ -38,7 +51,7 @@ async function* exportFile(path: string, table: Table, log: Log): AsyncGenerator
     yield '';
     for await (const { time, mark, cells } of table.read(reader)) {
       const utc = timeline.toUtc(time).toISOString();
-      if (cells.length > 0) yield cells.map((row) => formatRow([time, utc, mark, ...row])).join('');
+      if (isWanted(cells)) yield cells.map((row) => formatRow([time, utc, mark, ...row])).join('');
     }
   } finally {
     await file.close();

@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { BodyState, Readings, RobotReadings, RobotState } from '../bridge/state.js';
+import { byName } from '../support/schema.js';
 import type { BodyDescription } from '../world/world.js';
 import { BEGINNING, type RecordingReader, type WorldPlace } from './reader.js';
 import { arenaMessage } from './state-messages.js';
@@ -21,6 +21,8 @@ export interface Rows {
 export interface Table {
   /** Those after the time and the mark. */
   readonly headers: readonly string[];
+  /** Whether a moment is left out if its rows are those of the moment before. */
+  readonly showsChanges?: boolean;
   read(reader: RecordingReader): AsyncGenerator<Rows>;
 }
 
@@ -128,7 +130,7 @@ const SCORES = z.object({
   match: z
     .object({
       phase: z.string(),
-      scores: z.record(z.string(), z.number()),
+      scores: byName(z.number()),
       winner: z.string().optional(),
       reason: z.string().optional(),
     })
@@ -139,20 +141,18 @@ const SCORE_COLUMNS = (['phase', 'robot', 'score', 'won', 'reason'] as const).ma
   (name): Column<ScoreRow> => [name, (row) => row[name]],
 );
 
-/** Every robot's score, whenever one of them or the phase has changed. */
 async function* scoreRows(reader: RecordingReader): RowsOf<ScoreRow> {
-  let before: readonly ScoreRow[] = [];
   for await (const sample of reader.samples(BEGINNING)) {
     const { phase = '', scores = {}, winner, reason } = reader.partOfArena(sample, SCORES).match ?? {};
     const rows = Object.entries(scores).map(([robot, score]) => ({
       phase,
       robot,
       score,
-      won: robot === winner,
+      // The state keeps the last winner when the robots are freed.
+      won: robot === winner && phase !== 'idle',
       reason,
     }));
-    yield { ...sample, rows: isDeepStrictEqual(rows, before) ? [] : rows };
-    before = rows;
+    yield { ...sample, rows };
   }
 }
 
@@ -165,7 +165,7 @@ async function* markRows(reader: RecordingReader): RowsOf<null> {
 export const TABLES = {
   robots: table(ROBOT_COLUMNS, robotRows),
   bodies: table(BODY_COLUMNS, bodyRows),
-  scores: table(SCORE_COLUMNS, scoreRows),
+  scores: { ...table(SCORE_COLUMNS, scoreRows), showsChanges: true },
   marks: table([], markRows),
 };
 

@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { formatCell } from '../../src/recording/cell.js';
+import { temporaryFolder } from '../support/processes.js';
 import { csvOf, record, rowsOf, Stage, worldOf } from './stage.js';
 
 const filled = (row) => Object.fromEntries(Object.entries(row).filter(([, cell]) => cell !== ''));
@@ -72,6 +75,32 @@ describe('a recording as CSV', () => {
       'time_s,mark,index,id,name,type,movable,x_cm,y_cm,angle_deg',
       '',
     ]);
+  });
+
+  it('counts a win once, after an abort and across the parts of a run, whatever the robot is called', async () => {
+    const folder = temporaryFolder();
+    for (const [part, phases] of [
+      ['running', 'finished'],
+      ['finished', 'idle'],
+    ].entries()) {
+      const act = (stage) => {
+        for (const phase of phases) {
+          const winner = phase === 'running' ? null : '__proto__';
+          stage.extraState = { match: { phase, scores: { ['__proto__']: 1 }, winner } };
+          stage.run(1);
+        }
+      };
+      const stage = new Stage(worldOf(['__proto__']));
+      stage.extraState = {
+        match: { phase: phases[0], scores: { ['__proto__']: 1 }, winner: part ? '__proto__' : null },
+      };
+      copyFileSync(await record(act, stage), join(folder, `2026-01-01T10-0${part}-00Z.mcap`));
+    }
+    const rows = (await csvOf(folder, undefined, 'scores')).trim().split('\n').slice(1);
+    assert.deepEqual(
+      rows.map((row) => row.split(',').slice(3, 7).join()),
+      ['running,__proto__,1,false', 'finished,__proto__,1,true', 'idle,__proto__,1,false'],
+    );
   });
 
   it('is only a header for a world without robots', async () => {
