@@ -8,9 +8,12 @@ import type { WebOptions } from './options.js';
 /** Refuses what another web site has a browser send. */
 export function checkSite({ access }: WebOptions, { headers, method, url }: IncomingMessage): void {
   const { host, origin } = headers;
-  if (!access.isOwnHost(host)) {
+  // Only a browser can be led here by a foreign name, and every browser names its languages. Prometheus does not.
+  const isScrape = pathOf(url) === '/metrics' && 'user-agent' in headers && !('accept-language' in headers);
+  if (!isScrape && !access.isOwnHost(host)) {
+    const cure = `Use its IP address or its short name, or start it with --allow-origin ${quote(`http://${host}`)}.`;
     throw new Refusal(
-      `The host ${quote(host)} is not this machine. Use its IP address or its name.`,
+      `The host ${quote(host)} is not this machine, as far as it knows. ${cure}`,
       'forbidden',
     );
   }

@@ -31,6 +31,19 @@ describe("the web server's guards", () => {
     });
   }
 
+  it('let Prometheus read the metrics under any name, but nothing else, and no browser', async () => {
+    const { ask } = await serve();
+    const headers = { Host: 'arena.lab.example:44480', 'User-Agent': 'Prometheus/2.42.0' };
+    assert.equal((await ask('GET', '/metrics', { headers })).status, 200);
+    const refused = await ask('GET', '/api/state', { headers });
+    assert.equal(refused.status, 403);
+    assert.match(refused.body.error, /--allow-origin "http:\/\/arena.lab.example:44480"/);
+    assert.equal(
+      (await ask('GET', '/metrics', { headers: { ...headers, 'Accept-Language': 'de' } })).status,
+      403,
+    );
+  });
+
   it('let a link lead to the page, which may not be framed', async () => {
     const { ask } = await serve();
     const headers = { 'Sec-Fetch-Site': 'cross-site', 'Sec-Fetch-Dest': 'document' };
