@@ -2,10 +2,11 @@
 
 from .client import Connection, connect
 from .daemon import Daemon, start
-from .errors import RobobridgeError
+from .errors import BadValueError, RobobridgeError
 from .replies import Body, Message, Observation, Sensors
 
 __all__ = [
+    "BadValueError",
     "Body",
     "Connection",
     "Daemon",

@@ -1,11 +1,12 @@
 """The stepping protocol on the RobWorld port."""
 
 import json
+import math
 import socket
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict, cast
 
-from .errors import RobobridgeError
+from .errors import BadValueError, RobobridgeError
 from .replies import Observation
 
 
@@ -44,6 +45,7 @@ class Connection:
         if group is not None:
             request["group"] = group
         greeting = cast(_Greeting, self._ask(request))
+        self._observes = observe
         self.robots: list[str] = list(robots)
         self.types: dict[str, str] = {name: kind["type"] for name, kind in greeting["robots"].items()}
         self.top_speeds: dict[str, float] = {
@@ -70,15 +72,24 @@ class Connection:
         camera: bool = False,
     ) -> Observation:
         """Lets time pass. Each robot's left and right speed, in cm/s, holds until it is changed."""
-        request = {
-            "cmd": "step",
-            "seconds": float(seconds),
-            "speeds": _as_floats(speeds),
-            "leds": _as_floats(leds),
-            "send": {name: float(value) for name, value in (send or {}).items()},
-            "camera": camera,
-        }
+        try:
+            request = {
+                "cmd": "step",
+                "seconds": _as_float(seconds, "seconds"),
+                "speeds": _as_floats(speeds, "speeds"),
+                "leds": _as_floats(leds, "leds"),
+                "send": {name: _as_float(value, f"send[{name!r}]") for name, value in (send or {}).items()},
+                "camera": camera,
+            }
+        except BadValueError:
+            self.stop()
+            raise
         return cast(Observation, self._ask(request))
+
+    def stop(self) -> None:
+        """Stops the wheels of its robots."""
+        if not self._observes:
+            self.step(0, dict.fromkeys(self.robots, (0, 0)))
 
     def close(self) -> None:
         self._replies.close()
@@ -133,6 +144,16 @@ def as_list(words: Sequence[str]) -> list[str]:
     return [words] if isinstance(words, str) else list(words)
 
 
-def _as_floats(values: Mapping[str, Iterable[float]] | None) -> dict[str, list[float]]:
-    """NumPy's numbers are no JSON."""
-    return {name: [float(value) for value in items] for name, items in (values or {}).items()}
+def _as_floats(values: Mapping[str, Iterable[float]] | None, what: str) -> dict[str, list[float]]:
+    return {
+        name: [_as_float(value, f"{what}[{name!r}]") for value in items]
+        for name, items in (values or {}).items()
+    }
+
+
+def _as_float(value: float, what: str) -> float:
+    """NumPy's numbers are no JSON, and nor are NaN and infinity."""
+    number = float(value)
+    if not math.isfinite(number):
+        raise BadValueError(f"{what} has {number}, but takes only finite numbers.")
+    return number

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import threading
 import time
 import weakref
@@ -97,7 +98,7 @@ def start(
     options: Sequence[str] = (),
 ) -> Daemon:
     """Starts a daemon on free ports: in lockstep, or with devices in real time. `options` are more flags."""
-    flags = [f"--world={os.fspath(world)}", f"--seed={seed}", f"--model={model}"]
+    flags = [f"--world={os.fspath(world)}", f"--seed={seed}", f"--model={model}", "--no-state"]
     flags += [f"--device={device}" for device in as_list(devices)]
     flags += [] if devices else ["--lockstep"]
     flags += [] if noise else ["--no-noise"]
@@ -110,13 +111,20 @@ def start(
 def _find_command() -> list[str]:
     """What ROBOBRIDGE names, or else the checkout that this file is in, or else the one on the PATH."""
     checkout = Path(__file__).parents[2] / "bin" / "robobridge.js"
-    command = shutil.which(os.environ.get("ROBOBRIDGE") or (checkout if checkout.exists() else "robobridge"))
+    named = os.fspath(os.environ.get("ROBOBRIDGE") or (checkout if checkout.exists() else "robobridge"))
+    # Not every system runs a script by its first line.
+    if named.endswith(".js") and Path(named).is_file():
+        node = shutil.which("node")
+        if node is None:
+            raise RobobridgeError("robobridge needs Node.js, and there is no node on the PATH. Install it.")
+        return [node, named]
+    command = shutil.which(named)
     if command is None:
         raise RobobridgeError(
             'There is no robobridge command. Run "npm link" in its checkout, '
             "or set ROBOBRIDGE to the path of its bin/robobridge.js."
         )
-    return [os.fspath(command)]
+    return [command]
 
 
 def _read_ports(log: Iterable[str]) -> tuple[int, int]:
@@ -138,10 +146,11 @@ def _forward_log(lines: Iterable[str]) -> None:
 def _watch_over(process: "subprocess.Popen[str]") -> "subprocess.Popen[bytes]":
     """A Python that is killed runs no finalizer, and its daemon would keep the robots' ports for ever.
 
-    The pipe closes however Python ends, and this shell then ends the daemon.
+    The pipe closes however Python ends, and this second Python then ends the daemon.
     """
-    command = ["sh", "-c", 'read -r _; kill "$0"', str(process.pid)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+    script = f"import os, signal, sys; sys.stdin.read(); os.kill({process.pid}, signal.SIGTERM)"
+    command = [sys.executable, "-I", "-S", "-c", script]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
 
 
 def _end(process: "subprocess.Popen[str]", watcher: "subprocess.Popen[bytes]") -> None:

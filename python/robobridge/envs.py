@@ -1,6 +1,7 @@
 """Environments for reinforcement learning. They need the extra `gym`, or `pettingzoo`.
 
 Both take the keyword arguments of `Task`, such as reward, episode_seconds, devices and model.
+A copy or an unpickled environment is made anew from its arguments, with a daemon of its own.
 """
 
 import os
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
+from gymnasium.utils import EzPickle
 
 from .task import Array, Task, avoid_walls
 
@@ -18,19 +20,23 @@ __all__ = ["RobotEnv", "SwarmEnv", "avoid_walls"]
 
 # PettingZoo's wrappers ask for its base class, but the interface works without that package.
 if TYPE_CHECKING or not find_spec("pettingzoo"):
-    ParallelEnv = object
+
+    class ParallelEnv:
+        pass
+
 else:
     from pettingzoo import ParallelEnv
 
 Info = dict[str, Any]
 
 
-class RobotEnv(gymnasium.Env[Array, Array]):
+class RobotEnv(gymnasium.Env[Array, Array], EzPickle):
     """A Gymnasium environment for one robot, by default the real or the first. `info` has its sensors."""
 
     def __init__(
         self, world: str | os.PathLike[str] = "room.json", robot: str | None = None, **task: Any
     ) -> None:
+        EzPickle.__init__(self, world, robot, **task)
         self._task = Task(world, robot, is_single=True, **task)
         self._robot = self._task.robots[0]
         self.url = self._task.daemon.url
@@ -40,23 +46,24 @@ class RobotEnv(gymnasium.Env[Array, Array]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
         super().reset(seed=seed)
         self._task.reset(self.np_random)
-        return self._task.observe(self._robot), dict(self._task.sensors(self._robot))
+        return self._task.observe(self._robot), self._task.info(self._robot)
 
     def step(self, action: Array) -> tuple[Array, float, bool, bool, Info]:
         task, robot = self._task, self._robot
         reward = task.step({robot: action})[robot]
-        return task.observe(robot), reward, False, task.is_over, dict(task.sensors(robot))
+        return task.observe(robot), reward, False, task.is_over, task.info(robot)
 
     def close(self) -> None:
         self._task.close()
 
 
-class SwarmEnv(ParallelEnv):
+class SwarmEnv(ParallelEnv, EzPickle):
     """Several robots, by default all, with PettingZoo's parallel interface. Agents have the robots' names."""
 
     def __init__(
         self, world: str | os.PathLike[str], robots: Sequence[str] | None = None, **task: Any
     ) -> None:
+        EzPickle.__init__(self, world, robots, **task)
         self._task = Task(world, robots, **task)
         self._random = np.random.default_rng()
         self.url = self._task.daemon.url
@@ -109,7 +116,7 @@ class SwarmEnv(ParallelEnv):
         return {name: self._task.observe(name) for name in self.possible_agents}
 
     def _infos(self) -> dict[str, Info]:
-        return {name: dict(self._task.sensors(name)) for name in self.possible_agents}
+        return {name: self._task.info(name) for name in self.possible_agents}
 
 
 gymnasium.register("robobridge/Robot-v0", entry_point="robobridge.envs:RobotEnv")

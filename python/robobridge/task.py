@@ -3,12 +3,14 @@
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
 from .daemon import start
+from .errors import BadValueError
 from .replies import Observation, Sensors
 
 Array = NDArray[np.float32]
@@ -23,6 +25,15 @@ _HIGHEST_GROUND = 1023
 def _closeness(sensors: Sensors) -> list[float]:
     values = sensors.get("proximitySensorValues", []) + sensors.get("virtualBumpers", [])
     return [min(value / _HIGHEST_PROXIMITY, 1) for value in values]
+
+
+def _with_floats(value: Any) -> Any:
+    """JSON writes 0.0 as 0, and a vector environment takes an array's type from its first entry."""
+    if isinstance(value, dict):
+        return {key: _with_floats(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_floats(item) for item in value]
+    return float(value) if type(value) is int else value
 
 
 def avoid_walls(before: Sensors, after: Sensors) -> float:
@@ -83,6 +94,9 @@ class Task:
     def sensors(self, robot: str) -> Sensors:
         return self._latest["robots"][robot]
 
+    def info(self, robot: str) -> dict[str, Any]:
+        return dict(_with_floats(self.sensors(robot)))
+
     def observe(self, robot: str) -> Array:
         """Its proximity sensors or bumpers, and then its ground sensors."""
         sensors = self.sensors(robot)
@@ -95,15 +109,25 @@ class Task:
 
     def step(self, actions: Mapping[str, Array]) -> dict[str, float]:
         """Gives each robot's reward. At the end of an episode the wheels stop."""
-        tops = self._connection.top_speeds
-        speeds = {name: np.clip(action, -1, 1) * tops.get(name, 0) for name, action in actions.items()}
+        speeds = {name: self._speeds_for(name, action) for name, action in actions.items()}
         before: Observation = self._latest
         self._latest = self._connection.step(self._step_seconds, speeds)
         self._steps += 1
         if self.is_over:
-            self._connection.step(0, dict.fromkeys(self.robots, (0, 0)))
+            self._connection.stop()
         return {name: float(self._reward(before["robots"][name], self.sensors(name))) for name in self.robots}
 
     def close(self) -> None:
         self._connection.close()
         self.daemon.close()
+
+    def _speeds_for(self, robot: str, action: Array) -> Array:
+        """The daemon would refuse a bad action too, but by ending the connection."""
+        if robot not in self.robots:
+            fault = f"There is an action for {robot!r}, but the robots are {self.robots}."
+        elif np.shape(action) != (2,) or np.isnan(action).any():
+            fault = f"The action for {robot!r} is {action!r}, but it must be two numbers from -1 to 1."
+        else:
+            return np.clip(action, -1, 1) * self._connection.top_speeds[robot]
+        self._connection.stop()
+        raise BadValueError(fault)

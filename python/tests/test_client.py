@@ -1,5 +1,6 @@
 import gc
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -57,6 +58,24 @@ def test_refusals_come_with_the_daemons_words(tmp_path):
             arena.step(1)
     with pytest.raises(robobridge.RobobridgeError, match="No robobridge answers"):
         daemon.connect()
+
+
+def test_a_number_that_json_lacks_is_named_and_stops_the_robots():
+    with robobridge.start("sumo.json") as daemon, daemon.connect() as arena:
+        arena.step(0.1, {"Thymio-01": (5, 5)})
+        with pytest.raises(robobridge.RobobridgeError, match=r"speeds\['Thymio-02'\] has inf"):
+            arena.step(0.1, {"Thymio-02": (float("inf"), 0)})
+        assert arena.step(0)["robots"]["Thymio-01"]["speed"] == [0, 0]
+
+
+def test_it_needs_no_shell_and_keeps_no_state(tmp_path, monkeypatch):
+    (tmp_path / "node").symlink_to(shutil.which("node"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    robobridge.start("sumo.json", devices=["emulated"]).close()
+    assert not (tmp_path / "state").exists()
+    robobridge.start("sumo.json", devices=["emulated"], options=[f"--state-dir={tmp_path}/asked"]).close()
+    assert any((tmp_path / "asked").iterdir())
 
 
 def test_a_connection_keeps_its_daemon():

@@ -1,4 +1,6 @@
+import copy
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -8,8 +10,9 @@ from pathlib import Path
 
 import gymnasium
 import numpy as np
+import pytest
 from gymnasium.utils.env_checker import check_env
-from robobridge.envs import SwarmEnv
+from robobridge.envs import RobotEnv, SwarmEnv
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -32,6 +35,35 @@ def test_the_robot_is_the_real_one_if_there_is_one():
     options = {"world": "sumo.json", "devices": ["Thymio-02=emulated"], "render_mode": None}
     with closing(gymnasium.make("robobridge/Robot-v0", **options)) as env:
         assert env.reset()[1]["device"] == {"state": "online"}
+
+
+@pytest.mark.parametrize("action", [[float("nan"), 0], [1, 1, 1], np.ones((1, 2)), 1])
+def test_a_bad_action_is_named_and_stops_the_robot_but_not_the_environment(action):
+    with closing(RobotEnv("sumo.json")) as env:
+        env.reset(seed=1)
+        env.step([1, 1])
+        with pytest.raises(ValueError, match=r"The action for 'Thymio-01' is .* two numbers"):
+            env.step(action)
+        assert env._task._connection.step(0)["robots"]["Thymio-01"]["speed"] == [0, 0]
+        assert env.observation_space.contains(env.reset(seed=1)[0])
+
+
+def test_a_vector_environment_keeps_fractions_after_a_whole_number():
+    with closing(gymnasium.make_vec("robobridge/Robot-v0", 2, "sync", world="sumo.json")) as envs:
+        envs.reset(seed=1)
+        angles = envs.step(np.array([[0, 0], [-1, 1]], np.float32))[4]["angle"]
+        assert angles.dtype == np.float64 and angles[0] == 0 and angles[1] % 1 != 0
+
+
+@pytest.mark.parametrize("make_copy", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_has_the_same_settings_and_a_daemon_of_its_own(make_copy):
+    with closing(SwarmEnv("sumo.json", episode_seconds=0.5)) as env:
+        played, twin = play(env, 1), make_copy(env)
+    with closing(twin):
+        assert play(twin, 1) == played
+    with closing(RobotEnv("mixed.json", model="realistic")) as env, closing(make_copy(env)) as twin:
+        assert twin.url != env.url
+        assert twin.reset(seed=1)[1] == env.reset(seed=1)[1]
 
 
 def play(env, seed):
