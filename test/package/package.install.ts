@@ -29,7 +29,8 @@ function copyCheckout() {
 
 function install(source) {
   const prefix = temporaryFolder();
-  run(prefix, 'npm', 'install', '--global', '--install-links', '--prefix', prefix, '--no-audit', source);
+  const options = ['--global', '--install-links', '--allow-git=root', '--prefix', prefix, '--no-audit'];
+  run(prefix, 'npm', 'install', ...options, source);
   return { command: join(prefix, 'bin/robobridge'), folder: join(prefix, 'lib/node_modules/robobridge') };
 }
 

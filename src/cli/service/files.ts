@@ -59,7 +59,7 @@ export function findObstacles({ node, packageFolder }: Installation): string[] {
     [
       'robobridge',
       packageFolder,
-      'Install it for all users, with "sudo npm install --global --install-links" and its tarball or git URL.',
+      'Install it for all users, with "sudo npm install --global --install-links --allow-git=root" and its tarball or git URL.',
     ],
   ] as const;
   return parts.flatMap(([name, path, cure]) => {
