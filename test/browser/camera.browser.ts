@@ -3,7 +3,7 @@ import jpeg from 'jpeg-js';
 import { json } from '../../src/servers/web/replies.js';
 import { get } from '../../src/servers/web/routes/route.js';
 import { assertNear } from '../support/assertions.js';
-import { arenaWith, cornersOnScreen, openPanel, showsColor, showsText, stage } from './pages.js';
+import { arenaWith, cornersOnScreen, openPanel, select, showsColor, showsText, stage } from './pages.js';
 
 const marker = (id, role, name, pos, corners) => ({
   id,
@@ -50,6 +50,23 @@ const PATTERN = get(/^\/api\/camera\/pattern$/, () =>
 );
 
 describe('the overhead camera in the viewer', () => {
+  it('says by how much twins are corrected, how a robot slips, and that the camera was lost', async () => {
+    const arena = watchedArena();
+    const twin = { name: 'real', corrected: true, distance: 1.24, angle: 3, seconds: 10 };
+    arena.state().camera.twins = [twin];
+    arena.robot('real').device.learned = { wheelScale: 0.031, trim: 0, axle: 9.4, distance: 250, slip: 0.05 };
+    const { page } = await stage({ arena });
+    await select(page, 'real');
+    await showsText(page, '#uncertainty', 'It slips by 5%. That was measured over 2.5 m.');
+    await openPanel(page, 'Camera');
+    await showsText(page, '#overhead', 'being corrected, by 1.2 cm and 3° in the last 10 s. It slips by 5%.');
+    twin.corrected = false;
+    await showsText(page, '#overhead', 'is not being corrected');
+    arena.emit('event', { time: 1, kind: 'camera', state: 'offline', detail: 'Check its cable.' });
+    await openPanel(page, 'Events');
+    await showsText(page, '#events', /The camera is offline.*Check its cable/);
+  });
+
   it('shows the problems to all, and the picture with what was found to who has the token', async () => {
     const body = jpeg.encode({ width: 320, height: 180, data: Buffer.alloc(320 * 180 * 4, 90) }).data;
     const picture = {

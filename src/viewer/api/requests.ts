@@ -5,6 +5,9 @@ import { askForToken, token, tokenPrompt } from './token.js';
 
 const PATIENCE_MILLISECONDS = 8000;
 
+/** For a photograph on a school's wireless network. */
+const UPLOAD_MILLISECONDS = 120_000;
+
 type Method = 'GET' | 'POST' | 'PUT';
 
 /** The daemon's answer that it will not do this. */
@@ -24,8 +27,8 @@ export async function send(method: Method, path: string, body?: object): Promise
   const response = await fetch(`api/${path}`, {
     method,
     headers: bearer ? { Authorization: `Bearer ${bearer}` } : {},
-    body: JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+    body: body instanceof Blob ? body : JSON.stringify(body),
+    signal: AbortSignal.timeout(body instanceof Blob ? UPLOAD_MILLISECONDS : PATIENCE_MILLISECONDS),
   });
   if (response.ok) return response;
   throw new Refused(inPageWords(((await response.json()) as { error: string }).error), response.status);

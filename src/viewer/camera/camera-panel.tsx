@@ -1,16 +1,16 @@
-import type { VNode } from 'preact';
-import type { CameraState, MarkerState } from '../../bridge/camera-state.js';
+import { Fragment, type VNode } from 'preact';
+import type { CameraState, MarkerState, TwinState } from '../../bridge/camera-state.js';
 import { Callout, Chip } from '../panels/parts.js';
 import { LINK_TONES } from '../panels/roster.js';
 import type { PanelProps } from '../panels/side-panels.js';
-import { joined } from '../panels/words.js';
+import { describeSlip, joined } from '../panels/words.js';
 import { Picture } from './picture.js';
 
 /** What the overhead camera sees, how well it is fitted to the table, and what is wrong. */
 export function CameraPanel({ viewer: { scene } }: PanelProps): VNode | null {
   const { camera } = scene.frame.state;
   if (!camera) return null;
-  const { state, fit, problems, markers } = camera;
+  const { state, fit, problems, markers, twins = [] } = camera;
   return (
     <section id="overhead">
       <h2>
@@ -24,6 +24,12 @@ export function CameraPanel({ viewer: { scene } }: PanelProps): VNode | null {
       ))}
       {problems.length === 0 && fit && <Callout tone="good">Nothing is wrong.</Callout>}
       <dl>
+        {twins.map((twin) => (
+          <Fragment key={twin.name}>
+            <dt>{twin.name}</dt>
+            <dd>{describeTwin(twin, scene.robot(twin.name)?.state.device?.learned?.slip)}</dd>
+          </Fragment>
+        ))}
         <dt>Fit</dt>
         <dd>{fit ? `${(10 * fit.error).toFixed(1)} mm off at the table’s markers` : 'None yet'}</dd>
         {fit && <dt>Place</dt>}
@@ -44,6 +50,17 @@ export function CameraPanel({ viewer: { scene } }: PanelProps): VNode | null {
         ))}
       </div>
     </section>
+  );
+}
+
+function describeTwin({ corrected, distance, angle, seconds }: TwinState, slip: number | undefined): string {
+  const amount = `${distance.toFixed(1)} cm and ${angle.toFixed(0)}° in the last ${seconds} s`;
+  return joined(
+    ' ',
+    corrected
+      ? `Its twin is being corrected, by ${amount}.`
+      : 'Its twin is not being corrected, and follows the wheels alone.',
+    slip !== undefined && describeSlip(slip),
   );
 }
 
