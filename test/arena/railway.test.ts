@@ -357,6 +357,15 @@ describe('a railway in the arena', () => {
     }
   });
 
+  it('makes one event of each verdict', async () => {
+    const { clock, events } = await startRig([railway(STRAIGHT, [train('n0', ['red'])])]);
+    await clock.advance(12);
+    assert.deepEqual(
+      events.map(({ kind, index, outcome }) => [kind, index, outcome]),
+      [['railway', INDEX, 'lost']],
+    );
+  });
+
   it('does not restart for a win that took no passenger anywhere', () => {
     const arena = arenaOf([], { trains: [train('n0', ['coal'])], restart: true });
     run(arena, 4);

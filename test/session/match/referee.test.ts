@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { runDemo } from '../../../src/session/demo.js';
 import { assertNear } from '../../support/assertions.js';
 import { startRig } from '../../support/rig.js';
-import { thymio, worldOf } from '../../support/worlds.js';
+import { box, thymio, worldOf } from '../../support/worlds.js';
 import { load, wheels } from '../programs/rig.js';
 
 const SUMO = [
@@ -11,6 +11,8 @@ const SUMO = [
   thymio('B', 118, 100, 180),
   { type: 'match', rule: 'sumo', zone: 'ring', seconds: 30 },
 ];
+
+const OUTSIDE = { x: 30, y: 100, angle: 0 };
 
 async function startSumo(real = { A: {} }) {
   const rig = await startRig(SUMO, { real });
@@ -117,6 +119,18 @@ describe('the referee', () => {
     ['an emergency stop', ({ bridge }) => (bridge.stop(), bridge.resume()), 'finished', /emergency stop/],
     ['a lost link', ({ cables }) => cables.A.unplug(), 'finished', /The link to A was lost/],
     ['a stall', ({ freeze }) => freeze(1.5), 'finished', /stalled|A has stopped/],
+    [
+      'a robot that is dragged',
+      ({ bridge }) => bridge.placeRobot('B', OUTSIDE, 0),
+      'finished',
+      /B was moved by hand|"B" is outside/,
+    ],
+    [
+      'a twin that is dragged',
+      ({ bridge }) => bridge.placeRobot('A', OUTSIDE, 0),
+      'finished',
+      /A was moved by hand|"A" is outside/,
+    ],
     ['an abort', ({ referee }) => referee.abort(), 'idle', /aborted/],
     ['a reset', ({ bridge }) => bridge.reset(), 'idle', /reset/],
     ['an edit', ({ bridge }) => bridge.edit(bridge.world), 'idle', /world was changed/],
@@ -129,7 +143,7 @@ describe('the referee', () => {
         rig.drive('B', 2);
         await rig.clock.advance(0.5);
         act(rig);
-        await rig.clock.advance(4);
+        await rig.clock.advance(countdown + 4);
         const match = rig.match();
         assert.deepEqual(
           [match.phase, match.outcome, match.winner, match.series.played],
@@ -143,21 +157,39 @@ describe('the referee', () => {
 
   it('refuses a start that a robot’s place would decide, and changes nothing', async () => {
     const { referee, bridge, match, clock } = await startSumo();
-    const outside = { x: 30, y: 100, angle: 0 };
-    bridge.placeRobot('A', outside, 0);
+    bridge.placeRobot('A', OUTSIDE, 0);
     assert.throws(() => referee.start(), /"A" is outside the ring, and would lose at once.*robobridge home/);
     assert.equal(match().phase, 'idle');
     referee.ready();
     assert.throws(() => referee.start(0), /"A" is outside the ring/);
     bridge.placeOnMark('A');
-    bridge.placeRobot('B', outside, 0);
+    bridge.placeRobot('B', OUTSIDE, 0);
     assert.throws(() => referee.start(), /"B" is outside the ring.*match ready/);
 
     referee.abort();
     referee.start();
-    bridge.placeRobot('B', outside, 0);
+    bridge.placeRobot('B', OUTSIDE, 0);
     await clock.advance(4);
     assert.deepEqual([match().outcome, match().series.played], ['interrupted', 0]);
+  });
+
+  it('voids a bout in which a body is placed, but none for a tracker’s fixes', async () => {
+    const { session, bridge, clock, drive, truePose } = await startRig([...SUMO, box(20, 20, 5, 5, 50)], {
+      real: { A: {} },
+    });
+    const { referee } = session;
+    let fixes = 0;
+    clock.every(0.2, () => bridge.placeRobot('A', { ...truePose('A'), y: 100 + 3 * (++fixes % 2) }, 0));
+    await clock.advance(0.3);
+    referee.start(0);
+    drive('A', 3);
+    await clock.advance(3);
+    assert.equal(referee.phase, 'running');
+    bridge.placeBody(bridge.world.bodies[0].index, OUTSIDE);
+    assert.deepEqual(
+      [referee.state().outcome, referee.state().reason],
+      ['interrupted', 'A body was moved by hand.'],
+    );
   });
 
   it('refuses a race with a real robot still in the goal', async () => {
