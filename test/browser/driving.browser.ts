@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { systemClock } from '../../src/support/clock.js';
+import { StagedArena } from '../servers/web/stage.js';
 import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
+import { robotState } from '../support/states.js';
 import { catchUp, finger, hides, PHONE, openPanel, select, showsText, stage } from './pages.js';
 
 /** Never times a page out, so that each way of stopping has to work by itself. */
@@ -173,5 +175,18 @@ describe('driving in the viewer', () => {
     arena.emit('event', { time: 1, kind: 'safety', robot: 'real', reason: 'link lost', mayBeMoving: true });
     await showsText(page, '#message', 'could not be stopped: link lost. Pick it up.');
     await showsText(page, '#events', 'real could not be stopped');
+  });
+
+  it('leaves the pad where it is when readings come', async () => {
+    const arena = new StagedArena();
+    arena.robots.push(...['a', 'b', 'c', 'd'].map((name) => robotState(name)));
+    const { readings } = arena;
+    arena.readings = () => ({ world: { proximity: [], ground: [], bumpers: [] }, real: null });
+    const { page } = await stage({ arena });
+    await select(page, 'real');
+    const before = await page.locator('#pad').boundingBox();
+    arena.readings = readings;
+    await showsText(page, '#sensors', 'Proximity');
+    assert.deepEqual(await page.locator('#pad').boundingBox(), before);
   });
 });

@@ -1,7 +1,16 @@
 import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
 import { eventually } from '../support/processes.js';
-import { isInFullView, openPanel, PHONE, PHONE_ON_ITS_SIDE, showsText, stage } from './pages.js';
+import {
+  arenaWith,
+  isInFullView,
+  openPanel,
+  PHONE,
+  PHONE_ON_ITS_SIDE,
+  select,
+  showsText,
+  stage,
+} from './pages.js';
 
 describe('the viewer on a phone', () => {
   for (const [way, context] of Object.entries({ upright: PHONE, 'on its side': PHONE_ON_ITS_SIDE })) {
@@ -24,4 +33,42 @@ describe('the viewer on a phone', () => {
       await eventually(() => arena.calls.some(([call]) => call === 'stop'));
     });
   }
+
+  for (const [width, height] of [
+    [320, 568],
+    [568, 320],
+  ]) {
+    it(`keeps the arena, Resume and the token form clear of stacked notices, at ${width} x ${height}`, async () => {
+      const recording = { state: 'failed', file: 'run.mcap', bytes: 1, fault: 'the disk is full' };
+      const arena = Object.assign(arenaWith({ recording }), { stopped: true });
+      arena.robot('real').device.mayBeMoving = true;
+      const { page } = await stage({
+        arena,
+        context: { ...PHONE, viewport: { width, height } },
+        token: 'sesame',
+      });
+      await page.locator('#recording-failed').waitFor();
+      for (const selector of ['#arena', '#runaways', '#resume'])
+        assert.ok(await isInFullView(page, selector), selector);
+      assert.ok((await page.locator('#arena').boundingBox()).height > 110);
+      assert.ok((await page.locator('#resume').boundingBox()).height >= 44);
+      assert.equal(await page.evaluate('document.documentElement.scrollWidth'), width);
+      Object.assign(recording, { state: 'recording', fault: null });
+      await page.locator('#mark').waitFor();
+      assert.equal(await page.evaluate('document.documentElement.scrollWidth'), width);
+      await page.tap('#resume');
+      await page.locator('#token').waitFor();
+      for (const selector of ['#token-form', '#token-form .primary', '#resume', '#stop'])
+        assert.ok(await isInFullView(page, selector), selector);
+    });
+  }
+
+  it('speaks of no keys', async () => {
+    const { page } = await stage({ context: PHONE });
+    const keys = /key|Ctrl|Esc|Space|click|scroll/i;
+    assert.doesNotMatch(await page.innerText('#page'), keys);
+    await select(page, 'real');
+    await page.locator('#pad').waitFor();
+    assert.doesNotMatch(await page.innerText('#page'), keys);
+  });
 });

@@ -12,7 +12,7 @@ import { listOf } from './words.js';
 /** For how long a restart is news, if it leaves nothing to check. */
 const RESTART_MILLISECONDS = 30_000;
 
-/** What floats over the arena. Each notice is there for as long as its cause is. */
+/** What floats over the arena, or on a phone stands above it. Each notice is there for as long as its cause is. */
 export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
   const state = isLost ? undefined : viewer?.scene.frame.state;
   const runaways = state?.robots.filter(({ device }) => device?.mayBeMoving) ?? [];
@@ -67,8 +67,10 @@ export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
           They meet the table again at that size, or once you have moved all four.
         </Notice>
       )}
-      {tokenPrompt.isOpen && <TokenForm />}
-      <LastMessage />
+      <div id="passing">
+        {tokenPrompt.isOpen && <TokenForm />}
+        <LastMessage />
+      </div>
     </div>
   );
 }
@@ -149,7 +151,7 @@ function TokenForm(): VNode {
     >
       <label for="token">
         {tokenPrompt.complaint && <b role="alert">{tokenPrompt.complaint} </b>}
-        Changes need the arena’s token, its <code>--web-token</code>.
+        Changes need the arena’s <code>--web-token</code>.
       </label>
       <input
         id="token"

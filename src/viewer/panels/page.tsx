@@ -36,11 +36,13 @@ export function Page(props: PageProps): VNode {
       <Header {...props} />
       <main>
         {!projector && hasScore(match) && <Scoreboard match={match} />}
-        <div id="stage">
-          <canvas id="arena" tabIndex={0} role="img" aria-label="The arena from above" />
+        <div id="view">
           <Notices {...props} />
-          {viewer &&
-            (projector ? <ProjectorControls projector={projector} /> : <ViewTools stage={viewer.stage} />)}
+          <div id="stage">
+            <canvas id="arena" tabIndex={0} role="img" aria-label="The arena from above" />
+            {viewer &&
+              (projector ? <ProjectorControls projector={projector} /> : <ViewTools stage={viewer.stage} />)}
+          </div>
         </div>
         {playback && !projector && <ReplayBar playback={playback} time={frame.state.time} />}
       </main>

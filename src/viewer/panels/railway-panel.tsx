@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { RailwayState } from '../../railway/snapshot.js';
 import type { Tone } from '../messages.js';
 import { activate, type Railway } from '../scene/railways.js';
-import { Callout, Chip } from './parts.js';
+import { ByInput, Callout, Chip } from './parts.js';
 import type { PanelProps } from './side-panels.js';
 import { capitalised, formatTime } from './words.js';
 
@@ -67,8 +67,8 @@ export function RailwayPanel({
           <li>A station with seats fills the first empty cart of its colour, once.</li>
           <li>Lose if trains collide, or one reaches a dead end or an unfinished tunnel.</li>
           <li>
-            Click a switch to throw it, or a tunnel mouth to build it. A tunnel takes two mouths. A train
-            locks what it is on.
+            <ByInput keys="Click" touch="Tap" /> a switch to throw it, or a tunnel mouth to build it. A tunnel
+            takes two mouths. A train locks what it is on.
           </li>
         </ul>
       </details>

@@ -8,13 +8,19 @@ import type { PanelProps } from './side-panels.js';
 
 export function RobotsPanel({ viewer }: PanelProps): VNode {
   const { selected, frame } = viewer.scene;
+  const railways = railwaysOf(frame);
   return (
     <>
       <Roster viewer={viewer} />
-      {railwaysOf(frame).map((railway) => (
-        <RailwayPanel key={railway.state.index} viewer={viewer} railway={railway} />
-      ))}
-      {selected ? <Inspector key={selected.path} viewer={viewer} piece={selected} /> : <Help />}
+      {selected && <Inspector key={selected.path} viewer={viewer} piece={selected} />}
+      {railways.length > 0 && (
+        <div id="railways">
+          {railways.map((railway) => (
+            <RailwayPanel key={railway.state.index} viewer={viewer} railway={railway} />
+          ))}
+        </div>
+      )}
+      {!selected && <Help />}
     </>
   );
 }
