@@ -16,11 +16,13 @@ const MINUTE = 60_000;
 async function firstRun({ stops = true } = {}) {
   const folder = temporaryFolder();
   const rig = await startRig(ELEMENTS, { real: { R: {} } });
-  new PoseNote(folder, worldOf(ELEMENTS), rig.log, () => 0).keep(rig.bridge);
+  const note = new PoseNote(folder, worldOf(ELEMENTS), rig.log, () => 0);
+  note.keep(rig.bridge);
   rig.drive('R', 10);
   await rig.clock.advance(2);
   if (stops) rig.drive('R', 0);
   await rig.clock.advance(stops ? 1 : 0);
+  await note.writer.untilWritten();
   return { folder, x: rig.twin('R').x };
 }
 
@@ -99,10 +101,11 @@ describe('a real robot’s pose after a restart', () => {
     const { folder } = await firstRun();
     const elements = [...ELEMENTS, thymio('S', 50, 50)];
     const rig = await startRig(ELEMENTS);
-    new PoseNote(folder, worldOf(ELEMENTS), rig.log, () => 0).keep(rig.bridge);
+    const close = new PoseNote(folder, worldOf(ELEMENTS), rig.log, () => 0).keep(rig.bridge);
     rig.bridge.load(worldOf(elements));
     rig.fleet.add([parseDeviceSpec('S=emulated')]);
     await rig.clock.advance(0.2);
+    await close();
     assert.equal((await secondRun(folder, { elements })).device.poseFrom, 'start mark');
   });
 
@@ -135,7 +138,7 @@ describe('a real robot’s pose after a restart', () => {
   });
 
   it('is said to be lost without a state folder', async () => {
-    const daemon = await startDaemon(['--world', worldFile(ELEMENTS), '--device', 'emulated']);
+    const daemon = await startDaemon(['--world', worldFile(ELEMENTS), '--device', 'emulated', '--no-state']);
     assert.equal(daemon.stderr.match(/neither the robots’ poses nor the emergency stop outlive/g).length, 1);
   });
 });

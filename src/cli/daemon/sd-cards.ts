@@ -1,13 +1,12 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { CARD_WORDS, type CardFiles, SdCard } from '../../aseba/thymio/sd-card.js';
 import type { Cancel, Clock } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';
 import { readBytes } from '../../support/files.js';
 import type { Log } from '../../support/log.js';
 import { keyOf } from '../../support/random.js';
-import { Turns } from '../../support/turns.js';
+import { StateWriter } from './state-writer.js';
 
 /** Seconds from a program's write to that of the file. The control loop never waits for the disk. */
 const SAVE_DELAY = 0.5;
@@ -22,13 +21,14 @@ export class StoredCards {
   readonly #cards = new Map<string, SdCard>();
   /** The words of each file that has changed, by its path. */
   readonly #unsaved = new Map<string, readonly number[]>();
-  readonly #saves = new Turns();
+  readonly #writer: StateWriter;
   #cancelSave: Cancel | undefined;
 
   constructor(stateFolder: string, { clock, log }: { clock: Clock; log: Log }) {
     this.#folder = join(stateFolder, 'cards');
     this.#clock = clock;
     this.#log = log;
+    this.#writer = new StateWriter('An SD card’s file', log);
   }
 
   cardOf(robotName: string): SdCard {
@@ -40,14 +40,9 @@ export class StoredCards {
   save(): Promise<void> {
     this.#cancelSave?.();
     this.#cancelSave = undefined;
-    return this.#saves.take(async () => {
-      for (const [path, words] of [...this.#unsaved]) {
-        this.#unsaved.delete(path);
-        await writeWords(path, words).catch((error: unknown) =>
-          this.#log.warn(`An SD card’s file cannot be saved: ${messageOf(error)}. Check --state-dir.`),
-        );
-      }
-    });
+    for (const [path, words] of this.#unsaved) this.#writer.write(path, bytesOf(words));
+    this.#unsaved.clear();
+    return this.#writer.untilWritten();
   }
 
   #open(robotName: string): SdCard {
@@ -85,10 +80,8 @@ function readWords(path: string): number[] {
   return Array.from({ length: bytes.length >> 1 }, (_, index) => bytes.readInt16LE(2 * index));
 }
 
-async function writeWords(path: string, words: readonly number[]): Promise<void> {
+function bytesOf(words: readonly number[]): Buffer {
   const bytes = Buffer.alloc(2 * words.length);
   words.forEach((word, index) => bytes.writeInt16LE(word, 2 * index));
-  await mkdir(dirname(path), { recursive: true });
-  await writeFile(`${path}.new`, bytes, { flush: true });
-  await rename(`${path}.new`, path);
+  return bytes;
 }

@@ -1,12 +1,13 @@
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import type { DeviceSpec } from '../../robots/devices/address.js';
 import type { DeviceType } from '../../robots/devices/device.js';
 import type { Session } from '../../session/session.js';
-import { Failure, messageOf } from '../../support/errors.js';
+import { Failure } from '../../support/errors.js';
 import { MEGABYTE, readText } from '../../support/files.js';
+import { StateWriter } from '../daemon/state-writer.js';
 
 const FILE = 'devices.json';
 
@@ -28,8 +29,14 @@ const NOTE_SCHEMA = z.object({
  * Writes down each robot that the daemon has reached, with its type and profile.
  * So `stop-devices` finds it, whatever has become of the user's files since.
  */
-export function keepDeviceNote({ bridge, devices: { fleet } }: Session, folder: string): void {
-  const path = join(folder, FILE);
+export function keepDeviceNote(session: Session, folder: string): void {
+  const {
+    bridge,
+    devices: { fleet },
+    log,
+  } = session;
+  const writer = new StateWriter('The list of robots', log);
+  session.onClose(() => writer.untilWritten());
   let written: string | undefined;
 
   function write(): void {
@@ -37,14 +44,7 @@ export function keepDeviceNote({ bridge, devices: { fleet } }: Session, folder: 
       physical?.device.lastDriver ? [{ spec: physical.device.spec, type: physical.device.type }] : [],
     );
     const text = JSON.stringify({ version: 1, devices });
-    if (text === written) return;
-    try {
-      writeFileSync(`${path}.new`, text);
-      renameSync(`${path}.new`, path);
-      written = text;
-    } catch (error) {
-      bridge.options.log.warn(`The list of robots cannot be saved: ${messageOf(error)}. Check --state-dir.`);
-    }
+    if (text !== written) writer.write(join(folder, FILE), (written = text));
   }
 
   // Not at once: a second daemon that is about to find its ports taken must leave the first one's note.

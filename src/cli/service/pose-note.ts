@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Bridge } from '../../bridge/bridge.js';
@@ -7,10 +7,10 @@ import { positionOf } from '../../bridge/describe.js';
 import type { SavedPose } from '../../bridge/settings.js';
 import { toDegrees, toPose } from '../../geometry/pose.js';
 import { isAtRest } from '../../geometry/wheels.js';
-import { messageOf } from '../../support/errors.js';
 import { MEGABYTE, readText } from '../../support/files.js';
 import type { Log } from '../../support/log.js';
 import type { World } from '../../world/world.js';
+import { StateWriter } from '../daemon/state-writer.js';
 
 const FILE = 'poses.json';
 /** Seconds. After a longer break, someone has probably tidied the table. */
@@ -32,6 +32,7 @@ type Entry = z.output<typeof ENTRY>;
 
 /** Keeps the real robots' poses in the state folder, so that a restart does not put their twins back unasked. */
 export class PoseNote {
+  readonly writer: StateWriter;
   readonly #path: string;
   readonly #log: Log;
   readonly #now: () => number;
@@ -41,6 +42,7 @@ export class PoseNote {
   /** `now` gives the calendar's time in milliseconds, since no monotonic clock outlives a reboot. */
   constructor(folder: string, world: World, log: Log, now = Date.now) {
     this.#path = join(folder, FILE);
+    this.writer = new StateWriter('The robots’ poses', log);
     this.#log = log;
     this.#now = now;
     this.#inherited = this.#read(world);
@@ -56,8 +58,8 @@ export class PoseNote {
   }
 
   /** Writes from the first tick on, and once more when the function that comes back is called. */
-  keep(bridge: Bridge): () => void {
-    let world = fingerprintOf(bridge.world);
+  keep(bridge: Bridge): () => Promise<void> {
+    let known = { world: bridge.world, fingerprint: fingerprintOf(bridge.world) };
     let written = { poses: '[]', at: -Infinity };
     let lookedAt = -Infinity;
     const save = (): void => {
@@ -65,20 +67,22 @@ export class PoseNote {
       const text = JSON.stringify(poses);
       if (text === written.poses && (poses.length === 0 || bridge.time - written.at < WHILE_STANDING)) return;
       written = { poses: text, at: bridge.time };
-      this.#write(world, poses);
+      // Not as the world is swapped, which is the loop's longest turn already.
+      const fingerprint = bridge.world === known.world ? known.fingerprint : fingerprintOf(bridge.world);
+      if (fingerprint !== known.fingerprint) this.#inherited = [];
+      known = { world: bridge.world, fingerprint };
+      this.#write(fingerprint, poses);
     };
-    bridge.on('world', () => {
-      const layout = fingerprintOf(bridge.world);
-      if (layout !== world) this.#inherited = [];
-      world = layout;
-    });
     bridge.on('tick', () => {
       if (bridge.time - lookedAt < WHILE_MOVING) return;
       lookedAt = bridge.time;
       save();
     });
-    // A second daemon that found its ports taken never ticked, and must leave the first one's note.
-    return () => lookedAt > -Infinity && save();
+    return () => {
+      // A second daemon that found its ports taken never ticked, and must leave the first one's note.
+      if (lookedAt > -Infinity) save();
+      return this.writer.untilWritten();
+    };
   }
 
   #read(world: World): Entry[] {
@@ -105,17 +109,11 @@ export class PoseNote {
     return Math.abs(this.#now() - Date.parse(savedAt)) / 1000;
   }
 
-  /** A rename is whole whenever the process is killed. It is not flushed, since the control loop must not wait. */
   #write(world: string, poses: readonly Omit<Entry, 'savedAt'>[]): void {
     const savedAt = new Date(this.#now()).toISOString();
     this.#inherited = this.#inherited.filter(({ robot }) => !poses.some((pose) => pose.robot === robot));
     const robots = [...poses.map((pose) => ({ ...pose, savedAt })), ...this.#inherited];
-    try {
-      writeFileSync(`${this.#path}.new`, JSON.stringify({ version: 1, world, robots }));
-      renameSync(`${this.#path}.new`, this.#path);
-    } catch (error) {
-      this.#log.warn(`The robots’ poses cannot be saved: ${messageOf(error)}. Check --state-dir.`);
-    }
+    this.writer.write(this.#path, JSON.stringify({ version: 1, world, robots }));
   }
 }
 
