@@ -9,9 +9,15 @@ import { assignPrograms, canRun, checkAssignment, type StartProgram } from './pr
 import type { AsebaTarget } from './programs/target.js';
 import type { Session } from './session.js';
 
+/** A new world may bring a thousand programs, and to load them in one tick would hold up the control loop. */
+const MOST_IN_A_TICK = 5;
+
 interface Assignment {
   readonly path: string;
-  readonly text: string;
+  /** Read when it is first needed. */
+  text?: string;
+  /** A robot that gets or loses its device has another VM, which is empty. */
+  isPhysical: boolean;
   /** `late` if it could not start when it was meant to. Nothing then sets it going by itself. */
   progress: 'due' | 'late' | 'given';
 }
@@ -28,28 +34,34 @@ export function giveStartPrograms(session: Session, given: readonly StartProgram
     if (path === assignments.get(target)?.path) return;
     assignments.delete(target);
     if (path === undefined || isScript(path)) return;
-    const assignment: Assignment = { path, text: readText(path, LONGEST_PROGRAM_FILE), progress: 'due' };
-    compileFor(target, assignment);
-    assignments.set(target, assignment);
+    assignments.set(target, { path, isPhysical: target.robot.physical !== undefined, progress: 'due' });
   }
 
-  function give(target: AsebaTarget, assignment: Assignment): void {
+  function give(target: AsebaTarget, assignment: Assignment): boolean {
     const { robot } = target;
     if (bridge.stopped) assignment.progress = 'late';
-    if (bridge.stopped || !target.isOnline || (robot.physical && bridge.stalls.requestsAreStale)) return;
-    if (awaitsDevice(session, robot)) return;
+    if (bridge.stopped || !target.isOnline || (robot.physical && bridge.stalls.requestsAreStale))
+      return false;
+    if (awaitsDevice(session, robot)) return false;
     const waits = assignment.progress === 'late' || robot.physical;
     assignment.progress = 'given';
-    target.load(compileFor(target, assignment));
-    if (!waits) return target.run();
-    log.info(
-      `${robot.name} has the program ${assignment.path}. Start it with: robobridge go ${quote(robot.name)}`,
-    );
+    orLog(() => {
+      target.load(compileFor(target, assignment));
+      if (!waits) return target.run();
+      log.info(
+        `${robot.name} has the program ${assignment.path}. Start it with: robobridge go ${quote(robot.name)}`,
+      );
+    });
+    return true;
   }
 
-  function giveAll(): void {
-    for (const [target, assignment] of assignments)
-      if (assignment.progress !== 'given') orLog(() => give(target, assignment));
+  function giveDue(most: number): void {
+    let count = 0;
+    for (const [target, assignment] of assignments) {
+      const isPhysical = target.robot.physical !== undefined;
+      if (isPhysical !== assignment.isPhysical) Object.assign(assignment, { isPhysical, progress: 'late' });
+      if (assignment.progress !== 'given' && give(target, assignment) && ++count === most) return;
+    }
   }
 
   function orLog(action: () => void): void {
@@ -70,19 +82,20 @@ export function giveStartPrograms(session: Session, given: readonly StartProgram
     else if (canRun(robot, path)) assign(programs.of(robot.name), path);
     else log.warn(`The program of ${quote(robot.name)} is left out: only Thymios run Aseba programs.`);
   }
-  giveAll();
-  bridge.on('tick', giveAll);
+  for (const [target, assignment] of assignments) compileFor(target, assignment);
+  giveDue(Infinity);
+  bridge.on('tick', () => giveDue(session.lockstep ? Infinity : MOST_IN_A_TICK));
   programs.on('changed', () => {
-    for (const target of assignments.keys()) if (!programs.all.includes(target)) assignments.delete(target);
+    const remaining = new Set(programs.all);
+    for (const target of assignments.keys()) if (!remaining.has(target)) assignments.delete(target);
     const paths = assignPrograms(bridge.world, given);
-    for (const target of programs.all) orLog(() => assign(target, paths.get(target.robot.name)));
+    for (const target of programs.all) assign(target, paths.get(target.robot.name));
   });
 }
 
-function compileFor(
-  { description, robot, nodeId }: AsebaTarget,
-  { path, text }: Assignment,
-): CompiledProgram {
+function compileFor({ description, robot, nodeId }: AsebaTarget, assignment: Assignment): CompiledProgram {
+  const { path } = assignment;
+  const text = (assignment.text ??= readText(path, LONGEST_PROGRAM_FILE));
   return compileFile(text, description, { file: path, robot: { name: robot.name, nodeId } });
 }
 
@@ -91,6 +104,7 @@ function compileFor(
  * off its start mark by then.
  */
 function awaitsDevice({ bridge, devices, programs }: Session, robot: BridgeRobot): boolean {
+  if (devices.fleet.devices.length === 0) return false;
   const bound = new Set(bridge.robots.map(({ physical }) => physical?.device));
   const unbound = devices.fleet.devices.filter((device) => !bound.has(device));
   const coming = unbound.filter(({ type }) => type === undefined || runsAseba(type));

@@ -73,6 +73,24 @@ describe('programs at the start', () => {
     assert.deepEqual(session.bridge.state().robots[0].pos, [50, 50]);
   });
 
+  it('are given again, to wait for a go, to a robot that gets a device or loses it', async () => {
+    const clock = new ManualClock();
+    const session = new Session(worldOf([thymio('A', 50, 50)]), { clock, log: recordingLog() });
+    giveStartPrograms(session, [{ path: driving(200) }]);
+    await clock.settle(session.start());
+    for (const change of [
+      () => session.devices.addMissing([parseDeviceSpec('A=emulated')]),
+      () => session.devices.removeAllBut([]),
+    ]) {
+      await clock.settle(change());
+      await clock.advance(1);
+      assert.equal(session.programs.of('A').state, 'paused');
+      session.programs.of('A').run();
+      await clock.advance(0.1);
+      assert.equal(targetOf({ session }, 'A'), 200);
+    }
+  });
+
   it('are not set going by the end of an emergency stop', async () => {
     const rig = await startRig([thymio('A', 50, 50)]);
     rig.bridge.stop();
