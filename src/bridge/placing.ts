@@ -13,6 +13,8 @@ import type { StallWatch } from './stall-watch.js';
 
 /** Centimetres by which a fix may move a twin and be only a correction: one in a tracker's stream, and one by itself. */
 const CORRECTION = { tracked: 10, lone: 1 };
+/** Centimetres. A lone fix that moves a twin further is taken to come from a person. */
+const BY_HAND = 5;
 /** Seconds between a tracker's fixes, at most. */
 const TRACKER_PAUSE = 2;
 
@@ -53,7 +55,7 @@ export class Placing {
     this.#savedPoses = [];
   }
 
-  placeRobot(robot: BridgeRobot, pose: Pose, age: number): Ignored | undefined {
+  placeRobot(robot: BridgeRobot, pose: Pose, age: number, byHand: boolean): Ignored | undefined {
     this.#checkInside(pose);
     this.#checkFresh([robot]);
     if (age > OLDEST_FIX)
@@ -61,13 +63,13 @@ export class Placing {
     const { physical } = robot;
     if (physical && this.#host.options.clock.now() - age < physical.twin.estimator.fixTime)
       return { ignored: 'A newer fix is in use.' };
-    this.#move(robot, pose, age, 'fix');
+    this.#move(robot, pose, age, 'fix', byHand);
     return undefined;
   }
 
   placeOnMarks(robots: readonly BridgeRobot[]): void {
     this.#checkFresh(robots);
-    for (const robot of robots) this.#move(robot, this.startMarkOf(robot), 0, 'placed');
+    for (const robot of robots) this.#move(robot, this.startMarkOf(robot), 0, 'placed', true);
   }
 
   placeBody(body: Body, index: number, pose: Pose): void {
@@ -80,13 +82,16 @@ export class Placing {
     this.#host.emit('placed', 'A body');
   }
 
-  #move({ name, body, physical }: BridgeRobot, pose: Pose, age: number, source: 'fix' | 'placed'): void {
+  #move(robot: BridgeRobot, pose: Pose, age: number, source: 'fix' | 'placed', byHand: boolean): void {
+    const { name, body, physical } = robot;
     const before = body.pose;
     const isTracked =
       physical?.poseFrom === 'fix' && this.#host.options.clock.now() - physical.fixedAt < TRACKER_PAUSE;
+    if (physical && (byHand || (!isTracked && age === 0 && distanceBetween(body, pose) > BY_HAND)))
+      robot.haltForPlacing();
     if (physical) physical.fix(pose, age, source);
     else this.#putDown(body, pose);
-    if (!physical || distanceBetween(before, body) > CORRECTION[isTracked ? 'tracked' : 'lone'])
+    if (!physical || byHand || distanceBetween(before, body) > CORRECTION[isTracked ? 'tracked' : 'lone'])
       this.#host.emit('placed', name);
   }
 
@@ -100,9 +105,15 @@ export class Placing {
 
   startMarkOf({ name, body }: BridgeRobot): Pose {
     const { world } = this.#host.arena;
-    const marks = this.#startMarks.get(world) ?? startMarksIn(world);
-    this.#startMarks.set(world, marks);
+    const marks = this.#startMarks.get(world) ?? this.noteStartMarks(settledArenaOf(world));
     return marks.get(name) ?? body.pose;
+  }
+
+  /** Robots start where they stand in an arena that has just settled: off its edge, and out of other things. */
+  noteStartMarks({ world, robots }: Arena): ReadonlyMap<string, Pose> {
+    const marks = new Map(robots.map(({ name, pose }) => [name, pose]));
+    this.#startMarks.set(world, marks);
+    return marks;
   }
 
   #checkFresh(robots: readonly BridgeRobot[]): void {
@@ -126,9 +137,8 @@ export class Placing {
   }
 }
 
-/** Where the world starts its robots, once they have been shifted off the arena's edge and out of other things. */
-function startMarksIn(world: World): Map<string, Pose> {
+function settledArenaOf(world: World): Arena {
   const arena = new Arena(world, { seed: 0, noise: false });
   arena.settle();
-  return new Map(arena.robots.map(({ name, pose }) => [name, pose]));
+  return arena;
 }

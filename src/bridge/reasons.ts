@@ -11,6 +11,7 @@ export type HaltReason =
   | 'link lost'
   | 'robot halted'
   | 'control loop stalled'
+  | 'placed by hand'
   | 'arena reset'
   | 'match called off'
   | 'world reloaded'

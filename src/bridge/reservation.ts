@@ -13,7 +13,7 @@ export class Reservation {
   group: Group | undefined;
   lock: Lock | undefined;
 
-  constructor(readonly robotName: string) {}
+  constructor(public robotName: string) {}
 
   /** Why this client may not have the robot, if it may not. */
   objectionTo(client: Client | undefined): Refusal | undefined {

@@ -15,6 +15,7 @@ import { combineReadings } from './readings.js';
 import type { HaltReason } from './reasons.js';
 import type { Reservation } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
+import { StallPath } from './stall-path.js';
 import type { StallWatch } from './stall-watch.js';
 import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
 import { Tenure } from './tenure.js';
@@ -41,7 +42,6 @@ export interface RobotHost {
 
 /** A robot as controllers know it, virtual or physical: who holds it, what it was told, and why it stands. */
 export class BridgeRobot {
-  readonly name: string;
   readonly model: RobotModel;
   readonly lights: Lights;
   physical: PhysicalRobot | undefined;
@@ -54,6 +54,7 @@ export class BridgeRobot {
   readonly #host: RobotHost;
   readonly #tenure: Tenure;
   readonly #leased: Leased;
+  readonly #stallPath = new StallPath();
   #body: Robot;
   #heardAt = 0;
   /** Why the wheels are kept still although commands are taken, as before a match. */
@@ -62,14 +63,13 @@ export class BridgeRobot {
   #wasInterrupted = false;
 
   constructor(body: Robot, host: RobotHost) {
-    this.name = body.name;
     this.model = body.model;
     this.#body = body;
     this.#host = host;
     this.#tenure = new Tenure(body.name, host.journal, () => this.#stop());
-    this.lights = new Lights(body.model.ledCount, (intensities) => {
+    this.lights = new Lights(body.model.ledCount, (intensities, set) => {
       this.#body.setLeds(intensities);
-      this.physical?.device.driver?.setLeds(intensities);
+      this.physical?.device.driver?.setLeds(set);
     });
     this.#leased = {
       lights: this.lights,
@@ -79,6 +79,11 @@ export class BridgeRobot {
         if (this.physical) this.#heardAt = host.options.clock.now();
       },
     };
+  }
+
+  /** An edit may change it. */
+  get name(): string {
+    return this.#body.name;
   }
 
   get body(): Robot {
@@ -190,6 +195,11 @@ export class BridgeRobot {
     else if (isNews) this.#host.journal.noteHindrance(this.name, reason);
   }
 
+  /** What it was told was meant for another place. A program that waits to start has told it nothing. */
+  haltForPlacing(): void {
+    if (this.#isDriven || (this.controller && !this.controller.isProgram)) this.halt('placed by hand');
+  }
+
   /** Blinks its LEDs, or refuses if nobody would see that on the real robot. */
   identify(): void {
     const name = quote(this.name);
@@ -228,6 +238,10 @@ export class BridgeRobot {
 
   /** Goes on as this body of the host's new arena. A twin keeps its pose. */
   inhabit(body: Robot): void {
+    // A client would go on asking for the old name.
+    if (body.name !== this.name && !this.controller?.isProgram)
+      this.#tenure.dismissController('it was renamed');
+    this.reservation.robotName = body.name;
     this.#body = body;
     if (this.physical) this.physical.twin.inhabit(this.#host.arena, body);
     else this.#turnWheels();
@@ -247,10 +261,12 @@ export class BridgeRobot {
     const now = this.#host.options.clock.now();
     const { commandTimeout } = this.#host.options;
     const isSilent = controller?.timesOut && commandTimeout > 0 && now - this.#heardAt > commandTimeout;
+    if (this.#stallPath.wasBlocked(physical.twin, now)) this.halt('control loop stalled');
     if (controller && !isSilent && !this.haltReason && !this.#host.stopped)
       this.#steer(physical, this.command, false);
     else if (isSilent && this.#isDriven) this.halt('command timeout');
     else physical.twin.foresee(now);
+    this.#stallPath.noteCheck(physical.twin, now);
   }
 
   /** A program `onBoard` reads exactly 0 out of range, as on a real Thymio. Other clients get Enki's noise there. */

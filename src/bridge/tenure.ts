@@ -17,7 +17,7 @@ export class Tenure {
   #suspended: Hold | undefined;
 
   constructor(
-    private readonly robotName: string,
+    robotName: string,
     private readonly journal: Journal,
     private readonly stopWheels: () => void,
   ) {
@@ -114,12 +114,12 @@ export class Tenure {
     const first = this.controller.isProgram ? 'Stop the program' : 'Wait until it lets go';
     const cure = `${first}, or free the robot with "robobridge release".`;
     return new Refusal(
-      `${quote(this.robotName)} is busy: ${this.controller.label} holds it. ${cure}`,
+      `${quote(this.reservation.robotName)} is busy: ${this.controller.label} holds it. ${cure}`,
       'busy',
     );
   }
 
   #refuse(client: Client | undefined, objection: Refusal | undefined): void {
-    if (objection) throw this.journal.noteRefusal(this.robotName, client, objection);
+    if (objection) throw this.journal.noteRefusal(this.reservation.robotName, client, objection);
   }
 }

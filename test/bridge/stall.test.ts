@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { assertNear } from '../support/assertions.js';
 import { startRig } from '../support/rig.js';
-import { epuck, thymio } from '../support/worlds.js';
+import { box, epuck, thymio } from '../support/worlds.js';
 
 for (const robot of [thymio, epuck]) {
   describe(`a real ${robot.name} after the daemon was frozen for 1.6 s`, () => {
@@ -67,6 +67,26 @@ for (const robot of [thymio, epuck]) {
     });
   });
 }
+
+describe('a real e-puck after a stall that outlasts the lookahead, but not a second', () => {
+  async function stalledAt(x, seconds) {
+    const rig = await startRig([epuck('R', 50, 100), box(80, 0, 0.2, 200)], { real: { R: {} } });
+    rig.drive('R', 12);
+    await rig.clock.until(() => rig.truePose('R').x > x);
+    rig.freeze(seconds);
+    await rig.clock.advance(seconds + 0.5);
+    return rig;
+  }
+
+  it('stays stopped if it has run into a wall meanwhile', async () => {
+    const rig = await stalledAt(72, 0.9);
+    assert.deepEqual([rig.targets('R'), rig.state('R').limit], [[0, 0], 'control loop stalled']);
+  });
+
+  it('drives on if its way was free', async () => {
+    assertNear((await stalledAt(55, 0.3)).targets('R'), [12, 12], 0.2);
+  });
+});
 
 describe('a real robot in an arena that is too slow for the clock', () => {
   it('takes no command just after time was skipped', async () => {

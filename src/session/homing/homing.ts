@@ -125,6 +125,10 @@ export class Homing {
       const { robot, lease } = traveller;
       // This comes before each command, since a command would lift the halt.
       if (!lease.held) this.#end(traveller, 'it was released, or taken over');
+      else if (robot.haltReason === 'placed by hand' && traveller.journey.isOnMark)
+        this.#end(traveller, undefined);
+      else if (robot.physical?.mayBeMoving)
+        this.#end(traveller, 'its link was lost, and it may still be moving');
       else if (robot.haltReason) this.#end(traveller, `it was stopped (${robot.haltReason})`);
       else lease.renew();
     }

@@ -50,7 +50,7 @@ export class Journey {
 
   /** Whether nothing stands on its mark, and a route leads there. */
   get isOpen(): boolean {
-    if (this.#isOnMark) return true;
+    if (this.isOnMark) return true;
     const map = this.#map();
     return !this.occupant && map.routeTo(this.#entrance(map)) !== undefined;
   }
@@ -69,7 +69,7 @@ export class Journey {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       if (!(yield* this.#awaitPose()))
         return 'it is not known where it is. Put it on its mark, and run "robobridge place"';
-      if (this.#isOnMark) return undefined;
+      if (this.isOnMark) return undefined;
       const { occupant } = this;
       if (occupant) return `${this.#describe(occupant)} is on its mark. Move that away`;
       yield* this.#makeRoom();
@@ -83,7 +83,7 @@ export class Journey {
         yield* turnTo(body, this.mark.angle);
       yield* wait(SETTLING);
     }
-    if (this.#isOnMark) return undefined;
+    if (this.isOnMark) return undefined;
     return `it is stuck ${this.distance.toFixed(1)} cm from its mark. Carry it there, and run "robobridge place"`;
   }
 
@@ -102,7 +102,7 @@ export class Journey {
     return undefined;
   }
 
-  get #isOnMark(): boolean {
+  get isOnMark(): boolean {
     const turn = Math.abs(wrapAngle(this.#robot.body.angle - this.mark.angle));
     return this.distance <= TOLERANCE.distance && turn <= TOLERANCE.angle;
   }
