@@ -13,8 +13,8 @@ const PITCH = 40;
 const TICKS_PER_SECOND = 100;
 
 /** Starts a Node program that ends with this one, and waits for a line on its standard error. */
-export async function startNode(args, lastLine) {
-  const child = spawn(process.execPath, args, { stdio: ['ignore', 'inherit', 'pipe'] });
+export async function startNode(args, lastLine, moreStdio = []) {
+  const child = spawn(process.execPath, args, { stdio: ['ignore', 'inherit', 'pipe', ...moreStdio] });
   process.on('exit', () => child.kill());
   let log = '';
   for await (const line of createInterface({ input: child.stderr })) {

@@ -15,6 +15,11 @@ import { type Touchable, Touches } from './touches.js';
 
 const STEPS_PER_TOUCH_REVIEW = 10;
 const MOST_SETTLING_ROUNDS = 50;
+/** Rounds times moving bodies, once an arena runs and the control loop waits for it. The steps part what is left. */
+const MOST_RESETTLING = 5000;
+
+/** An arena's robots and bodies, made beforehand and standing where they have settled. */
+export type Pieces = Pick<Arena, 'robots' | 'passiveBodies'>;
 
 /** Everything that moves and touches. It has no clock: its caller steps it. */
 export class Arena {
@@ -37,12 +42,14 @@ export class Arena {
   readonly #doors: Doors | undefined;
   readonly #starts = new Map<Body, Pose>();
   #nextId = 0;
-  #settled = false;
+  #settled: boolean;
 
   constructor(
     readonly world: World,
     readonly options: ArenaOptions,
+    pieces?: Pieces,
   ) {
+    this.#settled = pieces !== undefined;
     this.walls = [
       { normalX: -1, normalY: 0, offset: 0 },
       { normalX: 1, normalY: 0, offset: world.width },
@@ -53,8 +60,9 @@ export class Arena {
     const order = options.noise || options.model === 'realistic' ? 'by id' : 'as found';
     this.neighbourhood = new Neighbourhood(world.width, world.height, order);
     this.#contacts = new Contacts(this.neighbourhood, this.walls, this.#touches);
-    this.robots = world.robots.map((robot) => new Robot(robot, options));
-    this.passiveBodies = new Map(world.bodies.map((body) => [body.index, createBody(body)]));
+    this.robots = pieces?.robots ?? world.robots.map((robot) => new Robot(robot, options));
+    this.passiveBodies =
+      pieces?.passiveBodies ?? new Map(world.bodies.map((body) => [body.index, createBody(body)]));
     this.#doors = world.doors && new Doors(this, world.doors, this.passiveBodies);
     for (const body of [...this.robots, ...this.passiveBodies.values()]) {
       this.add(body);
@@ -98,10 +106,11 @@ export class Arena {
 
   /** Shifts what starts outside or overlapping to a free place. The first step does this by itself. */
   settle(): void {
+    const affordable = this.#settled ? MOST_RESETTLING / this.neighbourhood.moving.length : Infinity;
     this.#settled = true;
     const distances = this.robots.map(({ distance }) => distance);
     this.#touches.isCounting = false;
-    for (let round = 0; round < MOST_SETTLING_ROUNDS; round++) {
+    for (let round = 0; round < Math.min(MOST_SETTLING_ROUNDS, affordable); round++) {
       if (!this.#contacts.resolve(this.steps, false)) break;
     }
     this.#touches.isCounting = true;
@@ -146,7 +155,7 @@ export class Arena {
   }
 }
 
-function createBody(body: BodyDescription): Body {
+export function createBody(body: BodyDescription): Body {
   const shape = body.type === 'box' ? rectangle(body.sizeX, body.sizeY) : disc(body.radius);
   const created = new Body({ ...body, shape });
   // A camera may move it many times a second, and to move a fixed body is to file them all again.

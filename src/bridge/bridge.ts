@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import { Arena } from '../arena/arena.js';
+import { Arena, type Pieces } from '../arena/arena.js';
 import { type Body, STEP } from '../arena/body.js';
 import { Sensors } from '../arena/sensors/sensors.js';
 import type { Device } from '../robots/devices/device.js';
@@ -11,7 +11,7 @@ import { round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';
 import { arrange } from '../world/scatter.js';
 import type { ContactLaw, World } from '../world/world.js';
-import { carryOver } from './carry-over.js';
+import { carryOver, checkRoomForTwins, findRenames, type Renames } from './carry-over.js';
 import type { Controller, Lease } from './control.js';
 import { describeBody, describeRobot, pairOf } from './describe.js';
 import { Journal } from './journal.js';
@@ -152,27 +152,38 @@ export class Bridge
   }
 
   /** Goes on in another world. Robots of the same name and type keep their controllers and devices. */
-  load(world: World): void {
-    const sensors = this.#build(world);
+  load(world: World, sensors = this.#build(world)): void {
     const leaving = this.#absentFrom(world);
+    checkRoomForTwins(this.arena, sensors.arena);
     this.haltAll('world reloaded');
     this.#placing.forgetSavedPoses();
     this.#enter(sensors, leaving);
+    this.arena.settle();
   }
 
   /** The same, but nobody is stopped, and what the edit has not moved stays where it has got to. */
-  edit(world: World): void {
-    const sensors = this.#build(world);
-    const leaving = this.#absentFrom(world);
-    carryOver(this.arena, sensors.arena);
-    this.#enter(sensors, leaving);
+  edit(world: World, sensors = this.#build(world)): void {
+    const renames = findRenames(this.world, world);
+    const leaving = this.#absentFrom(world, renames);
+    checkRoomForTwins(this.arena, sensors.arena);
+    carryOver(this.arena, sensors.arena, renames);
+    this.#enter(sensors, leaving, renames);
     this.arena.settle();
+    // The first device may have come while the arena was built.
+    if (this.#requiresGrip) this.requireGrip();
   }
 
   /** Real wheels cannot slide, so from the first device on every robot grips. */
   requireGrip(): void {
     this.#requiresGrip = true;
     if (this.world.contacts !== 'grip') this.edit(this.world);
+  }
+
+  /** An arena for `load` or `edit` to swap in, of a world that has been arranged and settled elsewhere. */
+  build(world: World, pieces: Pieces): Sensors {
+    const sensors = this.#build(world, pieces);
+    this.#placing.noteStartMarks(sensors.arena);
+    return sensors;
   }
 
   haltAll(reason: HaltReason): void {
@@ -255,8 +266,8 @@ export class Bridge
     return this.#placing.startMarkOf(this.robot(robotName));
   }
 
-  placeRobot(robotName: string, pose: Pose, age: number): Ignored | undefined {
-    return this.#placing.placeRobot(this.robot(robotName), pose, age);
+  placeRobot(robotName: string, pose: Pose, age: number, byHand = false): Ignored | undefined {
+    return this.#placing.placeRobot(this.robot(robotName), pose, age, byHand);
   }
 
   placeOnMark(robotName?: string): string[] {
@@ -310,30 +321,36 @@ export class Bridge
     return { steps: this.#steps, ...this.loop.counts, safetyStops: this.journal.safetyStops };
   }
 
-  #absentFrom(world: World): BridgeRobot[] {
+  #absentFrom(world: World, renames?: Renames): BridgeRobot[] {
     const types = new Map(world.robots.map(({ name, type }) => [name, type]));
-    const leaving = this.robots.filter(({ name, model }) => types.get(name) !== model.type);
+    const leaving = this.robots.filter(
+      ({ name, model, physical }) => types.get((physical ? name : renames?.get(name)) ?? name) !== model.type,
+    );
     const bound = leaving.find(({ physical }) => physical);
     if (!bound) return leaving;
     const found = `The new world lacks the physical ${bound.model.type} ${quote(bound.name)}.`;
-    throw new Refusal(`${found} Put it back, or restart.`, 'conflict');
+    throw new Refusal(`${found} A real robot keeps its name until a restart. Put it back.`, 'conflict');
   }
 
-  #enter(sensors: Sensors, leaving: readonly BridgeRobot[]): void {
+  #enter(sensors: Sensors, leaving: readonly BridgeRobot[], renames: Renames = new Map()): void {
     for (const robot of leaving) {
       robot.release('the world no longer has it');
       this.#robotsByName.delete(robot.name);
+    }
+    for (const [name, newName] of renames) {
+      const robot = this.#robotsByName.get(name);
+      if (robot) this.#robotsByName.set(newName, robot);
     }
     this.#sensors = sensors;
     this.#populate();
     this.emit('world');
   }
 
-  #build(world: World): Sensors {
+  #build(world: World, pieces?: Pieces): Sensors {
     const onVerdict = (index: number, verdict: RailwayVerdict): void =>
       this.journal.note({ kind: 'railway', index, ...verdict });
-    const arranged = { ...arrange(world, this.seed), contacts: this.#lawFor(world) };
-    return new Sensors(new Arena(arranged, { ...this.options, seed: this.seed, onVerdict }));
+    const arranged = { ...(pieces ? world : arrange(world, this.seed)), contacts: this.#lawFor(world) };
+    return new Sensors(new Arena(arranged, { ...this.options, seed: this.seed, onVerdict }, pieces));
   }
 
   #lawFor(world: World): ContactLaw {

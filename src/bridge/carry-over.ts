@@ -3,68 +3,105 @@ import type { Arena } from '../arena/arena.js';
 import type { Body } from '../arena/body.js';
 import { Gap, measureGap } from '../geometry/gap.js';
 import type { Pose } from '../geometry/pose.js';
+import type { Figure } from '../geometry/shape.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
+import type { World } from '../world/world.js';
 
 /** Centimetres. A real robot that has driven up to a wall touches it, and that is no reason to refuse a new colour. */
 const TOUCHING = -0.5;
 
+/** The new name of each robot that an edit has renamed, by its old one. */
+export type Renames = ReadonlyMap<string, string>;
+
 interface Piece {
-  readonly label: string;
+  readonly label: () => string;
   readonly body: Body;
   /** Where the world file has it. */
   readonly start: Pose;
 }
 
-/** An arena's robots and bodies, by what identifies them across an edit. */
-function piecesOf({ world, robots, passiveBodies }: Arena): Map<string, Piece> {
+/** A robot has no id, so it is taken to be renamed if one of its type and with a new name has its place in the list. */
+export function findRenames(running: World, edited: World): Renames {
+  const namesIn = ({ robots }: World): Set<string> => new Set(robots.map(({ name }) => name));
+  const [before, after] = [namesIn(running), namesIn(edited)];
+  return new Map(
+    running.robots.flatMap(({ name, type }, at) => {
+      const other = edited.robots[at];
+      return other?.type === type && !after.has(name) && !before.has(other.name) ? [[name, other.name]] : [];
+    }),
+  );
+}
+
+/** Some of an arena's robots and bodies, by what identifies them across an edit. */
+function piecesOf(arena: Arena, isWanted: (body: Body) => boolean, renames?: Renames): Map<string, Piece> {
   const pieces = new Map<string, Piece>();
-  for (const [at, { name, type, pose }] of world.robots.entries()) {
-    const body = robots[at];
-    if (body) pieces.set(`robot ${type} ${name}`, { label: quote(name), body, start: pose });
+  for (const [at, { name, type, pose }] of arena.world.robots.entries()) {
+    const body = arena.robots[at];
+    if (body && isWanted(body))
+      pieces.set(`robot ${type} ${renames?.get(name) ?? name}`, {
+        label: () => quote(name),
+        body,
+        start: pose,
+      });
   }
-  for (const { index, id = index, name, type, pose } of world.bodies) {
-    const body = passiveBodies.get(index);
-    if (body) pieces.set(`body ${id}`, { label: `The ${type} ${quote(name ?? id)}`, body, start: pose });
+  for (const { index, id = index, name, type, pose } of arena.world.bodies) {
+    const body = arena.passiveBodies.get(index);
+    if (body && isWanted(body))
+      pieces.set(`body ${id}`, { label: () => `The ${type} ${quote(name ?? id)}`, body, start: pose });
   }
   return pieces;
 }
 
-/**
- * Puts what an edit has not moved where it has got to in the running arena. Refuses an edit that would make
- * anything appear on a real robot, or leave one outside the arena.
- */
-export function carryOver(running: Arena, edited: Arena): void {
-  const before = piecesOf(running);
-  const newcomers: Piece[] = [];
-  for (const [key, piece] of piecesOf(edited)) {
+const isSamePose = (a: Pose, b: Pose): boolean => a.x === b.x && a.y === b.y && a.angle === b.angle;
+const stays = (old: Piece, piece: Piece): boolean =>
+  old.body.mobility === 'guided' || isSamePose(old.start, piece.start);
+
+/** Puts what an edit has not moved where it has got to in the running arena. */
+export function carryOver(running: Arena, edited: Arena, renames: Renames): void {
+  const before = piecesOf(running, ({ mobility }) => mobility !== 'fixed', renames);
+  for (const [key, piece] of piecesOf(edited, ({ mobility }) => mobility === 'free')) {
     const old = before.get(key);
-    const stays = old && (old.body.mobility === 'guided' || isDeepStrictEqual(old.start, piece.start));
-    if (!stays || !isDeepStrictEqual(old.body.shape, piece.body.shape)) newcomers.push(piece);
-    if (!stays || piece.body.mobility !== 'free') continue;
+    if (!old || !stays(old, piece)) continue;
     edited.place(piece.body, old.body);
     const { velocityX, velocityY, spin } = old.body;
     Object.assign(piece.body, { velocityX, velocityY, spin });
   }
+}
 
+/** Refuses an arena, edited or reloaded, in which anything would appear on a real robot, or one would be outside. */
+export function checkRoomForTwins(running: Arena, next: Arena): void {
   const gap = new Gap();
-  const { width, height } = edited.world;
+  const doors = new Set(next.world.doors?.map(({ index }) => next.passiveBodies.get(index)));
   for (const twin of running.robots) {
     if (!twin.stoppingPlace) continue;
     const real = `the real robot ${quote(twin.name)}`;
-    if (twin.x > width || twin.y > height)
-      throw new Refusal(
-        `An arena of ${width} x ${height} cm would leave ${real} outside. Drive it in first.`,
-        'conflict',
-      );
     const places = [twin, twin.stoppingPlace];
-    const intruder = newcomers.find(({ body }) =>
-      places.some((place) => measureGap(body, place, TOUCHING, gap)),
-    );
-    if (intruder)
-      throw new Refusal(
-        `${intruder.label} would be on top of ${real}. Put it elsewhere, or drive the robot away.`,
-        'conflict',
-      );
+    if (places.some((place) => isCutOff(place, running.world, next.world))) {
+      const arena = `An arena of ${next.world.width} x ${next.world.height} cm`;
+      throw new Refusal(`${arena} would leave ${real} outside. Drive it in first.`, 'conflict');
+    }
+    const isInTheWay = (body: Body): boolean =>
+      places.some((place) => measureGap(body, place, TOUCHING, gap));
+    const suspects = piecesOf(next, isInTheWay);
+    if (suspects.size === 0) continue;
+    const before = piecesOf(running, (body) => body.mobility !== 'fixed' || isInTheWay(body));
+    for (const [key, piece] of suspects) {
+      const old = before.get(key);
+      const isKnown = old && stays(old, piece) && isDeepStrictEqual(old.body.shape, piece.body.shape);
+      // What can be pushed is shoved aside. A door starts closed, and would shut on a robot in the doorway.
+      const yields =
+        piece.body.mobility === 'free' || (old?.body.mobility === 'guided' && !doors.has(piece.body));
+      if (isKnown && (yields || isInTheWay(old.body))) continue;
+      const cure = 'Put it elsewhere, or drive the robot away.';
+      throw new Refusal(`${piece.label()} would be on top of ${real}. ${cure}`, 'conflict');
+    }
   }
+}
+
+function isCutOff(place: Figure, running: World, { width, height }: World): boolean {
+  return (
+    (width < running.width && place.x + place.extent(1, 0) + TOUCHING > width) ||
+    (height < running.height && place.y + place.extent(0, 1) + TOUCHING > height)
+  );
 }

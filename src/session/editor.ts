@@ -1,88 +1,126 @@
-import { constants, copyFileSync, existsSync, readFileSync } from 'node:fs';
-import { basename } from 'node:path';
 import type { Bridge } from '../bridge/bridge.js';
-import { Refusal } from '../support/errors.js';
-import { quote } from '../support/text.js';
-import { editWorld, saveWorld, worldFileText } from '../world/edit.js';
-import { type LoadedWorld, loadWorld } from '../world/load.js';
+import { messageOf, Refusal } from '../support/errors.js';
+import { Turns } from '../support/turns.js';
+import { isSaved, type Revision, type WorldDocument } from '../world/document.js';
+import type { World } from '../world/world.js';
+import { assembleArena, type Prepared } from './prepared-world.js';
+import { Thread } from './thread.js';
 
-/** The running world as a document, which can be changed without dropping a client. */
+/** The running world as a document, which can be changed without dropping a client or holding up the loop. */
 export class WorldEditor {
   /** Counts the changes, so that two editors cannot undo each other's work unawares. */
   revision = 0;
-  #stored: { readonly path: string; readonly elements: string };
+  document: WorldDocument;
+  /** Of the last change. */
+  warnings: readonly string[] = [];
+  readonly #bridge: Bridge;
+  readonly #thread = new Thread();
+  readonly #turns = new Turns();
 
-  constructor(
-    private readonly bridge: Bridge,
-    public loaded: LoadedWorld,
-  ) {
-    this.#stored = storedAs(loaded.files.path, loaded);
+  constructor(bridge: Bridge, { document }: Revision) {
+    this.#bridge = bridge;
+    this.document = document;
   }
 
-  /** Of the file that was last opened or saved. */
-  get path(): string {
-    return this.#stored.path;
-  }
-
-  /** Whether that file has the running world. */
+  /** Whether the file that was last opened or saved has the running world. */
   get isSaved(): boolean {
-    return JSON.stringify(this.loaded.elements) === this.#stored.elements;
-  }
-
-  /** Another world, in which every virtual robot and body starts afresh. */
-  load(loaded: LoadedWorld): void {
-    this.bridge.load(loaded.world);
-    this.#keep(loaded);
-    this.#stored = storedAs(loaded.files.path, loaded);
+    return isSaved(this.document);
   }
 
   /** `elements` are an edited copy of those of this revision. */
-  edit(revision: number, elements: unknown): void {
-    if (revision !== this.revision) {
-      const found = `The world has changed since revision ${revision}, and is now at ${this.revision}.`;
-      throw new Refusal(`${found} Fetch it again, and repeat the change.`, 'conflict');
-    }
-    const edited = editWorld(this.loaded, elements);
-    const [running, { host, port }] = [this.loaded.world, edited.world];
-    this.bridge.edit(edited.world);
-    const movesListener = host !== running.host || port !== running.port;
-    const warning = 'The world’s "host" and "port" take effect once it is saved and robobridge is restarted.';
-    this.#keep(movesListener ? { ...edited, warnings: [...edited.warnings, warning] } : edited);
+  async edit(revision: number, elements: unknown): Promise<void> {
+    const text = stringify(elements);
+    await this.#change(revision, (seed) => this.#thread.run('edit', seed, this.document, text));
+  }
+
+  /** Discards the unsaved edits. */
+  revert(revision?: number): Promise<void> {
+    return this.#change(revision, (seed) => this.#thread.run('revert', seed, this.document));
+  }
+
+  /** Brings back the edits that were set aside. */
+  restore(revision?: number): Promise<void> {
+    return this.#change(revision, (seed) => this.#thread.run('restore', seed, this.document));
+  }
+
+  /** Reads a world. If `isWanted` says so, every virtual robot and body starts afresh in it. */
+  reload(pathOrName: string, isWanted: (read: Revision) => Promise<boolean>): Promise<boolean> {
+    return this.#turns.take(async () => {
+      const prepared = await this.#thread.run('reload', this.#bridge.seed, this.document, pathOrName);
+      const sensors = await assembleArena(prepared, this.#bridge);
+      const { world } = sensors.arena;
+      if (!(await isWanted({ ...prepared, world }))) return false;
+      this.#bridge.load(world, sensors);
+      await this.#keep(prepared.document, []);
+      return true;
+    });
   }
 
   /** Gives the path of the copy that it has kept of the file before, if it has. */
-  save(path: string, overwrite: boolean): string | undefined {
-    const isHandWritten = existsSync(path) && rewrittenText(path) !== readFileSync(path, 'utf8');
-    // Saving loses comments, unknown fields and the layout.
-    const kept = overwrite && isHandWritten ? keepCopy(path) : undefined;
-    saveWorld(this.loaded, path, { overwrite });
-    this.#stored = storedAs(path, this.loaded);
-    return kept;
+  save(path: string, overwrite: boolean): Promise<string | undefined> {
+    return this.#turns.take(async () => {
+      const { document, kept } = await this.#thread.run('save', this.document, path, overwrite);
+      this.document = document;
+      return kept;
+    });
   }
 
-  #keep(loaded: LoadedWorld): void {
-    this.loaded = loaded;
+  /** Stores an image, and gives the `ground` by which an edit can name it. */
+  addGround(path: string, bytes: Uint8Array): Promise<string> {
+    return this.#turns.take(async () => {
+      const { document, ground } = await this.#thread.run('addGround', this.document, path, bytes);
+      this.document = document;
+      return ground;
+    });
+  }
+
+  fileText(): Promise<string> {
+    return this.#thread.run('fileText', this.document);
+  }
+
+  #change(revision: number | undefined, prepare: (seed: number) => Promise<Prepared>): Promise<void> {
+    return this.#turns.take(async () => {
+      if (revision !== undefined && revision !== this.revision) {
+        const found = `The world has changed since revision ${revision}, and is now at ${this.revision}.`;
+        throw new Refusal(`${found} Fetch it again, and repeat the change.`, 'conflict');
+      }
+      const bridge = this.#bridge;
+      const prepared = await prepare(bridge.seed);
+      const running = bridge.world;
+      const sensors = await assembleArena(withKnownGround(prepared, this.document, running), bridge);
+      const { world } = sensors.arena;
+      bridge.edit(world, sensors);
+      const movesListener = world.host !== running.host || world.port !== running.port;
+      const warning =
+        'The world’s "host" and "port" take effect once it is saved and robobridge is restarted.';
+      await this.#keep(prepared.document, [...prepared.warnings, ...(movesListener ? [warning] : [])]);
+    });
+  }
+
+  async #keep(document: WorldDocument, warnings: string[]): Promise<void> {
+    this.document = document;
+    this.warnings = warnings;
     this.revision++;
+    await this.#thread.run('keep', document).catch((error: unknown) => {
+      const warning = `A restart would lose the edits, so save them. ${messageOf(error)}`;
+      this.#bridge.options.log.warn(warning);
+      warnings.push(warning);
+    });
   }
 }
 
-function storedAs(path: string, { elements }: LoadedWorld): { path: string; elements: string } {
-  return { path, elements: JSON.stringify(elements) };
+/** Recordings and the viewer know an image by its identity, which a trip to the thread has changed. */
+function withKnownGround(prepared: Prepared, before: WorldDocument, { ground }: World): Prepared {
+  const isSame = prepared.document.files.ground?.digest === before.files.ground?.digest;
+  return ground && prepared.world.ground && isSame
+    ? { ...prepared, world: { ...prepared.world, ground } }
+    : prepared;
 }
 
-/** Refuses a file that is no world, since a world's folder may hold a configuration or a profile too. */
-function rewrittenText(path: string): string {
+function stringify(elements: unknown): string {
   try {
-    return worldFileText(loadWorld(path));
+    return JSON.stringify(elements);
   } catch {
-    const found = `${quote(basename(path))} exists and is no world, so it is never overwritten.`;
-    throw new Refusal(`${found} Choose another name.`);
+    throw new Refusal('The elements are nested far too deeply.');
   }
-}
-
-function keepCopy(path: string): string {
-  let copy = `${path}.old`;
-  for (let number = 2; existsSync(copy); number++) copy = `${path}.old${number}`;
-  copyFileSync(path, copy, constants.COPYFILE_EXCL);
-  return copy;
 }

@@ -19,8 +19,9 @@ interface Patch {
 /** What a world's zones and lines paint on its floor, later over earlier. Make it once for a world. */
 export class Paint {
   readonly isEmpty: boolean;
-  /** Each cell lists the patches within reach of it, from the lowest up. */
+  /** Each cell lists the patches within reach of it, from the lowest up, once it has been looked at. */
   readonly #grid: FloorGrid<Patch>;
+  readonly #patches: readonly Patch[];
   readonly #point = { x: 0.5, y: 0.5 };
 
   constructor(private readonly world: Pick<World, 'width' | 'height' | 'zones' | 'lines'>) {
@@ -28,19 +29,24 @@ export class Paint {
     const patches = [...zones.flatMap(patchesOfZone), ...lines.flatMap(patchesOfLine)];
     this.isEmpty = patches.length === 0;
     this.#grid = new FloorGrid(width, height);
+    this.#patches = patches.sort((a, b) => a.index - b.index);
+  }
+
+  /** To fill all cells at once would hold up the control loop for seconds, if there is much paint. */
+  #patchesAt(x: number, y: number): readonly Patch[] {
+    const known = this.#grid.itemsAt(x, y);
+    if (known) return known;
     const reach = this.#grid.cellSize * Math.SQRT1_2 + PAINT_REACH;
-    for (const patch of patches.sort((a, b) => a.index - b.index)) {
-      const { left, bottom, right, top } = patch.bounds;
-      const corners = [
-        { x: left, y: bottom },
-        { x: right, y: top },
-      ];
-      for (const cell of this.#grid.cellsIn(boundsAround(corners, PAINT_REACH))) {
+    for (const cell of this.#grid.cellsIn({ left: x, bottom: y, right: x, top: y })) {
+      for (const patch of this.#patches) {
+        const { left, bottom, right, top } = patch.bounds;
+        if (Math.max(left - cell.x, cell.x - right, bottom - cell.y, cell.y - top) > reach) continue;
         const depth = patch.depth(cell);
         if (depth >= reach) cell.items.length = 0;
         if (depth >= -reach) cell.items.push(patch);
       }
     }
+    return this.#patchesAt(x, y);
   }
 
   /** Undefined where the floor shows, and outside the arena. */
@@ -61,8 +67,7 @@ export class Paint {
   }
 
   #topmost(x: number, y: number, reach: number): Rgba | undefined | 'edge' {
-    const patches = this.#grid.itemsAt(x, y);
-    if (!patches) return undefined;
+    const patches = this.#patchesAt(x, y);
     this.#point.x = x;
     this.#point.y = y;
     for (let at = patches.length - 1; at >= 0; at--) {

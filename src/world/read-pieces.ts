@@ -1,6 +1,7 @@
 import { ORIGIN, toRadians } from '../geometry/pose.js';
 import { firstFile } from '../support/files.js';
 import { quote } from '../support/text.js';
+import { isUnreachable } from './check-changes.js';
 import { type ElementOf, MOST_SCATTERED } from './elements.js';
 import { type Entry, writtenType } from './read-elements.js';
 import type { Zones } from './read-floor.js';
@@ -28,6 +29,11 @@ export class Pieces {
         this.#addBody(entry, element, index, reading.ids.of(entry));
       } else if (element?.type === 'robot') {
         const { kind: type, name, x, y, angle, asebaPort } = element;
+        if (isUnreachable(name)) {
+          const { document } = reading;
+          const warning = `${type}: the viewer and the web API cannot reach a robot named ${quote(name)}. Rename it.`;
+          document.warn(document.locate(entry.node, ['name']), warning);
+        }
         const robot = { type, name, pose: { x, y, angle: toRadians(angle) } };
         const program = this.#findProgram(entry, element.program);
         this.robots.push({ ...robot, ...program, ...(asebaPort !== undefined && { asebaPort }) });

@@ -2,12 +2,15 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { WorldEditor } from '../../src/session/editor.js';
-import { loadWorld, parseWorld } from '../../src/world/load.js';
+import { Session } from '../../src/session/session.js';
+import { open } from '../../src/world/document.js';
+import { loadWorld } from '../../src/world/load.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { projectPath, temporaryFolder } from '../support/processes.js';
-import { startRig } from '../support/rig.js';
-import { box, thymio, worldText } from '../support/worlds.js';
+import { recordingLog, startRig } from '../support/rig.js';
+import { box, thymio } from '../support/worlds.js';
+import { load, wheels } from './programs/rig.js';
 
 const PILLAR = { type: 'cylinder', x: 50, y: 120, radius: 3, height: 10, mass: -1, color: 'red' };
 const ELEMENTS = [
@@ -18,11 +21,22 @@ const ELEMENTS = [
   PILLAR,
 ];
 
-async function start() {
-  const rig = await startRig(ELEMENTS, { real: { R: {} } });
-  const editor = new WorldEditor(rig.bridge, parseWorld(worldText(ELEMENTS), 'world.json'));
-  return { ...rig, editor, edit: (change) => editor.edit(editor.revision, change(editor.loaded.elements)) };
+async function start(elements = ELEMENTS) {
+  const rig = await startRig(elements, { real: { R: {} } });
+  const editor = new WorldEditor(rig.bridge, open(loadWorld(worldFile(elements))));
+  const current = () => JSON.parse(editor.document.elements);
+  return {
+    ...rig,
+    editor,
+    current,
+    edit: (change) => editor.edit(editor.revision, change(current())),
+    reload: (change) =>
+      editor.reload(worldFile(change(current()).slice(2), change(current())[1]), async () => true),
+  };
 }
+
+const editorOf = (loaded) =>
+  new WorldEditor(new Session(loaded.world, { log: recordingLog() }).bridge, open(loaded));
 
 describe('an edit of the running world', () => {
   it('takes a wall away without stopping anyone, and leaves the rest where it has got to', async () => {
@@ -32,7 +46,7 @@ describe('an edit of the running world', () => {
     rig.bridge.placeBody(5, { x: 20, y: 20, angle: 0 });
     await rig.clock.advance(3);
     const [, { id }] = rig.bridge.state().bodies;
-    rig.edit((elements) => elements.toSpliced(4, 1));
+    await rig.edit((elements) => elements.toSpliced(4, 1));
     await rig.clock.advance(3);
     assert.ok(lease.held);
     assertNear([rig.twin('V').x, rig.twin('R').x], [102, 80], 1);
@@ -41,7 +55,7 @@ describe('an edit of the running world', () => {
 
   it('moves a virtual robot with its start mark, but no twin', async () => {
     const rig = await start();
-    rig.edit((elements) =>
+    await rig.edit((elements) =>
       elements.map((element) => (element.type === 'thymio2' ? { ...element, x: 20 } : element)),
     );
     assert.deepEqual(
@@ -56,14 +70,16 @@ describe('an edit of the running world', () => {
   it('takes a robot that it removes from its controller', async () => {
     const rig = await start();
     const lease = rig.drive('V', 10);
-    rig.edit((elements) => elements.toSpliced(3, 1));
+    await rig.edit((elements) => elements.toSpliced(3, 1));
     assert.equal(lease.held, false);
   });
 
   it('says that another port takes a restart', async () => {
     const { edit, editor } = await start();
-    edit((all) => all.map((element) => (element.type === 'world' ? { ...element, port: 1234 } : element)));
-    assert.match(editor.loaded.warnings.join(), /"port" take effect once/);
+    await edit((all) =>
+      all.map((element) => (element.type === 'world' ? { ...element, port: 1234 } : element)),
+    );
+    assert.match(editor.warnings.join(), /"port" take effect once/);
   });
 
   for (const [what, change, reason] of [
@@ -78,13 +94,125 @@ describe('an edit of the running world', () => {
     ['an arena that leaves one outside', (all) => all.with(1, { ...all[1], height: 90 }), /outside/],
     ['removing a real robot', (all) => all.toSpliced(2, 1), /lacks the physical/],
   ]) {
-    it(`refuses ${what}, and changes nothing`, async () => {
+    it(`refuses ${what}, as a reload does, and changes nothing`, async () => {
       const rig = await start();
       const before = rig.bridge.state();
-      assert.throws(() => rig.edit(change), reason);
+      await assert.rejects(rig.edit(change), reason);
+      await assert.rejects(rig.reload(change), reason);
       assert.deepEqual([rig.bridge.state(), rig.editor.revision], [before, 0]);
     });
   }
+
+  it('refuses a wall where a real robot could no longer stop', async () => {
+    const rig = await start();
+    rig.drive('R', 16);
+    await rig.clock.advance(1);
+    const twin = rig.twin('R');
+    const nose = twin.x + twin.extent(1, 0);
+    await assert.rejects(
+      rig.edit((all) => [...all, box(nose, 90, 2, 20)]),
+      /on top of the real robot/,
+    );
+    await rig.edit((all) => [...all, box(nose + 10, 90, 2, 20)]);
+  });
+
+  it('refuses to shut a door on a real robot', async () => {
+    const zone = { type: 'zone', name: 'near', x: 60, y: 100, radius: 30 };
+    const door = { ...box(65, 90, 2, 20), type: 'door', mass: undefined, slide: [0, 30], zones: ['near'] };
+    const rig = await start([thymio('R', 50, 100), zone, door]);
+    await rig.clock.advance(2);
+    rig.drive('R', 10);
+    await rig.clock.advance(1.5);
+    await assert.rejects(
+      rig.edit((all) => [...all, PILLAR]),
+      /on top of the real robot/,
+    );
+  });
+
+  it('lets a reload put a virtual robot back to where a real one stands, as a reset does', async () => {
+    const rig = await start();
+    rig.bridge.placeRobot('V', { x: 20, y: 20, angle: 0 }, 0);
+    rig.bridge.placeRobot('R', { x: 51, y: 50, angle: 0 }, 0);
+    assert.equal(await rig.reload((all) => all), true);
+  });
+
+  for (const [what, added, reason] of [
+    [
+      'a box far outside',
+      [box(500, 20, 5, 5)],
+      /element 7 .*: box: "x" is 500, but .* outside the arena of 200 x 200/,
+    ],
+    ['a robot outside', [thymio('W', 20, 201)], /"y" is 201/],
+    [
+      'paint that is all outside',
+      [
+        {
+          type: 'line',
+          points: [
+            [300, 0],
+            [400, 9],
+          ],
+        },
+      ],
+      /line: it lies outside/,
+    ],
+    ['a name that differs only in case', [thymio('v', 20, 20)], /"name" is "v", but there is a robot "V"/],
+    ['a name that no address can hold', [thymio('..', 20, 20)], /"name" is "\.\.", but/],
+  ]) {
+    it(`refuses ${what}, unless the world was stored with it`, async () => {
+      await assert.rejects(
+        (await start()).edit((all) => [...all, ...added]),
+        reason,
+      );
+      const { edit, current } = await start([...ELEMENTS, ...added]);
+      const stored = current();
+      await edit((all) => all.slice(0, -1));
+      await edit(() => stored);
+    });
+  }
+
+  it('refuses a heap that would never come apart, and settles a small one for good', async () => {
+    const rig = await start();
+    const heap = (count) => (all) => [
+      ...all,
+      ...Array(count).fill({ ...PILLAR, x: 150, y: 50, radius: 1, mass: 5 }),
+    ];
+    await assert.rejects(rig.edit(heap(2000)), /on top of each other, as at x = 150, y = 50/);
+    await rig.edit(heap(3));
+    rig.bridge.reset();
+    assert.equal(new Set(rig.bridge.state().bodies.map(({ pos }) => String(pos))).size, 6);
+  });
+
+  it('lets a renamed robot keep its place, its group and its running program, also through an undo', async () => {
+    const rig = await start();
+    const before = rig.current();
+    rig.bridge.reserve('V', { name: 'Owls' });
+    load(rig.session.programs.of('V'), wheels(100, 100));
+    rig.session.programs.of('V').run();
+    await rig.clock.advance(2);
+    for (const [name, elements] of [
+      ['Owl', before.with(3, { ...before[3], name: 'Owl' })],
+      ['V', before],
+    ]) {
+      const [x] = rig.state(name === 'V' ? 'Owl' : 'V').pos;
+      await rig.edit(() => elements);
+      await rig.clock.advance(1);
+      assert.deepEqual([rig.state(name).group, rig.session.programs.of(name).state], ['Owls', 'running']);
+      assertNear(rig.state(name).pos[0], x + 3.3, 0.5);
+    }
+  });
+
+  it('scatters by the running seed, and keeps the ground that it has', async () => {
+    const scatter = { type: 'scatter', count: 5, element: { ...PILLAR, x: undefined, y: undefined } };
+    const loaded = loadWorld(
+      worldFile([scatter], { ground: loadWorld('sumo.json').files.plain.ground.path }),
+    );
+    const { bridge } = new Session(loaded.world, { log: recordingLog(), seed: 7 });
+    const [{ ground }, { bodies }] = [bridge.world, bridge.state()];
+    await new WorldEditor(bridge, open(loaded)).edit(0, loaded.elements);
+    assert.deepEqual(bridge.state().bodies, bodies);
+    assert.ok(ground && bridge.world.ground === ground);
+  });
 
   it('is saved with its match, scatter, door and railway', async () => {
     const zone = { type: 'zone', name: 'field', x: 70, y: 70, radius: 20 };
@@ -112,9 +240,9 @@ describe('an edit of the running world', () => {
     ];
     const path = worldFile([thymio('a', 20, 40), zone, ...others]);
     const loaded = loadWorld(path);
-    const editor = new WorldEditor({ edit() {} }, loaded);
-    editor.edit(0, [...JSON.parse(JSON.stringify(loaded.elements)), box(40, 20, 5, 5)]);
-    editor.save(path, true);
+    const editor = editorOf(loaded);
+    await editor.edit(0, [...JSON.parse(JSON.stringify(loaded.elements)), box(40, 20, 5, 5)]);
+    await editor.save(path, true);
     const saved = loadWorld(path).elements;
     assert.deepEqual(saved.slice(0, -1), loaded.elements);
     for (const { element, ...fields } of others) {
@@ -126,10 +254,10 @@ describe('an edit of the running world', () => {
     }
   });
 
-  it('saves a shipped world with copies of its ground and its level', () => {
+  it('saves a shipped world with copies of its ground and its level', async () => {
     const folder = temporaryFolder();
     for (const name of ['sumo.json', 'crossing.json', 'sumo.json'])
-      new WorldEditor({}, loadWorld(name)).save(join(folder, name), true);
+      await editorOf(loadWorld(name)).save(join(folder, name), true);
     assert.deepEqual(readdirSync(folder), [
       'crossing-level.xml',
       'crossing.json',
@@ -141,10 +269,10 @@ describe('an edit of the running world', () => {
   });
 
   it('refuses to undo another editor’s change unawares', async () => {
-    const { editor, edit } = await start();
-    const { elements } = editor.loaded;
-    edit((all) => all.slice(0, -1));
-    assert.throws(() => editor.edit(0, elements), { code: 'conflict' });
+    const { editor, edit, current } = await start();
+    const elements = current();
+    await edit((all) => all.slice(0, -1));
+    await assert.rejects(editor.edit(0, elements), { code: 'conflict' });
   });
 });
 

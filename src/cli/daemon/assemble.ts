@@ -3,7 +3,7 @@ import { WorldEditor } from '../../session/editor.js';
 import { loadModelProfiles } from '../../session/model-profiles.js';
 import { Session } from '../../session/session.js';
 import type { Log } from '../../support/log.js';
-import type { LoadedWorld } from '../../world/load.js';
+import type { Revision } from '../../world/document.js';
 import type { Configuration } from '../config.js';
 import { keepDeviceNote } from '../service/device-note.js';
 import { PoseNote } from '../service/pose-note.js';
@@ -13,11 +13,11 @@ import type { DaemonContext } from './service.js';
 /** The session that a configuration describes. Nothing runs yet. */
 export function assemble(
   config: Configuration,
-  loaded: LoadedWorld,
+  opened: Revision,
   stateFolder: string | undefined,
   log: Log,
 ): DaemonContext {
-  const { world } = loaded;
+  const { world } = opened;
   config.checkDevicesFit(world);
   const poses = stateFolder ? new PoseNote(stateFolder, world, log) : undefined;
   const session = new Session(world, {
@@ -39,7 +39,7 @@ export function assemble(
   const { bridge, clock } = session;
   if (poses) session.onClose(poses.keep(bridge));
   const access = new Access({ allow: config.allow, allowOrigin: config['allow-origin'] });
-  const editor = new WorldEditor(bridge, loaded);
+  const editor = new WorldEditor(bridge, opened);
   return {
     config,
     editor,

@@ -1,6 +1,13 @@
+import { join } from 'node:path';
+import { checkDevices } from '../../bridge/fleet.js';
 import { runDemo } from '../../session/demo.js';
+import { loadModelProfiles } from '../../session/model-profiles.js';
+import { checkAssignment } from '../../session/programs/assignment.js';
 import { within } from '../../support/clock.js';
-import { readConfiguration } from '../config.js';
+import { resume } from '../../world/document.js';
+import { loadWorld } from '../../world/load.js';
+import type { World } from '../../world/world.js';
+import { type Configuration, readConfiguration } from '../config.js';
 import { guardEndings } from '../endings.js';
 import { openLog } from '../output.js';
 import type { Flags } from '../settings.js';
@@ -13,7 +20,7 @@ import { serveEditor } from './editor.js';
 import { serveMatches } from './match.js';
 import { serveProfiles } from './profiles.js';
 import { recordRun } from './recording.js';
-import { readWorld, reloader } from './reload.js';
+import { reloader, worldOf } from './reload.js';
 import { serveRobWorld } from './robworld.js';
 import type { DaemonContext, Service, StartService } from './service.js';
 import { servePrograms } from './start-programs.js';
@@ -40,7 +47,13 @@ const SERVICES: readonly StartService[] = [
 export async function runDaemon(flags: Flags): Promise<void> {
   const config = readConfiguration(flags);
   const log = openLog(config['log-level']);
-  const context = assemble(config, readWorld(config, log), openStateFolder(config, log, true), log);
+  const loaded = loadWorld(worldOf(config));
+  const stateFolder = openStateFolder(config, log, true);
+  const opened = resume(loaded, stateFolder && join(stateFolder, 'edits'), (world) =>
+    checkEditsFit(config, world),
+  );
+  opened.warnings.forEach(log.warn);
+  const context = assemble(config, opened, stateFolder, log);
   const { session, bridge } = context;
   const services: Service[] = [];
   const end = guardEndings({
@@ -57,6 +70,13 @@ export async function runDaemon(flags: Flags): Promise<void> {
     reload: flags.config === undefined ? undefined : reloader(context, flags),
   });
   await start(context, services, () => void end()).catch(end);
+}
+
+/** Unsaved edits may have removed a robot that an option names, and must not keep the daemon from starting. */
+function checkEditsFit(config: Configuration, world: World): void {
+  checkDevices(config.devices, world);
+  checkAssignment(world, config.programs);
+  loadModelProfiles(config['model-profile'], world, config.model);
 }
 
 async function start(context: DaemonContext, services: Service[], finish: () => void): Promise<void> {

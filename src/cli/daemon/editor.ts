@@ -7,7 +7,7 @@ import { namedStateFolder } from './state-folder.js';
 
 /** Saves beside the world that was opened. A shipped one's folder is not the user's, and a service's is read-only. */
 export function serveEditor({ editor, config }: DaemonContext): Promise<Service> {
-  const own = resolve(dirname(editor.loaded.files.path));
+  const own = resolve(dirname(editor.document.files.path));
   // Nobody would find a world again in the hidden folder that is the default.
   const stateFolder = namedStateFolder(config);
   const elsewhere = stateFolder ? join(stateFolder, 'worlds') : '.';

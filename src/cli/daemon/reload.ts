@@ -3,6 +3,7 @@ import { checkDevices } from '../../bridge/fleet.js';
 import { InputError } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import { type LoadedWorld, loadWorld } from '../../world/load.js';
+import type { World } from '../../world/world.js';
 import { type Configuration, readConfiguration } from '../config.js';
 import { OPTION_NAMES, type Settings } from '../options/options.js';
 import { linesOf } from '../output.js';
@@ -10,11 +11,13 @@ import type { Flags } from '../settings.js';
 import { recordRun } from './recording.js';
 import type { DaemonContext } from './service.js';
 
+export function worldOf({ world }: Settings): string {
+  if (world !== undefined) return world;
+  throw new InputError('No world is given. Try "robobridge --world sumo.json", or see robobridge --help.');
+}
+
 export function readWorld(settings: Settings, log: Log): LoadedWorld {
-  if (settings.world === undefined) {
-    throw new InputError('No world is given. Try "robobridge --world sumo.json", or see robobridge --help.');
-  }
-  const loaded = loadWorld(settings.world);
+  const loaded = loadWorld(worldOf(settings));
   loaded.warnings.forEach(log.warn);
   return loaded;
 }
@@ -22,29 +25,34 @@ export function readWorld(settings: Settings, log: Log): LoadedWorld {
 /** Gives what reads the configuration and its world again. Files that cannot be used leave everything as it was. */
 export function reloader(context: DaemonContext, flags: Flags): () => void {
   const { session, editor, log } = context;
-  let last = { world: editor.loaded.world, devices: context.config.devices };
+  let last = { digest: editor.document.opened.digest, devices: context.config.devices };
   let reloading = Promise.resolve();
 
   async function reload(): Promise<void> {
     const config = readConfiguration(flags);
-    const loaded = readWorld(config, log);
     const { devices } = config;
     const hasOtherDevices = !isDeepStrictEqual(devices, last.devices);
     const revivesRecording = context.bridge.state().recording?.state === 'failed';
-    // A reload that has other work to do leaves an unchanged world running, with whatever was edited in the viewer.
-    const keepsWorld =
-      (hasOtherDevices || revivesRecording) &&
-      [last.world, editor.loaded.world].some((world) => isDeepStrictEqual(world, loaded.world));
-    if (hasOtherDevices) checkOtherDevices(config, keepsWorld ? editor.loaded : loaded, session.lockstep);
-
-    await session.devices.removeAllBut(devices);
-    if (!keepsWorld) editor.load(loaded);
-    last = { world: loaded.world, devices };
+    let { digest } = last;
+    const isLoaded = await editor.reload(worldOf(config), async ({ document, world, warnings }) => {
+      warnings.forEach(log.warn);
+      ({ digest } = document);
+      // A reload that has other work to do leaves an unchanged world running, with whatever was edited in the viewer.
+      const keepsWorld =
+        (hasOtherDevices || revivesRecording) && [last.digest, editor.document.digest].includes(digest);
+      if (hasOtherDevices)
+        checkOtherDevices(config, keepsWorld ? context.bridge.world : world, session.lockstep);
+      await session.devices.removeAllBut(devices);
+      return !keepsWorld;
+    });
+    last = { digest, devices };
     log.info(
-      keepsWorld
-        ? 'Reloaded the configuration. The world is the same, and runs on.'
-        : `Reloaded ${config.world}. Every robot has stopped and waits for a new command.`,
+      isLoaded
+        ? `Reloaded ${config.world}. Every robot has stopped and waits for a new command.`
+        : 'Reloaded the configuration. The world is the same, and runs on.',
     );
+    if (isLoaded && editor.document.setAside !== undefined)
+      log.warn('The unsaved edits are set aside, for the viewer to bring back.');
     warnOfRestart(context.config, config, log);
     await session.devices.addMissing(devices);
     if (revivesRecording)
@@ -56,7 +64,7 @@ export function reloader(context: DaemonContext, flags: Flags): () => void {
   return () => void (reloading = reloading.then(reload).catch(fail));
 }
 
-function checkOtherDevices(config: Configuration, { world }: LoadedWorld, lockstep: boolean): void {
+function checkOtherDevices(config: Configuration, world: World, lockstep: boolean): void {
   if (lockstep)
     throw new InputError('The devices of an arena in lockstep cannot change while it runs. Restart it.');
   config.checkDevicesFit(world);

@@ -4,6 +4,7 @@ import { USUAL_DURATION, withDuration } from '../../session/trials/simulation.js
 import { TrialPlayer } from '../../session/trials/player.js';
 import type { TrialResult } from '../../session/trials/trial.js';
 import { Failure, messageOf } from '../../support/errors.js';
+import { open } from '../../world/document.js';
 import type { LoadedWorld } from '../../world/load.js';
 import type { Configuration } from '../config.js';
 import { assemble, keepState } from '../daemon/assemble.js';
@@ -20,7 +21,7 @@ export class RobotSeries {
 
   constructor(config: Configuration, loaded: LoadedWorld, log: DaemonContext['log']) {
     const world = withDuration(loaded.world, config.duration);
-    this.context = assemble(config, { ...loaded, world }, openStateFolder(config, log, false), log);
+    this.context = assemble(config, open({ ...loaded, world }), openStateFolder(config, log, false), log);
   }
 
   async play(

@@ -1,13 +1,14 @@
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
-import { CompileError } from '../../../aseba/compiler/error.js';
 import type { FileProgram } from '../../../aseba/compiler/program-file.js';
 import { type Description, firstFreeAddress } from '../../../aseba/description.js';
 import { NEWEST_FIRMWARE, thymioMachine } from '../../../aseba/thymio/firmware.js';
 import type { Client } from '../../../bridge/control.js';
 import type { AsebaTarget } from '../../../session/programs/target.js';
-import { InputError, Refusal } from '../../../support/errors.js';
+import { Thread } from '../../../session/thread.js';
+import { Refusal } from '../../../support/errors.js';
 import { MEGABYTE } from '../../../support/files.js';
+import { quote } from '../../../support/text.js';
 import { plainAddress } from '../../access.js';
 import type { ServerContext } from '../../context.js';
 import { json } from '../replies.js';
@@ -18,13 +19,28 @@ import { change, get } from './route.js';
 const LARGEST_BODY = 2 * MEGABYTE;
 
 const group = z.string().nullish();
-const file = { text: z.string(), node: z.string().optional() };
+const FILE = z.strictObject({ text: z.string(), node: z.string().optional() });
 const ON_BEHALF = z.strictObject({ group }).optional();
 
 /** Compiles, loads, stops and shows Aseba programs. The reply to a start has an `ending` if the program ended at once. */
 export function programRoutes({ session: { programs }, access }: ServerContext): Route[] {
   /** What a loader has called its program, so as to know it again. */
   const tags = new WeakMap<object, string | undefined>();
+
+  const thread = new Thread();
+
+  function compile(
+    { text, node }: z.output<typeof FILE>,
+    description: Description,
+    target?: AsebaTarget,
+  ): Promise<FileProgram> {
+    // A machine's description comes with its natives' code, which no thread can be sent.
+    const plain = JSON.parse(JSON.stringify(description)) as Description;
+    return thread.run('compile', text, plain, {
+      node,
+      robot: target && { name: target.robot.name, nodeId: target.nodeId },
+    });
+  }
 
   function clientOf(target: AsebaTarget, request: IncomingMessage, groupName?: string | null): Client {
     const address = plainAddress(request.socket.remoteAddress);
@@ -36,23 +52,26 @@ export function programRoutes({ session: { programs }, access }: ServerContext):
     change(
       'POST',
       /^\/api\/compile$/,
-      z.strictObject({ ...file, robot: z.string().optional() }),
+      FILE.extend({ robot: z.string().optional() }),
       async ({ robot, ...body }) => {
         const target = robot === undefined ? undefined : programs.of(robot);
         const description = target?.description ?? thymioMachine(NEWEST_FIRMWARE);
-        return sizesOf((await compiler())(body, description, target), description);
+        return sizesOf(await compile(body, description, target), description);
       },
       LARGEST_BODY,
     ),
     change(
       'POST',
       /^\/api\/robots\/([^/]+)\/program$/,
-      z.strictObject({ ...file, group, tag: z.string().max(100).optional() }),
+      FILE.extend({ group, tag: z.string().max(100).optional() }),
       async (body, name, request) => {
-        const compile = await compiler();
         const target = programs.of(name);
         const client = clientOf(target, request, body.group);
-        const program = compile(body, target.description, target);
+        const { description } = target;
+        const program = await compile(body, description, target);
+        // A device may have come meanwhile, which moves the variables and needs `--allow`.
+        if (programs.of(name) !== target || target.description !== description)
+          throw new Refusal(`${quote(name)} has changed meanwhile. Send the program again.`, 'conflict');
         tags.set(program, body.tag);
         target.load(program, client);
         target.run(client);
@@ -80,31 +99,6 @@ export function programRoutes({ session: { programs }, access }: ServerContext):
       });
     }),
   ];
-}
-
-type Compile = (
-  body: { text: string; node?: string | undefined },
-  description: Description,
-  target: AsebaTarget | undefined,
-) => FileProgram;
-
-async function compiler(): Promise<Compile> {
-  const { compileFile } = await import('../../../aseba/compiler/program-file.js');
-  return ({ text, node }, description, target) => {
-    try {
-      return compileFile(text, description, {
-        node,
-        robot: target && { name: target.robot.name, nodeId: target.nodeId },
-      });
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      const details =
-        error instanceof CompileError
-          ? { reason: error.reason, ...error.position }
-          : { reason: error.message };
-      throw new Refusal(error.message, 'invalid', details);
-    }
-  };
 }
 
 function sizesOf({ bytecode, variableWords }: FileProgram, description: Description): object {
