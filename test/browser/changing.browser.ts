@@ -1,7 +1,20 @@
 import assert from 'node:assert/strict';
 import { StagedArena } from '../servers/web/stage.js';
+import { assertNear } from '../support/assertions.js';
+import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually } from '../support/processes.js';
-import { catchUp, drag, hides, select, showsColor, showsText, stage } from './pages.js';
+import { thymio } from '../support/worlds.js';
+import { catchUp, drag, hides, open, select, showsColor, showsText, spotsOn, stage } from './pages.js';
+
+const ARENA = { width: 100, height: 80 };
+
+async function openDaemon(elements, args = []) {
+  const daemon = await startDaemon(['--world', worldFile(elements, ARENA), ...args]);
+  const page = await open(daemon.url);
+  const places = async () =>
+    (await (await daemon.api('GET', '/api/state')).json()).robots.map(({ pos }) => pos);
+  return { daemon, page, places, spot: await spotsOn(page, ARENA) };
+}
 
 describe('changing the arena in the viewer', () => {
   /** An arena whose robots go where they are put. */
@@ -112,31 +125,96 @@ describe('changing the arena in the viewer', () => {
     assert.equal(arena.calls.length, 1);
   });
 
-  it('cancels a drag on Esc', async () => {
-    const { page, spot, arena } = await stage({ arena: obedientArena() });
-    for (const x of [72, 22]) {
+  it('drags only a ghost, which Esc or Ctrl+Z takes away', async () => {
+    const { page, spot, arena } = await stage();
+    for (const [x, key] of [
+      [72, 'Escape'],
+      [22, 'Control+z'],
+    ]) {
       await page.mouse.move(...spot(x, 20));
       await page.mouse.down();
       await page.mouse.move(...spot(x, 40), { steps: 3 });
-      await page.keyboard.press('Escape');
+      await showsColor(page, spot(x, 42), [190, 218, 250]);
+      await page.keyboard.press(key);
+      await showsColor(page, spot(x, 42), [255, 255, 255]);
       await page.mouse.up();
     }
-    await placed(arena, 'virtual', { x: 20, y: 20 });
-    assert.ok(arena.calls.every(([, name]) => name === 'virtual'));
+    await catchUp(page, arena);
+    assert.deepEqual(arena.calls, []);
+  });
+
+  it('shoves nothing on the way, and puts back what a drop has shoved, but nothing else', async () => {
+    const puck = (name, x, y) => ({ type: 'epuck', name, x, y });
+    const row = [20, 40, 60, 68, 76].map((x) => puck(`at-${x}`, x, 40));
+    const { daemon, page, spot, places } = await openDaemon([...row, puck('far', 20, 70)]);
+    const before = await places();
+    await drag(page, spot(20, 40), spot(57, 40));
+    await showsText(page, '#message', 'was moved');
+    const after = await places();
+    assert.deepEqual(after[1], before[1]);
+    assert.ok(after[3][0] > 68.2, String(after));
+
+    await daemon.api('PUT', '/api/robots/far/pose', { pos: [30, 70], angle: 0 });
+    await select(page, 'far');
+    await eventually(async () => (await page.inputValue('#pose-x')) === '30');
+    await page.keyboard.press('Control+z');
+    await showsText(page, '#message', 'was put back');
+    assertNear(await places(), before.with(-1, [30, 70]), 0.01);
   });
 
   it('undoes moves, and leaves a twin what it has driven since', async () => {
     const { page, spot, arena } = await stage({ arena: obedientArena() });
+    Object.assign(arena.robot('real').device, { poseFrom: 'fix', sinceFix: { distance: 5, seconds: 600 } });
     await drag(page, spot(20, 20), spot(20, 40));
     await showsText(page, '#message', 'virtual was moved');
     await drag(page, spot(70, 20), spot(70, 40));
     await showsText(page, '#message', 'The twin of real was moved');
     arena.robot('real').pos[0] += 5;
-    await catchUp(page, arena);
     await page.getByRole('button', { name: 'Undo' }).click();
     await placed(arena, 'real', { x: 75, y: 20 });
     await page.keyboard.press('Control+z');
     await placed(arena, 'virtual', { x: 20, y: 20 });
+  });
+
+  it('undoes the move of a twin only until it is put on its mark or gets another fix', async () => {
+    const { daemon, page, spot, places } = await openDaemon([thymio('a', 20, 20)], ['--device', 'emulated']);
+    const undoAfter = async (correct, answer, expected) => {
+      await page.reload();
+      await page.locator('#zoom').waitFor();
+      await drag(page, spot(20, 20), spot(48, 20));
+      await showsText(page, '#message', 'was moved');
+      await correct();
+      await page.keyboard.press('Control+z');
+      await showsText(page, '#message', answer);
+      assertNear(await places(), [expected], 0.3);
+    };
+    await undoAfter(() => undefined, 'was put back', [20, 20]);
+    await undoAfter(() => page.getByText('On its mark').click(), 'a stays', [20, 20]);
+    const fix = async () => {
+      await eventually(async () => (await daemon.robot('a')).device.sinceFix.seconds > 0.5);
+      await daemon.api('PUT', '/api/robots/a/pose', { pos: [60, 50], angle: 0 });
+    };
+    await undoAfter(fix, 'a stays', [60, 50]);
+  });
+
+  it('keeps an undo that has failed, and none through a reset', async () => {
+    const { daemon, page, spot, places } = await openDaemon([thymio('a', 20, 20)]);
+    await drag(page, spot(20, 20), spot(40, 20));
+    await showsText(page, '#message', 'was moved');
+    await eventually(async () => (await page.inputValue('#pose-x')) === '40');
+    await drag(page, spot(40, 20), spot(60, 20));
+    await eventually(async () => (await places())[0][0] > 59);
+    await page.route('**/pose', (route) => route.abort(), { times: 1 });
+    await page.keyboard.press('Control+z');
+    await showsText(page, '#message', 'did not confirm');
+    await page.keyboard.press('Control+z');
+    await showsText(page, '#message', 'was put back');
+    assertNear(await places(), [[40, 20]], 0.3);
+
+    await daemon.api('POST', '/api/reset');
+    await eventually(async () => (await page.inputValue('#pose-x')) === '20');
+    await page.keyboard.press('Control+z');
+    await showsText(page, '#message', 'no move to undo');
   });
 
   it('keeps no old numbers in the pose form', async () => {

@@ -13,7 +13,7 @@ type Field = keyof typeof LABELS;
 export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { piece: Piece }): VNode {
   const [typed, setTyped] = useState<Partial<Record<Field, string>>>({});
   useLayoutEffect(() => setTyped({}), [piece.jumps]);
-  const { x, y, angle } = piece.dragged ? piece.pose : piece.target;
+  const { x, y, angle } = stage.placing.ghostOf(piece) ?? piece.target;
   const shown = { x: round(x, 1), y: round(y, 1), angle: round(toDegrees(angle), 0) % 360, ...typed };
   const type = (field: Field, text: string): void => setTyped((before) => ({ ...before, [field]: text }));
   const isMoving = piece instanceof RobotPiece && piece.state.speed.some((speed) => speed !== 0);
@@ -43,7 +43,8 @@ export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { pie
             step="any"
             required
             readOnly={!scene.isLive}
-            value={shown[field]}
+            // As a number it would be set again at each drawing, and Firefox would drop the selection.
+            value={String(shown[field])}
             // A number that keeps changing cannot be selected and typed over.
             onFocus={({ currentTarget }) => isMoving && scene.isLive && type(field, currentTarget.value)}
             onInput={({ currentTarget }) => type(field, currentTarget.value)}

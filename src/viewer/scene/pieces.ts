@@ -25,15 +25,13 @@ export class Glider {
   pose: Pose = ORIGIN;
   /** Where the newest frame has it. */
   target: Pose = ORIGIN;
-  /** While it is dragged, the pointer says where it is. */
-  dragged = false;
   /** How often it has been put somewhere. */
   jumps = 0;
   #from: Pose | undefined;
 
   /** Says whether it jumped, which it does if it has gone further than `reach`. */
   aimAt({ pos: [x, y], angle }: { pos: Pair; angle: number }, reach = JUMP): boolean {
-    const jumped = !this.#from || this.dragged || distanceBetween(this.target, { x, y }) > reach;
+    const jumped = !this.#from || distanceBetween(this.target, { x, y }) > reach;
     this.target = { x, y, angle: this.pose.angle + wrapAngle(toRadians(angle) - this.pose.angle) };
     if (jumped) this.jumps++;
     this.#from = jumped ? this.target : this.pose;
@@ -42,7 +40,6 @@ export class Glider {
 
   /** Says whether it moves. */
   glide(fraction: number): boolean {
-    if (this.dragged) return true;
     const { x, y, angle } = this.pose;
     const pose = (this.pose = interpolate(this.#from ?? this.target, this.target, fraction));
     return Math.abs(pose.x - x) + Math.abs(pose.y - y) + Math.abs(pose.angle - angle) > STILL;

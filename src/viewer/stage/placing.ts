@@ -1,37 +1,31 @@
-import {
-  compose,
-  distanceBetween,
-  type Point,
-  type Pose,
-  relativeTo,
-  toDegrees,
-} from '../../geometry/pose.js';
+import { distanceBetween, type Point, type Pose } from '../../geometry/pose.js';
 import { clamp } from '../../support/numbers.js';
-import { newestOnly } from '../api/requests.js';
-import type { Brush } from '../draw/brush.js';
+import { type Brush, COLORS } from '../draw/brush.js';
 import { drawSelection, KNOB_RADIUS, knobOf } from '../draw/overlays.js';
+import { traceHull } from '../draw/robot.js';
 import { isShortcut } from '../keys.js';
-import { showMessage } from '../messages.js';
-import { isPhysical, type Piece } from '../scene/pieces.js';
+import { type Piece, RobotPiece } from '../scene/pieces.js';
 import { activate, leverAt } from '../scene/railways.js';
 import type { Scene } from '../scene/scene.js';
+import { Moves } from './moves.js';
 import { type Grip, MISS, type Tool } from './tool.js';
 import type { Viewport } from './viewport.js';
 
-const MOST_UNDONE = 50;
-
 /** Selects robots and loose bodies, drags and turns them, and throws switches. */
 export class Placing implements Tool {
-  readonly #send = newestOnly();
-  #history: { readonly piece: Piece; readonly from: Pose; readonly to: Pose }[] = [];
+  readonly #moves: Moves;
+  /** A drag moves only this outline. The piece itself would shove aside all that it passes. */
+  #ghost: { readonly piece: Piece; readonly pose: Pose } | undefined;
 
   constructor(
     readonly scene: Scene,
     readonly viewport: Viewport,
-  ) {}
+  ) {
+    this.#moves = new Moves(scene);
+  }
 
   get look(): unknown {
-    return this.scene.selected?.path;
+    return [this.scene.selected?.path, this.#ghost?.pose];
   }
 
   gripAt(start: Point): Grip | undefined {
@@ -73,38 +67,30 @@ export class Placing implements Tool {
 
   onKey(event: KeyboardEvent): boolean {
     if (!isShortcut(event, 'z') || event.shiftKey) return false;
-    this.#undo();
+    void this.#moves.undo();
     return true;
   }
 
   draw(brush: Brush): void {
-    if (this.scene.selected) drawSelection(brush, this.scene.selected, this.scene.isLive);
+    const { selected, isLive } = this.scene;
+    if (!selected) return;
+    const ghost = this.ghostOf(selected);
+    if (ghost) drawGhost(brush, selected, ghost);
+    drawSelection(brush, { pose: ghost ?? selected.pose, radius: selected.radius }, isLive);
+  }
+
+  /** Where it would be dropped, while it is dragged. */
+  ghostOf(piece: Piece): Pose | undefined {
+    return this.#ghost?.piece === piece ? this.#ghost.pose : undefined;
   }
 
   /** Puts a piece somewhere, and offers to undo that. */
-  async place(piece: Piece, to: Pose, from = piece.target): Promise<boolean> {
-    if (!(await this.#put(piece, to))) return false;
-    this.#history = [...this.#history.slice(1 - MOST_UNDONE), { piece, from, to }];
-    const text = isPhysical(piece) ? `The twin of ${piece.name} was moved.` : `${piece.name} was moved.`;
-    showMessage(text, { tone: 'accent', action: { label: 'Undo', run: () => this.#undo() } });
-    return true;
+  place(piece: Piece, to: Pose): Promise<boolean> {
+    return this.#moves.make(piece, to);
   }
 
-  /** After a restart, earlier poses mean nothing. */
   forget(): void {
-    this.#history = [];
-  }
-
-  #undo(): void {
-    this.#history = this.#history.filter(({ piece }) => this.scene.pieces.includes(piece));
-    const last = this.#history.pop();
-    if (!last) return showMessage('There is no move to undo.', { tone: 'accent' });
-    const { piece, from, to } = last;
-    // What a real robot has driven since stays driven.
-    const pose = isPhysical(piece) ? compose(from, relativeTo(to, piece.target)) : from;
-    void this.#put(piece, pose).then((isDone) => {
-      if (isDone) showMessage(`${piece.name} was put back.`, { tone: 'accent' });
-    });
+    this.#moves.forget();
   }
 
   #grip(piece: Piece, clicked: Piece, poseAt: (point: Point, from: Pose) => Pose): Grip {
@@ -113,25 +99,23 @@ export class Placing implements Tool {
       click: () => (this.scene.selected = clicked),
       move: (point) => {
         this.scene.selected = piece;
-        piece.dragged = true;
-        piece.pose = poseAt(point, from);
-        // For a physical robot each pose is a fix, and only the last one is true.
-        if (!isPhysical(piece)) void this.#put(piece, piece.pose);
+        this.#ghost = { piece, pose: poseAt(point, from) };
       },
       drop: () => {
-        const to = piece.pose;
-        const before = isPhysical(piece) ? piece.target : from;
-        // It may have been picked up again meanwhile.
-        void this.place(piece, to, before).then(() => (piece.dragged = piece.pose !== to));
+        const ghost = this.#ghost;
+        if (!ghost) return;
+        // Another drag may have begun meanwhile.
+        void this.place(piece, ghost.pose).then(() => this.#ghost === ghost && (this.#ghost = undefined));
       },
-      cancel: () => {
-        piece.dragged = false;
-        if (!isPhysical(piece)) void this.#put(piece, from);
-      },
+      cancel: () => (this.#ghost = undefined),
     };
   }
+}
 
-  #put({ path }: Piece, { x, y, angle }: Pose): Promise<boolean> {
-    return this.#send(`${path}/pose`, { pos: [x, y], angle: toDegrees(angle) });
-  }
+function drawGhost(brush: Brush, piece: Piece, pose: Pose): void {
+  brush.at(pose);
+  if (piece instanceof RobotPiece) traceHull(brush, piece.model);
+  else if (piece.view.type === 'box') brush.box(0, 0, ...piece.view.size);
+  else brush.disc(0, 0, piece.radius);
+  brush.fill(COLORS.accent, 0.3).stroke(COLORS.paper, 4).stroke(COLORS.accent, 2);
 }

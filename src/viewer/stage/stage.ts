@@ -1,7 +1,7 @@
 import { type Interest, MOST_RAY_ROBOTS } from '../../servers/web/protocol.js';
 import { ArenaPainter } from '../draw/arena.js';
 import { Brush } from '../draw/brush.js';
-import { ARROWS, isEditing } from '../keys.js';
+import { ARROWS, isEditing, isShortcut } from '../keys.js';
 import { Projector } from '../projector/projector.js';
 import type { RobotPiece } from '../scene/pieces.js';
 import type { Scene } from '../scene/scene.js';
@@ -89,7 +89,7 @@ export class Stage {
   #onKey(event: KeyboardEvent): void {
     const { scene, viewport } = this;
     const { key } = event;
-    if (key === 'Escape' && this.#gestures.cancel()) return;
+    if ((key === 'Escape' || isShortcut(event, 'z')) && this.#gestures.cancel()) return;
     if (isEditing(event) || event.defaultPrevented) return;
     if (this.tool.onKey(event)) return event.preventDefault();
     if (event.ctrlKey || event.metaKey || event.altKey) return;
