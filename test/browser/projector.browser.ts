@@ -82,6 +82,37 @@ describe("the projector's view", () => {
     await cornerIsAt(page, 3, fitted[3]);
   });
 
+  it('keeps the warning the right way round after a nudge or a turn, until all four corners are moved', async () => {
+    const { page } = await stage({ address: '?projector' });
+    const nudge = (index) => page.locator('.corner').nth(index).press('ArrowRight');
+    await nudge(0);
+    await page.setViewportSize({ width: 1280, height: 700 });
+    await page.locator('#other-window').waitFor();
+    await nudge(1);
+    await wake(page);
+    await page.getByText('Turn').click();
+    await page.reload();
+    await page.locator('#other-window').waitFor();
+    await page.setViewportSize({ width: 1280, height: 800 });
+    await hides(page, '#other-window');
+
+    await page.setViewportSize({ width: 1000, height: 700 });
+    await page.locator('#other-window').waitFor();
+    for (const index of [0, 1, 2, 3]) await nudge(index);
+    await hides(page, '#other-window');
+  });
+
+  it('gives the fit back after a double click on "Reset corners"', async () => {
+    const { page } = await stage({ address: '?projector' });
+    await page.locator('.corner').first().press('Shift+ArrowRight');
+    await cornerIsAt(page, 0, [190, 32]);
+    await wake(page);
+    await page.dblclick('#reset-corners');
+    await cornerIsAt(page, 0, [180, 32]);
+    await page.getByRole('button', { name: 'Undo' }).click();
+    await cornerIsAt(page, 0, [190, 32]);
+  });
+
   it('opens the fit that the first release stored', async () => {
     const { page } = await stage({ address: '?projector' });
     const stored = '[{"x":0.25,"y":0.1},{"x":0.9,"y":0.1},{"x":0.9,"y":0.9},{"x":0.1,"y":0.9}]';

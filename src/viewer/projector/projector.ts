@@ -18,6 +18,9 @@ export class Projector {
   isAskingCamera = false;
   #hasAskedCamera = false;
   #kept: { readonly size: string; readonly fit: Fit | undefined } | undefined;
+  #beforeReset: { readonly size: string; readonly fit: Fit } | undefined;
+  /** The corners that have been moved in this window, though the fit is for another. */
+  readonly #refitted = new Set<number>();
   #wokenAt = 0;
   #touchedAt = -Infinity;
 
@@ -26,6 +29,7 @@ export class Projector {
     readonly scene: Scene,
   ) {
     for (const name of ['pointermove', 'pointerdown', 'keydown']) addEventListener(name, () => this.#wake());
+    addEventListener('resize', () => this.#refitted.clear());
     if (new URLSearchParams(location.search).has('projector')) this.show(true);
   }
 
@@ -62,29 +66,40 @@ export class Projector {
     return mapQuad(shares, ({ x, y }) => ({ x: x * innerWidth, y: y * innerHeight }));
   }
 
-  /** Refuses corners that would fold the picture over, and says so. */
-  fitTo(corners: Quad): boolean {
+  /** Refuses corners that would fold the picture over, and says so. They hold for a window of this size. */
+  fitTo(corners: Quad, window: Point = { x: innerWidth, y: innerHeight }): boolean {
     if (!isConvex(corners)) return false;
     const shares = mapQuad(corners, ({ x, y }) => ({ x: x / innerWidth, y: y / innerHeight }));
-    this.#keep({ corners: shares, window: { x: innerWidth, y: innerHeight } });
+    this.#keep({ corners: shares, window });
     return true;
   }
 
+  /** A fit goes on belonging to its window until all four corners have been moved in another. */
   moveCorner(index: number, { x, y }: Point): void {
     const moved = { x: clamp(x, 0, innerWidth), y: clamp(y, 0, innerHeight) };
-    this.fitTo(mapQuad(this.corners, (corner, at) => (at === index ? moved : corner)));
+    const corners = mapQuad(this.corners, (corner, at) => (at === index ? moved : corner));
+    if (this.isFitForOtherWindow) this.#refitted.add(index);
+    this.fitTo(corners, this.#refitted.size < corners.length ? this.#fit?.window : undefined);
   }
 
   turn(): void {
     const [first, ...others] = this.corners;
-    this.fitTo([...others, first]);
+    this.#refitted.clear();
+    this.fitTo([...others, first], this.#fit?.window);
   }
 
+  /** Pressed again, it still offers the fit that it took away. */
   resetCorners(): void {
-    const before = this.#fit;
+    const [size, fit] = [this.#size, this.#fit];
+    if (fit) this.#beforeReset = { size, fit };
+    const before = this.#beforeReset;
+    if (before?.size !== size) return showMessage('No corner has been moved yet.', { tone: 'accent' });
     this.#keep(undefined);
-    const undo = { label: 'Undo', run: () => this.#keep(before) };
-    showMessage('The corners were reset.', { tone: 'accent', action: undo });
+    showMessage('The corners were reset.', {
+      tone: 'accent',
+      action: { label: 'Undo', run: () => this.#keep(before.fit) },
+      isOver: () => this.#size !== size,
+    });
   }
 
   show(active: boolean): void {
