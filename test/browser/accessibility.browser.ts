@@ -71,6 +71,7 @@ describe('the viewer for every user', () => {
     await page.locator('.cm-content').waitFor();
     const visited = [];
     for (let count = 0; count < 18; count++) {
+      if (visited.at(-1) === 'code') await page.keyboard.press('Escape');
       await page.keyboard.press('Tab');
       visited.push(await page.evaluate('document.activeElement.id || document.activeElement.ariaLabel'));
     }

@@ -6,7 +6,7 @@ import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually } from '../support/processes.js';
 import { robotState } from '../support/states.js';
 import { thymio } from '../support/worlds.js';
-import { open, openPanel, showsText, stage } from './pages.js';
+import { catchUp, hides, open, openPanel, showsText, spotsOn, stage } from './pages.js';
 
 const COUNTER = `var presses = 0
 onevent button.forward
@@ -33,7 +33,10 @@ async function drop(page, name, text) {
 }
 
 async function download(page) {
-  const [file] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
+  const [file] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByText('Download', { exact: true }).click(),
+  ]);
   return readFileSync(await file.path(), 'utf8');
 }
 
@@ -68,6 +71,72 @@ describe('the program panel', () => {
     await showsText(page, '.cm-content', 'motor.left.targt = a');
   });
 
+  it('indents on Tab, so that the next space stops nothing, and is left by Esc and Tab', async () => {
+    const { page, arena } = await stage();
+    await openPanel(page, 'Program');
+    await page.getByText('New', { exact: true }).click();
+    await page.click('.cm-content');
+    await page.keyboard.press('Tab');
+    await page.keyboard.type('var a');
+    assert.equal(await page.textContent('.cm-line'), '  var a');
+    await page.locator('#way-out').waitFor();
+    for (const key of ['Escape', 'Tab']) await page.keyboard.press(key);
+    assert.equal(await page.evaluate('document.activeElement.id'), 'programmed');
+    await catchUp(page, arena);
+    assert.deepEqual(arena.calls, []);
+  });
+
+  it('breaks no security policy when coloured text is typed over or deleted', async () => {
+    const { page } = await stage();
+    await openPanel(page, 'Program');
+    await page.getByText('onevent', { exact: true }).dblclick();
+    await page.keyboard.type('sub');
+    for (const key of ['Home', 'Shift+ArrowDown', 'Shift+ArrowRight', 'Shift+ArrowRight', 'x'])
+      await page.keyboard.press(key);
+    await showsText(page, '.cm-line', /^xif prox/);
+    await page.getByText('then', { exact: true }).dblclick();
+    await page.keyboard.press('Backspace');
+    await page.keyboard.type('do');
+    await showsText(page, '.cm-line', /1000 do$/);
+    await page.keyboard.press('Control+a');
+    await page.keyboard.type('var a');
+    await page.keyboard.press('Control+a');
+    await page.keyboard.insertText('var é');
+    await showsText(page, '.cm-content', /^var é$/);
+  });
+
+  it('asks before Open or New replaces what is in no file, and a double click loses nothing', async () => {
+    const { page } = await stage();
+    // As the first release stored it.
+    const stored = '{"fileName":"mine.aesl","source":"var mine","events":[],"constants":[["A",1]]}';
+    await page.evaluate((text) => localStorage.setItem('robobridge.program.v1', text), stored);
+    await page.reload();
+    await openPanel(page, 'Program');
+    await showsText(page, '.cm-content', 'var mine');
+    await drop(page, 'other.aesl', aesl('var other'));
+    await page.getByText('Keep them').click();
+    const fresh = page.getByText('New', { exact: true });
+    await fresh.dblclick();
+    await page.locator('#replacing').waitFor();
+    await showsText(page, '.cm-content', 'var mine');
+    await page.getByText('Replace them').click();
+    await showsText(page, '.cm-content', /^$/);
+    await page.getByRole('button', { name: 'Undo' }).click();
+    await showsText(page, '#program', /var mine.*A = 1/);
+
+    await download(page);
+    await fresh.dblclick();
+    await showsText(page, '.cm-content', /^$/);
+    await page.getByRole('button', { name: 'Undo' }).click();
+    await showsText(page, '.cm-content', 'var mine');
+
+    await fresh.click();
+    await showsText(page, '#message', 'emptied');
+    await page.click('.cm-content');
+    await page.keyboard.type('var fresh');
+    await hides(page, '#message');
+  });
+
   it('opens files, asks which node, gives the old text back, and saves what opens the same', async () => {
     const { page } = await stage();
     await drop(page, 'two.aesl', aesl('var first', COUNTER));
@@ -83,6 +152,10 @@ describe('the program panel', () => {
       page.setInputFiles('[type=file]', { name, mimeType: '', buffer: Buffer.from(text) });
     await pick('broken.aesl', '<network><node>');
     await showsText(page, '#message', /broken.aesl:1:.*not valid XML/);
+    await pick('latin.txt', Buffer.from('# Grüße', 'latin1'));
+    await showsText(page, '#message', /latin.txt.*not UTF-8 text/);
+    await pick('sumo.json', readFileSync('worlds/sumo.json'));
+    await showsText(page, '#message', /sumo.json.*world/);
     await pick('plain.txt', 'var plain\r\nvar simple');
     await showsText(page, '.cm-content', 'var simple');
     await page.getByRole('button', { name: 'Undo' }).click();
@@ -175,6 +248,47 @@ describe('the program panel', () => {
     }
   });
 
+  it('chooses no real robot by itself, and keeps to its robot through a click and a reload', async () => {
+    const elements = [thymio('real', 20, 20), thymio('b', 60, 60), thymio('c', 80, 20)];
+    const arena = { width: 100, height: 80 };
+    const daemon = await startDaemon(['--world', worldFile(elements, arena), '--device', 'emulated']);
+    const page = await open(daemon.url);
+    await openPanel(page, 'Program');
+    assert.equal(await page.inputValue('#programmed'), 'b');
+    await page.selectOption('#programmed', 'c');
+    await page.mouse.click(...(await spotsOn(page, arena))(22, 20));
+    await page.waitForTimeout(300);
+    assert.equal(await page.inputValue('#programmed'), 'c');
+    await page.reload();
+    assert.equal(await page.inputValue('#programmed'), 'c');
+
+    const { revision, elements: all } = await (await daemon.api('GET', '/api/world/elements')).json();
+    await daemon.api('PUT', '/api/world/elements', { revision, elements: all.slice(0, -2) });
+    await eventually(async () => (await page.inputValue('#programmed')) === '');
+    await page.click('#run');
+    await showsText(page, '#message', 'Choose a Thymio');
+    assert.equal((await daemon.robot('real')).controller, null);
+  });
+
+  it('says "Running." only of its own text, and only while that has the wheels', async () => {
+    const goal = { type: 'zone', name: 'goal', x: 80, y: 60, radius: 10 };
+    const match = { type: 'match', rule: 'reach', zone: 'goal', seconds: 0.1 };
+    const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20), goal, match])]);
+    const page = await open(daemon.url);
+    await openPanel(page, 'Program');
+    await page.click('#run');
+    await showsText(page, '#program-status', 'Running.');
+    await page.reload();
+    await showsText(page, '#program-status', 'Running.');
+    await daemon.api('POST', '/api/robots/a/program', { text: 'var other' });
+    await showsText(page, '#program-status', 'another text');
+    await page.click('#run');
+    await showsText(page, '#program-status', 'Running.');
+    await daemon.api('POST', '/api/match/ready');
+    await daemon.api('POST', '/api/match/start');
+    await showsText(page, '#program-status', 'do not follow it: the match is over');
+  });
+
   it('runs a program, presses its buttons, watches it, and shows the line at which it fails', async () => {
     const daemon = await startDaemon(['--world', worldFile([thymio('a', 20, 20), thymio('b', 60, 60)])]);
     const page = await open(daemon.url);
@@ -198,6 +312,8 @@ describe('the program panel', () => {
       await page.getByLabel('forward button').click();
       await pressesAre(count);
     }
+    await showsText(page, '#program-status', /has ended.*zero/);
+    await page.reload();
     await showsText(page, '#program-status', /has ended.*zero/);
     await showsText(page, '.cm-line:has(.cm-lintRange-error)', 'presses /= button.left');
   });

@@ -1,9 +1,11 @@
-import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import { defaultKeymap, history, historyKeymap, indentWithTab } from '@codemirror/commands';
 import { setDiagnostics } from '@codemirror/lint';
 import { EditorView, highlightActiveLine, keymap, lineNumbers } from '@codemirror/view';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { ASEBA } from './language.js';
+
+const WAY_OUT = 'Esc and then Tab leaves the editor.';
 
 const THEME = EditorView.theme(
   {
@@ -21,6 +23,15 @@ const THEME = EditorView.theme(
   },
   { dark: true },
 );
+
+/** Chromium would give what is typed over coloured text that colour, by a style that the policy forbids as well. */
+const PLAIN_OVERTYPING = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== 'insertText' || !data || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+    return true;
+  },
+});
 
 export interface Fault {
   readonly message: string;
@@ -51,6 +62,8 @@ export function CodeEditor(props: CodeEditorProps): VNode {
       extensions: [
         keymap.of([
           { key: 'Mod-Enter', run: () => (newest.current.onRun(), true) },
+          // A Tab that left the editor would make the next space an emergency stop. After Esc, it does leave.
+          indentWithTab,
           ...defaultKeymap,
           ...historyKeymap,
         ]),
@@ -60,7 +73,12 @@ export function CodeEditor(props: CodeEditorProps): VNode {
         highlightActiveLine(),
         ASEBA,
         THEME,
-        EditorView.contentAttributes.of({ 'aria-label': 'Program', tabindex: '0' }),
+        PLAIN_OVERTYPING,
+        EditorView.contentAttributes.of({
+          'aria-label': 'Program',
+          'aria-description': WAY_OUT,
+          tabindex: '0',
+        }),
         EditorView.updateListener.of(({ docChanged, state }) => {
           const text = docChanged && state.doc.toString();
           if (text !== false && text !== newest.current.source) newest.current.onChange(text);
@@ -88,7 +106,12 @@ export function CodeEditor(props: CodeEditorProps): VNode {
       view.dispatch({ effects: EditorView.scrollIntoView(rangeOf(view, fault).from) });
   }, [fault?.message, fault?.line, fault?.column]);
 
-  return <div id="code" ref={host} data-takes-text />;
+  return (
+    <>
+      <div id="code" ref={host} data-takes-text />
+      <small id="way-out">{WAY_OUT}</small>
+    </>
+  );
 }
 
 /** The word at fault, or else the one character. */

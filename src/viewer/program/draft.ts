@@ -11,6 +11,8 @@ export interface Draft {
   readonly constants: readonly (readonly [name: string, value: number])[];
   /** The .aesl file as it was opened, with the places among its nodes of those that have this program. */
   readonly origin?: { readonly text: string; readonly nodes: readonly number[] };
+  /** It is as it was opened or downloaded, so nothing is lost with it. The first release lacks this. */
+  readonly isInFile?: boolean;
 }
 
 export const FIRST_DRAFT: Draft = {
@@ -30,6 +32,12 @@ onevent prox
   events: [],
   constants: [],
 };
+
+export const EMPTY_DRAFT: Draft = { ...FIRST_DRAFT, source: '' };
+
+/** Whether it holds something that was typed, and is nowhere else. */
+export const holdsWork = ({ source, isInFile }: Draft): boolean =>
+  !isInFile && source.trim() !== '' && source !== FIRST_DRAFT.source;
 
 /** A tab keeps its own draft through a reload. A new tab starts from the one that was last changed in any. */
 const STORES = [new Preference('program.v1', 'sessionStorage'), new Preference('program.v1')];
@@ -55,7 +63,14 @@ export function draftsIn(text: string, fileName: string): { nodeName: string; dr
     const origin = isAesl(text) ? { text, nodes: places } : undefined;
     return {
       nodeName: `${name} ${id}`.trim(),
-      draft: { fileName, source, events: file.events, constants: [...file.constants], origin },
+      draft: {
+        fileName,
+        source,
+        events: file.events,
+        constants: [...file.constants],
+        origin,
+        isInFile: true,
+      },
     };
   });
 }
@@ -71,6 +86,12 @@ export function toAesl({ source, events, constants }: Draft): string {
     ...constants.map(([name, value]) => `<constant value="${value}" name="${escaped(name)}"/>`),
     `<node nodeId="1" name="thymio-II">${escaped(source)}</node></network>\n`,
   ].join('');
+}
+
+/** A checksum (FNV-1a), by which any page knows that a robot has this very program. */
+export function tagOf(draft: Draft): string {
+  const bytes = new TextEncoder().encode(toAesl(draft));
+  return bytes.reduce((sum, byte) => Math.imul(sum ^ byte, 0x01000193) >>> 0, 0x811c9dc5).toString(16);
 }
 
 /** The file that was opened, with its other nodes and its blocks of VPL or Blockly, and with the draft's source. */

@@ -2,9 +2,11 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
 import { messageOf } from '../../support/errors.js';
+import { decodeText } from '../../support/text.js';
 import { showMessage } from '../messages.js';
+import { Question } from '../panels/question.js';
 import type { Viewer } from '../viewer.js';
-import { type Draft, draftsIn, FIRST_DRAFT, toDownload } from './draft.js';
+import { type Draft, draftsIn, EMPTY_DRAFT, holdsWork, toAesl, toDownload } from './draft.js';
 
 interface FileButtonsProps {
   readonly viewer: Viewer;
@@ -15,23 +17,35 @@ interface FileButtonsProps {
 async function readDrafts(file: File): Promise<ReturnType<typeof draftsIn>> {
   if (file.size > LONGEST_PROGRAM_FILE)
     throw new Error(`${file.name} has over 1 MB, which is more than any program.`);
-  const text = await file.text();
-  if (text.includes('\0'))
-    throw new Error(`${file.name} is not UTF-8 text. Open an .aesl file, or plain Aseba source.`);
-  return draftsIn(text, file.name);
+  return draftsIn(decodeText(new Uint8Array(await file.arrayBuffer()), file.name), file.name);
 }
 
-/** Opens, saves and starts afresh. What was in the editor can always be had back. */
+/** Opens, downloads and starts afresh. It asks before it replaces what is in no file. */
 export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNode {
   const picker = useRef<HTMLInputElement>(null);
   const [choices, setChoices] = useState<ReturnType<typeof draftsIn>>([]);
+  const [waiting, setWaiting] = useState<Draft>();
+  // A file is read, and an Undo is pressed, long after the drawing that set it up.
+  const newest = useRef(draft);
+  newest.current = draft;
 
-  const replace = (next: Draft, news: string): void => {
-    setChoices([]);
-    onReplace(next);
-    showMessage(news, { tone: 'accent', action: { label: 'Undo', run: () => onReplace(draft) } });
+  const replace = (next: Draft): void => {
+    const before = newest.current;
+    setWaiting(undefined);
+    onReplace((newest.current = next));
+    // The second click of a double click must leave the first one's Undo.
+    if (next.fileName === before.fileName && toAesl(next) === toAesl(before)) return;
+    showMessage(next === EMPTY_DRAFT ? 'The editor was emptied.' : `${next.fileName} was opened.`, {
+      tone: 'accent',
+      action: { label: 'Undo', run: () => onReplace(before) },
+      isOver: () => newest.current !== next,
+    });
   };
-  const take = (next: Draft): void => replace(next, `${next.fileName} was opened.`);
+  const take = (next: Draft): void => {
+    setChoices([]);
+    if (holdsWork(newest.current)) setWaiting(next);
+    else replace(next);
+  };
   const open = (file: File | undefined): void => {
     if (!file) return;
     readDrafts(file).then(
@@ -51,6 +65,7 @@ export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNo
       download: draft.fileName.replace(/(\.\w+)?$/, '.aesl'),
     }).click();
     URL.revokeObjectURL(href);
+    onReplace({ ...draft, isInFile: true });
   };
   useEffect(() => {
     open(viewer.droppedFile);
@@ -61,9 +76,7 @@ export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNo
     <>
       <div class="heading">
         <h2 id="file-name">{draft.fileName}</h2>
-        <button onClick={() => replace({ ...FIRST_DRAFT, source: '' }, 'The editor was emptied.')}>
-          New
-        </button>
+        <button onClick={() => take(EMPTY_DRAFT)}>New</button>
         <button
           title="An .aesl file. You can also drop it on the page."
           onClick={() => picker.current?.click()}
@@ -83,6 +96,16 @@ export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNo
           }}
         />
       </div>
+      {waiting && (
+        <Question
+          id="replacing"
+          answers={['Replace them', 'Keep them']}
+          onGo={() => replace(waiting)}
+          onStay={() => setWaiting(undefined)}
+        >
+          {holdsWork(draft) ? 'Your changes are not downloaded.' : 'Your changes are downloaded.'}
+        </Question>
+      )}
       {choices.length > 0 && (
         <div id="nodes" class="buttons">
           <small>The file has several programs. Which one?</small>

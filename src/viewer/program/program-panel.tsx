@@ -1,23 +1,25 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { command, request } from '../api/requests.js';
-import type { Tone } from '../messages.js';
+import { showMessage, type Tone } from '../messages.js';
 import { Callout } from '../panels/parts.js';
 import { usePolling } from '../panels/polling.js';
 import type { PanelProps } from '../panels/side-panels.js';
-import { group, isOurGroup } from '../preferences.js';
+import { inPageWords } from '../panels/words.js';
+import { group } from '../preferences.js';
 import type { RobotPiece } from '../scene/pieces.js';
 import { type Check, check } from './check.js';
 import { CodeEditor, type Fault } from './code-editor.js';
-import { type Draft, isDraftKept, storedDraft, storeDraft, toAesl } from './draft.js';
+import { type Draft, isDraftKept, storedDraft, storeDraft, tagOf, toAesl } from './draft.js';
 import { FileButtons } from './file-buttons.js';
+import { RobotChoice, useChosenRobot } from './robot-choice.js';
 import { ThymioFace } from './thymio-face.js';
 import { Variables } from './variables.js';
 
 const POLL_MILLISECONDS = 200;
 /** So that a word that is half typed is not yet called wrong. */
 const CHECK_MILLISECONDS = 400;
-const MOST_CHOICES = 100;
+const NO_ROBOT = 'Choose a Thymio first.';
 
 /** What GET /api/robots/NAME/variables gives. */
 interface Machine {
@@ -25,23 +27,16 @@ interface Machine {
   readonly own: readonly string[];
   readonly state: 'none' | 'paused' | 'running' | 'stopped';
   readonly ending: { readonly kind: string; readonly reason: string; readonly line?: number } | null;
+  /** What its program was loaded with. */
+  readonly tag: string | null;
 }
-
-/** The source that each robot was last given from here, which a failure's line refers to. */
-const sent = new WeakMap<RobotPiece, string>();
 
 /** Writes an Aseba program, runs it on a Thymio, and watches that. */
 export function ProgramPanel({ viewer }: PanelProps): VNode {
   const { scene } = viewer;
   const [draft, setDraft] = useState(storedDraft);
-  const [chosenName, setChosenName] = useState<string>();
-  const thymios = scene.robots.filter(({ model }) => model.runsAseba);
-  const robot =
-    thymios.find((each) => each === scene.selected) ??
-    thymios.find(({ name }) => name === chosenName) ??
-    thymios.find(({ state }) => isOurGroup(state.group)) ??
-    thymios[0];
-  useEffect(() => setChosenName(robot?.name), [robot]);
+  const [robot, choose] = useChosenRobot(scene);
+  const tag = useMemo(() => tagOf(draft), [draft]);
   const machine = useMachine(robot);
   const checked = useCheck(draft, machine);
 
@@ -49,16 +44,15 @@ export function ProgramPanel({ viewer }: PanelProps): VNode {
     setDraft(next);
     storeDraft(next);
   };
-  const run = async (): Promise<void> => {
-    if (
-      robot &&
-      (await command('POST', `${robot.path}/program`, { text: toAesl(draft), group: group.value }))
-    )
-      sent.set(robot, draft.source);
+  const run = (): void => {
+    if (!robot) return showMessage(NO_ROBOT);
+    choose(robot);
+    void command('POST', `${robot.path}/program`, { text: toAesl(draft), tag, group: group.value });
   };
-  const isOnRobot = robot !== undefined && sent.get(robot) === draft.source;
+  const stop = (): unknown => (robot ? command('POST', `${robot.path}/program/stop`) : showMessage(NO_ROBOT));
+  const isOnRobot = machine?.tag === tag;
   const fault = faultOf(checked, isOnRobot ? machine : undefined);
-  const [status, tone] = statusOf(checked, machine, isOnRobot);
+  const [status, tone] = statusOf(checked, machine, isOnRobot, robot?.state.limit);
   const definitions = [
     ...draft.events.map(({ name }) => `event ${name}`),
     ...draft.constants.map((pair) => pair.join(' = ')),
@@ -70,30 +64,19 @@ export function ProgramPanel({ viewer }: PanelProps): VNode {
       <CodeEditor
         source={draft.source}
         fault={fault}
-        onChange={(source) => change({ ...draft, source })}
-        onRun={() => void run()}
+        onChange={(source) => change({ ...draft, source, isInFile: false })}
+        onRun={run}
       />
       <p class="hint">{definitions.length > 0 && `The file also defines: ${definitions.join(', ')}`}</p>
       {!isDraftKept() && (
         <Callout tone="warn">This browser does not keep your program. Download it before you reload.</Callout>
       )}
       <div id="running" class="fields">
-        <select
-          id="programmed"
-          aria-label="Robot"
-          onChange={({ currentTarget }) => (scene.selected = scene.robot(currentTarget.value))}
-        >
-          {[...new Set([...thymios.slice(0, MOST_CHOICES), robot ?? []].flat())].map(({ name, state }) => (
-            <option key={name} value={name} selected={name === robot?.name}>
-              {name} ({state.device ? 'physical' : 'virtual'}
-              {state.group && `, ${state.group}`})
-            </option>
-          ))}
-        </select>
-        <button id="run" class="primary" title="Ctrl+Enter" onClick={() => void run()}>
+        <RobotChoice scene={scene} robot={robot} onChoose={choose} />
+        <button id="run" class="primary" title="Ctrl+Enter" onClick={run}>
           Run
         </button>
-        <button id="stop-program" onClick={() => robot && void command('POST', `${robot.path}/program/stop`)}>
+        <button id="stop-program" onClick={stop}>
           Stop
         </button>
       </div>
@@ -147,17 +130,21 @@ function statusOf(
   { fault, fullness = 0 }: Check,
   machine: Machine | undefined,
   isOnRobot: boolean,
+  limit: string | null | undefined,
 ): [string, Tone] {
   if (fault) return [fault.message, 'bad'];
-  if (machine?.state === 'running')
-    return isOnRobot
-      ? ['Running.', 'good']
-      : ['A program is running. Run puts this one in its place.', 'accent'];
+  if (machine?.state === 'running') {
+    if (!isOnRobot)
+      return ['The robot runs another text than this. Run puts this one in its place.', 'accent'];
+    return limit
+      ? [`The program runs, but the wheels do not follow it: ${limit}.`, 'warn']
+      : ['Running.', 'good'];
+  }
   if (machine?.state === 'paused') return ['The robot’s program is waiting to start.', 'warn'];
   const ending = isOnRobot && machine?.ending;
   if (ending)
     return [
-      `The program has ended: ${ending.reason.replace(/\.$/, '')}.`,
+      `The program has ended: ${inPageWords(ending.reason).replace(/\.$/, '')}.`,
       ending.kind === 'failed' ? 'bad' : 'plain',
     ];
   return [`No errors. It takes ${Math.ceil(100 * fullness)}% of the robot’s memory.`, 'plain'];
