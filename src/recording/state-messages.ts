@@ -25,6 +25,7 @@ import type {
 import { POSE_SOURCES } from '../bridge/state.js';
 import type { PartState, RailwayState, RailwayVerdict, TrainState } from '../railway/snapshot.js';
 import { robotTypes } from '../robots/registry.js';
+import { byName } from '../support/schema.js';
 import { angle, index, linkState, number, numbers, pos, rgba, time, wheels } from './fields.js';
 
 // The arena's state as messages of a recording.
@@ -112,7 +113,7 @@ const camera = z.object({
   problems: z.array(problem),
 } satisfies Fields<CameraState>);
 
-const byRobot = z.record(z.string(), number);
+const byRobot = byName(number);
 
 const match = z.object({
   phase: z.enum(MATCH_PHASES),

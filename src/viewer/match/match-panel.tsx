@@ -96,7 +96,7 @@ function Corrections(): VNode {
       </div>
       {asked && (
         <div id="correction" class="buttons" role="alert">
-          {asked.question}
+          <p>{asked.question}</p>
           <button class="primary" onClick={() => confirm(asked.path)}>
             Yes
           </button>
