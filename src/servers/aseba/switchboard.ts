@@ -14,6 +14,8 @@ const MOST_CLIENTS = 32;
 const LONGEST_BACKLOG = 2 ** 20;
 /** A client that floods is served this many messages at a time, so that others get their turn. */
 const MESSAGES_PER_TURN = 16;
+/** Seconds after which a turn ends early, since one question can have a hundred answers. */
+const LONGEST_TURN = 0.002;
 /** With more messages than this still to be served, a client is not read. */
 const MOST_WAITING = 256;
 
@@ -52,14 +54,18 @@ export class Switchboard {
     let hasLeft = false;
     // A loader may hang up straight after its last message, which must still arrive.
     const takeTurn = (): void => {
-      for (const message of waiting.splice(0, MESSAGES_PER_TURN)) {
+      const { clock } = this.#context;
+      const end = clock.now() + LONGEST_TURN;
+      for (let served = 0; served < MESSAGES_PER_TURN && (served === 0 || clock.now() < end); served++) {
+        const message = waiting.shift();
+        if (!message) break;
         if (!this.clients.has(client)) return;
         if (message.type === 'malformed') return this.#drop(client, `${message.reason}.`);
         this.#pass(message, client);
       }
       if (waiting.length > 0) {
         this.#context.bridge.stalls.noteBacklog();
-        this.#context.clock.after(0, takeTurn);
+        clock.after(0, takeTurn);
       } else if (hasLeft) this.#remove(client);
       else socket.resume();
     };

@@ -20,7 +20,7 @@ export class TdmNode {
   #lock: { readonly holder: Connection; readonly unlock: () => void } | undefined;
   /** Who unlocked the robot and left its program or its wheels running. */
   #leaver: { readonly client: Connection; readonly program: CompiledProgram | undefined } | undefined;
-  /** The client that drives by hand, if it passed its last probe. */
+  /** The client that drives by hand, if it was alive and watching at its last probe. */
   #liveDriver: Connection | undefined;
   #haltSeen: HaltReason | undefined;
   readonly #hear = (message: AsebaMessage): void => this.watchers.hear(message, this.holder);
@@ -115,7 +115,11 @@ export class TdmNode {
 
   noteProbe(connection: Connection, hasAnswered: boolean): void {
     const isLive =
-      hasAnswered && this.isPhysical && this.target.driverByHand === connection && connection.keepsReading();
+      hasAnswered &&
+      this.isPhysical &&
+      this.target.driverByHand === connection &&
+      this.watchers.watchesSensors(connection) &&
+      connection.keepsReading();
     this.#liveDriver = isLive ? connection : undefined;
   }
 
@@ -127,8 +131,8 @@ export class TdmNode {
     if (cause && this.holder) this.explain(this.holder, `${this.name} was stopped: ${cause}.`);
     this.watchers.poll();
     // A tool that waits for a sensor sends nothing meanwhile, and must not meet the command timeout.
-    if (this.#liveDriver && this.watchers.watchesSensors(this.#liveDriver))
-      this.target.hearFrom(this.#liveDriver);
+    const driver = this.#liveDriver;
+    if (driver && driver === this.target.driverByHand) this.target.hearFrom(driver);
   }
 
   /** An error's code says little, so its reason goes with the state, which is where the tools show text. */

@@ -9,6 +9,9 @@ import type { TdmNode } from './node.js';
 import { COMMANDS, ErrorCode, Language, LOAD_OPTION, type Message, type MessageOf } from './wire/messages.js';
 import { type NamedValue, Watch } from './wire/messages.js';
 
+/** Each one runs its handler at once, on the control loop. */
+const MOST_EVENTS_AT_ONCE = 256;
+
 /** What only the holder of a robot's lock may ask. */
 export type Order = MessageOf<
   'compile' | 'setVariables' | 'registerEvents' | 'sendEvents' | 'setBreakpoints' | 'command' | 'scratchpad'
@@ -113,6 +116,10 @@ function sendEvents(
   { target, group, debug }: TdmNode,
   client: Connection,
 ): void {
+  if (values.length > MOST_EVENTS_AT_ONCE)
+    throw new BadValue(
+      `This request has ${values.length} events, and the limit is ${MOST_EVENTS_AT_ONCE}. Send them in parts.`,
+    );
   const { events } = target.program ?? group;
   const messages = values.map((named) => {
     const isNamed = ({ name }: { name: string }): boolean => name === named.name;

@@ -185,6 +185,17 @@ describe('a lock of the device manager', () => {
     await client.robot('Real').run(DRIVE);
   });
 
+  it('ends when its robot is renamed, which is then listed anew', async () => {
+    const lab = await serve();
+    const client = await lab.client();
+    const robot = client.robot('Virtual');
+    await succeed(robot.lock());
+    lab.bridge.edit(worldOf([thymio('Ada', 30, 50), thymio('Real', 30, 150)], { width: 1000 }));
+    await client.until(() => client.entries('Ada').length > 0);
+    assert.equal(robot.statuses().at(-1), 5);
+    await client.robot('Ada').run(DRIVE);
+  });
+
   it('is not needed for a stop from a program on this machine', async () => {
     const { lab } = await driving();
     const client = await lab.client();

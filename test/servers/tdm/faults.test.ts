@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { encode, LARGEST_MESSAGE, Watch } from '../../../src/servers/tdm/wire/messages.js';
+import { encodeWords } from '../../../src/servers/tdm/wire/values.js';
 import { afterTest } from '../../support/processes.js';
 import { DRIVE, framed, HANDSHAKE, serve, succeed } from './client.js';
 
@@ -24,6 +25,7 @@ describe('the device manager with bad requests', () => {
       [robot.set({ K: [1, 2] }, robot.group), 4],
       [robot.emit({ other: null }), 4],
       [robot.emit({ pair: [1] }), 4],
+      [robot.ask('sendEvents', { values: Array(257).fill({ name: 'pair', value: encodeWords([1, 2]) }) }), 4],
       [robot.register({ long: 1000 }), 4],
       [robot.register({ '': 1 }), 4],
       [robot.ask('command', { command: 99 }), 1],
