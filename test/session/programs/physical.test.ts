@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Decoder } from '../../../src/aseba/codec.js';
 import { jump } from '../../../src/aseba/guard/assembler.js';
-import { startEntrants } from '../../../src/session/match/entrants.js';
+import { rewindEntrants, startEntrants } from '../../../src/session/match/entrants.js';
 import { assertNear } from '../../support/assertions.js';
 import { program, push, store } from '../../support/thymio-bench.js';
 import { box } from '../../support/worlds.js';
@@ -105,6 +105,7 @@ describe('a program for a real Thymio', () => {
     bridge.restart(2);
     await clock.advance(0.2);
     assert.deepEqual([target.state, targets('R')], ['stopped', [0, 0]]);
+    rewindEntrants(session.programs);
     startEntrants(session.programs);
     await clock.advance(0.1);
     assertNear(targets('R'), [3.3, 3.3], 0.05);
@@ -155,12 +156,25 @@ describe('a program for a real Thymio', () => {
     });
   }
 
+  it('ends only those of the robot’s own displays that it has called for, even with zeros', async () => {
+    const { run, clock, robot, bridge } = await startRobot('cable');
+    const called = () => clock.advance(0.3).then(() => [...robot.node.leds.called].sort());
+    assert.deepEqual(await called(), []);
+    bridge.identify('R');
+    assert.deepEqual(await called(), ['leds.top']);
+    await clock.advance(3);
+    run('call leds.prox.v(0, 0)\ncall leds.circle(9, 0, 0, 0, 0, 0, 0, 0)');
+    assert.deepEqual(await called(), ['leds.circle', 'leds.prox.v', 'leds.top']);
+  });
+
   it('keeps its colours through the blinking that identifies its robot', async () => {
     const { run, clock, robot, bridge } = await startRobot('cable');
     run('call leds.top(32, 0, 8)');
     bridge.identify('R');
     await clock.advance(0.1);
-    assert.deepEqual(robot.node.leds.topColor, [1, 1, 1]);
+    assert.deepEqual(robot.node.leds.topColor, [1, 0, 0.25]);
+    await clock.advance(0.3);
+    assert.deepEqual(robot.node.leds.topColor, [0, 0, 0]);
     await clock.advance(3);
     assert.deepEqual(robot.node.leds.topColor, [1, 0, 0.25]);
   });

@@ -3,7 +3,7 @@ import { compile } from '../../../src/aseba/compiler/compile.js';
 import { firstFreeAddress } from '../../../src/aseba/description.js';
 import { BUTTONS, thymioMachine } from '../../../src/aseba/thymio/firmware.js';
 import { CARD_WORDS, MOST_FILES, SdCard } from '../../../src/aseba/thymio/sd-card.js';
-import { startEntrants } from '../../../src/session/match/entrants.js';
+import { rewindEntrants, startEntrants } from '../../../src/session/match/entrants.js';
 import { Session } from '../../../src/session/session.js';
 import { assertNear } from '../../support/assertions.js';
 import { ManualClock } from '../../support/manual-clock.js';
@@ -245,7 +245,7 @@ for (const link of ['virtual', 'cable']) {
         () => target.run(),
         () => target.reset(),
         () => run(''),
-        () => startEntrants(session.programs),
+        () => rewindEntrants(session.programs),
       ])
         assert.throws(start, /emergency stop/);
     });
@@ -307,6 +307,7 @@ describe('a session’s programs', () => {
       target.stop();
     }
     bridge.take('B', { label: 'a client', yields: false, timesOut: false });
+    rewindEntrants(programs);
     startEntrants(programs);
     assert.deepEqual([programs.of('A').state, programs.of('B').state], ['running', 'stopped']);
   });
