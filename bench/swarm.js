@@ -9,9 +9,10 @@ const CRUISE_SPEED = 12;
 const LEFT_WEIGHTS = [2, 3, 3, -5, -3, 1, 1];
 const RIGHT_WEIGHTS = [-3, -5, -6, 3, 2, 1, 1];
 
-const [count, seconds, seed = 1] = process.argv.slice(2).map(Number);
+const [count, seconds, seed = 1] = process.argv.slice(2, 5).map(Number);
+const contacts = process.argv[5] ?? 'slide';
 if (!(Number.isInteger(count) && count >= 1 && seconds >= CONTROL_PERIOD && Number.isInteger(seed))) {
-  console.error('usage: npm run --silent bench:swarm -- ROBOTS SECONDS [SEED]');
+  console.error('usage: npm run --silent bench:swarm -- ROBOTS SECONDS [SEED [grip]]');
   process.exit(2);
 }
 
@@ -26,7 +27,7 @@ const robots = Array.from({ length: count }, (_, i) => ({
   },
 }));
 const side = PITCH * columns;
-const world = { width: side, height: side, color: [128, 128, 128, 255], bodies: [], robots };
+const world = { width: side, height: side, color: [128, 128, 128, 255], bodies: [], robots, contacts };
 const arena = new Arena(world, { seed, noise: true });
 const sensors = new Sensors(arena);
 

@@ -7,6 +7,8 @@ import type { BodyDescription, World } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import { Contacts } from './contacts.js';
 import { Doors } from './doors.js';
+import { Grip } from './grip/grip.js';
+import { REACH } from './grip/motion.js';
 import { Neighbourhood } from './neighbourhood.js';
 import type { ArenaOptions } from './options.js';
 import { Railway } from './railway.js';
@@ -14,7 +16,7 @@ import { Robot } from './robot.js';
 import { type Touchable, Touches } from './touches.js';
 
 const STEPS_PER_TOUCH_REVIEW = 10;
-const MOST_SETTLING_ROUNDS = 50;
+const MOST_SETTLING_ROUNDS = 100;
 /** Rounds times moving bodies, once an arena runs and the control loop waits for it. The steps part what is left. */
 const MOST_RESETTLING = 5000;
 
@@ -30,6 +32,8 @@ export class Arena {
   readonly bodies = new Set<Body>();
   readonly walls: readonly Wall[];
   readonly neighbourhood: Neighbourhood;
+  /** Without it, bodies slide as in Enki. */
+  readonly grip: Grip | undefined;
   steps = 0;
   /** While it is set, trains and doors stand still, and so does the timetable. */
   emergencyStop = false;
@@ -56,11 +60,14 @@ export class Arena {
       { normalX: 0, normalY: -1, offset: 0 },
       { normalX: 0, normalY: 1, offset: world.height },
     ];
-    // Noiseless runs under Enki's model keep the order of contacts that they have always had.
-    const order = options.noise || options.model === 'realistic' ? 'by id' : 'as found';
-    this.neighbourhood = new Neighbourhood(world.width, world.height, order);
+    const grips = world.contacts === 'grip' || options.model === 'realistic';
+    // Lagging motors put where two robots would come to rest nearer than they are.
+    const reach = options.model === 'realistic' ? 2 * REACH : REACH;
+    this.neighbourhood = new Neighbourhood(world.width, world.height, grips ? reach : 0);
+    this.grip = grips ? new Grip(this, this.#touches) : undefined;
     this.#contacts = new Contacts(this.neighbourhood, this.walls, this.#touches);
     this.robots = pieces?.robots ?? world.robots.map((robot) => new Robot(robot, options));
+    if (grips) for (const robot of this.robots) robot.mobility = 'driven';
     this.passiveBodies =
       pieces?.passiveBodies ?? new Map(world.bodies.map((body) => [body.index, createBody(body)]));
     this.#doors = world.doors && new Doors(this, world.doors, this.passiveBodies);
@@ -68,8 +75,7 @@ export class Arena {
       this.add(body);
       this.#starts.set(body, body.pose);
     }
-    const partBodies = (): void => void this.#contacts.resolve(this.steps, false);
-    this.#railways = (world.railways ?? []).map((railway) => new Railway(this, railway, partBodies));
+    this.#railways = (world.railways ?? []).map((railway) => new Railway(this, railway));
   }
 
   get time(): number {
@@ -80,7 +86,8 @@ export class Arena {
     if (!this.#settled) this.settle();
     const step = ++this.steps;
     if (!this.emergencyStop) this.#doors?.step();
-    if (this.neighbourhood.advance(step)) this.#contacts.resolve(step, true);
+    this.grip?.step();
+    if (this.neighbourhood.advance(step) && !this.grip) this.#contacts.resolve(step, true);
     if (this.#railways.length > 0 && !this.emergencyStop)
       for (const railway of this.#railways) railway.step();
     if (step % STEPS_PER_TOUCH_REVIEW === 0) this.#touches.review(step - STEPS_PER_TOUCH_REVIEW);
@@ -110,12 +117,21 @@ export class Arena {
     this.#settled = true;
     const distances = this.robots.map(({ distance }) => distance);
     this.#touches.isCounting = false;
+    // They are lifted into place, so their wheels have no say.
+    const lifted = this.robots.filter(({ mobility }) => mobility === 'driven');
+    for (const robot of lifted) robot.mobility = 'free';
     for (let round = 0; round < Math.min(MOST_SETTLING_ROUNDS, affordable); round++) {
-      if (!this.#contacts.resolve(this.steps, false)) break;
+      if (!this.partBodies()) break;
     }
+    for (const robot of lifted) robot.mobility = 'driven';
     this.#touches.isCounting = true;
     this.robots.forEach((robot, index) => (robot.distance = distances[index] ?? 0));
     for (const listener of this.afterMoves) listener(true);
+  }
+
+  /** Shoves free bodies out of whatever they overlap, and says whether any had to move. */
+  partBodies(): boolean {
+    return this.#contacts.resolve(this.steps, false);
   }
 
   add(body: Body): void {
@@ -142,12 +158,12 @@ export class Arena {
     this.add(body);
   }
 
-  /** Puts every free body back where the world has it, and restarts the railways. Time runs on. */
+  /** Puts every movable body back where the world has it, and restarts the railways. Time runs on. */
   reset(): void {
     for (const railway of this.#railways) railway.restart();
     this.#doors?.reset();
     for (const [body, pose] of this.#starts) {
-      if (body.mobility !== 'free') continue;
+      if (!body.isMovable) continue;
       body.halt();
       this.place(body, pose);
     }

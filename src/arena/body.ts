@@ -7,13 +7,16 @@ import { ReusableList } from './reusable-list.js';
 export const STEP = 0.01;
 
 /** Enki's 0.25 g, with g left at 9.81 although lengths are centimetres: the floor is like ice. */
-export const FRICTION = 0.25 * 9.81;
+const FRICTION = 0.25 * 9.81;
 const DRAG = 0.01;
 /** A light body rattling between a robot and a wall could otherwise outrun the contact test. */
 const TOP_SLIDING_SPEED = 100;
 
-/** Contacts move a `free` body. A `guided` one, such as a twin, is moved from outside and gives way to none. */
-export type Mobility = 'fixed' | 'free' | 'guided';
+/**
+ * Contacts move a `free` body in any direction, and a `driven` one, which is a virtual robot under grip, only as
+ * wheels can. A `guided` one, such as a twin or a cart, is moved from outside.
+ */
+export type Mobility = 'fixed' | 'free' | 'driven' | 'guided';
 
 export interface BodyProperties {
   readonly shape: Shape;
@@ -67,7 +70,16 @@ export class Body extends Figure {
     this.velocityX = this.velocityY = this.spin = 0;
   }
 
-  /** Moves a free body through this step, and says whether it went anywhere. */
+  get isMovable(): boolean {
+    return this.mobility === 'free' || this.mobility === 'driven';
+  }
+
+  /** Whether it strives to move by itself. */
+  get isDriven(): boolean {
+    return false;
+  }
+
+  /** Moves a movable body through this step, and says whether it went anywhere. */
   advance(step: number): boolean {
     if (this.velocityX === 0 && this.velocityY === 0 && this.spin === 0) return false;
     const speed = Math.sqrt(this.velocityX ** 2 + this.velocityY ** 2);

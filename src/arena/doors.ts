@@ -6,7 +6,7 @@ import type { DoorDescription } from '../world/world.js';
 import { zoneContains } from '../world/zones.js';
 import type { Arena } from './arena.js';
 import { type Body, STEP } from './body.js';
-import { roomToYield } from './shoving.js';
+import { roomToYield } from './room-to-yield.js';
 
 /** Centimetres in a step, which is 50 cm/s. Contacts undo an overlap this small at once. */
 const LONGEST_MOVE = 0.5;
@@ -50,7 +50,6 @@ export class Doors {
     this.#bodies = new Set(this.#doors.map(({ body }) => body));
   }
 
-  /** Comes before the step's contacts, which shove free bodies out of a door that has moved. */
   step(): void {
     for (const door of this.#doors) {
       const { zones, seconds } = door.description;
@@ -63,6 +62,7 @@ export class Doors {
       if (!this.#hasWayClear(door.body, next, ahead)) continue;
       door.travel = clamp(door.travel + direction * move, 0, door.way);
       this.arena.place(door.body, next);
+      this.arena.partBodies();
     }
   }
 

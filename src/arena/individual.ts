@@ -1,7 +1,6 @@
 import { isAtRest, type Wheels } from '../geometry/wheels.js';
 import type { Profile } from '../robots/devices/profile.js';
 import type { RealisticModel, RobotModel } from '../robots/model.js';
-import { clamp } from '../support/numbers.js';
 import type { Random } from '../support/random.js';
 import { STEP } from './body.js';
 
@@ -47,9 +46,8 @@ export class Individual {
   /** Takes its wheels one step nearer to these speeds. */
   follow(left: number, right: number): void {
     const { wheels } = this;
-    const { topSpeed } = this.drive;
-    wheels.left = this.#approach(wheels.left, clamp(left, -topSpeed.left, topSpeed.left));
-    wheels.right = this.#approach(wheels.right, clamp(right, -topSpeed.right, topSpeed.right));
+    wheels.left = this.#approach(wheels.left, left);
+    wheels.right = this.#approach(wheels.right, right);
   }
 
   halt(): void {

@@ -15,7 +15,7 @@ const ALL = 2 ** 30 - 1;
 export class Neighbourhood {
   /** The bodies that are not fixed, in order of id. */
   readonly moving: Body[] = [];
-  /** The free ones that could soon touch a body or a wall. */
+  /** The movable ones that could soon touch a body or a wall. */
   readonly crowded = new ReusableList<Body>();
   /** Whether there has been a movable body that keeps a velocity it is given. */
   anyCoasts = false;
@@ -27,11 +27,11 @@ export class Neighbourhood {
   private fixedAreStale = true;
   private filings = 0;
 
-  /** Neighbours `as found` come in an order that depends on when any body, however distant, had all filed again. */
+  /** `reach` is the widest gap that counts as a contact. */
   constructor(
     readonly width: number,
     readonly height: number,
-    private readonly order: 'by id' | 'as found',
+    private readonly reach: number,
   ) {
     this.fixedGrid = new Grid(width, height);
     this.movingGrid = new Grid(width, height);
@@ -60,14 +60,14 @@ export class Neighbourhood {
     this.stale = true;
   }
 
-  /** Moves the free bodies through this step, and says whether any body has moved in it or in the one before. */
+  /** Moves the movable bodies through this step, and says whether any body has moved in it or in the one before. */
   advance(step: number): boolean {
     const { moving } = this;
     let isRestless = false;
     for (let index = 0; index < moving.length; index++) {
       const body = moving[index];
       if (body === undefined) break;
-      if (body.mobility === 'free' && body.advance(step)) this.noteMove(body);
+      if (body.isMovable && body.advance(step)) this.noteMove(body);
       isRestless ||= body.movedAt >= step - 1;
     }
     return isRestless;
@@ -106,7 +106,7 @@ export class Neighbourhood {
     return body.inSight;
   }
 
-  /** Brings `crowded` and every free body's `neighbours` up to date. */
+  /** Brings `crowded` and every movable body's `neighbours` up to date. */
   refresh(): void {
     if (this.stale) this.refile();
   }
@@ -121,10 +121,11 @@ export class Neighbourhood {
     crowded.count = 0;
     for (let index = 0; index < moving.length; index++) {
       const body = moving[index];
-      if (body?.mobility !== 'free') continue;
-      const { radius } = body.shape;
+      if (!body?.isMovable) continue;
+      const radius = body.shape.radius + this.reach;
       this.search(body, radius, MOST_MOVING_NEIGHBOURS, body.neighbours);
-      if (body.neighbours.count > 1 && this.order === 'by id') body.neighbours.sort(byIdWithFixedLast);
+      // The order in which they are found depends on when any body, however distant, had all filed again.
+      if (body.neighbours.count > 1) body.neighbours.sort(byIdWithFixedLast);
       crowded.addIf(
         body,
         Math.min(body.x, body.y, this.width - body.x, this.height - body.y) <= radius + SLACK ||

@@ -5,6 +5,8 @@ import type { ModelName } from './model-names.js';
 export interface ArenaOptions {
   readonly seed: number;
   readonly noise: boolean;
+  /** Centimetres kept between real robots. */
+  readonly margin?: number;
   /** Without it, Enki's. */
   readonly model?: ModelName;
   /** For the realistic model: by robot's name, the profiles that stand in for drawn wheels. */

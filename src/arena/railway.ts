@@ -39,11 +39,9 @@ export class Railway {
   readonly #travel: number;
   readonly #movesPerStep: number;
 
-  /** `partBodies` has the arena push free bodies out of whatever they overlap. */
   constructor(
     private readonly arena: Arena,
     readonly description: RailwayDescription,
-    private readonly partBodies: () => void,
   ) {
     const { level, layout, scale, period } = description;
     const shape = rectangle(layout.cart.length, layout.cart.width);
@@ -130,7 +128,7 @@ export class Railway {
       this.#rightOfWay.claim(watched.filter((cart) => this.#aim(cart))),
     );
     if (hasMoved) for (const cart of watched) this.#put(cart, cart.isAboveGround ? cart.to : undefined);
-    if (this.#rightOfWay.isShoving) this.partBodies();
+    if (this.#rightOfWay.isShoving) this.arena.partBodies();
     return hasMoved;
   }
 

@@ -3,13 +3,13 @@ import { distanceBetween, type Point } from '../geometry/pose.js';
 import type { Figure } from '../geometry/shape.js';
 import type { Arena } from './arena.js';
 import type { Body } from './body.js';
-import { roomToYield } from './shoving.js';
+import { roomToYield } from './room-to-yield.js';
 
 /** Centimetres that a train goes at a time. Contacts undo an overlap this small at once. */
 export const LONGEST_MOVE = 0.25;
 /** A free body that would be this deep in a cart is wedged, or stands where the cart is to appear. */
 const DEEPEST_SHOVE = 0.5;
-/** Centimetres kept ahead from a physical robot, so that it has room to drive off, and from other railways. */
+/** Centimetres kept ahead from a robot that cannot be shoved, so that it has room to drive off, and from other railways. */
 const CLEARANCE = 2;
 /** A real robot that has driven up to a train's side reaches this far in at most. Else each would wait for the other. */
 const GRAZE = 0.3;
@@ -86,6 +86,7 @@ export class RightOfWay {
     switch (other.mobility) {
       case 'free':
         return this.#shove(move, other);
+      case 'driven':
       case 'guided':
         return !this.#comesTooClose(move, other);
       case 'fixed':

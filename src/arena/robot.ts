@@ -22,7 +22,7 @@ export class Robot extends Body {
   readonly individual: Individual | undefined;
   /** Keyed by its name, so that it does not depend on which other robots there are. */
   readonly noise: Noise | undefined;
-  /** What a virtual robot's wheels are asked for, in cm/s. The motors saturate. */
+  /** What its wheels are asked for, in cm/s. The motors saturate. */
   leftSpeed = NaN;
   rightSpeed = NaN;
   /** Intensities from 0 to 1, in RobWorld's order. */
@@ -31,6 +31,14 @@ export class Robot extends Body {
   stoppingPlace: Figure | undefined = undefined;
   /** Centimetres that a twin adds to the margin between real robots, since its pose is uncertain. */
   extraMargin = 0;
+  /** For a twin: whether its robot would be sent what a contact makes of its command. If not, it is a fixed body. */
+  mayBeMoved = false;
+  /** For a twin at a table's edge: the most speed that it may have in each direction. */
+  mostAhead = Infinity;
+  mostAstern = Infinity;
+  /** The model's, unless a profile knows better. */
+  axle = NaN;
+  topSpeed = NaN;
   /** Kept by `Touches`. */
   contactsBegun = 0;
   /** Where its latest step began, and the centimetres that it had travelled by then. */
@@ -40,6 +48,10 @@ export class Robot extends Body {
   /** What the latest draw of motor noise makes of each wheel's speed. */
   private leftNoise = NaN;
   private rightNoise = NaN;
+  /** The speeds over the ground that the law of grip last held its wheels to, and in which step. */
+  private heldLeft = NaN;
+  private heldRight = NaN;
+  private heldAt = -1;
 
   constructor({ type, name, pose }: RobotDescription, options: ArenaOptions) {
     const { model } = kindOf(type);
@@ -51,15 +63,24 @@ export class Robot extends Body {
     // Only now, so that V8 has made room for fractions.
     this.leftSpeed = this.rightSpeed = this.distance = 0;
     this.leftNoise = this.rightNoise = 1;
+    this.axle = this.individual?.drive.axle ?? model.axle;
+    this.topSpeed = model.topSpeed;
     this.coasts = false;
     this.sight = model.shape.radius + (model.proximity?.range ?? 0);
     this.leds = new Array<number>(model.ledCount).fill(0);
   }
 
-  /** The forward speed that its wheels strive for. */
-  get driveSpeed(): number {
-    const { topSpeed } = this.model;
-    return (clamp(this.leftSpeed, -topSpeed, topSpeed) + clamp(this.rightSpeed, -topSpeed, topSpeed)) / 2;
+  override get isDriven(): boolean {
+    return this.leftSpeed !== 0 || this.rightSpeed !== 0;
+  }
+
+  /** The speeds over the ground that its wheels strive for, with their noise and their gain. */
+  get wantedLeft(): number {
+    return this.overGround(this.leftSpeed, this.leftNoise, 'left');
+  }
+
+  get wantedRight(): number {
+    return this.overGround(this.rightSpeed, this.rightNoise, 'right');
   }
 
   /** Centimetres that its position has travelled, pushes included. Turning on the spot adds none. */
@@ -77,10 +98,18 @@ export class Robot extends Body {
   /** What a virtual robot's wheels do: as they are told, unless a contact in this step held it back or pushed it on. */
   wheelSpeeds(step: number): Wheels {
     const told = limitWheels({ left: this.leftSpeed, right: this.rightSpeed }, this.model.topSpeed);
-    const freeSpeeds = this.individual ? { ...this.individual.wheels } : told;
-    if (this.touchedAt !== step || step === 0) return freeSpeeds;
+    if (this.individual) return { ...this.individual.wheels };
+    if (this.heldAt === step) return { left: this.heldLeft, right: this.heldRight };
+    if (this.touchedAt !== step || step === 0 || this.mobility !== 'free') return told;
     const forward = ((this.x - this.fromX) * this.cos + (this.y - this.fromY) * this.sin) / STEP;
-    return limitWheels(wheelsFrom(forward, turningPart(freeSpeeds)), this.model.topSpeed);
+    return limitWheels(wheelsFrom(forward, turningPart(told)), this.model.topSpeed);
+  }
+
+  /** In this step it drives so, whatever it is asked for. */
+  holdTo(speed: number, spin: number, step: number): void {
+    this.heldLeft = speed - (spin * this.axle) / 2;
+    this.heldRight = speed + (spin * this.axle) / 2;
+    this.heldAt = step;
   }
 
   override jumpTo(pose: Pose): void {
@@ -100,7 +129,7 @@ export class Robot extends Body {
     this.individual?.halt();
   }
 
-  /** The wheels set the velocity afresh each step, so a robot never bounces and no contact turns it. */
+  /** The wheels set the velocity afresh each step, so a robot never bounces. */
   override advance(step: number): boolean {
     const { x, y, cos, sin, individual, noise } = this;
     const dx = x - this.fromX;
@@ -108,29 +137,30 @@ export class Robot extends Body {
     this.travelled += Math.sqrt(dx * dx + dy * dy);
     this.fromX = x;
     this.fromY = y;
-    if (this.leftSpeed === 0 && this.rightSpeed === 0 && individual?.isRolling !== true) {
+    const isHeld = this.heldAt === step;
+    if (this.leftSpeed === 0 && this.rightSpeed === 0 && !isHeld && individual?.isRolling !== true) {
       this.velocityX = this.velocityY = this.spin = 0;
       return false;
     }
 
-    const { topSpeed, motorNoise } = this.model;
-    let { axle } = this.model;
+    const { motorNoise } = this.model;
     if (noise !== undefined && step % STEPS_PER_NOISE_DRAW === 1) {
       this.leftNoise = 1 + motorNoise * noise.at(NOISE_OF.motors, step).spread();
       this.rightNoise = 1 + motorNoise * noise.spread();
     }
-    let left = clamp(this.leftSpeed * this.leftNoise, -topSpeed, topSpeed);
-    let right = clamp(this.rightSpeed * this.rightNoise, -topSpeed, topSpeed);
+    let left = isHeld ? this.heldLeft : this.wantedLeft;
+    let right = isHeld ? this.heldRight : this.wantedRight;
     if (individual !== undefined) {
-      individual.follow(this.leftSpeed, this.rightSpeed);
-      left = individual.wheels.left * individual.drive.gain.left * this.leftNoise;
-      right = individual.wheels.right * individual.drive.gain.right * this.rightNoise;
-      axle = individual.drive.axle;
+      const leftGain = individual.drive.gain.left * this.leftNoise;
+      const rightGain = individual.drive.gain.right * this.rightNoise;
+      individual.follow(left / leftGain, right / rightGain);
+      left = individual.wheels.left * leftGain;
+      right = individual.wheels.right * rightGain;
     }
 
     // Along the heading at mid-step. Half a step's turn is so small that two terms of the series do.
     const speed = (left + right) / 2;
-    const spin = (right - left) / axle;
+    const spin = (right - left) / this.axle;
     const halfTurn = (spin * STEP) / 2;
     const cosHalfTurn = 1 - (halfTurn * halfTurn) / 2;
     this.spin = spin;
@@ -138,11 +168,17 @@ export class Robot extends Body {
     this.velocityY = speed * (sin * cosHalfTurn + cos * halfTurn);
     this.x = x + this.velocityX * STEP;
     this.y = y + this.velocityY * STEP;
-    // Noiseless paths keep their last bit, since a jam would magnify it.
-    if (noise !== undefined) this.turnBy(spin * STEP);
-    else if (spin !== 0) this.turnTo(this.angle + spin * STEP);
+    this.turnBy(spin * STEP);
     if (left !== 0 || right !== 0) this.movedAt = step;
     return this.movedAt === step;
+  }
+
+  private overGround(speed: number, noise: number, wheel: keyof Wheels): number {
+    const { topSpeed, individual } = this;
+    if (this.mobility === 'guided') return clamp(speed, -topSpeed, topSpeed);
+    if (individual === undefined) return clamp(speed * noise, -topSpeed, topSpeed);
+    const { gain, topSpeed: most } = individual.drive;
+    return clamp(speed, -most[wheel], most[wheel]) * gain[wheel] * noise;
   }
 }
 

@@ -1,4 +1,5 @@
 import { Gap, measureGap, measureGapToWall } from '../geometry/gap.js';
+import type { Figure } from '../geometry/shape.js';
 import type { Arena } from './arena.js';
 import type { Body } from './body.js';
 import { Robot } from './robot.js';
@@ -6,10 +7,15 @@ import { Robot } from './robot.js';
 /** A robot, another body, or the arena's edge. */
 export type Touchable = Body | 'edge';
 
-/** Centimetres within which a robot touches something. A real one is stopped just short of what it would hit. */
-const TOUCHING = { virtual: 0.05, twin: 0.3 };
+/** Centimetres within which a robot touches something. Under grip it stops just short of what it would hit. */
+export const TOUCHING = { slide: 0.05, grip: 0.3 };
+/** Centimetres that a real robot may roll on past its twin. */
+const LONGEST_STOP = 4;
 /** A contact lasts until the gap is this wide, so that a box that hops ahead of a robot is met only once. */
 const PARTED = 1;
+
+/** A twin meets things where its robot would come to rest. */
+const placeOf = (body: Body): Figure => (body instanceof Robot && body.stoppingPlace) || body;
 
 /** Counts the contacts that each robot begins. */
 export class Touches {
@@ -23,8 +29,8 @@ export class Touches {
 
   /** Worked out when asked, in order of id and with the edge last. */
   of(robot: Robot): Touchable[] {
-    const reach = robot.mobility === 'guided' ? TOUCHING.twin : TOUCHING.virtual;
-    const nearby = this.arena.neighbourhood.near(robot, robot.shape.radius + reach).toArray();
+    const reach = robot.mobility === 'free' ? TOUCHING.slide : TOUCHING.grip;
+    const nearby = this.arena.neighbourhood.near(robot, robot.shape.radius + reach + LONGEST_STOP).toArray();
     const candidates: Touchable[] = [...nearby.sort((a, b) => a.id - b.id), 'edge'];
     return candidates.filter((other) => this.#isWithin(reach, robot, other));
   }
@@ -66,7 +72,7 @@ export class Touches {
   #isWithin(reach: number, robot: Robot, other: Touchable): boolean {
     const { walls, bodies } = this.arena;
     return other === 'edge'
-      ? walls.some((wall) => measureGapToWall(robot, wall, reach, this.#gap))
-      : bodies.has(other) && measureGap(robot, other, reach, this.#gap);
+      ? walls.some((wall) => measureGapToWall(placeOf(robot), wall, reach, this.#gap))
+      : bodies.has(other) && measureGap(placeOf(robot), placeOf(other), reach, this.#gap);
   }
 }

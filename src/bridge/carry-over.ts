@@ -60,7 +60,7 @@ const stays = (old: Piece, piece: Piece): boolean =>
 /** Puts what an edit has not moved where it has got to in the running arena. */
 export function carryOver(running: Arena, edited: Arena, renames: Renames): void {
   const before = piecesOf(running, ({ mobility }) => mobility !== 'fixed', renames);
-  for (const [key, piece] of piecesOf(edited, ({ mobility }) => mobility === 'free')) {
+  for (const [key, piece] of piecesOf(edited, ({ isMovable }) => isMovable)) {
     const old = before.get(key);
     if (!old || !stays(old, piece)) continue;
     edited.place(piece.body, old.body);
@@ -90,8 +90,7 @@ export function checkRoomForTwins(running: Arena, next: Arena): void {
       const old = before.get(key);
       const isKnown = old && stays(old, piece) && isDeepStrictEqual(old.body.shape, piece.body.shape);
       // What can be pushed is shoved aside. A door starts closed, and would shut on a robot in the doorway.
-      const yields =
-        piece.body.mobility === 'free' || (old?.body.mobility === 'guided' && !doors.has(piece.body));
+      const yields = piece.body.isMovable || (old?.body.mobility === 'guided' && !doors.has(piece.body));
       if (isKnown && (yields || isInTheWay(old.body))) continue;
       const cure = 'Put it elsewhere, or drive the robot away.';
       throw new Refusal(`${piece.label()} would be on top of ${real}. ${cure}`, 'conflict');

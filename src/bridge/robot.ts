@@ -229,11 +229,9 @@ export class BridgeRobot {
   /** Makes it virtual again, at rest where its twin is. */
   unbind(): void {
     this.release('its device was removed');
+    this.physical?.twin.leave();
     this.physical = this.haltReason = undefined;
     this.#wasInterrupted = false;
-    this.#body.mobility = 'free';
-    this.#body.stoppingPlace = undefined;
-    this.#body.halt();
   }
 
   /** Goes on as this body of the host's new arena. A twin keeps its pose. */
@@ -265,7 +263,7 @@ export class BridgeRobot {
     if (controller && !isSilent && !this.haltReason && !this.#host.stopped)
       this.#steer(physical, this.command, false);
     else if (isSilent && this.#isDriven) this.halt('command timeout');
-    else physical.twin.foresee(now);
+    else physical.standBy();
     this.#stallPath.noteCheck(physical.twin, now);
   }
 

@@ -1,11 +1,10 @@
+import { LOOKAHEAD } from '../arena/grip/motion.js';
 import { Gap, measureGap, measureGapToWall } from '../geometry/gap.js';
 import type { Pose } from '../geometry/pose.js';
 import { Figure } from '../geometry/shape.js';
 import { AT_REST, fasterWheel, scaleWheels, type Wheels } from '../geometry/wheels.js';
 import type { Twin } from './physical/twin.js';
 
-/** Seconds for which a command is known to be free of contacts. */
-const LOOKAHEAD = 0.2;
 /** Centimetres between the places that are tried, and the depth that counts as having run into something. */
 const STRIDE = 0.5;
 
@@ -43,7 +42,7 @@ export class StallPath {
     const others = arena.neighbourhood
       .near(body, reach)
       .toArray()
-      .filter((other) => other.mobility !== 'free' || !isPushed(other));
+      .filter((other) => !other.isMovable || !isPushed(other));
     return (
       others.some((other) => runsInto((figure, within) => measureGap(figure, other, within, gap))) ||
       arena.walls.some((wall) => runsInto((figure, within) => measureGapToWall(figure, wall, within, gap)))

@@ -46,8 +46,6 @@ export interface RobotModel {
   /** Its name in world files, profiles and the state. */
   readonly type: string;
   readonly shape: Shape;
-  /** The circle swept by the part behind the axle, which swings out when the robot turns. */
-  readonly tailRadius: number;
   readonly height: number;
   readonly mass: number;
   readonly axle: number;

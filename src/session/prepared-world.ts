@@ -47,9 +47,7 @@ function checkNoHeap({ neighbourhood }: Arena): void {
   const gap = new Gap();
   let overlaps = 0;
   for (const body of neighbourhood.moving) {
-    const others = body.neighbours
-      .toArray()
-      .filter((other) => other.mobility !== 'free' || other.id > body.id);
+    const others = body.neighbours.toArray().filter((other) => !other.isMovable || other.id > body.id);
     overlaps += others.filter((other) => measureGap(body, other, -0.01, gap)).length;
     if (overlaps <= MOST_OVERLAPS) continue;
     throw new Refusal(

@@ -1,13 +1,15 @@
 import assert from 'node:assert/strict';
 import { Gap, measureGap } from '../../src/geometry/gap.js';
-import { toRadians } from '../../src/geometry/pose.js';
+import { compose, toRadians } from '../../src/geometry/pose.js';
 import { Figure } from '../../src/geometry/shape.js';
 import { assertNear } from '../support/assertions.js';
+import { CABLE, compare, KINDS as SCENE_KINDS, SCENES } from '../support/contact-scenes.js';
 import { startRig } from '../support/rig.js';
 import { box, epuck, thymio } from '../support/worlds.js';
 
 const SLOW_LINK = { delay: 0.03, motorLag: 0.06 };
 const RADIO = { delay: 0.02, query: '?profile=thymio2-wireless' };
+const SENSOR = { x: 7.2, y: 0, angle: 0 };
 const KINDS = [
   { kind: 'Thymio', robot: thymio, nose: 8 },
   { kind: 'e-puck', robot: epuck, nose: 3.7 },
@@ -102,17 +104,25 @@ describe('virtual things and real wheels', () => {
         assert.deepEqual(rig.truePose('R'), { x: 100, y: 100, angle: 0 });
       });
 
-      it('stops at a slant, where a virtual robot slides', async () => {
-        const rig = await startRig([robot('R', 180, 50, 45), robot('V', 180, 100, 45)], {
-          real: { R: SLOW_LINK },
-        });
+      it('is turned along a wall that it meets at a slant, and drives on beside it', async () => {
+        const rig = await startRig([robot('R', 180, 50, 45)], { real: { R: SLOW_LINK } });
         rig.drive('R', 12);
-        rig.drive('V', 12);
         await rig.clock.advance(6);
-        const { x, y } = rig.truePose('R');
-        assertNear(y - 50, x - 180, 0.5, 'the way along the wall');
-        assert.deepEqual(rig.targets('R'), [0, 0]);
-        assert.ok(rig.twin('V').y > 140);
+        assertNear(rig.truePose('R').angle, toRadians(90), toRadians(4));
+        assertNear(rig.targets('R'), [12, 12], 0.3);
+        assert.ok(rig.truePose('R').y > 105);
+      });
+
+      it('spins out from alongside a wall, and goes no more than 0.5 cm into it', async () => {
+        const rig = await startRig([robot('R', 100, Math.min(nose, 5.5))], { real: { R: SLOW_LINK } });
+        let deepest = 0;
+        rig.clock.every(0.01, () => {
+          const real = trueFigure(rig, 'R');
+          deepest = Math.max(deepest, real.extent(0, -1) - real.y);
+        });
+        rig.drive('R', -8, 8);
+        await rig.clock.until(() => rig.truePose('R').angle > Math.PI / 2, 4);
+        assert.ok(deepest < 0.5, `it went ${deepest} cm in`);
       });
 
       it('cannot wriggle through a thin wall', async () => {
@@ -133,7 +143,7 @@ describe('virtual things and real wheels', () => {
           );
           await rig.clock.advance(0.2);
         }
-        assert.ok(deepest > -1, `it got ${-deepest} cm into the wall`);
+        assert.ok(deepest > -0.5, `it got ${-deepest} cm into the wall`);
       });
     });
   }
@@ -323,6 +333,64 @@ describe('virtual things and real wheels', () => {
     assertNear(rig.targets('R'), [-2, 2], 0.05);
     assert.deepEqual([lease.held, rig.state('R').limit], [true, 'table edge']);
   });
+
+  it('is not pushed over a table’s edge, whether that lies ahead or behind', async () => {
+    const rig = await startRig([thymio('R', 100, 100), thymio('V', 70, 100)], { real: { R: {} } });
+    const lease = rig.bridge.take('R', { label: 'program', yields: false, timesOut: false, isProgram: true });
+    const seeFloor = () => (rig.emulators.R.ground[0] = compose(rig.truePose('R'), SENSOR).x > 107 ? 3 : 800);
+    rig.clock.every(0.01, seeFloor);
+    lease.setSpeed({ left: 0, right: 0 });
+    await rig.clock.advance(0.3);
+    rig.drive('V', 12);
+    await rig.clock.advance(4);
+    assertNear([rig.truePose('R').x, rig.twin('V').x], [100, 89], 0.1);
+
+    rig.drive('V', -12);
+    await rig.clock.advance(1.5);
+    rig.drive('V', 0);
+    lease.setSpeed({ left: -5, right: 5 });
+    await rig.clock.until(() => rig.truePose('R').angle > Math.PI - 0.08);
+    lease.setSpeed({ left: 0, right: 0 });
+    rig.drive('V', 12);
+    await rig.clock.advance(4);
+    assertNear([rig.truePose('R').x, rig.twin('V').x], [100, 84], 0.3);
+  });
+
+  it('steers two real robots round each other at their margin', async () => {
+    const real = { A: SLOW_LINK, B: SLOW_LINK };
+    const rig = await startRig([epuck('A', 80, 100), epuck('B', 120, 104, 180)], { real });
+    let least = Infinity;
+    rig.clock.every(
+      0.01,
+      () => (least = Math.min(least, gapBetween(trueFigure(rig, 'A'), trueFigure(rig, 'B')))),
+    );
+    rig.drive('A', 10);
+    rig.drive('B', 10);
+    await rig.clock.advance(5);
+    assertNear(least, 2, 0.5);
+    assert.ok(rig.truePose('A').x > rig.truePose('B').x + 20);
+  });
+
+  it('keeps a real robot off another whose wheels do not follow the push', async () => {
+    const rig = await startRig([thymio('A', 70, 100), thymio('B', 100, 100)], { real: { A: {}, B: {} } });
+    rig.emulators.B.chassis.advance = () => undefined;
+    rig.drive('B', 0);
+    rig.drive('A', 16);
+    await rig.clock.advance(6);
+    assert.ok(gapBetween(trueFigure(rig, 'A'), trueFigure(rig, 'B')) > 0.8);
+  });
+
+  for (const kind of Object.values(SCENE_KINDS))
+    for (const scene of [
+      'a wall at 30°',
+      'a wall of three boxes',
+      'rammed from 135°',
+      'a row of boxes against a wall',
+    ])
+      it(`ends a ${kind.profile} where a virtual one does: ${scene}`, async () => {
+        const { distance, angle } = await compare(SCENES[scene], kind, 'enki', CABLE);
+        assert.ok(distance < 2 && angle < 5, `${distance} cm and ${angle}° apart`);
+      });
 
   for (const margin of [2, 6]) {
     it(`keeps two real robots ${margin} cm apart, head-on at full speed`, async () => {

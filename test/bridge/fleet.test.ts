@@ -14,12 +14,15 @@ import { ManualClock } from '../support/manual-clock.js';
 import { recordingLog } from '../support/rig.js';
 import { epuck, thymio, worldOf } from '../support/worlds.js';
 
-const WORLD = worldOf([
-  thymio('T1', 50, 100),
-  thymio('T2', 150, 100, 180),
-  epuck('E', 0, 0),
-  { type: 'marxbot', name: 'M', x: 100, y: 180 },
-]);
+const WORLD = worldOf(
+  [
+    thymio('T1', 50, 100),
+    thymio('T2', 150, 100, 180),
+    epuck('E', 0, 0),
+    { type: 'marxbot', name: 'M', x: 100, y: 180 },
+  ],
+  { contacts: 'grip' },
+);
 const CLIENT = { label: 'client', yields: false, timesOut: false };
 
 /** A bridge whose serial ports lead to these emulators: `{ PATH: [emulator, delay] }`. */

@@ -69,7 +69,6 @@ const ROVER = {
   model: {
     type: 'rover',
     shape: disc(5),
-    tailRadius: 5,
     height: 5,
     mass: 300,
     axle: AXLE,

@@ -24,10 +24,12 @@ export function recordingLog() {
  * A running session in simulated time. `real` makes robots physical, each an emulator at its place in the
  * world: `{ NAME: { delay, query, unplugged, ...emulator options } }`. The rest are the session's options.
  */
-export async function startRig(elements, { real = {}, arena = {}, ...settings } = {}) {
+export async function startRig(
+  elements,
+  { real = {}, arena = {}, world = worldOf(elements, arena), ...settings } = {},
+) {
   const clock = new ManualClock();
   const log = recordingLog();
-  const world = worldOf(elements, arena);
   const [emulators, cables] = [{}, {}];
   const specs = Object.entries(real).map(([name, { delay = 0.002, query = '', unplugged, ...options }]) => {
     const { type, pose } = world.robots.find((robot) => robot.name === name);

@@ -1,6 +1,7 @@
-import { MOST_EXTRA_MARGIN } from '../../arena/obstacles.js';
 import { clamp } from '../../support/numbers.js';
 
+/** The most centimetres that one twin's uncertainty adds to the margin. */
+const MOST_EXTRA_MARGIN = 5;
 /** Centimetres of uncertainty that `--margin` already allows each of two robots. */
 const ALLOWED = 1;
 /** Without a camera, uncertainty grows for ever, and keeping all of it clear would soon leave no room to drive. */

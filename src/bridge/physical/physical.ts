@@ -10,24 +10,25 @@ import {
   forwardPart,
   isAtRest,
   subtractWheels,
+  limitWheels,
   turningPart,
   type Wheels,
   wheelsFrom,
 } from '../../geometry/wheels.js';
-import { Governor } from './governor.js';
+import { clamp } from '../../support/numbers.js';
 import { MarkerCheck } from './marker-check.js';
 import type { ContactReason, HaltReason } from '../reasons.js';
 import type { BridgeOptions } from '../settings.js';
 import type { PoseSource, Readings } from '../state.js';
 import type { Deviation, RobotSighting, TwinCamera } from './sighting.js';
-import { seesEdge } from './table-edge.js';
+import { KnownEdges, seesEdge } from './table-edge.js';
 import { Twin } from './twin.js';
 
 /** Real readings count as fresh for this many seconds, or on a slow link for this many polls. */
 const FRESH_SECONDS = 0.5;
 const FRESH_POLLS = 4;
 /** In cm/s. Smaller corrections are below what the motors resolve, and would only fill the link. */
-const LEAST_CORRECTION = 0.05;
+const LEAST_CORRECTION = 0.12;
 /** Seconds after a robot comes online in which a command may wait for its first sighting. Cameras start slowly. */
 const FIRST_SIGHTING = 5;
 
@@ -42,11 +43,11 @@ export class PhysicalRobot {
   camera: TwinCamera | undefined;
 
   readonly #options: BridgeOptions;
-  readonly #governor: Governor;
   #sampledAt = -Infinity;
   #fixedAt: number;
   #poseFrom: PoseSource = 'start mark';
   #seesEdge = false;
+  readonly #edges = new KnownEdges();
   #markerCheck = new MarkerCheck();
 
   constructor(
@@ -60,7 +61,6 @@ export class PhysicalRobot {
     this.sensorMode = device.spec.sensors ?? options.sensors;
     this.#fixedAt = clock.now();
     this.twin = new Twin(arena, body, clock);
-    this.#governor = new Governor(this.twin, options.margin);
 
     if (device.driver) this.twin.regainLink(device.driver.profile, undefined);
     device.on('online', ({ profile }, missedTravel) => {
@@ -71,11 +71,16 @@ export class PhysicalRobot {
     });
     device.on('offline', () => this.twin.loseLink());
     device.on('travelLost', () => this.twin.loseTravel());
+    device.on(
+      'wrote',
+      () => device.driver?.holdsBack || this.twin.sent.add(clock.now(), this.twin.sent.current),
+    );
     device.on('sample', (sample) => {
       this.sample = sample;
       this.#sampledAt = clock.now();
       this.twin.follow(sample);
       this.#seesEdge = seesEdge(sample, device.driver?.profile.edgeBelow ?? 0, this.twin, this.camera);
+      if (this.mayBeAtEdge) this.#edges.note(this.twin.body);
     });
   }
 
@@ -137,32 +142,46 @@ export class PhysicalRobot {
    */
   drive(command: Wheels, isNew: boolean, isProgram = false): HaltReason | undefined {
     const now = this.#options.clock.now();
-    if (this.#awaitsSighting) {
-      this.contact = isAtRest(command) ? undefined : 'not seen yet';
-      this.#send(AT_REST, now);
+    const { twin } = this;
+    const { body, arena } = twin;
+    const wanted = limitWheels(command, this.#topSpeed);
+    const isAtEdge = this.mayBeAtEdge;
+    const wouldFall = isAtEdge && forwardPart(wanted) > 0;
+    twin.foresee(now);
+    // A command also waits for the first look at the floor, which is a poll away.
+    if (this.#awaitsSighting || (wouldFall && !this.sample) || !arena.grip) {
+      this.stop();
+      if (this.#awaitsSighting && !isAtRest(command)) this.contact = 'not seen yet';
       return undefined;
     }
-    const allowed = this.#governor.allow(command, this.#topSpeed, now);
-    const isAtEdge = forwardPart(allowed.speeds) > 0 && this.mayBeAtEdge;
-    if (isAtEdge && !this.sample) {
-      // The command waits for the first look at the floor, which is a poll away.
-      this.#send(AT_REST, now);
-      return undefined;
-    }
-    if (isAtEdge && !isProgram) return 'table edge';
+    if (wouldFall && !isProgram) return 'table edge';
 
-    const speeds = isAtEdge ? wheelsFrom(0, turningPart(allowed.speeds)) : allowed.speeds;
-    const reason = isAtEdge ? 'table edge' : allowed.reason;
-    const change = fasterWheel(subtractWheels(speeds, this.twin.sent.current));
-    const settles = change > 0 && (isAtRest(speeds) || isAtEdge || reason === undefined);
-    this.contact = reason;
+    const { left, right } = wouldFall ? wheelsFrom(0, turningPart(wanted)) : wanted;
+    // No sensor looks astern, so a push must not take the robot back to where it has seen an edge.
+    const mostAstern = this.#edges.lieBehind(body) ? Math.max(0, -forwardPart(wanted)) : Infinity;
+    const mostAhead = isAtEdge ? 0 : Infinity;
+    const drive = { axle: twin.axle, topSpeed: this.#topSpeed, mostAhead, mostAstern };
+    Object.assign(body, drive, { leftSpeed: left, rightSpeed: right, mayBeMoved: true });
+    const allowed = arena.grip.allow(body);
+    const forward = forwardPart(allowed.speeds);
+    const safe = clamp(forward, -mostAstern, mostAhead);
+    const speeds = safe === forward ? allowed.speeds : wheelsFrom(safe, turningPart(allowed.speeds));
+    const change = fasterWheel(subtractWheels(speeds, twin.sent.current));
+    const settles = change > 0 && (isAtRest(speeds) || isAtEdge || allowed.contact === undefined);
+    this.contact = wouldFall ? 'table edge' : allowed.contact;
     if (isNew || settles || change >= LEAST_CORRECTION) this.#send(speeds, now);
     return undefined;
   }
 
+  /** In place of `drive`, while nobody commands it. Others then meet it as a fixed body. */
+  standBy(): void {
+    this.twin.body.mayBeMoved = false;
+    this.twin.foresee(this.#options.clock.now());
+  }
+
   stop(): void {
     this.contact = undefined;
-    this.#governor.forget();
+    Object.assign(this.twin.body, { leftSpeed: 0, rightSpeed: 0, mayBeMoved: false });
     this.#send(AT_REST, this.#options.clock.now());
   }
 
@@ -185,8 +204,11 @@ export class PhysicalRobot {
   }
 
   #send(speeds: Wheels, now: number): void {
-    this.device.driver?.drive(speeds);
-    this.twin.sent.add(now, speeds);
+    const { driver } = this.device;
+    const { sent } = this.twin;
+    sent.current = speeds;
+    driver?.drive(speeds);
+    if (isAtRest(speeds) || !driver?.holdsBack) sent.add(now, sent.current);
   }
 
   get #topSpeed(): number {

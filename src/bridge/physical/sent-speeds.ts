@@ -26,15 +26,19 @@ interface Entry {
 export class SentSpeeds {
   /** The motors' time constant in seconds. */
   motorLag = 0;
+  /** The newest speeds that the driver was given. A slow link may not have taken them yet. */
+  current = AT_REST;
   #newest: Entry = { time: 0, speeds: AT_REST, ordered: AT_REST, reached: AT_REST };
   readonly #entries = [this.#newest];
 
-  get current(): Wheels {
+  get written(): Wheels {
     return this.#newest.speeds;
   }
 
+  /** These have gone to the wire. */
   add(time: number, speeds: Wheels): void {
-    if (sameWheels(speeds, this.current)) return;
+    this.current = speeds;
+    if (sameWheels(speeds, this.written)) return;
     this.#newest = { ...this.#at(time), speeds };
     this.#entries.push(this.#newest);
     while ((this.#entries[1]?.time ?? time) < time - MEMORY) this.#entries.shift();

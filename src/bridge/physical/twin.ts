@@ -11,6 +11,7 @@ import {
   forwardPart,
   isAtRest,
   scaleWheels,
+  turningPart,
   type Wheels,
 } from '../../geometry/wheels.js';
 import type { Clock } from '../../support/clock.js';
@@ -23,6 +24,8 @@ import type { Deviation, RobotSighting } from './sighting.js';
 
 /** Seconds over which travel is averaged into a speed, since replies come unevenly. */
 const SPEED_SMOOTHING = 0.1;
+/** Seconds between reports: of a link that takes each command at once, and of the slowest that works. */
+const HOLD = { none: 0.02, longest: 0.1 };
 /** Centimetres. A robot with less than this left to roll is standing. */
 const STANDING = 0.05;
 /** At rest a twin ignores smaller corrections, which are noise and would jiggle what leans on it. */
@@ -38,8 +41,6 @@ export class Twin {
   readonly estimator: Estimator;
   /** Measured, in cm/s. */
   speed: Wheels = AT_REST;
-  /** Centimetres that the newest sample moved it in one jump. */
-  stride = 0;
   /** Whether it was moving when the link went, until the link is back. */
   leftMoving = false;
   /** When a sighting was last believed. */
@@ -51,6 +52,7 @@ export class Twin {
   #body: Robot;
   /** What was sent up to this time had reached the robot when it took its newest sample. */
   #sampledAt: number;
+  #holdTime = 0;
 
   constructor(
     arena: Arena,
@@ -103,9 +105,22 @@ export class Twin {
     this.#arena = arena;
     this.#body = body;
     body.mobility = 'guided';
+    arena.grip?.twins.add(body);
     body.leftSpeed = body.rightSpeed = 0;
     body.halt();
     this.#place();
+  }
+
+  /** Leaves its body to be a virtual robot again. */
+  leave(): void {
+    const body = this.#body;
+    this.#arena.grip?.twins.delete(body);
+    body.mobility = 'driven';
+    body.stoppingPlace = undefined;
+    body.axle = body.individual?.drive.axle ?? body.model.axle;
+    body.topSpeed = body.model.topSpeed;
+    body.halt();
+    this.#arena.place(body, body.pose);
   }
 
   follow({ travel, roundTrip }: Sample): void {
@@ -114,10 +129,10 @@ export class Twin {
     const elapsed = sampledAt - this.#sampledAt;
     const arcs = isAtRest(travel) ? [] : this.sent.split(travel, this.#sampledAt, sampledAt);
     this.#sampledAt = sampledAt;
+    this.#holdTime = clamp(elapsed, HOLD.none, HOLD.longest) - HOLD.none;
     this.#update(() => this.estimator.roll(arcs, now - roundTrip / 2));
     const overGround = this.estimator.belief.overGround(travel);
-    this.stride = Math.abs(forwardPart(overGround));
-    this.#body.distance += this.stride;
+    this.#body.distance += Math.abs(forwardPart(overGround));
     if (arcs.length > 0 || !isAtRest(this.speed)) this.#place();
 
     const recent = addWheels(scaleWheels(this.speed, SPEED_SMOOTHING), overGround);
@@ -170,17 +185,19 @@ export class Twin {
   }
 
   /**
-   * Where the real robot would come to rest if it were told to stop now: past its link's delay and its lag.
-   * The arena is told that too, and how much room the twin's uncertainty takes.
+   * Tells the arena where the real robot would come to rest if it were told to stop now, past its link's delay and
+   * its lag, and how much room the twin's uncertainty takes.
    */
-  foresee(now: number): Figure {
+  foresee(now: number): void {
     const body = this.#body;
     this.#keepUp(now);
     body.extraMargin = extraMargin(this.uncertainty.position, this.estimator.isSighted);
     // A fix already holds the travel up to its own time.
     const travel = this.sent.travelToRest(this.#sampledAt + this.estimator.fixLead, now);
     const place = this.estimator.ahead(this.estimator.belief.pose, travel);
-    return (body.stoppingPlace ??= new Figure(body.shape)).moveTo(place);
+    // A slow link holds each command for a while, so a turn is judged by where it is halfway through that.
+    const turn = (turningPart(this.sent.written) * this.#holdTime) / this.axle;
+    (body.stoppingPlace ??= new Figure(body.shape)).moveTo({ ...place, angle: place.angle + turn });
   }
 
   /**
@@ -229,7 +246,6 @@ export class Twin {
     this.#body.stoppingPlace ??= new Figure(this.#body.shape, this.#body);
   }
 
-  /** What the twin bumps takes its speed from this, so the jump of a fix launches nothing. */
   #setSpeed(speed: Wheels): void {
     const body = this.#body;
     this.speed = speed;

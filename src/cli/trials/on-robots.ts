@@ -14,6 +14,9 @@ import type { DaemonContext, Service } from '../daemon/service.js';
 import { openStateFolder } from '../daemon/state-folder.js';
 import { serveWeb } from '../daemon/web.js';
 
+/** Milliseconds within which the terminal hands over what was typed earlier. */
+const TYPED_AHEAD = 200;
+
 /** A series on real robots. The viewer is served meanwhile, above all for its emergency stop. */
 export class RobotSeries {
   readonly context: DaemonContext;
@@ -46,7 +49,29 @@ export class RobotSeries {
       if (connection.state === 'offline') throw new Failure(`${spec.label}: ${connection.fault}`);
     const player = new TrialPlayer(entries, config.duration ?? USUAL_DURATION);
     player.compile(session);
-    await playOnRobots(session, player, seeds, onResult);
+    await playOnRobots(session, player, seeds, onResult, (cause) => this.#offerToPlayAgain(cause));
+  }
+
+  #offerToPlayAgain(cause: Failure): void {
+    const { bridge, log } = this.context;
+    const { stdin } = process;
+    const ways = [
+      stdin.isTTY && 'press Enter',
+      this.#web && 'run "robobridge resume" or press Resume in the viewer',
+    ];
+    if (!ways.some(Boolean)) throw cause;
+    log.warn(`${cause.message} It does not count. To play it again, ${ways.filter(Boolean).join(', or ')}.`);
+    if (!stdin.isTTY) return;
+    // Only a key that is pressed from now on counts, and only for this stop.
+    const pausedAt = performance.now();
+    const resume = (): void => void (performance.now() - pausedAt > TYPED_AHEAD && bridge.resume());
+    const forget = ({ kind }: { kind: string }): void => {
+      if (kind !== 'resume') return;
+      stdin.off('data', resume);
+      bridge.off('event', forget);
+    };
+    stdin.on('data', resume);
+    bridge.on('event', forget);
   }
 
   stopRobots(): Promise<void> {

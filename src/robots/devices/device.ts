@@ -33,6 +33,7 @@ interface DeviceEvents {
   sample: [sample: Sample];
   halted: [reason: string];
   travelLost: [];
+  wrote: [];
 }
 
 /** One `--device`, through all its connections: it connects, and after any fault connects again. */
@@ -114,6 +115,7 @@ export class Device extends EventEmitter<DeviceEvents> {
     driver.on('sample', (sample) => this.emit('sample', sample));
     driver.on('halted', (reason) => this.emit('halted', reason));
     driver.on('travelLost', () => this.emit('travelLost'));
+    driver.on('wrote', () => this.emit('wrote'));
     driver.on('skipped', (bytes) => (this.droppedBytes += bytes));
     driver.on('lost', (reason) => this.#lose(driver, reason));
 

@@ -20,6 +20,8 @@ export interface DriverEvents {
   sample: [sample: Sample];
   /** The robot stopped, or was stopped, for this reason. The driver has dropped its command and goes on. */
   halted: [reason: string];
+  /** Something went to the wire, perhaps a command that it held back. */
+  wrote: [];
   /** Travel went unmeasured, as when the robot restarted. */
   travelLost: [];
   /** Bytes that made no sense were thrown away. */
@@ -44,6 +46,8 @@ export interface Driver extends EventEmitter<DriverEvents> {
   readonly lacksLeds?: boolean;
   /** While this is true the robot has been halted for not answering or for a stall, and any command would be dropped too. */
   readonly isSilent?: boolean;
+  /** Whether the newest command still waits for the link. */
+  readonly holdsBack?: boolean;
   /** Where the robot has the buttons, sounds and card that Aseba programs use. */
   readonly onBoard?: OnBoard;
 

@@ -4,7 +4,6 @@ import { type RobotModel, sensor } from '../model.js';
 export const EPUCK_MODEL: RobotModel = {
   type: 'epuck',
   shape: disc(3.7),
-  tailRadius: 3.7,
   height: 4.7,
   mass: 152,
   axle: 5.1,

@@ -4,7 +4,6 @@ import type { RobotModel } from '../model.js';
 export const MARXBOT_MODEL: RobotModel = {
   type: 'marxbot',
   shape: disc(8.5),
-  tailRadius: 8.5,
   height: 12,
   mass: 1000,
   axle: 15,

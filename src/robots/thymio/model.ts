@@ -13,7 +13,6 @@ function thymioOutline(): Shape {
 export const THYMIO_MODEL: RobotModel = {
   type: 'thymio2',
   shape: thymioOutline(),
-  tailRadius: Math.hypot(3, 5.5),
   height: 5.1,
   mass: 200,
   axle: 9.4,

@@ -1,7 +1,6 @@
 import { type Button, BUTTONS } from '../../aseba/thymio/firmware.js';
 import type { ThymioNode } from '../../aseba/thymio/node.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
-import { forwardPart } from '../../geometry/wheels.js';
 import type { OnBoard } from '../../robots/devices/on-board.js';
 import { Refusal } from '../../support/errors.js';
 
@@ -65,7 +64,7 @@ export class Inputs {
     this.#onBoard?.setMicThreshold(this.#micThreshold[0] ?? 0);
     if (this.arePending && !(node.running && node.isWaiting)) this.#moveButtons();
     this.#stepsSinceContact++;
-    if (!isTouching(robot, arenaStep)) return;
+    if (robot.body.touchedAt < arenaStep - 1) return;
     if (this.#stepsSinceContact > STEPS_BETWEEN_TAPS) node.tap();
     this.#stepsSinceContact = 0;
   }
@@ -86,11 +85,4 @@ export class Inputs {
       if (states.length === 0) this.#waiting.delete(button);
     }
   }
-}
-
-/** A real robot is stopped just short of what it would hit, and that counts. */
-function isTouching({ body, physical, command }: BridgeRobot, arenaStep: number): boolean {
-  if (body.touchedAt >= arenaStep - 1) return true;
-  const isHeld = physical?.contact === 'held by an obstacle';
-  return isHeld && forwardPart(command) !== 0 && forwardPart(physical.twin.sent.current) === 0;
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { TrialPlayer } from '../../../src/session/trials/player.js';
 import { playOnRobots } from '../../../src/session/trials/real-series.js';
+import { assertNear } from '../../support/assertions.js';
 import { startRig } from '../../support/rig.js';
 import { thymio } from '../../support/worlds.js';
 import { wheels } from '../programs/rig.js';
@@ -24,5 +25,30 @@ describe('a series on real robots', () => {
     );
     assert.deepEqual([...commands], [0]);
     assert.deepEqual(failures, Array(2).fill('it failed in line 6 (division by zero)'));
+  });
+
+  it('plays a trial again after a missed heartbeat, but only once it is told to', async () => {
+    const rig = await startRig([thymio('R', 50, 50)], { real: { R: {} } });
+    const { session, bridge, clock } = rig;
+    const player = new TrialPlayer(
+      { aseba: [{ robot: 'R', path: 'r.aesl', text: wheels(200) }], scripts: [] },
+      3,
+    );
+    const [seeds, pauses] = [[], []];
+    const onResult = ({ seed, time }) => seeds.push([seed, time]);
+    const series = playOnRobots(session, player, [1, 2], onResult, ({ message }) => pauses.push(message));
+    await clock.until(() => rig.truePose('R').x > 55);
+    rig.freeze(0.8);
+    await clock.advance(1);
+    const { x } = rig.truePose('R');
+    await clock.advance(20);
+    assert.deepEqual([seeds, pauses.length, bridge.stopped, rig.targets('R')], [[], 1, true, [0, 0]]);
+    assertNear(rig.truePose('R').x, x, 0.05);
+    bridge.resume();
+    await clock.settle(series, 90);
+    assert.deepEqual(seeds, [
+      [1, 3],
+      [2, 3],
+    ]);
   });
 });

@@ -75,6 +75,10 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     return this.#silence > HALT_AFTER || this.#toDrain > 0;
   }
 
+  get holdsBack(): boolean {
+    return !sameWheels(this.#speeds, this.sent);
+  }
+
   drive(speeds: Wheels): void {
     const { left, right } = toFirmwareUnits(this.profile, speeds);
     const next = { left: unlessTiny(left), right: unlessTiny(right) };
@@ -137,6 +141,7 @@ export abstract class EpuckDriver extends EventEmitter<DriverEvents> implements 
     this.request(speeds);
     this.sent = speeds;
     if (!isAtRest(this.sent)) this.rolling = this.sent;
+    this.emit('wrote');
   }
 
   protected report(sample: Omit<Sample, 'ground'>): void {

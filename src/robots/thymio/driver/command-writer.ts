@@ -48,6 +48,10 @@ export class CommandWriter {
     this.#timing = timing;
   }
 
+  get holdsBack(): boolean {
+    return !sameWheels(this.targets, this.#last.targets);
+  }
+
   /** The words from the guard's `leds` to its `ledsToSet`. */
   setLeds(words: readonly number[]): void {
     if (words.join() !== this.#leds?.join()) this.#unsent.add('leds');
@@ -75,7 +79,7 @@ export class CommandWriter {
 
   /** The messages that may leave now, which count as sent. */
   due({ isTick, guardRuns, overdue }: WriteConditions): MessageBody[] {
-    const isNew = !sameWheels(this.targets, this.#last.targets);
+    const isNew = this.holdsBack;
     const waited = this.#channel.clock.now() - this.#last.time + TICK_SLACK;
     const isHeardAgain = this.#last.wasOverdue && overdue === 0;
     const isHeartbeat = isTick && (waited >= this.#timing.heartbeatPeriod || isHeardAgain);

@@ -99,6 +99,10 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
     this.#silence.noteReport(this.#now);
   }
 
+  get holdsBack(): boolean {
+    return this.#writer.holdsBack;
+  }
+
   drive(speeds: Wheels): void {
     if (this.isSilent) return;
     this.#writer.targets = toFirmwareUnits(this.profile, speeds);
@@ -164,7 +168,9 @@ export class ThymioDriver extends EventEmitter<DriverEvents> implements Driver {
       this.#nextPoll = Math.max(this.#nextPoll, now - TICK_SLACK) + this.#timing.pollPeriod;
       messages.push(...this.#nextReads());
     }
-    if (messages.length > 0) this.#channel.send(...messages);
+    if (messages.length === 0) return;
+    this.#channel.send(...messages);
+    this.emit('wrote');
   }
 
   /** On the radio, words from the card take the turn of every other report. */
