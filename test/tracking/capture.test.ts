@@ -206,10 +206,11 @@ describe('the capture', () => {
     assert.match(losses[0].message, /gives no pictures\. A webcam has a second one for its metadata/);
   });
 
-  it('reopens H.264 whose decoding falls behind, but not after a hiccup of the network', async () => {
+  it('reopens H.264 whose decoding falls behind, but not after a hiccup of the network or of its clock', async () => {
     for (const [stampOf, codes] of [
       [(frame) => (0.7 * frame) / 10, ['lagging']],
-      [(frame) => frame / 10 - (frame > 20 && frame < 35 ? 1 : 0), []],
+      [(frame) => (frame < 10 || frame > 25 ? frame / 10 : 1 + frame / 1000), []],
+      [(frame) => frame / 10 - (frame > 5 ? 3 : 0), []],
     ]) {
       const { started, losses, stream } = setUp('rtsp://127.0.0.1/');
       for (let frame = 0; frame < 45; frame++) {

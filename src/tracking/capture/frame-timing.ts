@@ -38,10 +38,14 @@ export class FrameTiming {
 /** Judges from the times that a camera has stamped on its frames how far their decoding has fallen behind. */
 export class Backlog {
   #leastLag = Infinity;
+  #lastStamp = -Infinity;
   #recent: { at: number; lag: number }[] = [];
 
   /** Seconds, at the least over a whole window. After a hiccup of the network, a fast machine catches up. */
   measure(stamp: number, now: number): number {
+    // The camera's clock was set back, as when RTSP brings it into step with the sound.
+    if (stamp < this.#lastStamp) [this.#leastLag, this.#recent] = [Infinity, []];
+    this.#lastStamp = stamp;
     const lag = now * (1 - DRIFT) - stamp;
     this.#leastLag = Math.min(this.#leastLag, lag);
     this.#recent = [...this.#recent.filter(({ at }) => at >= now - WINDOW), { at: now, lag }];
