@@ -5,6 +5,7 @@ import { round } from '../../support/numbers.js';
 import { command } from '../api/requests.js';
 import type { Tone } from '../messages.js';
 import { Callout, Chip } from '../panels/parts.js';
+import { Question } from '../panels/question.js';
 import type { PanelProps } from '../panels/side-panels.js';
 import { inPageWords } from '../panels/words.js';
 import { isPhysical } from '../scene/pieces.js';
@@ -78,7 +79,7 @@ const CORRECTIONS = [
   { label: 'Clear standings', question: 'Set every robot’s wins to 0?', path: 'match/clear' },
 ];
 
-/** Neither can be undone, so each asks first, and away from its button, where a double click cannot answer. */
+/** Neither can be undone, so each asks first. */
 function Corrections(): VNode {
   const [asked, setAsked] = useState<(typeof CORRECTIONS)[number]>();
   const confirm = (path: string): void => {
@@ -95,13 +96,14 @@ function Corrections(): VNode {
         ))}
       </div>
       {asked && (
-        <div id="correction" class="buttons" role="alert">
-          <p>{asked.question}</p>
-          <button class="primary" onClick={() => confirm(asked.path)}>
-            Yes
-          </button>
-          <button onClick={() => setAsked(undefined)}>No</button>
-        </div>
+        <Question
+          id="correction"
+          answers={['Yes', 'No']}
+          onGo={() => confirm(asked.path)}
+          onStay={() => setAsked(undefined)}
+        >
+          {asked.question}
+        </Question>
       )}
     </>
   );
