@@ -74,11 +74,14 @@ async function startWith(world, cameraArgs) {
   return { child, state, address: /RobWorld clients: (\S+)/.exec(log)[1] };
 }
 
-function childOf({ pid }) {
+function childrenOf({ pid }) {
   const lists = readdirSync(`/proc/${pid}/task`).map((task) =>
     readFileSync(`/proc/${pid}/task/${task}/children`),
   );
-  return { pid: Number(lists.join('')) };
+  return lists
+    .join('')
+    .match(/\d+/g)
+    .map((child) => ({ pid: Number(child) }));
 }
 
 export async function measureLoad(seconds) {
@@ -89,8 +92,9 @@ export async function measureLoad(seconds) {
   const plain = await startWith(world, []);
   await sleep(10_000);
 
-  const processes = [tracking, { ...tracking, child: childOf(tracking.child) }, plain];
-  const [daemon, ffmpeg, without] = await Promise.all(processes.map((one) => watch(one, seconds / 2)));
+  const processes = [tracking, plain, ...childrenOf(tracking.child).map((child) => ({ ...tracking, child }))];
+  const [daemon, without, ...ffmpegs] = await Promise.all(processes.map((one) => watch(one, seconds / 2)));
+  const ffmpeg = { core: ffmpegs.reduce((sum, { core }) => sum + core, 0) };
   const [latency, latencyWithout] = await timeCommands([tracking, plain], seconds / 2);
   const later = await watch(tracking, 1);
   const { camera } = await tracking.state();
