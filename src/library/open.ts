@@ -8,7 +8,7 @@ import { Session as Core } from '../session/session.js';
 import { systemClock } from '../support/clock.js';
 import { Failure } from '../support/errors.js';
 import { createLog, type LogLevel } from '../support/log.js';
-import { parseRequest, SEED, typedChoice } from '../support/schema.js';
+import { byName, parseRequest, SEED, typedChoice } from '../support/schema.js';
 import { formatElements } from '../world/normalise.js';
 import { loadWorld, parseWorld } from '../world/load.js';
 import { CONTACT_LAWS } from '../world/world.js';
@@ -23,7 +23,7 @@ const OPTIONS = z.strictObject({
   lockstep: z.boolean().optional(),
   contacts: typedChoice(CONTACT_LAWS).optional(),
   model: typedChoice(MODEL_NAMES).default(DEFAULT_SETTINGS.model),
-  modelProfiles: z.record(z.string(), z.string()).default({}),
+  modelProfiles: byName(z.string()).default({}),
   noise: z.boolean().default(DEFAULT_SETTINGS.noise),
   record: z.string().optional(),
   commandTimeout: z.number().min(0).default(DEFAULT_SETTINGS.commandTimeout),

@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { robotTypes } from '../robots/registry.js';
-import { typedChoice, typedNumber } from '../support/schema.js';
+import { byName, typedChoice, typedNumber } from '../support/schema.js';
 import { CONTACT_LAWS } from './world.js';
 
 /** One kilometre. */
@@ -148,7 +148,7 @@ export const ELEMENT_SCHEMAS = {
     rule: typedChoice(['sumo', 'reach', 'collect', 'laps']),
     zone: zoneName.optional(),
     /** The zones of single robots, by the robot's name. */
-    goals: z.record(z.string(), zoneName).optional(),
+    goals: byName(zoneName).optional(),
     zones: z.array(zoneName).min(2).max(1000).optional(),
     laps: typedNumber(z.number().int().min(1).max(1e6)).optional(),
     seconds: typedNumber(z.number().min(0.1).max(86_400)).default(60),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Lease } from '../../bridge/control.js';
 import { LONGEST_STEP } from '../../session/stepping/stepper.js';
 import { Refusal } from '../../support/errors.js';
-import { parseJsonRequest, parseRequest, SEED } from '../../support/schema.js';
+import { byName, parseJsonRequest, parseRequest, SEED } from '../../support/schema.js';
 import { quote } from '../../support/text.js';
 
 /** RobWorld takes what is missing or null as 0, and true as 1. */
@@ -28,8 +28,9 @@ const SET_LED_RING = z.object({ estado: intensity });
 const SET_LEDS = z.object({ leds: z.array(intensity).nullish() });
 
 const camera = z.boolean().default(false);
-const byRobot = <Value extends z.ZodType>(value: Value): z.ZodOptional<z.ZodRecord<z.ZodString, Value>> =>
-  z.record(z.string(), value).optional();
+const byRobot = <Value extends z.ZodType>(
+  value: Value,
+): z.ZodOptional<z.ZodType<Record<string, z.output<Value>>>> => byName(value).optional();
 const STEPPING = z.object({ cmd: z.enum(['reset', 'step']) });
 const RESET = z.strictObject({ cmd: z.literal('reset'), seed: SEED.optional(), camera });
 const STEP = z.strictObject({
