@@ -143,6 +143,7 @@ async function start(folder) {
   };
 }
 
+process.setMaxListeners(0);
 const wanted = process.argv.slice(2);
 let peer;
 for (const [title, act] of Object.entries(CASES)) {

@@ -43,7 +43,11 @@ export class Bridge
   /** What the session's other parts, such as a referee, add to the state. */
   readonly stateParts = new Set<() => Partial<ArenaState>>();
 
+  /** Builds the running world's arena for another seed off the control loop, if that is worth it. */
+  buildElsewhere: (seed: number) => Promise<Sensors | undefined> | undefined = () => undefined;
+
   readonly #placing: Placing;
+  #nextRun: { readonly after: World; readonly sensors: Sensors } | undefined;
   #sensors: Sensors;
   #robotsByName = new Map<string, BridgeRobot>();
   readonly #attended = new Set<BridgeRobot>();
@@ -179,9 +183,9 @@ export class Bridge
     if (this.world.contacts !== 'grip') this.edit(this.world);
   }
 
-  /** An arena for `load` or `edit` to swap in, of a world that has been arranged and settled elsewhere. */
-  build(world: World, pieces: Pieces): Sensors {
-    const sensors = this.#build(world, pieces);
+  /** An arena to swap in, of a world that has been arranged and settled elsewhere. */
+  build(world: World, pieces: Pieces, seed: number): Sensors {
+    const sensors = this.#build(world, pieces, seed);
     this.#placing.noteStartMarks(sensors.arena);
     return sensors;
   }
@@ -216,12 +220,20 @@ export class Bridge
     this.journal.note({ kind: 'reset' });
   }
 
+  /** Lets the `restart` that follows swap in a large arena at once. A small one needs no waiting. */
+  prepareRestart(seed = this.seed): Promise<void> | undefined {
+    const after = this.world;
+    return this.buildElsewhere(seed)?.then((sensors) => void (this.#nextRun = sensors && { after, sensors }));
+  }
+
   /** Starts afresh at time 0, so that the same seed and commands give the same run. Real robots stay where they are. */
   restart(seed = this.seed): void {
     this.seed = seed;
     this.#restartedAtStep = this.#steps;
     for (const robot of this.robots) robot.restart();
-    this.#sensors = this.#build(this.world);
+    const prepared = this.#nextRun?.after === this.world ? this.#nextRun.sensors : undefined;
+    this.#nextRun = undefined;
+    this.#sensors = prepared?.arena.options.seed === seed ? prepared : this.#build(this.world);
     this.#populate();
     this.journal.note({ kind: 'reset' });
     this.emit('restart');
@@ -346,11 +358,11 @@ export class Bridge
     this.emit('world');
   }
 
-  #build(world: World, pieces?: Pieces): Sensors {
+  #build(world: World, pieces?: Pieces, seed = this.seed): Sensors {
     const onVerdict = (index: number, verdict: RailwayVerdict): void =>
       this.journal.note({ kind: 'railway', index, ...verdict });
-    const arranged = { ...(pieces ? world : arrange(world, this.seed)), contacts: this.#lawFor(world) };
-    return new Sensors(new Arena(arranged, { ...this.options, seed: this.seed, onVerdict }, pieces));
+    const arranged = { ...(pieces ? world : arrange(world, seed)), contacts: this.#lawFor(world) };
+    return new Sensors(new Arena(arranged, { ...this.options, seed, onVerdict }, pieces));
   }
 
   #lawFor(world: World): ContactLaw {

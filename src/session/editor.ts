@@ -1,3 +1,4 @@
+import type { Sensors } from '../arena/sensors/sensors.js';
 import type { Bridge } from '../bridge/bridge.js';
 import { messageOf, Refusal } from '../support/errors.js';
 import { Turns } from '../support/turns.js';
@@ -5,6 +6,9 @@ import { isSaved, type Revision, type WorldDocument } from '../world/document.js
 import type { World } from '../world/world.js';
 import { assembleArena, type Prepared } from './prepared-world.js';
 import { Thread } from './thread.js';
+
+/** Robots and bodies. An arena with fewer is built in a few milliseconds. */
+const MANY_PIECES = 500;
 
 /** The running world as a document, which can be changed without dropping a client or holding up the loop. */
 export class WorldEditor {
@@ -20,6 +24,8 @@ export class WorldEditor {
   constructor(bridge: Bridge, { document }: Revision) {
     this.#bridge = bridge;
     this.document = document;
+    bridge.buildElsewhere = (seed) =>
+      bridge.arena.bodies.size > MANY_PIECES ? this.#rebuild(seed) : undefined;
   }
 
   /** Whether the file that was last opened or saved has the running world. */
@@ -76,6 +82,14 @@ export class WorldEditor {
 
   fileText(): Promise<string> {
     return this.#thread.run('fileText', this.document);
+  }
+
+  /** A world that could only have been opened at the start, such as a heap, is left to the bridge. */
+  #rebuild(seed: number): Promise<Sensors | undefined> {
+    return this.#turns.take(async () => {
+      const prepared = await this.#thread.run('rebuild', seed, this.document).catch(() => undefined);
+      return prepared && assembleArena({ ...prepared, world: this.#bridge.world }, this.#bridge);
+    });
   }
 
   #change(revision: number | undefined, prepare: (seed: number) => Promise<Prepared>): Promise<void> {

@@ -23,6 +23,7 @@ const BATCH = 200;
 type Settled<Description> = readonly [Description, Pose];
 
 export interface Prepared extends Omit<Revision, 'world'> {
+  readonly seed: number;
   readonly world: Omit<World, 'robots' | 'bodies'>;
   /** Serialised batches, since a message is unpacked all at once. */
   readonly robots: readonly Uint8Array[];
@@ -36,6 +37,7 @@ export function prepare(revision: Revision, seed: number): Prepared {
   const { robots, bodies, ...world } = arena.world;
   return {
     ...revision,
+    seed,
     world,
     robots: inBatches(robots.map((robot, at) => [robot, arena.robots[at]?.pose])),
     bodies: inBatches(bodies.map((body) => [body, arena.passiveBodies.get(body.index)?.pose])),
@@ -65,7 +67,7 @@ function inBatches(items: readonly unknown[]): Uint8Array[] {
 
 /** The arena that the bridge can swap in at once. */
 export async function assembleArena(prepared: Prepared, bridge: Bridge): Promise<Sensors> {
-  const options = { ...bridge.options, seed: bridge.seed };
+  const options = { ...bridge.options, seed: prepared.seed };
   const world = { ...prepared.world, robots: [] as RobotDescription[], bodies: [] as BodyDescription[] };
   const pieces = { robots: [] as Robot[], passiveBodies: new Map<number, Body>() };
   for (const batch of prepared.robots) {
@@ -82,7 +84,7 @@ export async function assembleArena(prepared: Prepared, bridge: Bridge): Promise
     }
     await nextTurn();
   }
-  const sensors = bridge.build(world, pieces);
+  const sensors = bridge.build(world, pieces, prepared.seed);
   await nextTurn();
   sensors.arena.neighbourhood.refresh();
   await nextTurn();

@@ -28,6 +28,7 @@ const JOBS = {
   reload: prepared(documents.reload),
   revert: prepared(documents.revert),
   restore: prepared(documents.restore),
+  rebuild: prepared(documents.rebuild),
   keep: documents.keep,
   save: documents.save,
   addGround: documents.addGround,

@@ -110,16 +110,22 @@ export function reload(document: WorldDocument, pathOrName: string): Revision {
   return { ...opened, document: { ...opened.document, setAside } };
 }
 
+export function rebuild(document: WorldDocument, elements = document.elements): Revision {
+  return revise(document, restoreWorld(WorldFiles.from(document.files), parse(elements)));
+}
+
 export function revert(document: WorldDocument): Revision {
   if (isSaved(document)) throw new Refusal('There are no unsaved changes to discard.', 'conflict');
-  return revise(document, restoreWorld(WorldFiles.from(document.files), parse(document.stored.elements)));
+  return rebuild(document, document.stored.elements);
 }
 
 /** What was unsaved meanwhile is set aside in its turn. */
 export function restore(document: WorldDocument): Revision {
   if (document.setAside === undefined) throw new Refusal('No edits have been set aside.', 'conflict');
-  const restored = restoreWorld(WorldFiles.from(document.files), parse(document.setAside));
-  return revise({ ...document, setAside: isSaved(document) ? undefined : document.elements }, restored);
+  return rebuild(
+    { ...document, setAside: isSaved(document) ? undefined : document.elements },
+    document.setAside,
+  );
 }
 
 /** Writes down what is in no world file. */

@@ -202,6 +202,24 @@ describe('an edit of the running world', () => {
     }
   });
 
+  it('leaves a large world to be built ahead for a restart, which gives the same run', async () => {
+    const scatter = { type: 'scatter', count: 600, element: { ...PILLAR, radius: 1, mass: 5 } };
+    const [ahead, plain] = [await start([...ELEMENTS, scatter]), await start([...ELEMENTS, scatter])];
+    const { buildElsewhere } = ahead.bridge;
+    let built;
+    ahead.bridge.buildElsewhere = (seed) => (built = buildElsewhere(seed));
+    await ahead.bridge.prepareRestart(9);
+    const states = [];
+    for (const { bridge, clock, drive } of [ahead, plain]) {
+      bridge.restart(9);
+      drive('V', 10);
+      await clock.advance(2);
+      states.push(bridge.state().bodies);
+    }
+    assert.ok(ahead.bridge.sensors === (await built));
+    assert.deepEqual(states[0], states[1]);
+  });
+
   it('scatters by the running seed, and keeps the ground that it has', async () => {
     const scatter = { type: 'scatter', count: 5, element: { ...PILLAR, x: undefined, y: undefined } };
     const loaded = loadWorld(

@@ -53,8 +53,14 @@ export class SteppingClient implements Script {
     const request = parseStepping(line);
     this.keepAlive();
     if (request.cmd === 'reset') {
-      this.#reset(request.seed);
-      return this.#observe(request.camera);
+      const { bridge, session } = this.context;
+      const restart = (): string => {
+        bridge.restart(request.seed);
+        return this.#observe(request.camera);
+      };
+      this.#checkMayReset();
+      const preparing = session.lockstep ? undefined : bridge.prepareRestart(request.seed);
+      return preparing?.then(restart) ?? restart();
     }
     const begin = this.#prepare(request);
     return new Promise((resolve) =>
@@ -112,12 +118,11 @@ export class SteppingClient implements Script {
   }
 
   /** A reset halts every robot, so it is not for those who may not touch the real ones. */
-  #reset(seed: number | undefined): void {
+  #checkMayReset(): void {
     const { bridge, access, session } = this.context;
     if (!session.lockstep) this.#checkNobodyLoses();
     const real = bridge.robots.find(({ physical }) => physical);
     if (real) access.checkMayMove(this.client.address, real.name);
-    bridge.restart(seed);
   }
 
   /** In real time the arena may be a classroom's, where one script must not undo what the others are doing. */

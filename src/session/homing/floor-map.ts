@@ -17,6 +17,8 @@ const STEPS = [-1, 0, 1].flatMap((dx) =>
   [-1, 0, 1].map((dy) => ({ dx, dy, length: Math.round(5 * Math.hypot(dx, dy)) })),
 );
 
+const [gap, probe] = [new Gap(), new Figure(disc(0))];
+
 /** How much room one robot has on each part of the floor, as things stand now, and its routes across it. */
 export class FloorMap {
   readonly #robot: Body;
@@ -98,7 +100,6 @@ export class FloorMap {
   }
 
   #add(body: Body, margin: number): void {
-    const [gap, probe] = [new Gap(), new Figure(disc(0))];
     const reach = this.#ample + margin;
     const from = this.#indexOf({
       x: body.x - body.extent(-1, 0) - reach,
