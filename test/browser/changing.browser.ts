@@ -11,8 +11,7 @@ const ARENA = { width: 100, height: 80 };
 async function openDaemon(elements, args = []) {
   const daemon = await startDaemon(['--world', worldFile(elements, ARENA), ...args]);
   const page = await open(daemon.url);
-  const places = async () =>
-    (await (await daemon.api('GET', '/api/state')).json()).robots.map(({ pos }) => pos);
+  const places = async () => (await daemon.state()).robots.map(({ pos }) => pos);
   return { daemon, page, places, spot: await spotsOn(page, ARENA) };
 }
 

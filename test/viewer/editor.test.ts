@@ -1,7 +1,16 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { fromFile, madeUnique, replaced, toFile } from '../../src/viewer/editor/elements.js';
-import { cornersOf, distanceTo, handlesOf, isThin, poseOf } from '../../src/viewer/editor/figures.js';
+import { objectionTo, shapedInside } from '../../src/viewer/editor/bounds.js';
+import { fromFile, inFormWords, madeUnique, replaced, toFile } from '../../src/viewer/editor/elements.js';
+import {
+  cornersOf,
+  distanceTo,
+  handlesOf,
+  isThin,
+  poseOf,
+  retyped,
+  running,
+} from '../../src/viewer/editor/figures.js';
 import { check } from '../geometry/arbitraries.js';
 import { assertNear } from '../support/assertions.js';
 import { box, worldOf } from '../support/worlds.js';
@@ -31,6 +40,37 @@ describe("the world editor's elements", () => {
       assert.ok(distanceTo(after, target) < 0.01);
       assert.equal(isThin(before) ? after.sizey : after.angle, isThin(before) ? before.sizey : before.angle);
     });
+  });
+
+  it('keeps the centre in place when a size or an angle is typed', () => {
+    check([boxes, fc.constantFrom('sizex', 'sizey', 'angle'), tenths(1, 90)], (before, field, value) => {
+      assertNear(pair(poseOf(retyped(before, field, value))), pair(poseOf(before)), 0.001);
+    });
+  });
+
+  it('draws a wall inside the arena, wherever the pointer goes', () => {
+    const world = { type: 'world', width: 100, height: 100 };
+    const anywhere = fc.record({ x: tenths(-50, 150), y: tenths(-50, 150) });
+    check([anywhere, anywhere], (from, to) => {
+      const wall = shapedInside((end) => running(box(0, 0, 40, 2), from, end), to, { ...world, models: {} });
+      assert.equal(objectionTo([world], [world, wall], {}), undefined);
+      assert.ok(
+        cornersOf(wall)
+          .flatMap(pair)
+          .every((value) => value > -0.06 && value < 100.06),
+      );
+    });
+  });
+
+  it('words a refusal as the form does, and leaves what the user typed', () => {
+    assert.equal(
+      inFormWords('element 3 ("box-1"): box: "l1" is 0, but it must be more.'),
+      'Length is 0, but it must be more.',
+    );
+    assert.equal(
+      inFormWords('element 2: match: there is no zone "width".'),
+      'match: there is no zone "width".',
+    );
   });
 
   it('renames a zone or a robot wherever it is named', () => {

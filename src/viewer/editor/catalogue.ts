@@ -1,6 +1,7 @@
 import type { Point } from '../../geometry/pose.js';
 import type { WorldView } from '../../servers/web/protocol.js';
-import type { WorldElement } from './elements.js';
+import type { Scene } from '../scene/scene.js';
+import { madeUnique, type WorldElement, zoneNamesIn } from './elements.js';
 import { isThin, placed, poseOf, reaching, running, spanning } from './figures.js';
 
 /** What can be added. Its element lies at the origin, with the size that a click gives it. */
@@ -9,21 +10,29 @@ export interface Template {
   readonly element: WorldElement;
 }
 
+const BOX: Template = {
+  title: 'Box',
+  element: { type: 'box', sizex: 10, sizey: 10, angle: 0, height: 10, mass: 100, color: '#f59e0b' },
+};
+const ROUND_ZONE: Template = {
+  title: 'Round zone',
+  element: { type: 'zone', name: 'zone', radius: 15, color: '#a9d1ff' },
+};
+const PUCK: WorldElement = { type: 'cylinder', radius: 2, height: 4, mass: 20, color: '#d92632' };
+export const SCATTER: WorldElement = { type: 'scatter', count: 10, element: PUCK };
+
 const SHAPES: readonly Template[] = [
   {
     title: 'Wall',
     element: { type: 'box', sizex: 40, sizey: 2, angle: 0, height: 10, mass: -1, color: '#55657d' },
   },
-  {
-    title: 'Box',
-    element: { type: 'box', sizex: 10, sizey: 10, angle: 0, height: 10, mass: 100, color: '#f59e0b' },
-  },
+  BOX,
   { title: 'Cylinder', element: { type: 'cylinder', radius: 4, height: 10, mass: 50, color: '#d92632' } },
   {
     title: 'Zone',
     element: { type: 'zone', name: 'zone', sizex: 30, sizey: 20, angle: 0, color: '#a7e3b5' },
   },
-  { title: 'Round zone', element: { type: 'zone', name: 'zone', radius: 15, color: '#a9d1ff' } },
+  ROUND_ZONE,
   {
     title: 'Line',
     element: {
@@ -45,6 +54,32 @@ export function templatesFor({ models }: WorldView): Template[] {
     element: { type, name: title.split(' ')[0], angle: 0 },
   }));
   return [...SHAPES, ...robots];
+}
+
+/** What a scatter can hold. Its robots are numbered after `name`. */
+export function scatterableIn({ models }: WorldView, name: string | undefined): Template[] {
+  return [
+    { title: 'Cylinders', element: PUCK },
+    { title: 'Boxes', element: { ...BOX.element, sizex: 5, sizey: 5, angle: undefined } },
+    ...Object.entries(models).map(([type, { title }]) => ({ title, element: { type, name } })),
+  ];
+}
+
+/** The elements with a match to reach the first zone. A world without a zone gets one. */
+export function withMatch(elements: readonly WorldElement[], { width, height }: WorldView): WorldElement[] {
+  const [name] = zoneNamesIn(elements);
+  const goal = madeUnique(putAt(ROUND_ZONE, { x: 0.75 * width, y: 0.75 * height }), elements, false);
+  return [...elements, ...(name ? [] : [goal]), { type: 'match', rule: 'reach', zone: name ?? goal.name }];
+}
+
+/** A white floor of the same size, at the same address, with only the real robots, which cannot be deleted. */
+export function emptied(elements: readonly WorldElement[], scene: Scene): WorldElement[] {
+  const { width, height, host, port } = elements.find(({ type }) => type === 'world') ?? { type: 'world' };
+  const real = scene.frame.world.starts.flatMap(({ name, pos: [x, y], angle }) => {
+    const state = scene.robot(name)?.state;
+    return state?.device ? { type: state.type, name, x, y, angle } : [];
+  });
+  return [{ type: 'world', width, height, color: 'white', contacts: 'grip', host, port }, ...real];
 }
 
 export function putAt({ element }: Template, { x, y }: Point): WorldElement {

@@ -6,6 +6,7 @@ import { ARROWS, isShortcut } from '../keys.js';
 import { isPhysical, RobotPiece } from '../scene/pieces.js';
 import { type Grip, MISS, type Tool } from '../stage/tool.js';
 import type { Viewport } from '../stage/viewport.js';
+import { movedInside, shapedInside } from './bounds.js';
 import { drawnBetween, putAt, type Template } from './catalogue.js';
 import type { Editor } from './editor.js';
 import type { WorldElement } from './elements.js';
@@ -34,12 +35,14 @@ export class EditingTool implements Tool {
   gripAt(start: Point): Grip | undefined {
     const { editor, viewport } = this;
     const { template, selected } = editor;
+    const { world } = editor.scene.frame;
     if (template) return template.element.points ? this.#drawLine(start) : this.#drawShape(template, start);
 
     const isNear = (point: Point, pixels: number): boolean =>
       distanceBetween(point, start) * viewport.scale < pixels;
     const handle = selected && usableHandles(selected, viewport).find((each) => isNear(each, MISS + 2));
-    if (handle) return this.#grip(selected, (point, snap) => handle.draggedTo(snap(point)));
+    if (handle)
+      return this.#grip(selected, (point, snap) => shapedInside(handle.draggedTo, snap(point), world));
     const circle = selected && turningCircleOf(selected, editor);
     if (circle && isNear(knobOf(circle, viewport), KNOB_RADIUS + 2)) {
       const { x, y } = circle.pose;
@@ -54,7 +57,6 @@ export class EditingTool implements Tool {
     }
     const found = this.#elementAt(start);
     if (!found) return undefined;
-    const { world } = editor.scene.frame;
     return this.#grip(found, ({ x, y }, snap) =>
       shifted(found, { x: x - start.x, y: y - start.y }, snap, world),
     );
@@ -73,7 +75,7 @@ export class EditingTool implements Tool {
     const { key, shiftKey } = event;
     const direction = !shiftKey && editor.selected && ARROWS[key];
     if (isShortcut(event, 'y') || (isShortcut(event, 'z') && shiftKey)) void editor.document.redo();
-    else if (isShortcut(event, 'z')) void editor.document.undo();
+    else if (isShortcut(event, 'z') || (key === 'Backspace' && editor.path.length > 0)) editor.undo();
     else if (isShortcut(event, 'd')) editor.duplicate();
     else if (key === 'Delete' || key === 'Backspace') editor.remove();
     else if (key === 'Enter' && editor.path.length > 0) editor.finishLine(false);
@@ -123,7 +125,7 @@ export class EditingTool implements Tool {
       click: () => (editor.selected = element),
       move: (point, event) => {
         editor.selected = element;
-        editor.preview = draggedTo(point, this.#snapFor(event));
+        editor.preview = movedInside(draggedTo(point, this.#snapFor(event)), editor.scene.frame.world);
       },
       drop: () => {
         const { preview } = editor;
@@ -139,7 +141,8 @@ export class EditingTool implements Tool {
       click: () => void editor.add(putAt(template, editor.snap(start))),
       move: (point, event) => {
         const snap = this.#snapFor(event);
-        editor.preview = drawnBetween(template, snap(start), snap(point));
+        const drawnTo = (end: Point): WorldElement => drawnBetween(template, snap(start), end);
+        editor.preview = shapedInside(drawnTo, snap(point), editor.scene.frame.world);
       },
       drop: () => editor.preview && void editor.add(editor.preview),
       cancel: () => (editor.preview = undefined),

@@ -2,10 +2,11 @@ import type { Point } from '../../geometry/pose.js';
 import type { ModelView } from '../../servers/web/protocol.js';
 import { Preference } from '../preferences.js';
 import type { Scene } from '../scene/scene.js';
-import { putAt, type Template } from './catalogue.js';
+import { movedInside, objectionTo } from './bounds.js';
+import { emptied, putAt, type Template, withMatch } from './catalogue.js';
 import { keyOf, madeUnique, replaced, type WorldElement } from './elements.js';
 import { shifted, type Snap } from './figures.js';
-import { WorldDocument } from './world-document.js';
+import { notMade, WorldDocument } from './world-document.js';
 
 /** In centimetres. */
 export const GRID_STEPS = [0.1, 1, 5, 10];
@@ -67,9 +68,9 @@ export class Editor {
 
   async add(element: WorldElement): Promise<void> {
     this.arm(undefined);
-    let added = element;
-    const isTaken = await this.#showing(element, (elements) => {
-      added = madeUnique(element, elements, this.modelOf(element) !== undefined);
+    let added = movedInside(element, this.scene.frame.world);
+    const isTaken = await this.#showing(added, (elements) => {
+      added = madeUnique(added, elements, this.modelOf(element) !== undefined);
       return [...elements, added];
     });
     if (isTaken) this.selected = added;
@@ -87,6 +88,25 @@ export class Editor {
         ({ pose, radius }) => Math.abs(pose.x - x) > radius + 20 || Math.abs(pose.y - y) > radius + 10,
       );
     return this.add(putAt(template, this.snap(spots.find(isClear) ?? { x: width / 2, y: height / 2 })));
+  }
+
+  /** A world has one match at most, which is then only selected. */
+  async addMatch(): Promise<void> {
+    const isMatch = ({ type }: WorldElement): boolean => type === 'match';
+    this.arm(undefined);
+    await this.document.edit((all) => (all.some(isMatch) ? all : withMatch(all, this.scene.frame.world)));
+    this.selected = this.document.elements.find(isMatch);
+  }
+
+  empty(): Promise<boolean> {
+    this.arm(undefined);
+    return this.document.edit((elements) => emptied(elements, this.scene));
+  }
+
+  /** While a line is being drawn, it takes back the last point. */
+  undo(): void {
+    if (this.path.length > 0) this.path = this.path.slice(0, -1);
+    else void this.document.undo();
   }
 
   finishLine(closed: boolean): void {
@@ -110,8 +130,9 @@ export class Editor {
   nudge({ x, y }: Point): void {
     const { selected, gridStep, snap } = this;
     if (!selected || !this.hasShape(selected)) return;
+    const { world } = this.scene.frame;
     const by = { x: x * gridStep, y: y * gridStep };
-    void this.change(selected, (element) => shifted(element, by, snap, this.scene.frame.world));
+    void this.change(selected, (element) => movedInside(shifted(element, by, snap, world), world));
   }
 
   duplicate(): void {
@@ -130,7 +151,12 @@ export class Editor {
     change: Parameters<WorldDocument['edit']>[0],
   ): Promise<boolean> {
     this.preview = preview;
-    const isTaken = await this.document.edit(change);
+    const isTaken = await this.document.edit((before) => {
+      const after = change(before);
+      const objection = objectionTo(before, after, this.scene.frame.world.models);
+      if (objection) throw notMade(objection);
+      return after;
+    });
     if (this.preview === preview) this.preview = undefined;
     return isTaken;
   }

@@ -18,7 +18,53 @@ export interface WorldElement {
   readonly height?: number;
   readonly mass?: number;
   readonly closed?: boolean;
+  readonly ground?: string;
+  readonly rule?: string;
+  readonly zone?: string;
+  readonly zones?: readonly string[];
+  readonly goals?: Readonly<Record<string, string>>;
+  /** What a scatter holds. */
+  readonly element?: WorldElement;
   readonly [field: string]: unknown;
+}
+
+/** The numbers that an element may have, with the form's labels. */
+export const NUMBERS: Readonly<Record<string, string>> = {
+  count: 'Count',
+  x: 'x, cm',
+  y: 'y, cm',
+  angle: 'Angle, °',
+  sizex: 'Length, cm',
+  sizey: 'Width, cm',
+  radius: 'Radius, cm',
+  width: 'Width, cm',
+  height: 'Height, cm',
+  mass: 'Mass, g',
+  seconds: 'Seconds',
+  laps: 'Laps',
+  scale: 'Scale',
+  period: 'Period, s',
+};
+const LABELS: Readonly<Record<string, string>> = {
+  ...NUMBERS,
+  l1: 'Length',
+  l2: 'Width',
+  name: 'Name',
+  zone: 'Zone',
+};
+
+/** A refusal without the file's words: an element's place in it, and the names of its fields. */
+export function inFormWords(refusal: string): string {
+  return refusal
+    .replace(/^(element \d+( \(".*?"\))?|the world): /gm, '')
+    .replace(/(?<!is |name |zone |robot )"(\w+)"/g, (whole, field: string) =>
+      Object.hasOwn(LABELS, field) ? (LABELS[field]?.split(',')[0] ?? whole) : whole,
+    )
+    .replace(/^[a-z]\w*: (?=[A-Z]|[xy] )/gm, '');
+}
+
+export function zoneNamesIn(elements: readonly WorldElement[]): string[] {
+  return elements.flatMap(({ type, name }) => (type === 'zone' && name ? name : []));
 }
 
 /** What goes on naming it through edits. A robot or a colour has its name, and there is one world and one match. */
@@ -51,8 +97,8 @@ export function replaced(
   next: WorldElement,
 ): WorldElement[] {
   const isZone = old.type === 'zone';
-  const zone = (name: unknown): unknown =>
-    isZone && typeof name === 'string' && name.toLowerCase() === old.name?.toLowerCase() ? next.name : name;
+  const zone = (name: string): string =>
+    isZone && name.toLowerCase() === old.name?.toLowerCase() ? (next.name ?? name) : name;
   const robot = (name: string): string =>
     old.id === undefined && name === old.name ? (next.name ?? name) : name;
   return elements.map((element) => {
@@ -61,9 +107,9 @@ export function replaced(
     const { zones, goals } = element;
     return {
       ...element,
-      ...('zone' in element && { zone: zone(element.zone) }),
-      ...(Array.isArray(zones) && { zones: zones.map(zone) }),
-      ...(goals instanceof Object && {
+      ...(element.zone !== undefined && { zone: zone(element.zone) }),
+      ...(zones && { zones: zones.map(zone) }),
+      ...(goals && {
         goals: Object.fromEntries(Object.entries(goals).map(([name, goal]) => [robot(name), zone(goal)])),
       }),
     };

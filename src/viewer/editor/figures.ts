@@ -30,7 +30,7 @@ export type Snap = (point: Point) => Point;
 export interface Handle extends Point {
   /** It adds a point, where the others move one. */
   readonly adds?: boolean;
-  draggedTo(point: Point): WorldElement;
+  readonly draggedTo: (point: Point) => WorldElement;
 }
 
 const pairOf = ({ x, y }: Point): [number, number] => [round(x, DECIMALS), round(y, DECIMALS)];
@@ -48,6 +48,20 @@ export function placed(element: WorldElement, pose: Pose): WorldElement {
     y,
     ...(element.radius === undefined && { angle: round(toDegrees(pose.angle), DECIMALS) }),
   };
+}
+
+/** With `x` and `y` for its centre, as the form has them. A file gives a rectangle's corner before it is turned. */
+export function byCentre(element: WorldElement): WorldElement {
+  if (element.x === undefined) return element;
+  const [x, y] = pairOf(poseOf(element));
+  return { ...element, x, y };
+}
+
+/** With a number as it was typed into the form. A new size leaves its centre in place. */
+export function retyped(element: WorldElement, field: string, value: number): WorldElement {
+  const typed = { ...byCentre(element), [field]: value };
+  const { x, y = 0, sizex = 0, sizey = 0 } = typed;
+  return x === undefined ? typed : { ...typed, x: round(x - sizex / 2, 9), y: round(y - sizey / 2, 9) };
 }
 
 /** Its points, or a rectangle's corners. A circle and a robot have none. */
@@ -98,6 +112,12 @@ export function spanning(element: WorldElement, from: Point, to: Point): WorldEl
   return placed({ ...element, sizex, sizey }, compose(base, { x: side(x) / 2, y: side(y) / 2, angle: 0 }));
 }
 
+export function endsOf(rectangle: WorldElement): [Point, Point] {
+  const end = (side: number): Point =>
+    compose(poseOf(rectangle), { x: (side * (rectangle.sizex ?? 0)) / 2, y: 0, angle: 0 });
+  return [end(-1), end(1)];
+}
+
 /** The rectangle as thick as it was, with these ends. */
 export function running(element: WorldElement, from: Point, to: Point): WorldElement {
   const sizex = Math.max(SMALLEST, round(distanceBetween(from, to), DECIMALS));
@@ -120,11 +140,10 @@ export function handlesOf(element: WorldElement): Handle[] {
   const corners = cornersOf(element);
   if (radius !== undefined) return [{ x: x + radius, y, draggedTo: (point) => reaching(element, point) }];
   if (isThin(element)) {
-    const end = (side: number): Point =>
-      compose(poseOf(element), { x: (side * (element.sizex ?? 0)) / 2, y: 0, angle: 0 });
+    const [from, to] = endsOf(element);
     return [
-      { ...end(-1), draggedTo: (point) => running(element, point, end(1)) },
-      { ...end(1), draggedTo: (point) => running(element, end(-1), point) },
+      { ...from, draggedTo: (point) => running(element, point, to) },
+      { ...to, draggedTo: (point) => running(element, from, point) },
     ];
   }
   if (!points) {

@@ -1,24 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Editor } from './editor.js';
-import type { WorldElement } from './elements.js';
+import { type ElementProps, GroundChoice, MatchChoices, ScatterChoices } from './choices.js';
+import { NUMBERS, type WorldElement } from './elements.js';
+import { byCentre, retyped } from './figures.js';
 
-/** The numbers that an element may have, with their labels. */
-const NUMBERS = {
-  x: 'x, cm',
-  y: 'y, cm',
-  angle: 'Angle, °',
-  sizex: 'Length, cm',
-  sizey: 'Width, cm',
-  radius: 'Radius, cm',
-  width: 'Width, cm',
-  height: 'Height, cm',
-  count: 'Count',
-  seconds: 'Seconds',
-  laps: 'Laps',
-  scale: 'Scale',
-  period: 'Period, s',
-};
 const SWATCHES = {
   black: '#000000',
   slate: '#55657d',
@@ -33,22 +18,31 @@ const NAMED = new Set(['box', 'cylinder', 'zone', 'door']);
 /** Grams, for a body that is made loose. */
 const USUAL_MASS = 100;
 
-interface PropertiesProps {
-  readonly editor: Editor;
-  readonly element: WorldElement;
-}
+type Change = (element: WorldElement) => WorldElement;
 
-/** An element's fields, as its file has them. */
-export function Properties({ editor, element }: PropertiesProps): VNode {
-  const set = (fields: Partial<WorldElement>): Promise<void> =>
-    editor.change(element, (old) => ({ ...old, ...fields }));
-  const shown = editor.preview && element === editor.selected ? editor.preview : element;
-  const { type, name, mass, closed } = element;
+/** An element's fields. A scatter has those of the thing that it holds too. */
+export function Properties({ editor, element }: ElementProps): VNode {
+  const thing = element.element ?? element;
+  const changeThing = (change: Change): Promise<void> =>
+    editor.change(element, (old) => (old.element ? { ...old, element: change(old.element) } : change(old)));
+  const set = (fields: Partial<WorldElement>): Promise<void> => changeThing((old) => ({ ...old, ...fields }));
+  const setNumber = async (field: string, text: string): Promise<void> => {
+    const change: Change = (old) => retyped(old, field, Number(text));
+    if (text !== '') await (field in element ? editor.change(element, change) : changeThing(change));
+  };
+  const { type, name, mass, closed } = thing;
   const isLoose = mass !== undefined && mass > 0;
+  const shown: WorldElement = {
+    ...thing,
+    ...byCentre(editor.preview && element === editor.selected ? editor.preview : element),
+    ...(!isLoose && { mass: undefined }),
+  };
   return (
     <>
+      {element.type === 'match' && <MatchChoices editor={editor} element={element} />}
+      {element.type === 'scatter' && <ScatterChoices editor={editor} element={element} />}
       <div id="properties" class="fields">
-        {(NAMED.has(type) || editor.modelOf(element)) && (
+        {(NAMED.has(type) || editor.modelOf(thing)) && (
           <Field
             label="Name"
             type="text"
@@ -56,10 +50,9 @@ export function Properties({ editor, element }: PropertiesProps): VNode {
             onCommit={(text) => set({ name: text.trim() || undefined })}
           />
         )}
-        {Object.entries({ ...NUMBERS, ...(isLoose && { mass: 'Mass, g' }) }).map(([field, label]) => {
+        {Object.entries(NUMBERS).map(([field, label]) => {
           const value = shown[field];
-          const commit = (text: string): Promise<void> =>
-            set({ [field]: text === '' ? value : Number(text) });
+          const commit = (text: string): Promise<void> => setNumber(field, text);
           return (
             typeof value === 'number' && (
               <Field key={field} label={label} type="number" value={String(value)} onCommit={commit} />
@@ -70,6 +63,7 @@ export function Properties({ editor, element }: PropertiesProps): VNode {
       {COLORED.has(type) && (
         <Colors editor={editor} element={element} onPick={(color) => void set({ color })} />
       )}
+      {type === 'world' && <GroundChoice editor={editor} element={element} />}
       <div class="buttons">
         {mass !== undefined && (
           <button aria-pressed={isLoose} onClick={() => void set({ mass: isLoose ? -1 : USUAL_MASS })}>
@@ -118,10 +112,13 @@ function Colors({
   editor,
   element,
   onPick,
-}: PropertiesProps & { onPick: (color: string | undefined) => void }): VNode {
+}: ElementProps & { onPick: (color: string | undefined) => void }): VNode {
   const { world } = editor.scene.frame;
   const views = [...world.bodies, ...world.zones, ...world.lines];
-  const drawn = element.type === 'world' ? world.color : views.find(({ id }) => id === element.id)?.color;
+  const drawn =
+    element.type === 'world'
+      ? world.color
+      : views.find(({ id }) => id === (element.element ? `${element.id}.1` : element.id))?.color;
   const hex =
     drawn &&
     `#${drawn

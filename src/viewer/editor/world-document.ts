@@ -1,7 +1,7 @@
 import { Refused, request, showFailure } from '../api/requests.js';
 import { dismissFailure, showMessage } from '../messages.js';
 import { capitalised } from '../panels/words.js';
-import { fromFile, toFile, type WorldElement } from './elements.js';
+import { fromFile, inFormWords, toFile, type WorldElement } from './elements.js';
 
 const MOST_UNDONE = 200;
 const MOST_WARNINGS = 3;
@@ -13,6 +13,7 @@ interface Served {
   readonly revision: number;
   readonly file: string;
   readonly saved: boolean;
+  readonly setAside: boolean;
   readonly elements: Elements;
 }
 
@@ -30,6 +31,8 @@ export class WorldDocument {
   revision = 0;
   /** Whether that file has these elements. */
   isSaved = true;
+  /** Whether the daemon holds unsaved edits that a reload of the file has put aside. */
+  hasEditsAside = false;
   #warnings: readonly string[] = [];
   #undone: Elements[] = [];
   #done: Elements[] = [];
@@ -52,32 +55,40 @@ export class WorldDocument {
   /** If someone else has changed the world, there is nothing more to undo, since that would undo their work too. */
   refresh(): Promise<unknown> {
     return this.#inTurn(async () => {
-      const { elements: before, isSaved: wasSaved } = this;
+      const before = this.elements;
       this.#keep(await request<Served>('GET', 'world/elements'));
-      if (JSON.stringify(this.elements) === JSON.stringify(before)) return true;
-      // After a restart or a reload, only this page still has what was not saved.
-      const isDropped = this.isSaved && !wasSaved;
-      [this.#done, this.#undone] = [isDropped ? [before] : [], []];
-      if (isDropped) {
-        showMessage('The world is as in its file again, without the changes that were not saved.', {
-          action: { label: 'Bring them back', run: () => void this.undo() },
-        });
-      }
+      if (!areSame(this.elements, before)) [this.#done, this.#undone] = [[], []];
       return true;
     });
   }
 
   /** Says whether the arena took the change. */
   edit(change: (elements: Elements) => Elements): Promise<boolean> {
-    return this.#inTurn(async () => {
-      const before = this.elements;
-      const after = change(before);
-      if (JSON.stringify(after) === JSON.stringify(before)) return true;
-      await this.#apply(after);
-      this.#done = [...this.#done.slice(1 - MOST_UNDONE), before];
-      this.#undone = [];
+    return this.#undoably(async () => {
+      const after = change(this.elements);
+      if (!areSame(after, this.elements)) await this.#apply(after);
+    });
+  }
+
+  /** Back to the world as its file has it. */
+  revert(): Promise<boolean> {
+    return this.#undoably(() => this.#ask('POST', 'world/revert'));
+  }
+
+  /** Brings back the edits that were put aside. */
+  restore(): Promise<boolean> {
+    return this.#undoably(() => this.#ask('POST', 'world/restore'));
+  }
+
+  /** Gives the path by which the world can name the image, unless the daemon has refused it. */
+  async uploadGround(image: File): Promise<string | undefined> {
+    let ground: string | undefined;
+    await this.#inTurn(async () => {
+      const path = `world/grounds/${encodeURIComponent(image.name)}`;
+      ({ ground } = await request<{ ground: string }>('PUT', path, image));
       return true;
     });
+    return ground;
   }
 
   undo(): Promise<boolean> {
@@ -105,11 +116,24 @@ export class WorldDocument {
     return true;
   }
 
-  async #apply(elements: Elements): Promise<void> {
-    const body = { revision: this.revision, elements: elements.map(toFile) };
-    const served = await request<Served & { warnings: string[] }>('PUT', 'world/elements', body).catch(
-      reword,
-    );
+  #undoably(work: () => Promise<void>): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const before = this.elements;
+      await work();
+      if (areSame(this.elements, before)) return true;
+      this.#done = [...this.#done.slice(1 - MOST_UNDONE), before];
+      this.#undone = [];
+      return true;
+    });
+  }
+
+  #apply(elements: Elements): Promise<void> {
+    return this.#ask('PUT', 'world/elements', { elements: elements.map(toFile) });
+  }
+
+  async #ask(method: 'PUT' | 'POST', path: string, fields = {}): Promise<void> {
+    const body = { revision: this.revision, ...fields };
+    const served = await request<Served & { warnings: string[] }>(method, path, body).catch(reword);
     this.#keep(served);
     const news = served.warnings.filter((warning) => !this.#warnings.includes(warning));
     this.#warnings = served.warnings;
@@ -117,10 +141,11 @@ export class WorldDocument {
     else dismissFailure();
   }
 
-  #keep({ revision, file, saved, elements }: Served): void {
+  #keep({ revision, file, saved, setAside, elements }: Served): void {
     this.revision = revision;
     this.file = file;
     this.isSaved = saved;
+    this.hasEditsAside = setAside;
     this.elements = elements.map(fromFile);
   }
 
@@ -136,9 +161,13 @@ export class WorldDocument {
   }
 }
 
-/** An element's place in the file means nothing to someone who has drawn it. */
+const areSame = (some: Elements, others: Elements): boolean =>
+  JSON.stringify(some) === JSON.stringify(others);
+
+export function notMade(reason: string, status = 400): Refused {
+  return new Refused(`That change was not made.\n${reason}`, status);
+}
+
 function reword(error: unknown): never {
-  if (!(error instanceof Refused)) throw error;
-  const reason = error.message.replace(/^element \d+( \(".*?"\))?: /gm, '');
-  throw new Refused(`That change was not made.\n${capitalised(reason)}`, error.status);
+  throw error instanceof Refused ? notMade(capitalised(inFormWords(error.message)), error.status) : error;
 }

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
+import { ByInput } from '../panels/parts.js';
 import type { PanelProps } from '../panels/side-panels.js';
-import { templatesFor } from './catalogue.js';
+import { SCATTER, templatesFor } from './catalogue.js';
 import { EditingTool } from './editing-tool.js';
 import { Editor, GRID_STEPS } from './editor.js';
 import { keyOf, titleOf } from './elements.js';
@@ -47,20 +48,29 @@ export function WorldPanel({ viewer: { scene, stage } }: PanelProps): VNode | nu
         </div>
         <Properties key={keyOf(shown)} editor={editor} element={shown} />
       </section>
-      <SaveForm document={document} />
+      <SaveForm editor={editor} />
     </>
   );
 }
 
-function hintFor(editor: Editor): string {
+function hintFor(editor: Editor): VNode | string {
   const { template, selected } = editor;
   if (template?.element.points)
     return 'Draw in one stroke, or click point by point. Click the last point again to end, or the first to close a loop.';
-  if (template) return 'Click in the arena to put it there, or drag to draw it. Esc cancels.';
+  if (template) {
+    const hint = 'in the arena to put it there, or drag to draw it.';
+    return <ByInput keys={`Click ${hint} Esc cancels.`} touch={`Tap ${hint}`} />;
+  }
+  if (selected?.type === 'scatter') return 'Its things lie at random, and differently under each seed.';
+  if (selected?.rule === 'laps') return 'Press the zones of a lap in their order. Play it in Match.';
+  if (selected?.type === 'match') return 'Choose its rule and its zone below. Play it in Match.';
   if (selected && !editor.hasShape(selected))
     return 'Type its numbers below. The rest is changed in the file.';
-  if (selected) return 'Drag it, its handles or its knob, or use the arrow keys. Alt sets the grid aside.';
-  return 'Choose what to add, or click something in the arena. Each change applies at once.';
+  if (selected) {
+    const hint = 'Drag it, its handles or its knob';
+    return <ByInput keys={`${hint}, or use the arrow keys. Alt sets the grid aside.`} touch={`${hint}.`} />;
+  }
+  return 'Choose what to add, or pick something in the arena. Each change applies at once.';
 }
 
 function Toolbox({ editor }: { editor: Editor }): VNode {
@@ -72,8 +82,8 @@ function Toolbox({ editor }: { editor: Editor }): VNode {
         <button
           id="undo"
           title="Ctrl+Z"
-          aria-disabled={!document.canUndo}
-          onClick={() => void document.undo()}
+          aria-disabled={!document.canUndo && editor.path.length === 0}
+          onClick={() => editor.undo()}
         >
           Undo
         </button>
@@ -98,6 +108,10 @@ function Toolbox({ editor }: { editor: Editor }): VNode {
             </button>
           );
         })}
+        <button title="Many things, placed at random" onClick={() => void editor.add(SCATTER)}>
+          Scatter
+        </button>
+        <button onClick={() => void editor.addMatch()}>Match</button>
       </div>
       <div class="choices" role="group" aria-label="Grid">
         <small>Snap to</small>
