@@ -5,13 +5,15 @@ import { Viewport } from '../../src/viewer/stage/viewport.js';
 import { serve, StagedArena } from '../servers/web/stage.js';
 import { afterTest, eventually } from '../support/processes.js';
 import { launchChromium } from './chromium.js';
+import { isFirefoxRemark, launchFirefox } from './firefox.js';
 
 export const PHONE = { viewport: { width: 360, height: 640 }, isMobile: true, hasTouch: true };
 export const PHONE_ON_ITS_SIDE = { ...PHONE, viewport: { width: 640, height: 360 } };
 
 // One browser serves every file.
 let browser;
-before(async () => void (browser = await launchChromium()));
+const launch = process.env.TEST_BROWSER === 'firefox' ? launchFirefox : launchChromium;
+before(async () => void (browser = await launch()));
 after(() => browser.close());
 
 /** A test fails if its page throws, breaks its security policy, or asks another server for anything. */
@@ -20,7 +22,7 @@ export async function open(url, contextOptions = {}) {
   const page = await context.newPage();
   const faults = [];
   const requested = [];
-  page.on('pageerror', (error) => faults.push(error.stack));
+  page.on('pageerror', (error) => isFirefoxRemark(error) || faults.push(error.stack));
   page.on('console', (line) => line.text().includes('Content Security Policy') && faults.push(line.text()));
   page.on('request', (request) => requested.push(new URL(request.url())));
   afterTest(async () => {
