@@ -54,6 +54,13 @@ export default defineConfig(
     extends: [typescript.configs.recommendedTypeChecked, typescript.configs.strict],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'ImportSpecifier[imported.name=/^(writeFile|copyFile|cp|createWriteStream)(Sync)?$/]',
+          message: 'Write a file through support/files.ts, which never leaves a part of one.',
+        },
+      ],
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-unnecessary-condition': ['error', { allowConstantLoopConditions: true }],
       '@typescript-eslint/switch-exhaustiveness-check': [
@@ -62,6 +69,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ['src/support/files.ts'], rules: { 'no-restricted-syntax': 'off' } },
   { files: ['src/viewer/**'], languageOptions: { globals: globals.browser } },
   {
     files: ['test/**'],

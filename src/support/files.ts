@@ -10,10 +10,11 @@ import {
   rmSync,
   statSync,
   writeFileSync,
+  type Stats,
   type WriteFileOptions,
 } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, Failure, InputError, messageOf } from './errors.js';
 import { decodeText } from './text.js';
@@ -71,31 +72,44 @@ export function writeAtomically(
   content: string | Uint8Array,
   ifExists: IfExists = 'replace',
 ): string | undefined {
-  let draft: Draft | undefined;
+  let draft: string | undefined;
   try {
-    draft = draftFor(path);
-    writeFileSync(draft.path, content, draft.options);
-    const kept = ifExists === 'keep' && existsSync(path) ? oldNameFor(path) : undefined;
+    const old = statSync(path, { throwIfNoEntry: false });
+    const target = old ? realpathSync(path) : path;
+    draft = draftBeside(target);
+    writeFileSync(draft, content, optionsInPlaceOf(old));
+    const kept = old && ifExists === 'keep' ? oldNameFor(path) : undefined;
     if (kept) copyFileSync(path, kept, constants.COPYFILE_EXCL);
     // This takes the name, or fails. A hard link would do both steps at once, but a USB stick has none.
     if (ifExists === 'refuse') writeFileSync(path, '', { flag: 'wx' });
-    finish(draft);
+    renameSync(draft, target);
     return kept;
   } catch (error) {
-    throw abandon(draft, path, error);
+    if (draft && existsSync(draft)) rmSync(draft);
+    throw unwritable(path, error);
   }
 }
 
-/** The same for the daemon, whose control loop must not wait for a disk. The write that began last wins. */
-export async function writeInBackground(path: string, content: string | Uint8Array): Promise<void> {
-  let draft: Draft | undefined;
-  try {
-    draft = draftFor(path);
-    await writeFile(draft.path, content, draft.options);
-    finish(draft);
-  } catch (error) {
-    throw abandon(draft, path, error);
-  }
+const latestWrites = new Map<string, Promise<void>>();
+
+/** The same for the daemon, whose control loop must not wait for a disk. Writes to one path keep their order. */
+export function writeInBackground(path: string, content: string | Uint8Array): Promise<void> {
+  const write = async (): Promise<void> => {
+    let draft: string | undefined;
+    try {
+      const old = await stat(path).catch(() => undefined);
+      const target = old ? await realpath(path) : path;
+      draft = draftBeside(target);
+      await writeFile(draft, content, optionsInPlaceOf(old));
+      await rename(draft, target);
+    } catch (error) {
+      if (draft) await rm(draft).catch(() => undefined);
+      throw unwritable(path, error);
+    }
+  };
+  const written = latestWrites.get(path)?.then(write, write) ?? write();
+  latestWrites.set(path, written);
+  return written;
 }
 
 /** The first free one of `path.old`, `path.old2` and so on. */
@@ -105,34 +119,14 @@ export function oldNameFor(path: string): string {
   return name;
 }
 
-/** A new file beside its target, whose place it takes once it is whole. */
-interface Draft {
-  readonly path: string;
-  readonly target: string;
-  readonly options: WriteFileOptions;
-  readonly number: number;
+/** A name for the new file, which takes the target's place once it is whole. */
+function draftBeside(target: string): string {
+  return join(dirname(target), `.robobridge-${randomUUID()}.tmp`);
 }
 
-let draftsBegun = 0;
-/** For each file, the number of the draft that it holds. */
-const finishedDrafts = new Map<string, number>();
-
-function draftFor(path: string): Draft {
-  const old = statSync(path, { throwIfNoEntry: false });
+function optionsInPlaceOf(old: Stats | undefined): WriteFileOptions {
   if (old && !old.isFile()) throw new Error(NOT_A_FILE);
-  const target = old ? realpathSync(path) : join(realpathSync(dirname(path)), basename(path));
-  return {
-    path: join(dirname(target), `.robobridge-${randomUUID()}.tmp`),
-    target,
-    options: { flag: 'wx', flush: true, mode: old?.mode },
-    number: ++draftsBegun,
-  };
-}
-
-function finish({ path, target, number }: Draft): void {
-  if (number < (finishedDrafts.get(target) ?? 0)) return rmSync(path);
-  renameSync(path, target);
-  finishedDrafts.set(target, number);
+  return { flag: 'wx', flush: true, mode: old?.mode };
 }
 
 const WRITE_FAULTS: Record<string, string> = {
@@ -145,8 +139,7 @@ const WRITE_FAULTS: Record<string, string> = {
   EDQUOT: 'the disk quota is used up. Make room, or choose another disk',
 };
 
-function abandon(draft: Draft | undefined, path: string, cause: unknown): Failure {
-  if (draft && existsSync(draft.path)) rmSync(draft.path);
+function unwritable(path: string, cause: unknown): Failure {
   const reason = WRITE_FAULTS[codeOf(cause) ?? ''] ?? messageOf(cause);
   return new Failure(`${path}: cannot be written: ${reason}.`, { cause });
 }

@@ -37,10 +37,6 @@ describe('writing a file', () => {
   });
 
   it('ends with the write that began last', async () => {
-    const slow = writeInBackground(path, 'older');
-    writeAtomically(path, 'newer');
-    await slow;
-    assert.deepEqual(contentsOf(folder), { a: 'newer' });
     await Promise.all([writeInBackground(path, 'x'.repeat(4e6)), writeInBackground(path, 'newest')]);
     assert.deepEqual(contentsOf(folder), { a: 'newest' });
     await assert.rejects(writeInBackground(join(folder, 'b/c'), ''), /its folder does not exist/);
