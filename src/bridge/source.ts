@@ -43,6 +43,8 @@ export interface ArenaControls {
   stop(): void;
   resume(): Ignored | undefined;
   reset(): void;
+  /** Lets the `restart` that follows swap in a large arena at once. */
+  prepareRestart?(seed: number): Promise<void> | undefined;
   /** Starts afresh at time 0 with this seed. */
   restart(seed: number): void;
   /** Labels this moment in the recording. */

@@ -18,6 +18,8 @@ export function encode(topic: Topic, message: object): string {
 
 /** A replacer would do the same, but is called for every number, which makes a swarm's message four times as slow. */
 function tidy(value: unknown, key: string): unknown {
+  // Bodies have no null and name no file, and there may be thousands.
+  if (key === 'bodies' && Array.isArray(value)) return value;
   if (typeof value === 'string') return MAY_NAME_A_FILE.has(key) ? withoutFolders(value) : value;
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value))

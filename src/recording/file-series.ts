@@ -12,8 +12,8 @@ import type { Entry } from './sampler.js';
 const DEFAULT_ROTATION = 3600;
 /** Under a limit, a file takes no more than this share of it, so that deleting one costs little. */
 const FILES_IN_LIMIT = 10;
-/** About a millisecond's work, after which ports, sockets and the control loop are served. */
-const MESSAGES_PER_TURN = 64;
+/** After this much work, ports, sockets and the control loop are served. */
+const MILLISECONDS_PER_TURN = 1;
 const ROUNDING = 1e-6;
 
 export interface RunDescription {
@@ -78,8 +78,12 @@ export class FileSeries {
     if (current.preamble === undefined) await this.#writeHead(writer, time);
     const carried = rotates ? Array.from(this.#lasting.values(), (entry) => ({ ...entry, time })) : [];
 
-    for (const [count, entry] of [...carried, ...entries].entries()) {
-      if (!isInHurry && (count % MESSAGES_PER_TURN === 0 || entry.topic === TOPICS.swarm)) await nextTurn();
+    let pausedAt = -Infinity;
+    for (const entry of [...carried, ...entries]) {
+      if (!isInHurry && performance.now() - pausedAt > MILLISECONDS_PER_TURN) {
+        await nextTurn();
+        pausedAt = performance.now();
+      }
       const { topic, message, image, lasting, metadata } = entry;
       const logTime = this.#timeline.toLogTime(entry.time);
       if (image && image.name !== current.image) {

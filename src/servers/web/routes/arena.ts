@@ -68,9 +68,11 @@ export function changingRoutes(options: WebOptions): Route[] {
     // It waits for no body, so no limit on bodies can hold it up.
     { method: 'POST', path: /^\/api\/stop$/, open: true, handle: emergencyStop },
     change('POST', /^\/api\/resume$/, NO_FIELDS, () => controls().resume()),
-    change('POST', /^\/api\/reset$/, RESET, (body) =>
-      body?.seed === undefined ? controls().reset() : controls().restart(body.seed),
-    ),
+    change('POST', /^\/api\/reset$/, RESET, async (body) => {
+      if (body?.seed === undefined) return controls().reset();
+      await controls().prepareRestart?.(body.seed);
+      controls().restart(body.seed);
+    }),
     change('POST', /^\/api\/mark$/, MARK, ({ label }) => controls().mark(label)),
     change('POST', /^\/api\/place$/, NO_FIELDS, () => ({ placed: controls().placeOnMark() })),
     change('POST', /^\/api\/robots\/([^/]+)\/place$/, NO_FIELDS, (_, name) => ({
