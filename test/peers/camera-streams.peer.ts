@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { systemClock } from '../../src/support/clock.js';
-import { Capture } from '../../src/tracking/capture/capture.js';
+import { Capture, secondPictureOf } from '../../src/tracking/capture/capture.js';
+import { startFfmpeg } from '../../src/tracking/capture/ffmpeg.js';
 import { parseCameraSource } from '../../src/tracking/capture/source.js';
 import { EmulatedCamera } from '../../src/tracking/emulated-camera.js';
 import { toJpeg } from '../../src/tracking/snapshot.js';
@@ -91,6 +92,13 @@ describe('cameras and films, through the real ffmpeg', () => {
       assert.match(await eventually(() => seen.losses[0]), cure);
     });
   }
+
+  it('tells a stream from a snapshot by its second picture', async () => {
+    const probe = async (bytes) =>
+      secondPictureOf(startFfmpeg(['-f', 'mjpeg'], await serve((response) => response.end(bytes))));
+    assert.equal((await probe(Buffer.concat(jpegs))).width, 640);
+    assert.equal(await probe(jpegs[0]), 'it sent only one picture');
+  });
 
   it('tracks a film whose pixels are not square', async () => {
     const [elements, arena] = [[thymio('R', 50, 40)], { width: 100, height: 80 }];

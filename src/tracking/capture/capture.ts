@@ -111,7 +111,7 @@ export class Capture {
 
   #hearEnd(words: string | undefined): void {
     if (this.#pictures > 0 || this.#way === this.source.ways.length - 1) {
-      return this.#fail(words ?? (this.#pictures === 1 ? 'it sent only one picture' : 'its stream ended'));
+      return this.#fail(words ?? endAfter(this.#pictures));
     }
     // Nothing is wrong with a camera that merely has to be read in another way.
     this.close();
@@ -184,6 +184,23 @@ export class Capture {
     this.#cancelTimer?.();
     this.#cancelTimer = this.clock.after(seconds, action);
   }
+}
+
+/** Or why there is none. A first picture alone may be a snapshot, and no stream. */
+export async function secondPictureOf(ffmpeg: Ffmpeg): Promise<Picture | string> {
+  const reader = new Y4mReader();
+  let count = 0;
+  try {
+    for await (const chunk of ffmpeg.pictures)
+      for (const picture of reader.read(chunk as Buffer)) if (++count > 1) return picture;
+  } catch (error) {
+    return messageOf(error);
+  }
+  return (await ffmpeg.ended) ?? endAfter(count);
+}
+
+function endAfter(pictures: number): string {
+  return pictures === 1 ? 'it sent only one picture' : 'its stream ended';
 }
 
 function startCamera(options: readonly string[], address: string, clock: Clock): Ffmpeg {
