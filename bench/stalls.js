@@ -58,12 +58,20 @@ const CASES = {
   'Edit: 2,000 cylinders on one spot': ({ edit }) => edit(heap(2000)),
   'Edit: 140 cylinders on one spot': ({ edit }) => edit(heap(140)),
   'Edit: 5,000 scattered': ({ edit }) => edit([SCATTER]),
+  'Edit: a line of 20,000 points': ({ edit }) =>
+    edit([{ type: 'line', points: many(20_000, (at) => [(at * 37) % 2500, (at * 91) % 2500]) }]),
   'Edit: 1,000 large zones': ({ edit, ask }) => edit(zones).then(() => ask('GET', 'robots/Virtual')),
   'Ground: send and show 12 megapixels': async ({ ask, edit }) => {
     await ask('PUT', 'world/grounds/sent.jpg', photograph);
     await edit([], { ground: 'sent.jpg' });
     return ask('GET', 'world/ground.png');
   },
+  'Ground: send 32 MB': ({ ask }) =>
+    ask(
+      'PUT',
+      'world/grounds/large.ppm',
+      Buffer.concat([Buffer.from('P6 3300 3300 255\n'), Buffer.alloc(3 * 3300 ** 2)]),
+    ),
   'Save: 12 megapixels': ({ reload, ask }) =>
     reload([], { ground: 'floor.jpg' }).then(() =>
       ask('POST', 'world/save', { name: 'world', overwrite: true }),
@@ -72,6 +80,16 @@ const CASES = {
     edit(boxes(10_000)).then(() => ask('POST', 'world/save', { name: 'other' })),
   'Reload: 12 megapixels': ({ reload }) => reload([], { ground: 'floor.jpg' }),
   'Reload: 1,000 robots with programs': ({ reload }) => reload(swarm).then((reply) => sleep(3000, reply)),
+  'Reload: 32 railways': ({ reload }) =>
+    reload(
+      many(32, (at) => ({
+        type: 'railway',
+        level: here('../worlds/levels/passing-loop.xml'),
+        x: 300,
+        y: 100 + 70 * at,
+        scale: 2,
+      })),
+    ),
   'Reload: 50,000 elements': ({ reload }) => reload(boxes(49_990)),
   'Read: 10,000 boxes': async ({ edit, ask, forget }) => {
     await edit(boxes(10_000)).then(forget);
