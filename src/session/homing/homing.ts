@@ -30,6 +30,8 @@ export class Homing {
   readonly #referee: Referee;
   #travellers: Traveller[] = [];
   #current: { readonly traveller: Traveller; readonly drive: Drive; readonly goesHome: boolean } | undefined;
+  /** Those whose way has been found closed since a robot last set off. */
+  readonly #blocked = new Set<Traveller>();
   #dueAt = 0;
 
   constructor(bridge: Bridge, programs: AsebaTargets, referee: Referee) {
@@ -151,10 +153,12 @@ export class Homing {
     }
   }
 
-  /** A robot whose way is open goes first. If none has one, one of them gives way. */
+  /** A robot whose way is open goes first. If none has one, one of them gives way. Each call plans one route at most. */
   #choose(): { traveller: Traveller; drive: Drive; goesHome: boolean } | undefined {
     const waiting = this.#travellers.filter(isTravelling);
-    const open = waiting.length === 1 ? waiting[0] : waiting.find(({ journey }) => journey.isOpen);
+    const open = waiting.find((traveller) => !this.#blocked.has(traveller));
+    if (open && waiting.length > 1 && !open.journey.isOpen) return void this.#blocked.add(open);
+    this.#blocked.clear();
     const yielding = open ? undefined : waiting.find(({ hasGivenWay }) => !hasGivenWay);
     const traveller = open ?? yielding ?? waiting[0];
     if (!traveller) return undefined;

@@ -73,7 +73,7 @@ export class Journey {
       const { occupant } = this;
       if (occupant) return `${this.#describe(occupant)} is on its mark. Move that away`;
       yield* this.#makeRoom();
-      const map = this.#map();
+      const map = yield* this.#mapInOwnTick();
       const entrance = this.#entrance(map);
       const route = map.routeTo(entrance);
       if (!route)
@@ -92,7 +92,7 @@ export class Journey {
     const { body } = this.#robot;
     if (!(yield* this.#awaitPose())) return undefined;
     yield* this.#makeRoom();
-    const map = this.#map();
+    const map = yield* this.#mapInOwnTick();
     const clearance = 3 * body.shape.radius + this.#bridge.options.margin;
     const isAside = (point: Point): boolean =>
       map.isRoomy(point) && marks.every((mark) => distanceBetween(mark, point) > clearance);
@@ -116,7 +116,7 @@ export class Journey {
   /** A turn would be held by what is beside it, or would sweep that away. */
   *#makeRoom(): Generator<Wheels, void> {
     const { body } = this.#robot;
-    const place = this.#nearestRoomyPlace(this.#map(), body.pose);
+    const place = this.#nearestRoomyPlace(yield* this.#mapInOwnTick(), body.pose);
     if (place && distanceBetween(place, body) > 0) yield* driveAlong(body, place);
   }
 
@@ -148,6 +148,14 @@ export class Journey {
       if (other !== body && measureGap(place, other, -deepest, gap)) deepest = -gap.size;
     for (const wall of walls) if (measureGapToWall(place, wall, -deepest, gap)) deepest = -gap.size;
     return deepest;
+  }
+
+  /** Among thousands of bodies, two maps or a map and a route are too much for one turn of the loop. */
+  *#mapInOwnTick(): Generator<Wheels, FloorMap> {
+    yield AT_REST;
+    const map = this.#map();
+    yield AT_REST;
+    return map;
   }
 
   #map(): FloorMap {
