@@ -73,7 +73,7 @@ export class Arena {
     this.#doors = world.doors && new Doors(this, world.doors, this.passiveBodies);
     for (const body of [...this.robots, ...this.passiveBodies.values()]) {
       this.add(body);
-      this.#starts.set(body, body.pose);
+      if (body.mobility !== 'fixed') this.#starts.set(body, body.pose);
     }
     this.#railways = (world.railways ?? []).map((railway) => new Railway(this, railway));
   }

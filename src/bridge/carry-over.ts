@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Arena } from '../arena/arena.js';
-import type { Body } from '../arena/body.js';
+import { Body } from '../arena/body.js';
+import { Robot } from '../arena/robot.js';
 import { Gap, measureGap } from '../geometry/gap.js';
-import type { Pose } from '../geometry/pose.js';
+import { distanceBetween, type Pose } from '../geometry/pose.js';
 import type { Figure } from '../geometry/shape.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
@@ -83,10 +84,20 @@ export function checkRoomForTwins(running: Arena, next: Arena): void {
     }
     const isInTheWay = (body: Body): boolean =>
       places.some((place) => measureGap(body, place, TOUCHING, gap));
-    const suspects = piecesOf(next, isInTheWay);
+    const reach = twin.shape.radius + distanceBetween(twin, twin.stoppingPlace);
+    const near = next.neighbourhood.nearNewcomer(new Body({ ...twin.model, pose: twin }), reach);
+    // What a scatter has dropped there was nobody's choice, and is shoved aside if it can be.
+    const suspects = new Set(
+      near.filter(
+        (body) =>
+          isInTheWay(body) &&
+          !(body.isMovable && isScattered(next, body)) &&
+          !(body instanceof Robot && body.name === twin.name),
+      ),
+    );
     if (suspects.size === 0) continue;
     const before = piecesOf(running, (body) => body.mobility !== 'fixed' || isInTheWay(body));
-    for (const [key, piece] of suspects) {
+    for (const [key, piece] of piecesOf(next, (body) => suspects.has(body))) {
       const old = before.get(key);
       const isKnown = old && stays(old, piece) && isDeepStrictEqual(old.body.shape, piece.body.shape);
       // What can be pushed is shoved aside. A door starts closed, and would shut on a robot in the doorway.
@@ -96,6 +107,14 @@ export function checkRoomForTwins(running: Arena, next: Arena): void {
       throw new Refusal(`${piece.label()} would be on top of ${real}. ${cure}`, 'conflict');
     }
   }
+}
+
+function isScattered({ world: { scatters = [] }, passiveBodies }: Arena, body: Body): boolean {
+  return scatters.some(({ robots, bodies }) =>
+    body instanceof Robot
+      ? robots.includes(body.name)
+      : bodies.some((index) => passiveBodies.get(index) === body),
+  );
 }
 
 function isCutOff(place: Figure, running: World, { width, height }: World): boolean {

@@ -116,6 +116,20 @@ describe('an edit of the running world', () => {
     await rig.edit((all) => [...all, box(nose + 10, 90, 2, 20)]);
   });
 
+  it('shoves aside what a new scatter drops on a real robot', async () => {
+    const rig = await start();
+    const zone = { type: 'zone', name: 'here', x: 50, y: 100, radius: 3 };
+    const scatter = (mass) => (all) => [
+      ...all.with(2, { ...all[2], x: 20 }),
+      zone,
+      { type: 'scatter', count: 1, zone: 'here', element: { ...PILLAR, radius: 1, mass } },
+    ];
+    await assert.rejects(rig.edit(scatter(-1)), /on top of the real robot/);
+    await rig.edit(scatter(5));
+    const [x, y] = rig.bridge.state().bodies.at(-1).pos;
+    assert.ok(Math.hypot(x - 50, y - 100) > 3);
+  });
+
   it('refuses to shut a door on a real robot', async () => {
     const zone = { type: 'zone', name: 'near', x: 60, y: 100, radius: 30 };
     const door = { ...box(65, 90, 2, 20), type: 'door', mass: undefined, slide: [0, 30], zones: ['near'] };
