@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, resolve } from 'node:path';
@@ -8,6 +7,7 @@ import { profileByUsbId } from '../../robots/devices/recognition.js';
 import { listen } from '../../servers/listen.js';
 import { systemClock, within } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';
+import { secondPictureOf } from '../../tracking/capture/capture.js';
 import { requireFfmpeg, startFfmpeg } from '../../tracking/capture/ffmpeg.js';
 import { parseCameraSource, type RealSource } from '../../tracking/capture/source.js';
 import type { Configuration } from '../config.js';
@@ -106,10 +106,9 @@ async function takeFrame({ ways, address }: RealSource): Promise<CameraFacts['fr
   let fault = '';
   for (const options of ways) {
     const ffmpeg = startFfmpeg(options, address);
-    const header = once(ffmpeg.pictures, 'data').then(([bytes]) => / W(\d+) H(\d+)/.exec(String(bytes)));
-    const outcome = await within(systemClock, WAIT_FOR_FRAME, Promise.race([header, ffmpeg.ended]));
+    const outcome = await within(systemClock, WAIT_FOR_FRAME, secondPictureOf(ffmpeg));
     ffmpeg.kill();
-    if (Array.isArray(outcome)) return { size: `${outcome[1]} x ${outcome[2]}` };
+    if (typeof outcome === 'object') return { size: `${outcome.width} x ${outcome.height}` };
     fault = outcome ?? `none came within ${WAIT_FOR_FRAME} s`;
   }
   return { fault };
