@@ -30,9 +30,10 @@ export function matchRoutes({ session: { bridge, referee, homing }, access }: Se
   }
 
   return [
-    change('POST', /^\/api\/match\/ready$/, READY, (body, _, request) =>
-      call(request, () => referee.ready(body?.seed)),
-    ),
+    change('POST', /^\/api\/match\/ready$/, READY, async (body, _, request) => {
+      if (body?.seed !== undefined) await bridge.prepareRestart(body.seed);
+      return call(request, () => referee.ready(body?.seed));
+    }),
     change('POST', /^\/api\/match\/start$/, NO_FIELDS, (_, __, request) =>
       call(request, () => referee.start()),
     ),
