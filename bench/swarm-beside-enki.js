@@ -91,6 +91,16 @@ function checkScaling({ few, many, seconds, rounds, mostRatio }) {
   judge(ratio <= mostRatio, `cost per robot ${text}, target at most ${mostRatio}x`);
 }
 
+function compareLaws(robots, seconds) {
+  console.log(`${robots} robots under grip against slide, ${seconds} s`);
+  const under = (law) => (seed) => measure(process.execPath, [OURS, robots, seconds, seed, law]);
+  const { ratio, text } = race(5, under('grip'), under('slide'));
+  judge(ratio >= 0.5, `speed ${text}, target 0.5x`);
+}
+
+compareLaws(36, 600);
+compareLaws(1000, 30);
+if (process.argv[2] === 'laws') process.exit();
 const enki = buildPeer();
 console.log(
   'Speeds are median robot-steps per CPU second, warm-up included. Means carry their standard error.',

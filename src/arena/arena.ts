@@ -150,6 +150,7 @@ export class Arena {
   /** The only way to move a body from outside. */
   place(body: Body, pose: Pose): void {
     body.jumpTo(pose);
+    body.clearUntil = 0;
     body.movedAt = this.steps;
     this.neighbourhood.noteMove(body);
     if (body.mobility === 'guided') this.#touches.watch(body);

@@ -56,6 +56,9 @@ export class Body extends Figure {
   filedX = NaN;
   filedY = NaN;
   lastSearch = 0;
+  /** Kept by `Grip`: the step in which it last set its velocity, and that in which it next needs looking at. */
+  heldAt = -1;
+  clearUntil = 0;
   /** Kept by `Contacts`. */
   turnsInJam = 0;
 
@@ -82,11 +85,7 @@ export class Body extends Figure {
   /** Moves a movable body through this step, and says whether it went anywhere. */
   advance(step: number): boolean {
     if (this.velocityX === 0 && this.velocityY === 0 && this.spin === 0) return false;
-    const speed = Math.sqrt(this.velocityX ** 2 + this.velocityY ** 2);
-    const remaining = speed > 0 ? Math.min(slowed(speed), TOP_SLIDING_SPEED) / speed : 0;
-    this.velocityX *= remaining;
-    this.velocityY *= remaining;
-    this.spin = Math.sign(this.spin) * slowed(Math.abs(this.spin));
+    if (this.heldAt !== step) brake(this);
     this.x += this.velocityX * STEP;
     this.y += this.velocityY * STEP;
     this.turnTo(this.angle + this.spin * STEP);
@@ -102,6 +101,15 @@ export class Body extends Figure {
   halt(): void {
     this.velocityX = this.velocityY = this.spin = 0;
   }
+}
+
+/** Takes a step's friction from a loose body's velocity. */
+export function brake(moving: Pick<Body, 'velocityX' | 'velocityY' | 'spin'>): void {
+  const speed = Math.sqrt(moving.velocityX ** 2 + moving.velocityY ** 2);
+  const remaining = speed > 0 ? Math.min(slowed(speed), TOP_SLIDING_SPEED) / speed : 0;
+  moving.velocityX *= remaining;
+  moving.velocityY *= remaining;
+  moving.spin = Math.sign(moving.spin) * slowed(Math.abs(moving.spin));
 }
 
 function slowed(speed: number): number {

@@ -31,7 +31,7 @@ export class Neighbourhood {
   constructor(
     readonly width: number,
     readonly height: number,
-    private readonly reach: number,
+    readonly reach: number,
   ) {
     this.fixedGrid = new Grid(width, height);
     this.movingGrid = new Grid(width, height);

@@ -48,10 +48,9 @@ export class Robot extends Body {
   /** What the latest draw of motor noise makes of each wheel's speed. */
   private leftNoise = NaN;
   private rightNoise = NaN;
-  /** The speeds over the ground that the law of grip last held its wheels to, and in which step. */
+  /** The speeds over the ground that the law of grip last held its wheels to. */
   private heldLeft = NaN;
   private heldRight = NaN;
-  private heldAt = -1;
 
   constructor({ type, name, pose }: RobotDescription, options: ArenaOptions) {
     const { model } = kindOf(type);
@@ -106,10 +105,9 @@ export class Robot extends Body {
   }
 
   /** In this step it drives so, whatever it is asked for. */
-  holdTo(speed: number, spin: number, step: number): void {
+  holdTo(speed: number, spin: number): void {
     this.heldLeft = speed - (spin * this.axle) / 2;
     this.heldRight = speed + (spin * this.axle) / 2;
-    this.heldAt = step;
   }
 
   override jumpTo(pose: Pose): void {

@@ -31,8 +31,9 @@ export const SCENES = {
       (robot) => [[robot('A', 50, slant < 20 ? 190 : 180, slant)], { A: GO }],
     ]),
   ),
+  // At 30° a Thymio's tail corner points straight at the wall, and the least difference decides which way it turns.
   ...Object.fromEntries(
-    [15, 30, 50].map((slant) => [
+    [15, 50].map((slant) => [
       `backing into a wall at ${slant}°`,
       (robot) => [[robot('A', 50, 188, 180 + slant)], { A: [-10, -10] }],
     ]),

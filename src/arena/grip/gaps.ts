@@ -1,11 +1,9 @@
 import { FacingEdge } from '../../geometry/facing-edge.js';
 import { Gap, measureGap, type Wall } from '../../geometry/gap.js';
 import type { Figure } from '../../geometry/shape.js';
-import { Limit } from './limit.js';
+import { ContactPoint, Limit, type Shell } from './limit.js';
 import { LOOKAHEAD, Motion, REACH } from './motion.js';
 
-/** Centimetres by which the corners of a polygon that stands for a round shell may stand out. */
-const ROUNDNESS = 0.03;
 /** The sine of 15°. Wheels that are pushed more nearly from the side than that hold. */
 const SIDEWAYS = 0.26;
 /** Centimetres. Only a pose fix puts a twin this deep into something. */
@@ -22,6 +20,7 @@ export class Gaps {
   step = 0;
   /** The gap that was measured last. */
   readonly gap = new Gap();
+  private readonly point = new ContactPoint();
   private readonly unyielding = new Motion();
   private readonly firstEdge = new FacingEdge();
   private readonly secondEdge = new FacingEdge();
@@ -29,74 +28,87 @@ export class Gaps {
 
   /** Says whether the two are within reach of each other. They keep `distance` apart. */
   between(first: Motion, second: Motion, distance: number): boolean {
-    const { gap } = this;
-    const reach = Math.min(REACH, first.reach + second.reach) + distance;
+    const { gap, point } = this;
+    const dx = second.outline.x - first.outline.x;
+    const dy = second.outline.y - first.outline.y;
+    const apart = Math.sqrt(dx * dx + dy * dy);
+    gap.size = apart - first.outline.shape.radius - second.outline.shape.radius;
+    if (gap.size > REACH + distance) return false;
+    gap.normalX = dx / apart;
+    gap.normalY = dy / apart;
+    if (gap.size > distance && !this.isWithinReach(first, second, distance)) return false;
+
     let one = first.rim ?? first.outline;
     let other = second.rim ?? second.outline;
-    for (;;) {
-      if (!measureGap(one, other, reach, gap)) return false;
-      // Any way out must be open to a robot whose middle is inside a body, and else the way to its middle's side.
-      if (first.robot?.stoppingPlace && !second.robot && gap.size < -one.shape.radius - 1e-9) return false;
-      if (one === first.rim && !isRound(first, gap.normalX, gap.normalY)) one = first.outline;
-      else if (other === second.rim && !isRound(second, -gap.normalX, -gap.normalY)) other = second.outline;
+    // Between two rims the gap is known already.
+    let isKnown = one.shape.kind === 'disc' && other.shape.kind === 'disc' && apart > 0;
+    for (; ; isKnown = false) {
+      if (!isKnown && !measureGap(one, other, REACH + distance, gap)) return false;
+      // Every way out must be open to a real robot whose middle is inside a body.
+      if (gap.size < -one.shape.radius && first.robot?.stoppingPlace && !second.robot) return false;
+      if (one === first.rim && !first.isRoundTowards(gap, 1)) one = first.outline;
+      else if (other === second.rim && !second.isRoundTowards(gap, -1)) other = second.outline;
       else break;
     }
-    if (gap.size < -EMBEDDED && first.rim && !second.robot) measureGap((one = first.rim), other, reach, gap);
+    // Across a thin wall, the shortest way out may not be that of its middle.
+    if (gap.size < -EMBEDDED && first.rim && !second.robot) measureGap((one = first.rim), other, REACH, gap);
+    if (!this.isWithinReach(first, second, distance)) return false;
     if (second.body?.mobility === 'fixed' && this.findEasierFace(first, other))
-      return this.toWall(first, this.face) || true;
+      return this.toWall(first, this.face);
 
-    const { normalX, normalY, pointX, pointY, size } = gap;
-    const { firstEdge, secondEdge } = this;
     if (one.shape.kind === 'polygon' && other.shape.kind === 'polygon') {
-      firstEdge.find(one, normalX, normalY, 1);
-      secondEdge.find(other, normalX, normalY, -1);
+      this.firstEdge.find(one, gap, 1);
+      this.secondEdge.find(other, gap, -1);
       if (this.alongEdges(first, second, distance)) return true;
     }
-    const place = pointY * normalX - pointX * normalY;
+    point.place = gap.pointY * gap.normalX - gap.pointX * gap.normalY;
+    point.gap = gap.size - distance;
     // The ends of carts that go by would turn a round shell that waits to cross.
     const isPassing =
       !second.robot && second.body?.mobility === 'guided' && second.body.movedAt >= this.step - 1;
-    this.add(
-      first,
-      this.armAt(one, place, 1) ?? (isPassing ? 0 : undefined),
-      second,
-      this.armAt(other, place, -1),
-      size - distance,
-    );
+    const shell = one.shape.kind === 'polygon' ? 'angular' : isPassing ? 'unturned' : 'round';
+    this.add(first, shell, second, other.shape.kind === 'polygon' ? 'angular' : 'round');
     return true;
   }
 
   /** The same for a straight wall. */
-  toWall(motion: Motion, { normalX, normalY, offset }: Wall): boolean {
+  toWall(motion: Motion, wall: Wall): boolean {
     const { gap, unyielding } = this;
     const { outline } = motion;
-    const height = offset - outline.x * normalX - outline.y * normalY;
-    const reach = Math.min(REACH, motion.reach);
-    if (height - outline.shape.radius > reach) return false;
-    const round = isRound(motion, normalX, normalY);
-    gap.size = height - (round ? outline.shape.radius : outline.extent(normalX, normalY));
-    gap.normalX = normalX;
-    gap.normalY = normalY;
-    if (gap.size > reach) return false;
-    if (round) this.add(motion, undefined, unyielding, 0, gap.size);
-    else {
-      this.firstEdge.find(outline, normalX, normalY, 1);
-      this.secondEdge.flatten(offset);
-      this.alongEdges(motion, unyielding, 0);
+    const height = wall.offset - outline.x * wall.normalX - outline.y * wall.normalY;
+    gap.size = height - outline.shape.radius;
+    if (gap.size > REACH) return false;
+    gap.normalX = wall.normalX;
+    gap.normalY = wall.normalY;
+    if (!this.isWithinReach(motion, unyielding, 0)) return false;
+    if (motion.isRoundTowards(gap, 1)) {
+      this.point.gap = gap.size;
+      this.add(motion, 'round', unyielding, 'unturned');
+      return true;
     }
-    return true;
+    gap.size = height - outline.extent(wall.normalX, wall.normalY);
+    if (!this.isWithinReach(motion, unyielding, 0)) return false;
+    this.firstEdge.find(outline, gap, 1);
+    this.secondEdge.flatten(wall);
+    return this.alongEdges(motion, unyielding, 0);
   }
 
   /** Keeps a robot's speed in one direction, 1 for ahead or -1 for astern, to this much. */
   capSpeed(motion: Motion, direction: number, most: number): void {
     this.gap.normalX = direction * motion.outline.cos;
     this.gap.normalY = direction * motion.outline.sin;
-    this.add(motion, 0, this.unyielding, 0, most * LOOKAHEAD);
+    this.point.gap = most * LOOKAHEAD;
+    this.add(motion, 'unturned', this.unyielding, 'unturned');
+  }
+
+  private isWithinReach(first: Motion, second: Motion, distance: number): boolean {
+    const { gap } = this;
+    return gap.size - distance <= first.reachTowards(gap, 1) + second.reachTowards(gap, -1);
   }
 
   /** Flat sides need a limit at each end of the stretch along which they face each other, if there is one. */
   private alongEdges(first: Motion, second: Motion, distance: number): boolean {
-    const { firstEdge, secondEdge } = this;
+    const { firstEdge, secondEdge, point } = this;
     const low = Math.max(firstEdge.low, secondEdge.low);
     const high = Math.min(firstEdge.high, secondEdge.high);
     if (high <= low) return false;
@@ -105,41 +117,28 @@ export class Gaps {
     // Where they overlap, the shallower end may go as deep as the other, or it could not come to lie flat.
     const overlap = Math.min(0, atLow, atHigh);
     for (let end = 0; end < 2; end++) {
-      const place = end === 0 ? low : high;
       const size = end === 0 ? atLow : atHigh;
-      const [firstArm, secondArm] = [
-        this.armAt(first.outline, place, 1),
-        this.armAt(second.outline, place, -1),
-      ];
-      this.add(first, firstArm, second, secondArm, size > overlap ? size - overlap : size);
+      // An end that is out of reach would only slow the solver.
+      if (size > REACH) continue;
+      point.place = end === 0 ? low : high;
+      point.gap = size > overlap ? size - overlap : size;
+      this.add(first, 'angular', second, 'angular');
     }
     return true;
   }
 
-  private armAt({ shape, x, y }: Figure, place: number, side: number): number | undefined {
-    return shape.kind === 'disc' ? undefined : side * (y * this.gap.normalX - x * this.gap.normalY - place);
+  private add(first: Motion, firstShell: Shell, second: Motion, secondShell: Shell): void {
+    const { gap, point, unyielding } = this;
+    point.normalX = gap.normalX;
+    point.normalY = gap.normalY;
+    // Where wheels hold, neither robot pushes the other, and each meets a fixed body.
+    const holds = first.robot && second.robot && (isSideways(first, gap) || isSideways(second, gap));
+    this.nextLimit().set(first, firstShell, holds ? unyielding : second, secondShell, point);
+    if (holds) this.nextLimit().set(unyielding, firstShell, second, secondShell, point);
   }
 
-  private add(
-    first: Motion,
-    firstArm: number | undefined,
-    second: Motion,
-    secondArm: number | undefined,
-    size: number,
-  ): void {
-    const { normalX, normalY } = this.gap;
-    const holds =
-      first.robot && second.robot && (isSideways(first, this.gap) || isSideways(second, this.gap));
-    // Where wheels hold, neither robot pushes the other, and each meets a fixed body.
-    const limit = (this.limits[this.count++] ??= new Limit());
-    limit.first.set(first, normalX, normalY, firstArm);
-    limit.second.set(holds ? this.unyielding : second, -normalX, -normalY, secondArm);
-    limit.begin(size);
-    if (!holds) return;
-    const opposite = (this.limits[this.count++] ??= new Limit());
-    opposite.first.set(second, -normalX, -normalY, secondArm);
-    opposite.second.set(this.unyielding, normalX, normalY, 0);
-    opposite.begin(size);
+  private nextLimit(): Limit {
+    return (this.limits[this.count++] ??= new Limit());
   }
 
   /**
@@ -167,11 +166,6 @@ export class Gaps {
   }
 }
 
-function isRound({ outline, rim }: Motion, normalX: number, normalY: number): boolean {
-  const { kind, radius } = outline.shape;
-  return kind === 'disc' || (rim !== undefined && outline.extent(normalX, normalY) > radius - ROUNDNESS);
-}
-
-function isSideways({ outline }: Motion, { normalX, normalY }: Gap): boolean {
-  return Math.abs(outline.cos * normalX + outline.sin * normalY) < SIDEWAYS;
+function isSideways({ outline }: Motion, gap: Gap): boolean {
+  return Math.abs(outline.cos * gap.normalX + outline.sin * gap.normalY) < SIDEWAYS;
 }

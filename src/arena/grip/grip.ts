@@ -8,15 +8,15 @@ import { TOUCHING, type Touches } from '../touches.js';
 import { Gaps } from './gaps.js';
 import { Motion, REACH, TAIL_SWING } from './motion.js';
 
-const MOST_ROUNDS = { ofImpulses: 16, ofSlowing: 12 };
-/** In cm/s. Rounds end once they change no speed by more. */
-const SETTLED = 0.01;
+const MOST_ROUNDS = { ofImpulses: 8, ofSlowing: 12 };
 /** In cm/s. A held robot stops below the first and starts again above the second, so that it never chatters. */
 const STOPS_BELOW = 0.2;
 const STARTS_ABOVE = 0.6;
 /** Centimetres. Only a jump, such as a twin's at a fix, makes a deeper overlap, and a jump undoes it. */
 const DEEPEST = { robot: 0.8, body: 0.2 };
 const LONGEST_SHOVE = 1;
+/** A body with nothing within its reach is looked at only once in this many steps. */
+const STEPS_WHILE_CLEAR = 3;
 /** A command waits for no more of a crowd than this. What lies beyond counts as fixed. */
 const MOST_FOR_A_COMMAND = 32;
 
@@ -55,9 +55,11 @@ export class Grip {
     this.isStep = true;
     for (let index = 0; index < crowded.count; index++) {
       const body = crowded.items[index];
-      if (body !== undefined && (body.movedAt >= steps - 2 || body.isDriven)) this.moveGroupOf(body);
+      if (body === undefined || steps < body.clearUntil || (body.movedAt < steps - 2 && !body.isDriven))
+        continue;
+      if (!this.isNearAnything(body) || !this.moveGroupOf(body)) body.clearUntil = steps + STEPS_WHILE_CLEAR;
     }
-    for (const twin of this.twins) this.moveGroupOf(twin);
+    if (this.twins.size > 0) for (const twin of this.twins) this.moveGroupOf(twin);
   }
 
   /** What a real robot may do of its command just now. */
@@ -78,10 +80,25 @@ export class Grip {
     };
   }
 
-  private moveGroupOf(seed: Body): void {
+  /** Most of a swarm is not, and this says so at a fraction of the cost. */
+  private isNearAnything(body: Body): boolean {
+    const { reach, width, height } = this.arena.neighbourhood;
+    const { x, y } = body;
+    const { items, count } = body.neighbours;
+    const radius = body.shape.radius + reach;
+    for (let index = 0; index < count; index++) {
+      const other = items[index] ?? body;
+      const radii = radius + other.shape.radius;
+      if ((other.x - x) ** 2 + (other.y - y) ** 2 < radii * radii) return true;
+    }
+    return x < radius || y < radius || width - x < radius || height - y < radius || this.twins.size > 0;
+  }
+
+  /** Says whether anything is within its reach. */
+  private moveGroupOf(seed: Body): boolean {
     const { group, arena } = this;
     const first = this.motionOf(seed);
-    if (first.joinedIn === this.search) return;
+    if (first.joinedIn === this.search) return true;
     this.solve(first, Infinity);
     for (let index = 0; index < group.count; index++) {
       const motion = group.items[index];
@@ -89,13 +106,15 @@ export class Grip {
       const { body, robot, isHeld, spin } = motion;
       motion.isStalled = isHeld && motion.speed === 0 && spin === 0;
       if (!isHeld) continue;
-      if (robot) robot.holdTo(motion.speed, spin, arena.steps);
+      body.heldAt = arena.steps;
+      if (robot) robot.holdTo(motion.speed, spin);
       else {
         body.velocityX = motion.velocityX;
         body.velocityY = motion.velocityY;
         body.spin = spin;
       }
     }
+    return this.gaps.count > 0;
   }
 
   private solve(first: Motion, mostBodies: number): void {
@@ -110,23 +129,25 @@ export class Grip {
       if (motion?.body !== undefined && motion.perMass > 0) this.listGaps(motion, motion.body, mostBodies);
     }
 
-    for (let round = 0, change = Infinity; round < MOST_ROUNDS.ofImpulses && change > SETTLED; round++) {
-      change = 0;
-      for (let index = 0; index < gaps.count; index++) change = Math.max(change, limits[index]?.relax() ?? 0);
-      if (change === 0 && round === 0) return;
+    let isSettled = false;
+    for (let round = 0; round < MOST_ROUNDS.ofImpulses && !isSettled; round++) {
+      isSettled = true;
+      for (let index = 0; index < gaps.count; index++)
+        if (limits[index]?.relax() === false) isSettled = false;
     }
-    this.noteHeld();
-    for (let index = 0; index < group.count; index++) {
-      const motion = group.items[index];
-      if (motion?.robot && motion.isHeld) keepToMotors(motion, motion.robot);
-    }
-    // From the far end, since that is where a jam is held.
-    for (let round = 0, isViolated = true; isViolated && round < 2 * MOST_ROUNDS.ofSlowing; round++) {
-      isViolated = false;
-      for (let index = gaps.count; index-- > 0;)
+    for (let round = 0; round < 2 * MOST_ROUNDS.ofSlowing; round++) {
+      let isAnyHeld = false;
+      for (let index = 0; index < group.count; index++) {
+        const motion = group.items[index];
+        isAnyHeld ||= motion?.isHeld === true;
+        if (motion?.isHeld && motion.robot) keepToMotors(motion, motion.robot);
+      }
+      let isViolated = false;
+      // From the far end, since that is where a jam is held.
+      for (let index = isAnyHeld ? gaps.count : 0; index-- > 0;)
         if (limits[index]?.enforce(round >= MOST_ROUNDS.ofSlowing)) isViolated = true;
+      if (!isViolated) return;
     }
-    this.noteHeld();
   }
 
   private listGaps(motion: Motion, body: Body, mostBodies: number): void {
@@ -141,7 +162,10 @@ export class Grip {
       if (other !== undefined && !(other.mobility === 'guided' && this.twins.has(other as Robot)))
         this.meet(motion, body, other, 0, mostBodies);
     }
-    for (const wall of arena.walls) if (gaps.toWall(motion, wall)) this.noteGap(motion, body, undefined);
+    for (let index = 0; index < arena.walls.length; index++) {
+      const wall = arena.walls[index];
+      if (wall !== undefined && gaps.toWall(motion, wall)) this.noteGap(motion, body, undefined);
+    }
     if (this.twins.size === 0) return;
     for (const other of this.twins) {
       if (other === twin) continue;
@@ -158,11 +182,6 @@ export class Grip {
   private meet(motion: Motion, body: Body, otherBody: Body, distance: number, mostBodies: number): void {
     const other = this.motionOf(otherBody);
     if (other.listedIn === this.search) return;
-    const dx = other.outline.x - motion.outline.x;
-    const dy = other.outline.y - motion.outline.y;
-    const radii =
-      body.shape.radius + otherBody.shape.radius + distance + Math.min(REACH, motion.reach + other.reach);
-    if (dx * dx + dy * dy > radii * radii) return;
     if (this.group.count >= mostBodies && other.joinedIn !== this.search) other.stand();
     if (!this.gaps.between(motion, other, distance)) return;
     this.noteGap(motion, body, other);
@@ -195,17 +214,6 @@ export class Grip {
     outline.y += dy;
     this.motionOf(body).placeAt(outline);
     this.arena.neighbourhood.noteMove(body);
-  }
-
-  private noteHeld(): void {
-    const { limits, count } = this.gaps;
-    for (let index = 0; index < count; index++) {
-      const limit = limits[index];
-      if (!limit?.isBinding) continue;
-      const [first, second] = [limit.first.motion, limit.second.motion];
-      first.isHeld = second.isHeld = true;
-      first.isBlocked ||= second.perMass === 0;
-    }
   }
 
   private join(motion: Motion): void {

@@ -1,5 +1,7 @@
+import type { Gap } from '../../geometry/gap.js';
+import type { Point } from '../../geometry/pose.js';
 import { disc, Figure, polygon, type Shape } from '../../geometry/shape.js';
-import type { Body } from '../body.js';
+import { type Body, brake } from '../body.js';
 import { PAIR_ELASTICITY } from '../impulse.js';
 import { Robot } from '../robot.js';
 
@@ -7,10 +9,12 @@ import { Robot } from '../robot.js';
 export const LOOKAHEAD = 0.2;
 /** Centimetres. Wider gaps are not looked at. It is the lookahead at a Thymio's top speed. */
 export const REACH = 3.4;
-/** More than the fastest robot goes in a step, so that one that is suddenly pushed misses nothing. */
-const LEAST_REACH = 0.35;
+/** What the fastest robot goes in two steps, so that one that suddenly sets off misses nothing. */
+const LEAST_REACH = 0.6;
 /** Centimetres that a corner behind the axle may swing into things. Otherwise no robot could turn off a wall. */
 export const TAIL_SWING = 0.3;
+/** Radians. A nose's last corner has no arm to turn by until this far past it, so it counts as round so far. */
+const PAST_THE_NOSE = 0.14;
 /** Grams. Friction slows all bodies alike, so this changes little, but a far lighter one passes no push on. */
 const LEAST_MASS = 200;
 
@@ -27,8 +31,8 @@ export class Motion {
   perInertia = NaN;
   /** The forward speed that a robot's wheels strive for. */
   wantedSpeed = NaN;
-  /** How far it may get within the lookahead. */
-  reach = NaN;
+  /** The part of `reachTowards` that holds in every direction. */
+  private reach = NaN;
   /** Whether a contact has changed its velocity, and whether one did so that cannot give way. */
   isHeld = false;
   isBlocked = false;
@@ -42,12 +46,19 @@ export class Motion {
   readonly outline: Figure;
   /** A robot's bounding circle, which is its true outline where its shell is round. */
   readonly rim: Figure | undefined;
+  /** It is round wherever the cosine of the bearing is at least this. */
+  private readonly roundAbove: number;
 
   /** Without a body, it stands for the arena's edge. */
   constructor(readonly body?: Body) {
     this.robot = body instanceof Robot ? body : undefined;
     this.outline = new Figure(this.robot ? tapered(this.robot.shape) : (body?.shape ?? disc(0)));
     this.rim = this.robot && new Figure(disc(this.robot.shape.radius));
+    // A robot's corners that lie on its rim, ahead of the axle, stand for a round nose.
+    const { shape } = this.outline;
+    const nose = this.robot ? shape.edges.filter((corner) => isOnNose(corner, shape)) : [];
+    const widest = Math.max(...nose.map(({ x }) => Math.acos(x / shape.radius))) + PAST_THE_NOSE;
+    this.roundAbove = shape.kind === 'disc' ? -2 : nose.length > 2 ? Math.cos(widest) : 2;
     this.stand();
   }
 
@@ -80,12 +91,26 @@ export class Motion {
       this.velocityX = body.velocityX;
       this.velocityY = body.velocityY;
       this.spin = body.spin;
+      brake(this);
       this.perMass = 1 / Math.max(body.mass / BOUNCE, LEAST_MASS);
       this.perInertia = this.perMass / body.shape.inertiaPerMass;
     } else return;
-    const pushed = Math.abs(body.velocityX) + Math.abs(body.velocityY);
+    // A slow link may keep a real robot at a push's speed for a while, so nothing near it is passed over.
     const swing = body.shape.kind === 'disc' ? 0 : Math.abs(this.spin) * body.shape.radius;
-    this.reach = LEAST_REACH + LOOKAHEAD * (Math.max(Math.abs(this.wantedSpeed), pushed) + swing);
+    this.reach = robot?.mayBeMoved ? REACH : LEAST_REACH + LOOKAHEAD * swing;
+  }
+
+  /** How far it may get in a direction within the lookahead, as it wants to move or as it was last pushed. */
+  reachTowards({ normalX, normalY }: Gap, sign: 1 | -1): number {
+    const { body } = this;
+    if (body === undefined || this.perMass === 0) return 0;
+    const wanted = sign * (this.velocityX * normalX + this.velocityY * normalY);
+    const pushed = sign * (body.velocityX * normalX + body.velocityY * normalY);
+    return this.reach + LOOKAHEAD * Math.max(0, wanted, pushed);
+  }
+
+  isRoundTowards({ normalX, normalY }: Gap, sign: 1 | -1): boolean {
+    return sign * (this.outline.cos * normalX + this.outline.sin * normalY) >= this.roundAbove;
   }
 
   /** Makes it a fixed body. */
@@ -113,14 +138,18 @@ export class Motion {
   }
 }
 
+const isOnNose = (corner: Point | undefined, { radius }: Shape): boolean =>
+  corner !== undefined && corner.x > 0 && Math.hypot(corner.x, corner.y) > radius - 1e-6;
+
 const taperedShapes = new WeakMap<Shape, Shape>();
 
-/** The same outline, but narrowing from the axle to the tail. */
+/** The same outline, but narrowing from the axle to the tail. A round nose needs few corners, as the rim stands for it. */
 function tapered(shape: Shape): Shape {
   if (shape.kind === 'disc') return shape;
   const known = taperedShapes.get(shape);
   if (known) return known;
-  const corners = shape.edges.flatMap(({ x, y, normalY, offset, length }) => {
+  const corners = shape.edges.flatMap(({ x, y, normalY, offset, length }, index, edges) => {
+    if (index % 2 === 1 && [index - 1, index, index + 1].every((at) => isOnNose(edges[at], shape))) return [];
     const corner = { x, y: x < 0 ? y - Math.sign(y) * TAIL_SWING : y };
     const crossesAxle = x * (x - normalY * length) < 0;
     return crossesAxle ? [corner, { x: 0, y: offset / normalY }] : [corner];
