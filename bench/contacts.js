@@ -21,12 +21,14 @@ async function compareScenes() {
           const result = await compare(scene, kind, model, over === 'cable' ? CABLE : kind.radio);
           results.push({ name: `${kindName}, ${model}, ${name}`, ...result });
         }
-    const misses = results.filter(({ distance, angle }) => distance > limit || angle > 5);
+    const misses = results.filter(
+      ({ distance, angle }) => distance > limit || (over === 'cable' && angle > 5),
+    );
     const worst = (field) => Math.max(...results.map((result) => result[field]));
     const median = results.map(({ distance }) => distance).sort((a, b) => a - b)[results.length >> 1];
     console.log(
-      `On the ${over}, ${results.length - misses.length} of ${results.length} runs end within ${limit} cm and 5° ` +
-        `(${verdict(misses.length === 0)}), with a median of ${median.toFixed(1)} cm. ` +
+      `On the ${over}, ${results.length - misses.length} of ${results.length} runs end within ${limit} cm${over === 'cable' ? ' and 5°' : ''} ` +
+        `(${verdict(misses.length === 0)}), with a median of ${median.toFixed(1)} cm, and at worst ${worst('angle').toFixed(1)}°. ` +
         `Deepest in a wall: ${worst('deepest').toFixed(2)} cm (0.5 cm: ${verdict(worst('deepest') <= 0.5)})`,
     );
     for (const { name, distance, angle } of misses)

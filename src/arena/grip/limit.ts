@@ -54,7 +54,8 @@ class Side {
     const aside = outline.cos * normalY - outline.sin * normalX;
     let arm = shell === 'angular' ? outline.y * normalX - outline.x * normalY - sign * point.place : 0;
     let steering = 0;
-    if (robot !== undefined && shell === 'round' && wantedSpeed !== 0) {
+    const steers = shell === 'round' || (shell === 'angular' && ahead >= motion.steersAbove);
+    if (robot !== undefined && steers && wantedSpeed !== 0) {
       // A round shell has no arm, and would stop dead. This turns it along what it drives into.
       const drivesInto = clamp(ahead > 0 ? wantedSpeed : -wantedSpeed, 0, 1);
       const lever =
@@ -62,7 +63,7 @@ class Side {
       steering = drivesInto * (aside - clamp(aside, -SQUARELY, SQUARELY)) * ahead * lever;
       // Alongside a wall, a turn closes the gap a moment later. Unless that counts, the heading chatters.
       const steepness = 1 + (ahead * ahead) / (GRAZING.slant * GRAZING.slant);
-      arm = (wantedSpeed * GRAZING.seconds * aside) / (steepness * steepness);
+      arm += (wantedSpeed * GRAZING.seconds * aside) / (steepness * steepness);
     }
     this.motion = motion;
     this.normalX = normalX;

@@ -13,7 +13,7 @@ export const REACH = 3.4;
 const LEAST_REACH = 0.6;
 /** Centimetres that a corner behind the axle may swing into things. Otherwise no robot could turn off a wall. */
 export const TAIL_SWING = 0.3;
-/** Radians. A nose's last corner has no arm to turn by until this far past it, so it counts as round so far. */
+/** Radians. A nose's last corner has no arm to turn by until this far past it. */
 const PAST_THE_NOSE = 0.14;
 /** Grams. Friction slows all bodies alike, so this changes little, but a far lighter one passes no push on. */
 const LEAST_MASS = 200;
@@ -48,6 +48,8 @@ export class Motion {
   readonly rim: Figure | undefined;
   /** It is round wherever the cosine of the bearing is at least this. */
   private readonly roundAbove: number;
+  /** The same for where a corner is steered like a round shell. */
+  readonly steersAbove: number;
 
   /** Without a body, it stands for the arena's edge. */
   constructor(readonly body?: Body) {
@@ -57,8 +59,9 @@ export class Motion {
     // A robot's corners that lie on its rim, ahead of the axle, stand for a round nose.
     const { shape } = this.outline;
     const nose = this.robot ? shape.edges.filter((corner) => isOnNose(corner, shape)) : [];
-    const widest = Math.max(...nose.map(({ x }) => Math.acos(x / shape.radius))) + PAST_THE_NOSE;
+    const widest = Math.max(...nose.map(({ x }) => Math.acos(x / shape.radius)));
     this.roundAbove = shape.kind === 'disc' ? -2 : nose.length > 2 ? Math.cos(widest) : 2;
+    this.steersAbove = nose.length > 2 ? Math.cos(widest + PAST_THE_NOSE) : 2;
     this.stand();
   }
 
