@@ -5,28 +5,29 @@ import typescript from 'typescript-eslint';
 
 /** What each folder of src/ may import. The graph has no cycle, so imports point one way. */
 const BASE = ['geometry', 'support'];
-const CODECS = ['aseba', 'asercom'];
-const WORLD = ['world', 'robots', 'railway', ...BASE];
+const WORLD = ['world', 'models', 'devices', 'railway', ...BASE];
+const SESSION = ['session', 'programs', 'bridge', 'arena', 'aseba', ...WORLD];
 const MAY_IMPORT = {
   support: [],
   geometry: ['support'],
   aseba: BASE,
-  asercom: BASE,
-  links: BASE,
   railway: BASE,
-  robots: ['links', ...CODECS, ...BASE],
-  world: ['robots', 'railway', ...BASE],
+  models: BASE,
+  devices: ['models', 'aseba', ...BASE],
+  world: ['models', 'devices', 'railway', ...BASE],
   arena: WORLD,
   bridge: ['arena', ...WORLD],
+  programs: ['bridge', 'arena', 'aseba', ...WORLD],
   tracking: ['bridge', 'arena', ...WORLD],
   recording: ['bridge', 'arena', ...WORLD],
-  session: ['tracking', 'recording', 'bridge', 'arena', 'aseba', ...WORLD],
-  servers: ['session', 'tracking', 'bridge', 'arena', 'aseba', ...WORLD],
-  library: ['session', 'bridge', 'arena', 'aseba', ...WORLD],
-  viewer: ['servers', 'session', 'tracking', 'bridge', 'aseba', ...WORLD],
+  session: ['tracking', 'recording', ...SESSION],
+  trials: SESSION,
+  servers: ['tracking', ...SESSION],
+  library: SESSION,
+  viewer: ['servers', 'tracking', ...SESSION],
 };
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'cli'];
-const WITHOUT_IO = ['geometry', 'arena', 'railway', ...CODECS];
+const WITHOUT_IO = ['geometry', 'arena', 'railway', 'models', 'aseba'];
 
 function importRules([folder, allowed]) {
   const forbidden = FOLDERS.filter((other) => other !== folder && !allowed.includes(other));

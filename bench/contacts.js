@@ -1,7 +1,7 @@
 // Whether a virtual and an emulated robot fare alike in contacts, in simulated time.
 //   tsx bench/contacts.js [scenes | cable | radio] [DECIDED_BOUTS]
 import { readFileSync } from 'node:fs';
-import { TrialPlayer } from '../src/session/trials/player.js';
+import { TrialPlayer } from '../src/trials/player.js';
 import { loadWorld } from '../src/world/load.js';
 import { CABLE, compare, KINDS, SCENES } from '../test/support/contact-scenes.js';
 import { projectPath } from '../test/support/processes.js';

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { CONFIG_FILE_SCHEMA } from '../src/cli/config-file.js';
-import { PROFILE_FILE_SCHEMA } from '../src/robots/devices/profile.js';
+import { PROFILE_FILE_SCHEMA } from '../src/devices/profile.js';
 import { packagePath } from '../src/support/files.js';
 import { MARKERS_FILE_SCHEMA } from '../src/tracking/plan-file.js';
 import { ELEMENT_SCHEMAS, LEGACY_BOX_SCHEMA, writtenTypes } from '../src/world/elements.js';

@@ -1,9 +1,9 @@
 // A crowded arena: faulty links, reloads, and visitors on every port.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAtRest } from '../../dist/geometry/wheels.js';
-import { runEmulators } from '../../dist/robots/emulation/emulated-links.js';
-import { EmulatedEpuck } from '../../dist/robots/epuck/emulator/epuck.js';
-import { EmulatedThymio } from '../../dist/robots/thymio/emulator/thymio.js';
+import { runEmulators } from '../../dist/devices/emulation/emulated-links.js';
+import { EmulatedEpuck } from '../../dist/devices/epuck/emulator/epuck.js';
+import { EmulatedThymio } from '../../dist/devices/thymio/emulator/thymio.js';
 import { systemClock as clock } from '../../dist/support/clock.js';
 import { serveFaultyRobot } from './faulty-robot.js';
 import { asebaTool, programPanel, tdmClient } from './programmers.js';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseDeviceSpec } from '../../dist/robots/devices/address.js';
+import { parseDeviceSpec } from '../../dist/devices/address.js';
 import { openCamera } from '../../dist/session/camera-setup.js';
 import { Session } from '../../dist/session/session.js';
 import { distanceBetween, toRadians, wrapAngle } from '../../src/geometry/pose.js';

@@ -1,6 +1,6 @@
 import { isAtRest, type Wheels } from '../geometry/wheels.js';
-import type { Profile } from '../robots/devices/profile.js';
-import type { RealisticModel, RobotModel } from '../robots/model.js';
+import type { Profile } from '../devices/profile.js';
+import type { RealisticModel, RobotModel } from '../models/model.js';
 import type { Random } from '../support/random.js';
 import { STEP } from './body.js';
 

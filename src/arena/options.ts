@@ -1,5 +1,5 @@
 import type { RailwayVerdict } from '../railway/snapshot.js';
-import type { Profile } from '../robots/devices/profile.js';
+import type { Profile } from '../devices/profile.js';
 import type { ModelName } from './model-names.js';
 
 export interface ArenaOptions {

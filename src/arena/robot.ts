@@ -5,8 +5,8 @@ import { clamp } from '../support/numbers.js';
 import { Noise, Random } from '../support/random.js';
 import type { RobotDescription } from '../world/world.js';
 import { Body, STEP } from './body.js';
-import type { RobotModel } from '../robots/model.js';
-import { kindOf } from '../robots/registry.js';
+import type { RobotModel } from '../models/model.js';
+import { kindOf } from '../devices/registry.js';
 import { Individual } from './individual.js';
 import type { ArenaOptions } from './options.js';
 

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { Arena, type Pieces } from '../arena/arena.js';
 import { type Body, STEP } from '../arena/body.js';
 import { Sensors } from '../arena/sensors/sensors.js';
-import type { Device } from '../robots/devices/device.js';
+import type { Device } from '../devices/device.js';
 import type { Pose } from '../geometry/pose.js';
 import type { RailwayVerdict } from '../railway/snapshot.js';
 import type { Cancel } from '../support/clock.js';

@@ -1,8 +1,8 @@
 import { EventEmitter } from 'node:events';
-import type { DeviceSpec } from '../robots/devices/address.js';
-import { type Connect, Device, type DeviceType } from '../robots/devices/device.js';
-import { suggestedType, wantedType } from '../robots/devices/identification.js';
-import { deviceTypes, kindOf, physicalKinds } from '../robots/registry.js';
+import type { DeviceSpec } from '../devices/address.js';
+import { type Connect, Device, type DeviceType } from '../devices/device.js';
+import { suggestedType, wantedType } from '../devices/identification.js';
+import { deviceTypes, kindOf, physicalKinds } from '../devices/registry.js';
 import { toDegrees } from '../geometry/pose.js';
 import { InputError, messageOf } from '../support/errors.js';
 import { round } from '../support/numbers.js';

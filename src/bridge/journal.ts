@@ -1,4 +1,4 @@
-import type { Device } from '../robots/devices/device.js';
+import type { Device } from '../devices/device.js';
 import type { Wheels } from '../geometry/wheels.js';
 import type { Refusal } from '../support/errors.js';
 import type { Client } from './control.js';

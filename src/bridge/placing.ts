@@ -1,7 +1,7 @@
 import { Arena } from '../arena/arena.js';
 import type { Body } from '../arena/body.js';
 import { distanceBetween, type Pose } from '../geometry/pose.js';
-import type { Device } from '../robots/devices/device.js';
+import type { Device } from '../devices/device.js';
 import { Refusal } from '../support/errors.js';
 import type { World } from '../world/world.js';
 import { OLDEST_FIX } from './physical/odometry.js';

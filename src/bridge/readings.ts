@@ -1,4 +1,4 @@
-import type { SensorMode } from '../robots/devices/sensor-mode.js';
+import type { SensorMode } from '../devices/sensor-mode.js';
 import type { Readings } from './state.js';
 
 /**

@@ -1,8 +1,8 @@
 import type { Arena } from '../arena/arena.js';
-import type { RobotModel } from '../robots/model.js';
+import type { RobotModel } from '../models/model.js';
 import type { Robot } from '../arena/robot.js';
 import type { Sensors } from '../arena/sensors/sensors.js';
-import type { Device } from '../robots/devices/device.js';
+import type { Device } from '../devices/device.js';
 import { AT_REST, isAtRest, type Wheels } from '../geometry/wheels.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';

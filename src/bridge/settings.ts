@@ -1,5 +1,5 @@
-import type { Profile } from '../robots/devices/profile.js';
-import type { SensorMode } from '../robots/devices/sensor-mode.js';
+import type { Profile } from '../devices/profile.js';
+import type { SensorMode } from '../devices/sensor-mode.js';
 import type { ModelName } from '../arena/model-names.js';
 import type { Pose } from '../geometry/pose.js';
 import type { Clock } from '../support/clock.js';

@@ -1,4 +1,4 @@
-import type { SensorMode } from '../robots/devices/sensor-mode.js';
+import type { SensorMode } from '../devices/sensor-mode.js';
 import type { RailwayState, RailwayVerdict } from '../railway/snapshot.js';
 import type { Rgba } from '../support/color.js';
 import type { RecordingState } from './recording-state.js';

@@ -1,5 +1,5 @@
 import { checkDevices } from '../bridge/fleet.js';
-import { type DeviceSpec, parseDeviceSpec } from '../robots/devices/address.js';
+import { type DeviceSpec, parseDeviceSpec } from '../devices/address.js';
 import { Access } from '../servers/access.js';
 import { messageOf } from '../support/errors.js';
 import type { World } from '../world/world.js';

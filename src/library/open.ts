@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MODEL_NAMES } from '../arena/model-names.js';
 import { DEFAULT_SETTINGS } from '../bridge/settings.js';
-import { parseDeviceSpec } from '../robots/devices/address.js';
+import { parseDeviceSpec } from '../devices/address.js';
 import { loadModelProfiles } from '../session/model-profiles.js';
 import { record } from '../session/record.js';
 import { Session as Core } from '../session/session.js';

@@ -7,7 +7,7 @@ import type { BridgeRobot } from '../bridge/robot.js';
 import { reportSensors } from '../bridge/sensor-report.js';
 import type { CameraImage, ReceivedMessage, SensorReport } from '../bridge/state.js';
 import { type Pose, toRadians } from '../geometry/pose.js';
-import type { AsebaTarget } from '../session/programs/target.js';
+import type { AsebaTarget } from '../programs/aseba/target.js';
 import type { Session as Core } from '../session/session.js';
 import { Refusal } from '../support/errors.js';
 import { readText } from '../support/files.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { robotTypes } from '../robots/registry.js';
+import { robotTypes } from '../devices/registry.js';
 import { CONTACT_LAWS } from '../world/world.js';
 import { angle, index, number, pos, rgba, time, wheels } from './fields.js';
 

@@ -1,6 +1,6 @@
 import { Arena } from '../arena/arena.js';
 import { Body } from '../arena/body.js';
-import { kindOf } from '../robots/registry.js';
+import { kindOf } from '../devices/registry.js';
 import { readCamera } from '../arena/sensors/camera.js';
 import type { ArenaState, CameraImage } from '../bridge/state.js';
 import { toPose } from '../geometry/pose.js';

@@ -24,7 +24,7 @@ import type {
 } from '../bridge/state.js';
 import { POSE_SOURCES } from '../bridge/state.js';
 import type { PartState, RailwayState, RailwayVerdict, TrainState } from '../railway/snapshot.js';
-import { robotTypes } from '../robots/registry.js';
+import { robotTypes } from '../devices/registry.js';
 import { byName } from '../support/schema.js';
 import { angle, index, linkState, number, numbers, pos, rgba, time, wheels } from './fields.js';
 

@@ -1,7 +1,7 @@
 import type { ModelName } from '../arena/model-names.js';
-import { findProfile } from '../robots/devices/address.js';
-import type { Profile } from '../robots/devices/profile.js';
-import { kindOf } from '../robots/registry.js';
+import { findProfile } from '../devices/address.js';
+import type { Profile } from '../devices/profile.js';
+import { kindOf } from '../devices/registry.js';
 import { InputError } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
 import type { World } from '../world/world.js';

@@ -1,12 +1,12 @@
 import { compileFile, isScript, LONGEST_PROGRAM_FILE } from '../aseba/compiler/program-file.js';
 import type { CompiledProgram } from '../aseba/compiler/compile.js';
 import type { BridgeRobot } from '../bridge/robot.js';
-import { runsAseba } from '../robots/registry.js';
+import { runsAseba } from '../devices/registry.js';
 import { Failure } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { quote } from '../support/text.js';
-import { assignPrograms, canRun, checkAssignment, type StartProgram } from './programs/assignment.js';
-import type { AsebaTarget } from './programs/target.js';
+import { assignPrograms, canRun, checkAssignment, type StartProgram } from '../programs/aseba/assignment.js';
+import type { AsebaTarget } from '../programs/aseba/target.js';
 import type { Session } from './session.js';
 
 /** A new world may bring a thousand programs, and to load them in one tick would hold up the control loop. */

@@ -1,5 +1,5 @@
 import { distanceBetween, ORIGIN, type Point, type Pose } from '../geometry/pose.js';
-import { kindOf } from '../robots/registry.js';
+import { kindOf } from '../devices/registry.js';
 import { InputError } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { World } from '../world/world.js';

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { robotTypes } from '../robots/registry.js';
+import { robotTypes } from '../devices/registry.js';
 import { byName, typedChoice, typedNumber } from '../support/schema.js';
 import { CONTACT_LAWS } from './world.js';
 

@@ -1,6 +1,6 @@
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import { z } from 'zod';
-import { robotTypes } from '../robots/registry.js';
+import { robotTypes } from '../devices/registry.js';
 import type { JsonDocument } from '../support/json-document.js';
 import { round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';

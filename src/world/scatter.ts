@@ -1,7 +1,7 @@
 import { Gap, measureGap } from '../geometry/gap.js';
 import type { Pose } from '../geometry/pose.js';
 import { disc, Figure, rectangle, type Shape } from '../geometry/shape.js';
-import { kindOf } from '../robots/registry.js';
+import { kindOf } from '../devices/registry.js';
 import { Random } from '../support/random.js';
 import { FloorGrid } from './floor-grid.js';
 import type { BodyDescription, RobotDescription, ScatterDescription, World } from './world.js';

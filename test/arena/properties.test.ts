@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Sensors } from '../../src/arena/sensors/sensors.js';
 import { Gap, measureGap, measureGapToWall } from '../../src/geometry/gap.js';
-import { robotTypes } from '../../src/robots/registry.js';
+import { robotTypes } from '../../src/devices/registry.js';
 import { assertNear } from '../support/assertions.js';
 import { between, check } from '../geometry/arbitraries.js';
 import { arenaWith, box, cylinder, drive, robot } from './scenes.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { Sensors } from '../../src/arena/sensors/sensors.js';
-import { loadProfile } from '../../src/robots/devices/profile.js';
+import { loadProfile } from '../../src/devices/profile.js';
 import { assertNear } from '../support/assertions.js';
 import { arenaWith, drive, robot } from './scenes.js';
 

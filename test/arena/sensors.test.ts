@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { THYMIO_MODEL } from '../../src/robots/thymio/model.js';
+import { THYMIO_MODEL } from '../../src/models/thymio.js';
 import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
 import { Sensors } from '../../src/arena/sensors/sensors.js';
 import { assertNear } from '../support/assertions.js';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { afterTest, eventually, runRobobridge, startRobobridge } from '../support/processes.js';
 import { epuck, thymio } from '../support/worlds.js';

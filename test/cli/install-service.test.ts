@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSyn
 import { join } from 'node:path';
 import { readConfiguration } from '../../src/cli/config.js';
 import { findObstacles, serviceFiles } from '../../src/cli/service/files.js';
-import { shippedProfiles } from '../../src/robots/devices/recognition.js';
+import { shippedProfiles } from '../../src/devices/recognition.js';
 import { projectPath, ROBOBRIDGE, runRobobridge, temporaryFolder } from '../support/processes.js';
 
 const UNIT = 'etc/systemd/system/robobridge.service';

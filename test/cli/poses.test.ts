@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PoseNote } from '../../src/cli/service/pose-note.js';
-import { parseDeviceSpec } from '../../src/robots/devices/address.js';
+import { parseDeviceSpec } from '../../src/devices/address.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually, runRobobridge, temporaryFolder } from '../support/processes.js';

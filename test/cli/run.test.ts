@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { wheels } from '../session/programs/rig.js';
+import { wheels } from '../programs/aseba/rig.js';
 import { assertNear } from '../support/assertions.js';
 import { worldFile } from '../support/daemon.js';
 import {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadProfile } from '../../src/robots/devices/profile.js';
+import { loadProfile } from '../../src/devices/profile.js';
 import { Access } from '../../src/servers/access.js';
 import { profileRoute } from '../../src/servers/web/routes/profile.js';
 import { startWebServer } from '../../src/servers/web/server.js';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { THYMIO_MODEL } from '../../src/robots/thymio/model.js';
+import { THYMIO_MODEL } from '../../src/models/thymio.js';
 import { compose } from '../../src/geometry/pose.js';
 import { disc, Figure, rectangle } from '../../src/geometry/shape.js';
 

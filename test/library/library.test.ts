@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { once } from 'node:events';
 import { openSession } from '../../src/index.js';
-import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { assertNear } from '../support/assertions.js';
 import {
   afterTest,

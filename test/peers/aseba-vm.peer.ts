@@ -5,7 +5,7 @@ import { SerialPort } from 'serialport';
 import { Decoder, encode } from '../../src/aseba/codec.js';
 import { DescriptionCollector } from '../../src/aseba/description.js';
 import { BinaryOperator, instruction, Opcode, WHEN_BIT } from '../../src/aseba/opcodes.js';
-import { EmulatedThymio } from '../../src/robots/thymio/emulator/thymio.js';
+import { EmulatedThymio } from '../../src/devices/thymio/emulator/thymio.js';
 import { toInt16 } from '../../src/support/numbers.js';
 import { Random } from '../../src/support/random.js';
 import { startMassloader, writeAesl } from '../support/aseba-tools.js';

@@ -5,7 +5,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { parseDeviceSpec } from '../../src/robots/devices/address.js';
+import { parseDeviceSpec } from '../../src/devices/address.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { startDaemon } from '../support/daemon.js';
 import { serveEpuck } from '../support/epuck-server.js';

@@ -1,4 +1,4 @@
-import { runSixPrograms } from '../session/programs/six-programs.js';
+import { runSixPrograms } from '../programs/aseba/six-programs.js';
 
 // This needs no peer, but is too long for the ordinary tests.
 describe('Aseba programs behind a lossy dongle', () => {

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
-import { openSerial } from '../../src/links/serial.js';
-import { AsebaBus } from '../../src/robots/thymio/driver/bus.js';
-import { THYMIO_MODEL } from '../../src/robots/thymio/model.js';
+import { openSerial } from '../../src/devices/links/serial.js';
+import { AsebaBus } from '../../src/devices/thymio/driver/bus.js';
+import { THYMIO_MODEL } from '../../src/models/thymio.js';
 import { sleep, systemClock } from '../../src/support/clock.js';
 import { assertNear } from '../support/assertions.js';
 import { startPlayground } from '../support/playground.js';

@@ -1,9 +1,9 @@
 import { Decoder } from '../../src/aseba/codec.js';
-import { AsebaBus } from '../../src/robots/thymio/driver/bus.js';
-import { connectThymio } from '../../src/robots/thymio/driver/connect.js';
-import { openSerial } from '../../src/links/serial.js';
+import { AsebaBus } from '../../src/devices/thymio/driver/bus.js';
+import { connectThymio } from '../../src/devices/thymio/driver/connect.js';
+import { openSerial } from '../../src/devices/links/serial.js';
 import { systemClock as clock } from '../../src/support/clock.js';
-import { CABLE, watch } from '../robots/thymio/rig.js';
+import { CABLE, watch } from '../devices/thymio/rig.js';
 import { afterTest, eventually } from '../support/processes.js';
 
 /** The address of the playground's own motor targets. */

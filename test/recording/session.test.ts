@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutFolders } from '../../src/recording/encode.js';
-import { parseDeviceSpec } from '../../src/robots/devices/address.js';
+import { parseDeviceSpec } from '../../src/devices/address.js';
 import { record } from '../../src/session/record.js';
 import { Session } from '../../src/session/session.js';
 import { loadWorld } from '../../src/world/load.js';

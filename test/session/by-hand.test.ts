@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { assertNear } from '../support/assertions.js';
 import { startRig } from '../support/rig.js';
 import { epuck, thymio } from '../support/worlds.js';
-import { load, wheels } from './programs/rig.js';
+import { load, wheels } from '../programs/aseba/rig.js';
 
 describe('a twin that is put somewhere by hand', () => {
   const start = () => startRig([epuck('R', 50, 100)], { real: { R: {} } });

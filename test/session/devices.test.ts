@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { AT_REST } from '../../src/geometry/wheels.js';
-import { parseDeviceSpec } from '../../src/robots/devices/address.js';
+import { parseDeviceSpec } from '../../src/devices/address.js';
 import { Session } from '../../src/session/session.js';
 import { assertNear } from '../support/assertions.js';
 import { ManualClock } from '../support/manual-clock.js';

@@ -10,7 +10,7 @@ import { startDaemon, worldFile } from '../support/daemon.js';
 import { projectPath, temporaryFolder } from '../support/processes.js';
 import { recordingLog, startRig } from '../support/rig.js';
 import { box, thymio } from '../support/worlds.js';
-import { load, wheels } from './programs/rig.js';
+import { load, wheels } from '../programs/aseba/rig.js';
 
 const PILLAR = { type: 'cylinder', x: 50, y: 120, radius: 3, height: 10, mass: -1, color: 'red' };
 const ELEMENTS = [

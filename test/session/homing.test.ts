@@ -5,7 +5,7 @@ import { Random } from '../../src/support/random.js';
 import { assertNear, assertNearAngle } from '../support/assertions.js';
 import { startRig } from '../support/rig.js';
 import { box, epuck, thymio } from '../support/worlds.js';
-import { load, wheels } from './programs/rig.js';
+import { load, wheels } from '../programs/aseba/rig.js';
 
 /** `astray` makes robots real, and puts each at [x, y, degrees]. */
 async function startAstray(elements, astray, link = {}) {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseDeviceSpec } from '../../src/robots/devices/address.js';
+import { parseDeviceSpec } from '../../src/devices/address.js';
 import { Session } from '../../src/session/session.js';
 import { giveStartPrograms } from '../../src/session/start-programs.js';
 import { InputError } from '../../src/support/errors.js';

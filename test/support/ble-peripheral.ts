@@ -1,9 +1,9 @@
 // usage: ble-peripheral.ts HCI-PORT PROFILE NAME
 // An emulated e-puck behind the real bleno stack. It prints its wheel speeds whenever they change.
 import bleno from '@stoprocent/bleno';
-import { loadProfile } from '../../src/robots/devices/profile.js';
-import { EMULATOR_STEP } from '../../src/robots/emulation/emulator.js';
-import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { loadProfile } from '../../src/devices/profile.js';
+import { EMULATOR_STEP } from '../../src/devices/emulation/emulator.js';
+import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { systemClock } from '../../src/support/clock.js';
 import { pace } from '../../src/support/pacer.js';
 

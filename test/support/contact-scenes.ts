@@ -2,7 +2,7 @@
 import { Gap, measureGap, measureGapToWall } from '../../src/geometry/gap.js';
 import { distanceBetween, toDegrees, wrapAngle } from '../../src/geometry/pose.js';
 import { Figure } from '../../src/geometry/shape.js';
-import { findProfile } from '../../src/robots/devices/address.js';
+import { findProfile } from '../../src/devices/address.js';
 import { startRig } from './rig.js';
 import { box, epuck, thymio } from './worlds.js';
 

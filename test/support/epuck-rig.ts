@@ -1,8 +1,8 @@
-import { connectEpuck } from '../../src/robots/epuck/driver/connect.js';
-import { loadProfile } from '../../src/robots/devices/profile.js';
-import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { connectEpuck } from '../../src/devices/epuck/driver/connect.js';
+import { loadProfile } from '../../src/devices/profile.js';
+import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { addWheels, AT_REST } from '../../src/geometry/wheels.js';
-import { MemoryCable } from '../../src/links/memory-cable.js';
+import { MemoryCable } from '../../src/devices/links/memory-cable.js';
 import { assertNear } from './assertions.js';
 import { ManualClock } from './manual-clock.js';
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
-import { EMULATOR_STEP } from '../../src/robots/emulation/emulator.js';
-import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { EMULATOR_STEP } from '../../src/devices/emulation/emulator.js';
+import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { systemClock } from '../../src/support/clock.js';
 import { pace } from '../../src/support/pacer.js';
 import { afterTest } from './processes.js';

@@ -1,6 +1,6 @@
 import { setImmediate as settlePromises } from 'node:timers/promises';
-import { EMULATOR_STEP } from '../../src/robots/emulation/emulator.js';
-import { physicalKinds } from '../../src/robots/registry.js';
+import { EMULATOR_STEP } from '../../src/devices/emulation/emulator.js';
+import { physicalKinds } from '../../src/devices/registry.js';
 import { SimulatedClock } from '../../src/support/simulated-clock.js';
 
 // Simulated time would run on while these load.

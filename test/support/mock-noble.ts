@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
-import { loadProfile } from '../../src/robots/devices/profile.js';
-import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
+import { loadProfile } from '../../src/devices/profile.js';
+import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { sleep } from '../../src/support/clock.js';
 
 const never = () => new Promise(() => undefined);

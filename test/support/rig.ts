@@ -1,7 +1,7 @@
-import { parseDeviceSpec } from '../../src/robots/devices/address.js';
-import { EmulatedEpuck } from '../../src/robots/epuck/emulator/epuck.js';
-import { EmulatedThymio } from '../../src/robots/thymio/emulator/thymio.js';
-import { MemoryCable } from '../../src/links/memory-cable.js';
+import { parseDeviceSpec } from '../../src/devices/address.js';
+import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
+import { EmulatedThymio } from '../../src/devices/thymio/emulator/thymio.js';
+import { MemoryCable } from '../../src/devices/links/memory-cable.js';
 import { Access } from '../../src/servers/access.js';
 import { Session } from '../../src/session/session.js';
 import { FreezableClock, ManualClock } from './manual-clock.js';

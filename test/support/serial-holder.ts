@@ -3,7 +3,7 @@
 import { closeSync, constants, openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { SerialPort } from 'serialport';
-import { openSerial } from '../../src/links/serial.js';
+import { openSerial } from '../../src/devices/links/serial.js';
 import { systemClock } from '../../src/support/clock.js';
 
 const NOBODY = 65534;

@@ -6,7 +6,7 @@ import { Decoder, encode } from '../../src/aseba/codec.js';
 import { DescriptionCollector } from '../../src/aseba/description.js';
 import { GuardMemory } from '../../src/aseba/guard/memory.js';
 import { odometerGain, readReport } from '../../src/aseba/guard/report.js';
-import { openSerial } from '../../src/links/serial.js';
+import { openSerial } from '../../src/devices/links/serial.js';
 import { systemClock } from '../../src/support/clock.js';
 import { startPlayground } from './playground.js';
 import { afterTest, eventually, start, temporaryFolder } from './processes.js';

@@ -2,7 +2,7 @@ import { toRadians } from '../../geometry/pose.js';
 import { Ray } from '../../geometry/ray.js';
 import { disc, type Placed } from '../../geometry/shape.js';
 import type { Arena } from '../arena.js';
-import type { MeasuredProximity, ProximityModel, ProximitySensor } from '../../robots/model.js';
+import type { MeasuredProximity, ProximityModel, ProximitySensor } from '../../models/model.js';
 import { NOISE_OF, type Robot } from '../robot.js';
 
 /** Each sensor casts three rays: straight on, and this far to either side. */

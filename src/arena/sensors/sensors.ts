@@ -1,6 +1,6 @@
 import type { Rgba } from '../../support/color.js';
 import type { Arena } from '../arena.js';
-import type { ProximityModel } from '../../robots/model.js';
+import type { ProximityModel } from '../../models/model.js';
 import type { Robot } from '../robot.js';
 import { readBumpers } from './bumpers.js';
 import { readCamera } from './camera.js';

@@ -1,4 +1,4 @@
-import type { Profile } from '../../robots/devices/profile.js';
+import type { Profile } from '../../devices/profile.js';
 import { Refusal } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';

@@ -1,8 +1,8 @@
 import type { Arena } from '../../arena/arena.js';
 import type { Robot } from '../../arena/robot.js';
-import type { Device } from '../../robots/devices/device.js';
-import type { Sample } from '../../robots/devices/driver.js';
-import type { SensorMode } from '../../robots/devices/sensor-mode.js';
+import type { Device } from '../../devices/device.js';
+import type { Sample } from '../../devices/driver.js';
+import type { SensorMode } from '../../devices/sensor-mode.js';
 import type { Pose } from '../../geometry/pose.js';
 import {
   AT_REST,

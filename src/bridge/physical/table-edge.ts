@@ -1,6 +1,6 @@
 import { compose, distanceBetween, type Point, relativeTo } from '../../geometry/pose.js';
 import type { Robot } from '../../arena/robot.js';
-import type { Sample } from '../../robots/devices/driver.js';
+import type { Sample } from '../../devices/driver.js';
 import type { TwinCamera } from './sighting.js';
 import type { Twin } from './twin.js';
 

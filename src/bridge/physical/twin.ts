@@ -1,7 +1,7 @@
 import type { Arena } from '../../arena/arena.js';
 import type { Robot } from '../../arena/robot.js';
-import type { Sample } from '../../robots/devices/driver.js';
-import type { Profile } from '../../robots/devices/profile.js';
+import type { Sample } from '../../devices/driver.js';
+import type { Profile } from '../../devices/profile.js';
 import { distanceBetween, type Pose, toRadians, wrapAngle } from '../../geometry/pose.js';
 import { Figure } from '../../geometry/shape.js';
 import {

@@ -1,4 +1,4 @@
-import type { Measurements } from '../../robots/devices/calibration.js';
+import type { Measurements } from '../../devices/calibration.js';
 import { toRadians } from '../../geometry/pose.js';
 import { wheelsFrom } from '../../geometry/wheels.js';
 import { InputError } from '../../support/errors.js';

@@ -1,4 +1,4 @@
-import type { Driver, Sample } from '../../robots/devices/driver.js';
+import type { Driver, Sample } from '../../devices/driver.js';
 import { addWheels, AT_REST, fasterWheel, forwardPart, type Wheels } from '../../geometry/wheels.js';
 import { type Clock, sleep } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';

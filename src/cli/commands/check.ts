@@ -82,7 +82,7 @@ async function checkSettings(path: string, json: boolean): Promise<string> {
 }
 
 async function checkProfile(path: string, json: boolean): Promise<string> {
-  const { loadProfile } = await import('../../robots/devices/profile.js');
+  const { loadProfile } = await import('../../devices/profile.js');
   const { robot } = loadProfile(path);
   if (json) throw new InputError(`${path} is a profile, and --json is for worlds. Leave it out.`);
   return printable(`${path} is a valid profile for the robot ${robot}.`);

@@ -1,9 +1,9 @@
 import type { CommandModule } from 'yargs';
-import { type ListedDevice, listDevices } from '../../robots/devices/listing.js';
-import { startNoble } from '../../links/ble-noble.js';
-import { BleAdapter } from '../../links/ble.js';
-import { listSerialPorts } from '../../links/serial-ports.js';
-import { openSerial } from '../../links/serial.js';
+import { type ListedDevice, listDevices } from '../../devices/listing.js';
+import { startNoble } from '../../devices/links/ble-noble.js';
+import { BleAdapter } from '../../devices/links/ble.js';
+import { listSerialPorts } from '../../devices/links/serial-ports.js';
+import { openSerial } from '../../devices/links/serial.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { Failure } from '../../support/errors.js';
 import { printable, quote } from '../../support/text.js';

@@ -9,7 +9,7 @@ import { flags, OPTION_NAMES } from '../options/options.js';
 import { loadWorld } from '../../world/load.js';
 import { SERVICE_CONFIG } from '../service/files.js';
 import { listenersOf } from '../service/listeners.js';
-import { realPath } from '../../links/serial-ports.js';
+import { realPath } from '../../devices/links/serial-ports.js';
 import { lastOf } from '../settings.js';
 
 /** Without a world, this one gives the usual ports. */

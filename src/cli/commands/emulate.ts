@@ -1,12 +1,16 @@
 import { createServer, type Socket } from 'node:net';
 import type { CommandModule } from 'yargs';
 import { type Pose, toDegrees, toRadians } from '../../geometry/pose.js';
-import type { Chassis } from '../../robots/emulation/chassis.js';
-import { runEmulators } from '../../robots/emulation/emulated-links.js';
-import type { Emulator } from '../../robots/emulation/emulator.js';
-import { parseWheelError, WHEEL_ERROR_FORMS, type WheelErrors } from '../../robots/emulation/wheel-errors.js';
-import type { PhysicalKind } from '../../robots/kind.js';
-import { physicalKinds } from '../../robots/registry.js';
+import type { Chassis } from '../../devices/emulation/chassis.js';
+import { runEmulators } from '../../devices/emulation/emulated-links.js';
+import type { Emulator } from '../../devices/emulation/emulator.js';
+import {
+  parseWheelError,
+  WHEEL_ERROR_FORMS,
+  type WheelErrors,
+} from '../../devices/emulation/wheel-errors.js';
+import type { PhysicalKind } from '../../devices/kind.js';
+import { physicalKinds } from '../../devices/registry.js';
 import { listen } from '../../servers/listen.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { InputError } from '../../support/errors.js';

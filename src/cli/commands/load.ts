@@ -1,7 +1,7 @@
 import type { CommandModule } from 'yargs';
 import { CompileError, type Position } from '../../aseba/compiler/error.js';
 import { checkLanguage, LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
-import type { Ending } from '../../session/programs/ending.js';
+import type { Ending } from '../../programs/aseba/ending.js';
 import { Failure, InputError, Refusal } from '../../support/errors.js';
 import { readText } from '../../support/files.js';
 import { printable, quote } from '../../support/text.js';

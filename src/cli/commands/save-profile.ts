@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { CommandModule } from 'yargs';
-import type { Calibration } from '../../robots/devices/calibration.js';
+import type { Calibration } from '../../devices/calibration.js';
 import { InputError, messageOf } from '../../support/errors.js';
 import { writeAtomically } from '../../support/files.js';
 import { printable } from '../../support/text.js';

@@ -1,4 +1,4 @@
-import { explainAdapterState } from '../../links/ble-noble.js';
+import { explainAdapterState } from '../../devices/links/ble-noble.js';
 import { formatEndpoint } from '../../servers/listen.js';
 import { MEGABYTE } from '../../support/files.js';
 import type { DeviceFile, Facts, FolderFacts } from './facts.js';

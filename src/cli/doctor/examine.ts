@@ -1,9 +1,9 @@
 import { constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, resolve } from 'node:path';
-import { listSerialPorts, realPath } from '../../links/serial-ports.js';
+import { listSerialPorts, realPath } from '../../devices/links/serial-ports.js';
 import { destinationOf } from '../../recording/destination.js';
-import { profileByUsbId } from '../../robots/devices/recognition.js';
+import { profileByUsbId } from '../../devices/recognition.js';
 import { listen } from '../../servers/listen.js';
 import { systemClock, within } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';

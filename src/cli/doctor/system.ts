@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
-import { realPath } from '../../links/serial-ports.js';
+import { realPath } from '../../devices/links/serial-ports.js';
 import type { DeviceFile } from './facts.js';
 
 // Questions to the operating system. Whatever it cannot or will not answer comes back empty.

@@ -2,7 +2,7 @@ import type { Options } from 'yargs';
 import { z } from 'zod';
 import { MODEL_NAMES } from '../../arena/model-names.js';
 import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
-import { SENSOR_MODES } from '../../robots/devices/sensor-mode.js';
+import { SENSOR_MODES } from '../../devices/sensor-mode.js';
 import { LOG_LEVELS } from '../../support/log.js';
 import { SEED, typedChoice, typedNumber } from '../../support/schema.js';
 import { CONTACT_LAWS } from '../../world/world.js';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { foreseenType } from '../../bridge/fleet.js';
-import { type DeviceSpec, parseDeviceSpec } from '../../robots/devices/address.js';
+import { type DeviceSpec, parseDeviceSpec } from '../../devices/address.js';
 import { messageOf } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import { loadWorld } from '../../world/load.js';

@@ -1,4 +1,4 @@
-import { runsAseba } from '../../robots/registry.js';
+import { runsAseba } from '../../devices/registry.js';
 import type { Endpoint } from '../../servers/listen.js';
 import type { World } from '../../world/world.js';
 import type { Settings } from '../options/options.js';

@@ -1,8 +1,8 @@
-import type { Entries } from '../../session/trials/entries.js';
-import { playOnRobots } from '../../session/trials/real-series.js';
-import { USUAL_DURATION, withDuration } from '../../session/trials/simulation.js';
-import { TrialPlayer } from '../../session/trials/player.js';
-import type { TrialResult } from '../../session/trials/trial.js';
+import type { Entries } from '../../trials/entries.js';
+import { playOnRobots } from '../../trials/real-series.js';
+import { USUAL_DURATION, withDuration } from '../../trials/simulation.js';
+import { TrialPlayer } from '../../trials/player.js';
+import type { TrialResult } from '../../trials/trial.js';
 import { Failure, messageOf } from '../../support/errors.js';
 import { open } from '../../world/document.js';
 import type { LoadedWorld } from '../../world/load.js';

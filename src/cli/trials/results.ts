@@ -1,5 +1,5 @@
 import { formatCell } from '../../recording/cell.js';
-import type { TrialResult } from '../../session/trials/trial.js';
+import type { TrialResult } from '../../trials/trial.js';
 import { systemClock } from '../../support/clock.js';
 import { round } from '../../support/numbers.js';
 import { printable } from '../../support/text.js';

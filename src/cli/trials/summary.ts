@@ -1,5 +1,5 @@
-import { Mean, shareInterval } from '../../session/trials/statistics.js';
-import type { TrialResult } from '../../session/trials/trial.js';
+import { Mean, shareInterval } from '../../trials/statistics.js';
+import type { TrialResult } from '../../trials/trial.js';
 import { clamp } from '../../support/numbers.js';
 import type { World } from '../../world/world.js';
 import { formatTable } from '../status-table.js';

@@ -1,5 +1,5 @@
 import { createServer, type Server } from 'node:net';
-import type { AsebaTarget } from '../../session/programs/target.js';
+import type { AsebaTarget } from '../../programs/aseba/target.js';
 import { InputError, messageOf } from '../../support/errors.js';
 import { Turns } from '../../support/turns.js';
 import type { ServerContext } from '../context.js';

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { Decoder, encode } from '../../aseba/codec.js';
 import { isQuery, type Message } from '../../aseba/messages.js';
 import type { Client as BridgeClient } from '../../bridge/control.js';
-import type { AsebaTarget } from '../../session/programs/target.js';
+import type { AsebaTarget } from '../../programs/aseba/target.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';

@@ -1,7 +1,7 @@
 import { addressOfLine } from '../../aseba/compiler/compile.js';
 import { type Command, HOST_ID, type Message, type UserEvent } from '../../aseba/messages.js';
 import type { Client } from '../../bridge/control.js';
-import type { AsebaTarget } from '../../session/programs/target.js';
+import type { AsebaTarget } from '../../programs/aseba/target.js';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 

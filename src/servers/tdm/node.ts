@@ -2,7 +2,7 @@ import type { CompiledProgram } from '../../aseba/compiler/compile.js';
 import type { Message as AsebaMessage } from '../../aseba/messages.js';
 import { explainHalt, type HaltReason } from '../../bridge/reasons.js';
 import type { BridgeSettings } from '../../bridge/settings.js';
-import type { AsebaTarget } from '../../session/programs/target.js';
+import type { AsebaTarget } from '../../programs/aseba/target.js';
 import type { Connection } from './connection.js';
 import { Debugger } from './debugger.js';
 import { Group } from './group.js';

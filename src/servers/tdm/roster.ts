@@ -1,6 +1,6 @@
 import { NEWEST_FIRMWARE } from '../../aseba/thymio/firmware.js';
-import type { AsebaTarget } from '../../session/programs/target.js';
-import type { AsebaTargets } from '../../session/programs/targets.js';
+import type { AsebaTarget } from '../../programs/aseba/target.js';
+import type { AsebaTargets } from '../../programs/aseba/targets.js';
 import type { Connection } from './connection.js';
 import { TdmNode } from './node.js';
 import { Capability, type MessageOf, NodeStatus, NodeType } from './wire/messages.js';

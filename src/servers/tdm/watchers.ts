@@ -1,6 +1,6 @@
 import type { Message as AsebaMessage } from '../../aseba/messages.js';
 import type { Client } from '../../bridge/control.js';
-import type { AsebaTarget } from '../../session/programs/target.js';
+import type { AsebaTarget } from '../../programs/aseba/target.js';
 import type { Connection } from './connection.js';
 import type { Debugger } from './debugger.js';
 import type { Group } from './group.js';

@@ -1,5 +1,5 @@
-import type { RobotKind } from '../../robots/kind.js';
-import { kindOf, KINDS } from '../../robots/registry.js';
+import type { RobotKind } from '../../devices/kind.js';
+import { kindOf, KINDS } from '../../devices/registry.js';
 import { distanceFromProximity } from '../../arena/sensors/proximity.js';
 import type { Playback, StateSource } from '../../bridge/source.js';
 import type { RobotState } from '../../bridge/state.js';

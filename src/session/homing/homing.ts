@@ -8,7 +8,7 @@ import { Refusal } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';
 import type { Referee } from '../match/referee.js';
-import type { AsebaTargets } from '../programs/targets.js';
+import type { AsebaTargets } from '../../programs/aseba/targets.js';
 import { type Drive, Journey } from './journey.js';
 import { CONTROL_PERIOD } from './manoeuvres.js';
 

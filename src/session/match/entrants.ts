@@ -1,5 +1,5 @@
-import type { AsebaTarget } from '../programs/target.js';
-import type { AsebaTargets } from '../programs/targets.js';
+import type { AsebaTarget } from '../../programs/aseba/target.js';
+import type { AsebaTargets } from '../../programs/aseba/targets.js';
 
 /**
  * Puts the Aseba programs of a match before their first instruction, and gives them. A robot that a client has

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { connect } from 'node:net';
-import { parseDeviceSpec } from '../../../src/robots/devices/address.js';
+import { parseDeviceSpec } from '../../../src/devices/address.js';
 import { Access } from '../../../src/servers/access.js';
 import { startRobWorldServer } from '../../../src/servers/robworld/server.js';
 import { Random } from '../../../src/support/random.js';

@@ -4,7 +4,7 @@ import { startWebServer } from '../../../src/servers/web/server.js';
 import { afterTest } from '../../support/processes.js';
 import { startRig, StrangerAccess } from '../../support/rig.js';
 import { thymio } from '../../support/worlds.js';
-import { load, wheels } from '../../session/programs/rig.js';
+import { load, wheels } from '../../programs/aseba/rig.js';
 
 describe('the routes for programs, to a machine that --allow does not name', () => {
   async function serve() {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { parseDeviceSpec } from '../../../src/robots/devices/address.js';
-import { Device } from '../../../src/robots/devices/device.js';
+import { parseDeviceSpec } from '../../../src/devices/address.js';
+import { Device } from '../../../src/devices/device.js';
 import { ManualClock } from '../../support/manual-clock.js';
 import { eventually } from '../../support/processes.js';
 import { startRig, StrangerAccess } from '../../support/rig.js';

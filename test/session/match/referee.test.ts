@@ -3,7 +3,7 @@ import { runDemo } from '../../../src/session/demo.js';
 import { assertNear } from '../../support/assertions.js';
 import { startRig } from '../../support/rig.js';
 import { box, thymio, worldOf } from '../../support/worlds.js';
-import { load, wheels } from '../programs/rig.js';
+import { load, wheels } from '../../programs/aseba/rig.js';
 
 const SUMO = [
   { type: 'zone', name: 'ring', x: 100, y: 100, radius: 38 },

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { BUTTONS } from '../../../aseba/thymio/firmware.js';
 import { Reservation } from '../../../bridge/reservation.js';
-import type { AsebaTarget } from '../../../session/programs/target.js';
+import type { AsebaTarget } from '../../../programs/aseba/target.js';
 import { typedChoice } from '../../../support/schema.js';
 import { plainAddress } from '../../access.js';
 import type { ServerContext } from '../../context.js';

@@ -1,6 +1,6 @@
 import type { Bridge } from '../../../bridge/bridge.js';
 import { learnedProfile } from '../../../bridge/physical/learned-profile.js';
-import { profileFile } from '../../../robots/devices/profile.js';
+import { profileFile } from '../../../devices/profile.js';
 import { json } from '../replies.js';
 import type { Route } from '../router.js';
 import { get } from './route.js';

@@ -4,7 +4,7 @@ import type { FileProgram } from '../../../aseba/compiler/program-file.js';
 import { type Description, firstFreeAddress } from '../../../aseba/description.js';
 import { NEWEST_FIRMWARE, thymioMachine } from '../../../aseba/thymio/firmware.js';
 import type { Client } from '../../../bridge/control.js';
-import type { AsebaTarget } from '../../../session/programs/target.js';
+import type { AsebaTarget } from '../../../programs/aseba/target.js';
 import { Thread } from '../../../session/thread.js';
 import { Refusal } from '../../../support/errors.js';
 import { MEGABYTE } from '../../../support/files.js';
