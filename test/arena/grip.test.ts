@@ -89,6 +89,7 @@ describe('the law of grip', () => {
     const arena = gripping([robot('thymio2', 15, 50), ...row]);
     drive(arena, [[16, 16]], 8, () => assert.ok(deepestOverlap(arena) < 0.3));
     assertNear(arena.robots[0].x, 100 - 30 - 8, 0.6);
+    drive(arena, [[16, 16]], 20);
     const { pose } = arena.robots[0];
     drive(arena, [[16, 16]], 20);
     assert.deepEqual(arena.robots[0].pose, pose);

@@ -38,8 +38,8 @@ async function run(...args) {
 
 describe('robobridge run', () => {
   it('gives a row for each seed and robot, whatever the jobs or the range, and favours no side', async () => {
-    const { stdout, stderr, rows } = await run(...SUMO, '--seeds', '1-220', '--jobs', '2');
-    const order = Array.from({ length: 440 }, (_, index) => `${1 + (index >> 1)} Thymio-0${1 + (index % 2)}`);
+    const { stdout, stderr, rows } = await run(...SUMO, '--seeds', '1-240', '--jobs', '2');
+    const order = Array.from({ length: 480 }, (_, index) => `${1 + (index >> 1)} Thymio-0${1 + (index % 2)}`);
     assert.deepEqual(
       rows.map(({ seed, robot }) => `${seed} ${robot}`),
       order,
@@ -49,10 +49,10 @@ describe('robobridge run', () => {
     assertNear(winners.filter(({ robot }) => robot === 'Thymio-01').length, 100, 20);
     assert.match(
       stderr,
-      /220\/220 trials\n220 trials, \d+ without a winner[^]*\nThymio-02 +\d+ +\d+% \(\d+ to \d+%\) +0\.\d\d \(0\.\d\d to 0\.\d\d\)/,
+      /240\/240 trials\n240 trials, \d+ without a winner[^]*\nThymio-02 +\d+ +\d+% \(\d+ to \d+%\) +0\.\d\d \(0\.\d\d to 0\.\d\d\)/,
     );
 
-    const last = await runRobobridge(['run', ...SUMO, '--seeds', '211-220', '--jobs', '1', '--no-header']);
+    const last = await runRobobridge(['run', ...SUMO, '--seeds', '231-240', '--jobs', '1', '--no-header']);
     assert.equal(last.stdout.split('\n').length, 21);
     assert.ok(stdout.endsWith(last.stdout));
   });
