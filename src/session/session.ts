@@ -31,6 +31,8 @@ export interface SessionOptions extends Partial<BridgeSettings> {
 export class Session {
   readonly bridge: Bridge;
   readonly programs: AsebaTargets;
+  /** The Thymios as Aseba nodes, for tools. */
+  readonly aseba: AsebaTargets;
   readonly referee: Referee;
   readonly homing: Homing;
   readonly devices: Devices;
@@ -64,7 +66,7 @@ export class Session {
       clock: this.#simulated ?? clock,
       log,
     });
-    this.programs = new AsebaTargets(this.bridge);
+    this.programs = this.aseba = new AsebaTargets(this.bridge);
     this.referee = new Referee(this.bridge, this.programs);
     this.homing = new Homing(this.bridge, this.programs, this.referee);
     this.devices = new Devices(this.bridge, devices, links);
