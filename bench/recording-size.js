@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { decompress } from '@foxglove/wasm-zstd';
 import { McapIndexedReader, TempBuffer } from '@mcap/core';
-import { record } from '../dist/session/record.js';
+import { record } from '../dist/recording/record.js';
 import { Session } from '../dist/session/session.js';
 import { round } from '../dist/support/numbers.js';
 import { loadWorld } from '../dist/world/load.js';

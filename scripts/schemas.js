@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { CONFIG_FILE_SCHEMA } from '../src/cli/config-file.js';
+import { CONFIG_FILE_SCHEMA } from '../src/daemon/config/file.js';
 import { PROFILE_FILE_SCHEMA } from '../src/devices/profile.js';
 import { packagePath } from '../src/support/files.js';
 import { MARKERS_FILE_SCHEMA } from '../src/tracking/plan-file.js';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDeviceSpec } from '../../dist/devices/address.js';
-import { openCamera } from '../../dist/session/camera-setup.js';
+import { openCamera } from '../../dist/tracking/overhead/setup.js';
 import { Session } from '../../dist/session/session.js';
 import { distanceBetween, toRadians, wrapAngle } from '../../src/geometry/pose.js';
 import { rectangle } from '../../src/geometry/shape.js';

@@ -4,7 +4,7 @@ import { InputError } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
 import { daemonCommand } from './commands/daemon.js';
 import { addCompletion } from './completion.js';
-import { printFailure } from './output.js';
+import { printFailure } from '../daemon/log.js';
 import { version } from '../support/version.js';
 
 /** Each is loaded only when it is named, so that the emergency stop starts fast and the daemon stays small. */

@@ -3,7 +3,7 @@ import type { BridgeSettings } from '../bridge/settings.js';
 import { Failure } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import type { World } from '../world/world.js';
-import { record } from '../session/record.js';
+import { record } from '../recording/record.js';
 import { Session } from '../session/session.js';
 import type { Entries } from './entries.js';
 import { TrialPlayer } from './player.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { encode } from '../../src/aseba/codec.js';
 import { compile } from '../../src/aseba/compiler/compile.js';
 import { NEWEST_FIRMWARE, thymioMachine } from '../../src/aseba/thymio/firmware.js';
-import { StoredCards } from '../../src/cli/daemon/sd-cards.js';
+import { StoredCards } from '../../src/daemon/state/sd-cards.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { ManualClock } from '../support/manual-clock.js';
 import { afterTest, eventually, temporaryFolder } from '../support/processes.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { checkConfiguration } from '../../src/cli/service/check-configuration.js';
+import { checkConfiguration } from '../../src/daemon/plan.js';
 import { InputError } from '../../src/support/errors.js';
 import { runRobobridge, temporaryFolder } from '../support/processes.js';
 

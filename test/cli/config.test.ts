@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readConfiguration } from '../../src/cli/config.js';
-import { readSettings } from '../../src/cli/settings.js';
+import { readConfiguration } from '../../src/daemon/config/configuration.js';
+import { readSettings } from '../../src/daemon/config/settings.js';
 import { InputError } from '../../src/support/errors.js';
 import { loadWorld } from '../../src/world/load.js';
 import { projectPath, temporaryFolder } from '../support/processes.js';

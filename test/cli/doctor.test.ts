@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { diagnose } from '../../src/cli/doctor/diagnose.js';
+import { diagnose } from '../../src/daemon/doctor/diagnose.js';
 import { afterTest, runRobobridge, temporaryFolder } from '../support/processes.js';
 
 const file = (path, changes = {}) => ({

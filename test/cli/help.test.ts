@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { OPTION_NAMES } from '../../src/cli/options/options.js';
+import { OPTION_NAMES } from '../../src/daemon/config/options.js';
 import { projectPath, ROBOBRIDGE, runRobobridge, start, temporaryFolder } from '../support/processes.js';
 
 describe('the command line', () => {

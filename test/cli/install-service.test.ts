@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readConfiguration } from '../../src/cli/config.js';
-import { findObstacles, serviceFiles } from '../../src/cli/service/files.js';
+import { readConfiguration } from '../../src/daemon/config/configuration.js';
+import { findObstacles, serviceFiles } from '../../src/daemon/systemd/files.js';
 import { shippedProfiles } from '../../src/devices/recognition.js';
 import { projectPath, ROBOBRIDGE, runRobobridge, temporaryFolder } from '../support/processes.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PoseNote } from '../../src/cli/service/pose-note.js';
+import { PoseNote } from '../../src/daemon/state/pose-note.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';

@@ -13,8 +13,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readDeviceNote } from '../../src/cli/service/device-note.js';
-import { feedWatchdog, feedWatchdogByTimer } from '../../src/cli/systemd.js';
+import { readDeviceNote } from '../../src/daemon/state/device-note.js';
+import { feedWatchdog, feedWatchdogByTimer } from '../../src/daemon/systemd/notify.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';

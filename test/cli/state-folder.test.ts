@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { defaultStateFolder } from '../../src/cli/daemon/state-folder.js';
+import { defaultStateFolder } from '../../src/daemon/state/folder.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { temporaryFolder } from '../support/processes.js';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findKnownDevices } from '../../src/cli/service/known-devices.js';
+import { findKnownDevices } from '../../src/daemon/known-devices.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { startDaemon } from '../support/daemon.js';
 import { serveEpuck } from '../support/epuck-server.js';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { OPTION_NAMES } from '../../src/cli/options/options.js';
+import { OPTION_NAMES } from '../../src/daemon/config/options.js';
 import { projectPath, runRobobridge } from '../support/processes.js';
 import { PAGES } from './pages.js';
 

@@ -3,7 +3,7 @@ import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutFolders } from '../../src/recording/encode.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
-import { record } from '../../src/session/record.js';
+import { record } from '../../src/recording/record.js';
 import { Session } from '../../src/session/session.js';
 import { loadWorld } from '../../src/world/load.js';
 import { afterTest, eventually, temporaryFolder } from '../support/processes.js';

@@ -1,4 +1,4 @@
-import { OverheadCamera } from '../../src/session/camera.js';
+import { OverheadCamera } from '../../src/tracking/overhead/camera.js';
 import { parseCameraSource } from '../../src/tracking/capture/source.js';
 import { EmulatedCamera, heightToSee, webcamOver } from '../../src/tracking/emulated-camera.js';
 import { Pipeline } from '../../src/tracking/pipeline.js';

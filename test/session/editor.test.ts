@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { WorldEditor } from '../../src/session/editor.js';
+import { WorldEditor } from '../../src/background/world-editor.js';
 import { Session } from '../../src/session/session.js';
 import { open } from '../../src/world/document.js';
 import { loadWorld } from '../../src/world/load.js';

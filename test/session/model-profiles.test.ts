@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { loadModelProfiles } from '../../src/session/model-profiles.js';
+import { loadModelProfiles } from '../../src/devices/model-profiles.js';
 import { temporaryFolder } from '../support/processes.js';
 import { epuck, thymio, worldOf } from '../support/worlds.js';
 

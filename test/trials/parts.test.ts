@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { formatSeeds, parseSeeds } from '../../src/cli/trials/seeds.js';
+import { formatSeeds, parseSeeds } from '../../src/trials/seeds.js';
 import { Summary } from '../../src/cli/trials/summary.js';
 import { readEntries } from '../../src/trials/entries.js';
 import { Mean, shareInterval } from '../../src/trials/statistics.js';

@@ -16,8 +16,8 @@ import { printable, quote } from '../../support/text.js';
 import { interview } from '../calibration/interview.js';
 import { Mover } from '../calibration/moves.js';
 import { EmulatedLinks } from '../../devices/emulation/emulated-links.js';
-import { guardEndings } from '../endings.js';
-import { openLog } from '../output.js';
+import { guardEndings } from '../../daemon/shutdown.js';
+import { openLog } from '../../daemon/log.js';
 
 export const calibrateCommand: CommandModule<object, { address: string; output: string | undefined }> = {
   command: 'calibrate <address>',

@@ -73,7 +73,7 @@ function checkWorld(path: string, json: boolean): string {
 }
 
 async function checkSettings(path: string, json: boolean): Promise<string> {
-  const { checkConfiguration } = await import('../service/check-configuration.js');
+  const { checkConfiguration } = await import('../../daemon/plan.js');
   const { config, world, warnings } = checkConfiguration(path);
   if (json) throw new InputError(`${path} is a configuration, and --json is for worlds. Leave it out.`);
   printWarnings([...warnings, ...startWarnings(world)]);

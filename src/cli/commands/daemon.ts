@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { flags, OPTION_NAMES } from '../options/options.js';
+import { flags, OPTION_NAMES } from '../../daemon/config/options.js';
 
 export const daemonCommand: CommandModule = {
   command: '$0',
@@ -18,5 +18,5 @@ export const daemonCommand: CommandModule = {
         ['$0 --world maze.json --record runs/ --duration 60', 'Record a minute'],
         ['$0 stop', 'The emergency stop'],
       ]),
-  handler: async (given) => (await import('../daemon/daemon.js')).runDaemon(given),
+  handler: async (given) => (await import('../../daemon/daemon.js')).runDaemon(given),
 };

@@ -2,15 +2,15 @@ import { existsSync } from 'node:fs';
 import type { CommandModule } from 'yargs';
 import { Failure } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
-import { readConfiguration } from '../config.js';
-import { diagnose, type Finding } from '../doctor/diagnose.js';
-import { examine } from '../doctor/examine.js';
-import { flags, OPTION_NAMES } from '../options/options.js';
+import { readConfiguration } from '../../daemon/config/configuration.js';
+import { diagnose, type Finding } from '../../daemon/doctor/diagnose.js';
+import { examine } from '../../daemon/doctor/examine.js';
+import { flags, OPTION_NAMES } from '../../daemon/config/options.js';
 import { loadWorld } from '../../world/load.js';
-import { SERVICE_CONFIG } from '../service/files.js';
-import { listenersOf } from '../service/listeners.js';
+import { SERVICE_CONFIG } from '../../daemon/systemd/files.js';
+import { listenersOf } from '../../daemon/listeners.js';
 import { realPath } from '../../devices/links/serial-ports.js';
-import { lastOf } from '../settings.js';
+import { lastOf } from '../../daemon/config/settings.js';
 
 /** Without a world, this one gives the usual ports. */
 const USUAL_WORLD = 'sumo.json';

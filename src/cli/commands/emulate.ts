@@ -18,8 +18,8 @@ import type { Log } from '../../support/log.js';
 import { round } from '../../support/numbers.js';
 import { pace } from '../../support/pacer.js';
 import { didYouMean, parseDecimal, quote } from '../../support/text.js';
-import { guardEndings } from '../endings.js';
-import { openLog } from '../output.js';
+import { guardEndings } from '../../daemon/shutdown.js';
+import { openLog } from '../../daemon/log.js';
 
 const HOST = '127.0.0.1';
 /** Seconds between two looks at the true pose. */

@@ -4,8 +4,8 @@ import { exportCsv } from '../../recording/csv.js';
 import { type TableName, TABLES } from '../../recording/tables.js';
 import { InputError } from '../../support/errors.js';
 import { endWhenOutputCloses } from '../console/streams.js';
-import { openLog } from '../output.js';
-import { lastOf } from '../settings.js';
+import { openLog } from '../../daemon/log.js';
+import { lastOf } from '../../daemon/config/settings.js';
 
 export const exportCommand: CommandModule<object, { file: string; csv: boolean | undefined; table: string }> =
   {

@@ -5,7 +5,12 @@ import type { CommandModule } from 'yargs';
 import { codeOf, Failure, InputError, messageOf } from '../../support/errors.js';
 import { oldNameFor, writeAtomically } from '../../support/files.js';
 import { printable } from '../../support/text.js';
-import { findObstacles, type ServiceFile, serviceFiles, thisInstallation } from '../service/files.js';
+import {
+  findObstacles,
+  type ServiceFile,
+  serviceFiles,
+  thisInstallation,
+} from '../../daemon/systemd/files.js';
 
 const ACTIVATION = [
   'systemd-sysusers robobridge.conf',

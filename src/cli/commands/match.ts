@@ -6,7 +6,7 @@ import { sleep, systemClock } from '../../support/clock.js';
 import { Failure, InputError } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
 import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
-import type { Flags } from '../settings.js';
+import type { Flags } from '../../daemon/config/settings.js';
 import { describeMatch } from '../status-table.js';
 
 /** Seconds. */

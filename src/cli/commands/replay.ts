@@ -5,10 +5,10 @@ import { Access, isLoopback } from '../../servers/access.js';
 import { formatEndpoint } from '../../servers/listen.js';
 import { startWebServer } from '../../servers/web/server.js';
 import { systemClock as clock } from '../../support/clock.js';
-import { guardEndings } from '../endings.js';
-import { flags } from '../options/options.js';
-import { openLog } from '../output.js';
-import { readSettings } from '../settings.js';
+import { guardEndings } from '../../daemon/shutdown.js';
+import { flags } from '../../daemon/config/options.js';
+import { openLog } from '../../daemon/log.js';
+import { readSettings } from '../../daemon/config/settings.js';
 
 export const replayCommand: CommandModule<object, { file: string; paused: boolean }> = {
   command: 'replay <file>',

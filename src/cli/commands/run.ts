@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { flags, type OptionName } from '../options/options.js';
+import { flags, type OptionName } from '../../daemon/config/options.js';
 
 const FOR_ALL: OptionName[] = [
   'world',

@@ -6,10 +6,10 @@ import { hardwareOf } from '../../devices/registry.js';
 import { sleep, systemClock as clock, within } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
-import { guardEndings } from '../endings.js';
-import { openLog } from '../output.js';
-import type { KnownDevice } from '../service/device-note.js';
-import { findKnownDevices } from '../service/known-devices.js';
+import { guardEndings } from '../../daemon/shutdown.js';
+import { openLog } from '../../daemon/log.js';
+import type { KnownDevice } from '../../daemon/state/device-note.js';
+import { findKnownDevices } from '../../daemon/known-devices.js';
 
 /** Seconds for all robots together. A call over Bluetooth serial may take ten. */
 const TIME_LIMIT = 12;

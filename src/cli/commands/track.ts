@@ -7,10 +7,10 @@ import { readFilm } from '../../tracking/capture/film.js';
 import { type FilmedPose, FilmPoses } from '../../tracking/film-poses.js';
 import { loadPlan } from '../../tracking/plan-file.js';
 import { endWhenOutputCloses, printLines, printWarnings } from '../console/streams.js';
-import { readWorld } from '../daemon/reload.js';
-import { flags } from '../options/options.js';
-import { openLog } from '../output.js';
-import { readSettings } from '../settings.js';
+import { readWorld } from '../../daemon/reload.js';
+import { flags } from '../../daemon/config/options.js';
+import { openLog } from '../../daemon/log.js';
+import { readSettings } from '../../daemon/config/settings.js';
 
 const HEADER = 'frame,time_s,robot,x_cm,y_cm,angle_deg';
 

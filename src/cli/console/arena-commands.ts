@@ -2,7 +2,7 @@ import type { ModelName } from '../../arena/model-names.js';
 import type { Controller, Lease } from '../../bridge/control.js';
 import { reportSensors } from '../../bridge/sensor-report.js';
 import { toAsciiJson } from '../../servers/robworld/replies.js';
-import { loadModelProfiles } from '../../session/model-profiles.js';
+import { loadModelProfiles } from '../../devices/model-profiles.js';
 import { Session } from '../../session/session.js';
 import { giveStartPrograms } from '../../session/start-programs.js';
 import { systemClock } from '../../support/clock.js';

@@ -1,7 +1,7 @@
 import { toAsciiJson } from '../../servers/robworld/replies.js';
 import { Failure } from '../../support/errors.js';
 import { didYouMean, quote } from '../../support/text.js';
-import { linesOf } from '../output.js';
+import { linesOf } from '../../daemon/log.js';
 import { ArenaCommands, type ArenaSettings } from './arena-commands.js';
 import { type Command, type Commands, type Remark, splitFirst, UsageError } from './command.js';
 import { RailwayCommands } from './railway-commands.js';

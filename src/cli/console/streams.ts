@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { codeOf, Failure, messageOf } from '../../support/errors.js';
-import { printFailure } from '../output.js';
+import { printFailure } from '../../daemon/log.js';
 
 /** Characters that are gathered for one write. */
 const BATCH = 2 ** 16;

@@ -6,13 +6,13 @@ import type { TrialResult } from '../../trials/trial.js';
 import { Failure, messageOf } from '../../support/errors.js';
 import { open } from '../../world/document.js';
 import type { LoadedWorld } from '../../world/load.js';
-import type { Configuration } from '../config.js';
-import { assemble, keepState } from '../daemon/assemble.js';
-import { watchTable } from '../daemon/camera.js';
-import { recordRun } from '../daemon/recording.js';
-import type { DaemonContext, Service } from '../daemon/service.js';
-import { openStateFolder } from '../daemon/state-folder.js';
-import { serveWeb } from '../daemon/web.js';
+import type { Configuration } from '../../daemon/config/configuration.js';
+import { assemble, keepState } from '../../daemon/assemble.js';
+import { watchTable } from '../../daemon/camera.js';
+import { recordRun } from '../../daemon/recording.js';
+import type { DaemonContext, Service } from '../../daemon/service.js';
+import { openStateFolder } from '../../daemon/state/folder.js';
+import { serveWeb } from '../../daemon/web.js';
 
 /** Milliseconds within which the terminal hands over what was typed earlier. */
 const TYPED_AHEAD = 200;

@@ -1,19 +1,19 @@
 import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { startWarnings } from '../../session/match/start-warnings.js';
-import { loadModelProfiles } from '../../session/model-profiles.js';
+import { loadModelProfiles } from '../../devices/model-profiles.js';
 import { checkScripts, readEntries } from '../../trials/entries.js';
 import { playInThreads } from '../../trials/pool.js';
 import { Simulation, type TrialPlan } from '../../trials/simulation.js';
 import type { TrialResult } from '../../trials/trial.js';
 import { codeOf, Failure, InputError, messageOf } from '../../support/errors.js';
-import { type Configuration, readConfiguration } from '../config.js';
-import { readWorld } from '../daemon/reload.js';
-import { guardEndings } from '../endings.js';
-import { openLog } from '../output.js';
-import type { Flags } from '../settings.js';
+import { type Configuration, readConfiguration } from '../../daemon/config/configuration.js';
+import { readWorld } from '../../daemon/reload.js';
+import { guardEndings } from '../../daemon/shutdown.js';
+import { openLog } from '../../daemon/log.js';
+import type { Flags } from '../../daemon/config/settings.js';
 import { Results } from './results.js';
-import { formatSeeds, parseSeeds } from './seeds.js';
+import { formatSeeds, parseSeeds } from '../../trials/seeds.js';
 import { Summary } from './summary.js';
 
 /** A signal has ended the series. */

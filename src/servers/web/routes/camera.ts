@@ -1,4 +1,4 @@
-import type { OverheadCamera } from '../../../session/camera.js';
+import type { OverheadCamera } from '../../../tracking/overhead/camera.js';
 import { Refusal } from '../../../support/errors.js';
 import { json } from '../replies.js';
 import type { Route } from '../router.js';

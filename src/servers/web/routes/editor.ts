@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { z } from 'zod';
-import type { WorldEditor } from '../../../session/editor.js';
+import type { WorldEditor } from '../../../background/world-editor.js';
 import { Refusal } from '../../../support/errors.js';
 import { MEGABYTE } from '../../../support/files.js';
 import { parseRequest } from '../../../support/schema.js';

@@ -5,7 +5,7 @@ import { type Description, firstFreeAddress } from '../../../aseba/description.j
 import { NEWEST_FIRMWARE, thymioMachine } from '../../../aseba/thymio/firmware.js';
 import type { Client } from '../../../bridge/control.js';
 import type { AsebaTarget } from '../../../programs/aseba/target.js';
-import { Thread } from '../../../session/thread.js';
+import { Thread } from '../../../background/thread.js';
 import { Refusal } from '../../../support/errors.js';
 import { MEGABYTE } from '../../../support/files.js';
 import { quote } from '../../../support/text.js';
