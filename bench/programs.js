@@ -36,7 +36,7 @@ function cpuSeconds(work) {
 
 function bouts(source) {
   const session = open(loadWorld('sumo.json').world, source);
-  const controller = { label: 'the benchmark', yields: false, timesOut: false };
+  const controller = { label: 'the benchmark', kind: 'console' };
   const leases = source ? [] : session.bridge.robots.map((robot) => robot.take(controller));
   return cpuSeconds(() => {
     for (let seed = 1; seed <= BOUTS; seed++) {

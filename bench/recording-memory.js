@@ -15,7 +15,7 @@ import { round } from '../dist/support/numbers.js';
 
 const PITCH = 40;
 const STEPS_PER_COMMAND = 10;
-const DRIVER = { label: 'benchmark', yields: false, timesOut: false };
+const DRIVER = { label: 'benchmark', kind: 'console' };
 
 const fail = (message) => {
   throw new Error(message);

@@ -11,7 +11,7 @@ import { Session } from '../dist/session/session.js';
 import { round } from '../dist/support/numbers.js';
 import { loadWorld } from '../dist/world/load.js';
 
-const DRIVER = { label: 'benchmark', yields: false, timesOut: false };
+const DRIVER = { label: 'benchmark', kind: 'console' };
 const log = { error: assert.fail, warn: assert.fail, info() {}, debug() {} };
 
 const avoid = ([a, b, c, d, e]) => ({ left: 12 - (c + d + e) / 307, right: 12 - (a + b) / 307 });

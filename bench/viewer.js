@@ -26,7 +26,7 @@ const bridge = new Bridge(worldOf(elements, { width: side, height: side }), {
   log,
 });
 for (const { name } of elements) {
-  bridge.take(name, { label: 'benchmark', yields: false, timesOut: false }).setSpeed({ left: 6, right: 9 });
+  bridge.take(name, { label: 'benchmark', kind: 'console' }).setSpeed({ left: 6, right: 9 });
 }
 const stop = bridge.run();
 

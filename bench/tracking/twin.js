@@ -21,7 +21,7 @@ const TARGETS = { driving: [1, 3], 'at rest': [0.3, 1] };
 /** Spins at 73°/s to a random goal, drives there at 12 cm/s, and rests. Notes the twin's error every 20 ms. */
 function roam({ bridge, clock }, chassis) {
   const random = new Random(1);
-  const lease = bridge.take('R', { label: 'bench', yields: false, timesOut: false });
+  const lease = bridge.take('R', { label: 'bench', kind: 'console' });
   const errors = { driving: [[], []], 'at rest': [[], []] };
   let [goal, restsUntil, movedAt] = [undefined, clock.now() + 2, -Infinity];
   const measuresFrom = restsUntil;

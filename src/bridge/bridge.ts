@@ -12,7 +12,7 @@ import { didYouMean, quote } from '../support/text.js';
 import { arrange } from '../world/scatter.js';
 import type { ContactLaw, World } from '../world/world.js';
 import { carryOver, checkRoomForTwins, findRenames, type Renames } from './carry-over.js';
-import type { Controller, Lease } from './control.js';
+import type { Controller, Group, Lease } from './control.js';
 import { describeBody, describeRobot, pairOf } from './describe.js';
 import { Journal } from './journal.js';
 import { Messages } from './messages.js';
@@ -21,7 +21,6 @@ import { Placing } from './placing.js';
 import { type Looped, RealTimeLoop } from './real-time-loop.js';
 import type { HaltReason } from './reasons.js';
 import { BridgeRobot, type RobotHost } from './robot.js';
-import type { Group } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
 import { StallWatch } from './stall-watch.js';
 import type { ArenaControls, Ignored, SourceEvents, StateSource, Statistics } from './source.js';
@@ -198,12 +197,12 @@ export class Bridge
     for (const robot of this.robots) if (robot.physical) robot.halt('control loop stalled');
   }
 
-  stop(): void {
+  stop(by?: string): void {
     this.loop.wake();
     const wasStopped = this.stopped;
     this.stopped = true;
     this.haltAll('emergency stop');
-    if (!wasStopped) this.journal.noteEmergencyStop();
+    if (!wasStopped) this.journal.noteEmergencyStop(by);
   }
 
   resume(): Ignored | undefined {

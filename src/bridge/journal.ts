@@ -48,9 +48,11 @@ export class Journal {
     return refusal;
   }
 
-  noteEmergencyStop(): void {
-    this.#options.log.warn('Emergency stop: every robot is halted until "robobridge resume".');
-    this.#count(null, 'emergency stop');
+  noteEmergencyStop(by: string | undefined): void {
+    this.#options.log.warn(
+      `Emergency stop: every robot is halted until "robobridge resume".${by ? ` It was set by ${by}.` : ''}`,
+    );
+    this.#count(null, 'emergency stop', by ? { by } : {});
   }
 
   /** A real robot that was being driven has been stopped. */
@@ -59,7 +61,7 @@ export class Journal {
     if (reason === 'emergency stop') return;
     if (detail) this.#options.log.warn(`${robot} was stopped: ${detail.replace(/\.$/, '')}.`);
     const stopsAlone = this.#devices.get(robot)?.lastDriver?.stopsAloneAfter !== undefined;
-    this.#count(robot, reason, reason === 'link lost' && !stopsAlone);
+    this.#count(robot, reason, reason === 'link lost' && !stopsAlone ? { mayBeMoving: true } : {});
   }
 
   /** A real robot that stands may not set out. Nothing was stopped, so nothing is counted. */
@@ -68,8 +70,8 @@ export class Journal {
     if (explanation) this.#options.log.warn(`${robot} may not move: ${explanation}.`);
   }
 
-  #count(robot: string | null, reason: HaltReason, mayBeMoving = false): void {
+  #count(robot: string | null, reason: HaltReason, more: { mayBeMoving?: boolean; by?: string }): void {
     this.safetyStops.set(reason, (this.safetyStops.get(reason) ?? 0) + 1);
-    this.note({ kind: 'safety', robot, reason, ...(mayBeMoving && { mayBeMoving }) });
+    this.note({ kind: 'safety', robot, reason, ...more });
   }
 }

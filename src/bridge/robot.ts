@@ -6,19 +6,24 @@ import type { Device } from '../devices/device.js';
 import { AT_REST, isAtRest, type Wheels } from '../geometry/wheels.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
-import type { Client, Controller, Lease, Lock } from './control.js';
+import {
+  type Client,
+  type Controller,
+  type Lease,
+  type Lock,
+  Ownership,
+  type Reservation,
+  traitsOf,
+} from './control.js';
 import type { Journal } from './journal.js';
-import { type Leased, RobotLease } from './lease.js';
 import { Lights } from './lights.js';
 import { PhysicalRobot } from './physical/physical.js';
 import { combineReadings } from './readings.js';
 import type { HaltReason } from './reasons.js';
-import type { Reservation } from './reservation.js';
 import type { BridgeOptions } from './settings.js';
 import { StallPath } from './stall-path.js';
 import type { StallWatch } from './stall-watch.js';
 import type { CameraImage, Readings, RobotReadings, RobotState } from './state.js';
-import { Tenure } from './tenure.js';
 
 const LASTING_HAZARDS: readonly HaltReason[] = [
   'link lost',
@@ -52,8 +57,7 @@ export class BridgeRobot {
   topColor: RobotState['topColor'];
 
   readonly #host: RobotHost;
-  readonly #tenure: Tenure;
-  readonly #leased: Leased;
+  readonly #ownership: Ownership;
   readonly #stallPath = new StallPath();
   #body: Robot;
   #heardAt = 0;
@@ -66,19 +70,19 @@ export class BridgeRobot {
     this.model = body.model;
     this.#body = body;
     this.#host = host;
-    this.#tenure = new Tenure(body.name, host.journal, () => this.#stop());
     this.lights = new Lights(body.model.ledCount, (intensities, set) => {
       this.#body.setLeds(intensities);
       this.physical?.device.driver?.setLeds(set);
     });
-    this.#leased = {
+    this.#ownership = new Ownership(body.name, host.journal, {
+      stop: () => this.#stop(),
       lights: this.lights,
       obey: (speeds) => this.#obey(speeds),
       noteHeard: () => {
         // Only a physical robot times out, and a swarm's commands should not wait for the clock.
         if (this.physical) this.#heardAt = host.options.clock.now();
       },
-    };
+    });
   }
 
   /** An edit may change it. */
@@ -95,33 +99,37 @@ export class BridgeRobot {
   }
 
   get controller(): Controller | undefined {
-    return this.#tenure.controller;
+    return this.#ownership.controller;
+  }
+
+  get runsProgram(): boolean {
+    return traitsOf(this.controller).isProgram ?? false;
   }
 
   get reservation(): Reservation {
-    return this.#tenure.reservation;
+    return this.#ownership.reservation;
   }
 
   get isFree(): boolean {
-    return this.#tenure.isFree;
+    return this.#ownership.isFree;
   }
 
   /** Why the wheels do not do as commanded. */
   get limit(): string | undefined {
     if (this.#host.stopped) return 'emergency stop';
-    if (this.#tenure.isBorrowed) return 'driving home';
+    if (this.#ownership.isBorrowed) return 'driving home';
     if (!this.#wasInterrupted) return this.#heldBecause ?? this.physical?.contact;
     return this.#causeHasGone ? 'waiting for a new command' : this.haltReason;
   }
 
   /** Refuses while the robot is reserved for someone else, or a controller that does not yield holds it. */
   checkFree(client?: Client): void {
-    this.#tenure.checkFree(client);
+    this.#ownership.checkFree(client);
   }
 
   /** The same for a controller that borrows. */
   checkMayBorrow(client?: Client): void {
-    this.#tenure.checkMayBorrow(client);
+    this.#ownership.checkMayBorrow(client);
   }
 
   /** For what would move the robot later by itself, such as a program. Refuses if a command would be dropped now. */
@@ -141,18 +149,18 @@ export class BridgeRobot {
 
   /** Keeps everyone else out, until the function that comes back is called or the robot is released. */
   lock(lock: Lock, keepsController = false): () => void {
-    return this.#tenure.lock(lock, keepsController);
+    return this.#ownership.lock(lock, keepsController);
   }
 
   take(controller: Controller): Lease {
-    if (controller.virtualOnly && this.physical) {
+    if ((controller.virtualOnly ?? controller.client?.virtualOnly) && this.physical) {
       throw new Refusal(
         `${quote(this.name)} is a physical robot, which ${controller.label} may not move.`,
         'forbidden',
       );
     }
-    const inherited = this.controller?.handsOverSpeed && !this.physical ? this.command : AT_REST;
-    const lease = new RobotLease(this.#tenure, this.#tenure.grant(controller), this.#leased);
+    const inherited = this.controller?.kind === 'requests' && !this.physical ? this.command : AT_REST;
+    const lease = this.#ownership.grant(controller);
     lease.renew();
     if (!isAtRest(inherited)) this.#obey(inherited);
     return lease;
@@ -160,7 +168,7 @@ export class BridgeRobot {
 
   /** Stops the robot, and takes it from its controller and from whoever has locked it. Both are told why. */
   release(reason: string): void {
-    this.#tenure.release(reason);
+    this.#ownership.release(reason);
   }
 
   /** Keeps the wheels still, or without a reason lets them follow the command, which may have come meanwhile. */
@@ -187,8 +195,8 @@ export class BridgeRobot {
     this.#wasInterrupted ||= this.controller !== undefined;
     this.#stop();
     // A reset is how one gives a program on a virtual robot another try.
-    if (this.controller?.isProgram && (this.physical || reason !== 'arena reset'))
-      this.#tenure.dismissController(detail ?? reason);
+    if (this.runsProgram && (this.physical || reason !== 'arena reset'))
+      this.#ownership.dismissController(detail ?? reason);
     // A virtual robot endangers nothing.
     if (!this.physical) return;
     if (wasDriven) this.#host.journal.noteHalt(this.name, reason, detail);
@@ -197,7 +205,7 @@ export class BridgeRobot {
 
   /** What it was told was meant for another place. A program that waits to start has told it nothing. */
   haltForPlacing(): void {
-    if (this.#isDriven || (this.controller && !this.controller.isProgram)) this.halt('placed by hand');
+    if (this.#isDriven || (this.controller && !this.runsProgram)) this.halt('placed by hand');
   }
 
   /** Blinks its LEDs, or refuses if nobody would see that on the real robot. */
@@ -218,7 +226,10 @@ export class BridgeRobot {
     this.physical = new PhysicalRobot(device, this.#host.arena, this.#body, this.#host.options);
     this.#heardAt = this.#host.options.clock.now();
     this.#host.attendTo(this);
-    if (this.controller?.virtualOnly) this.release('it is a physical robot now');
+    const { controller } = this;
+    // Programs and the controllers that yield were started for a virtual robot, where nothing can fall.
+    const { isProgram, yields } = traitsOf(controller);
+    if (isProgram || yields || controller?.client?.virtualOnly) this.release('it is a physical robot now');
     device.on('online', () => this.lights.refresh());
     device.on('offline', () => this.halt('link lost'));
     device.on('halted', (detail) => this.halt('robot halted', detail));
@@ -237,8 +248,7 @@ export class BridgeRobot {
   /** Goes on as this body of the host's new arena. A twin keeps its pose. */
   inhabit(body: Robot): void {
     // A client would go on asking for the old name.
-    if (body.name !== this.name && !this.controller?.isProgram)
-      this.#tenure.dismissController('it was renamed');
+    if (body.name !== this.name && !this.runsProgram) this.#ownership.dismissController('it was renamed');
     this.reservation.robotName = body.name;
     this.#body = body;
     if (this.physical) this.physical.twin.inhabit(this.#host.arena, body);
@@ -258,7 +268,8 @@ export class BridgeRobot {
     const { controller } = this;
     const now = this.#host.options.clock.now();
     const { commandTimeout } = this.#host.options;
-    const isSilent = controller?.timesOut && commandTimeout > 0 && now - this.#heardAt > commandTimeout;
+    const isSilent =
+      traitsOf(controller).timesOut && commandTimeout > 0 && now - this.#heardAt > commandTimeout;
     if (this.#stallPath.wasBlocked(physical.twin, now)) this.halt('control loop stalled');
     if (controller && !isSilent && !this.haltReason && !this.#host.stopped)
       this.#steer(physical, this.command, false);
@@ -316,7 +327,7 @@ export class BridgeRobot {
     const allowed = this.#heldBecause === undefined ? command : AT_REST;
     const hazard =
       (isNew && this.#host.stalls.requestsAreStale ? 'control loop stalled' : physical.hazard) ??
-      physical.drive(allowed, isNew, this.controller?.isProgram);
+      physical.drive(allowed, isNew, this.runsProgram);
     if (hazard) this.halt(hazard);
     return !hazard;
   }

@@ -1,8 +1,8 @@
 import type { EventEmitter } from 'node:events';
 import type { Pose } from '../geometry/pose.js';
 import type { World } from '../world/world.js';
-import type { Controller, Lease } from './control.js';
-import type { Group } from './reservation.js';
+import type { Controller, Group, Lease } from './control.js';
+import type { BridgeRobot } from './robot.js';
 import type { StallWatch } from './stall-watch.js';
 import type { ArenaEvent, ArenaState, CameraImage, RobotReadings } from './state.js';
 
@@ -39,8 +39,12 @@ export interface Ignored {
 /** What can be done to a running arena. What cannot be done gets a `Refusal`. */
 export interface ArenaControls {
   readonly stalls: StallWatch;
-  /** The emergency stop. It latches until `resume`. */
-  stop(): void;
+  readonly robots: readonly BridgeRobot[];
+  robot(name: string): BridgeRobot;
+  state(): ArenaState;
+  startMarkOf(robotName: string): Pose;
+  /** The emergency stop. It latches until `resume`, and its event names `by`. */
+  stop(by?: string): void;
   resume(): Ignored | undefined;
   reset(): void;
   /** Lets the `restart` that follows swap in a large arena at once. */

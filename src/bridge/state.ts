@@ -148,6 +148,8 @@ export type ArenaEvent = { readonly time: number } & (
       readonly reason: string;
       /** The stop could not reach the robot, which does not stop by itself. */
       readonly mayBeMoving?: boolean;
+      /** Who set the emergency stop, if it came through the web API. */
+      readonly by?: string;
     }
   /** Someone was not given a robot. */
   | { readonly kind: 'refusal'; readonly robot: string; readonly reason: string }

@@ -15,6 +15,7 @@ export const knownEvent: z.ZodType<Happening> = z.discriminatedUnion('kind', [
     robot: robot.nullable().default(null),
     reason,
     mayBeMoving: z.boolean().optional(),
+    by: z.string().optional(),
   }),
   z.object({ kind: z.literal('refusal'), time, robot, reason }),
   z.object({ kind: z.enum(['resume', 'reset']), time }),

@@ -326,7 +326,7 @@ describe('virtual things and real wheels', () => {
 
   it('lets a program turn at a table’s edge, but not go on', async () => {
     const rig = await startRig([thymio('R', 100, 100)], { real: { R: {} } });
-    const lease = rig.bridge.take('R', { label: 'program', yields: false, timesOut: false, isProgram: true });
+    const lease = rig.bridge.take('R', { label: 'program', kind: 'program' });
     lease.setSpeed({ left: 6, right: 10 });
     rig.emulators.R.ground[0] = 3;
     await rig.clock.advance(0.3);
@@ -336,7 +336,7 @@ describe('virtual things and real wheels', () => {
 
   it('is not pushed over a table’s edge, whether that lies ahead or behind', async () => {
     const rig = await startRig([thymio('R', 100, 100), thymio('V', 70, 100)], { real: { R: {} } });
-    const lease = rig.bridge.take('R', { label: 'program', yields: false, timesOut: false, isProgram: true });
+    const lease = rig.bridge.take('R', { label: 'program', kind: 'program' });
     const seeFloor = () => (rig.emulators.R.ground[0] = compose(rig.truePose('R'), SENSOR).x > 107 ? 3 : 800);
     rig.clock.every(0.01, seeFloor);
     lease.setSpeed({ left: 0, right: 0 });

@@ -10,8 +10,7 @@ const start = (settings) =>
   });
 const as = (client) => ({
   label: 'client',
-  yields: false,
-  timesOut: false,
+  kind: 'console',
   client: { label: 'client', ...client },
 });
 

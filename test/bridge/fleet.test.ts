@@ -23,7 +23,7 @@ const WORLD = worldOf(
   ],
   { contacts: 'grip' },
 );
-const CLIENT = { label: 'client', yields: false, timesOut: false };
+const CLIENT = { label: 'client', kind: 'console' };
 
 /** A bridge whose serial ports lead to these emulators: `{ PATH: [emulator, delay] }`. */
 function lab(devices, ports) {
@@ -102,10 +102,10 @@ describe('devices and robots', () => {
 
   it('take a robot that becomes physical from a controller that may not move one', async () => {
     const { start, bridge } = lab(['/a'], { '/a': [new EmulatedThymio()] });
-    const lease = bridge.take('T1', { ...CLIENT, virtualOnly: true });
+    const lease = bridge.take('T1', { ...CLIENT, client: { virtualOnly: true } });
     await start();
     assert.equal(lease.held, false);
-    assert.throws(() => bridge.take('T1', { ...CLIENT, virtualOnly: true }), /physical robot/);
+    assert.throws(() => bridge.take('T1', { ...CLIENT, client: { virtualOnly: true } }), /physical robot/);
   });
 
   it('leave out a device that turns out to be one too many, and say so', async () => {

@@ -5,7 +5,7 @@ import { assertNear } from '../support/assertions.js';
 import { recordingLog, startRig } from '../support/rig.js';
 import { box, epuck, thymio, worldOf } from '../support/worlds.js';
 
-const CLIENT = { label: 'client', yields: false, timesOut: true };
+const CLIENT = { label: 'client', kind: 'driver' };
 
 async function assertStopsAndStays(rig, within = 0.05) {
   await rig.clock.advance(within);
@@ -26,7 +26,7 @@ for (const [kind, robot] of [
   ['e-puck', epuck],
 ]) {
   describe(`the wheels of a real ${kind}`, () => {
-    async function rolling(settings = {}, controller = { ...CLIENT, timesOut: false }) {
+    async function rolling(settings = {}, controller = { ...CLIENT, kind: 'console' }) {
       const rig = await startRig([robot('R', 50, 100), thymio('V', 50, 50)], {
         real: { R: {} },
         ...settings,
@@ -63,7 +63,7 @@ for (const [kind, robot] of [
     });
 
     it('stop when one controller takes over from another', async () => {
-      const { rig } = await rolling({}, { ...CLIENT, yields: true, handsOverSpeed: true });
+      const { rig } = await rolling({}, { ...CLIENT, kind: 'requests' });
       rig.bridge.take('R', CLIENT);
       await assertStopsAndStays(rig);
     });

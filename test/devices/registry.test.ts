@@ -107,7 +107,7 @@ describe('a new kind of robot, with one entry in the registry', () => {
   it('is emulated and driven as a physical robot, which the arena’s wall stops', async () => {
     const clock = new ManualClock();
     const { bridge, devices } = await start(clock, 'R=emulated');
-    bridge.take('R', { label: 'test', yields: false, timesOut: false }).setSpeed({ left: 10, right: 10 });
+    bridge.take('R', { label: 'test', kind: 'console' }).setSpeed({ left: 10, right: 10 });
     await clock.advance(5);
     const { chassis } = devices.emulatorOf('R');
     assert.deepEqual([bridge.state().robots[0].device.state, chassis.speeds], ['online', AT_REST]);

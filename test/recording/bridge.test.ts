@@ -7,7 +7,7 @@ import { ManualClock } from '../support/manual-clock.js';
 import { recordingLog } from '../support/rig.js';
 import { record, replayOf } from './stage.js';
 
-const DRIVER = { label: 'a test', yields: false, timesOut: false };
+const DRIVER = { label: 'a test', kind: 'console' };
 
 const bridgeIn = (name) =>
   new Bridge(loadWorld(name).world, { ...DEFAULT_SETTINGS, clock: new ManualClock(), log: recordingLog() });

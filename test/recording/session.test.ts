@@ -11,7 +11,7 @@ import { recordingLog } from '../support/rig.js';
 import { box, epuck, thymio, worldOf } from '../support/worlds.js';
 import { csvOf, messagesOf, referenceReader, replayOf, rowsOf } from './stage.js';
 
-const DRIVER = { label: 'a test', yields: false, timesOut: false };
+const DRIVER = { label: 'a test', kind: 'console' };
 
 async function recorded(world, options = {}, settings = { lockstep: true }) {
   const session = new Session(world, { log: recordingLog(), ...settings });

@@ -20,7 +20,7 @@ async function start(texts, options = {}) {
   await clock.settle(session.start());
   const { bridge, devices } = session;
   function drive(name, speed) {
-    const lease = bridge.take(name, { label: 'test', yields: true, timesOut: false });
+    const lease = bridge.take(name, { label: 'test', kind: 'background' });
     lease.setSpeed({ left: speed, right: speed });
     return lease;
   }

@@ -49,7 +49,7 @@ describe('arena time', () => {
     await clock.advance(5.055);
     assertNear(ticks, 50, 2);
     assertNear(bridge.state().time, clock.now() - 0.005, 0.0051);
-    bridge.take('A', { label: 'test', yields: false, timesOut: false });
+    bridge.take('A', { label: 'test', kind: 'console' });
     ticks = 0;
     await clock.advance(5);
     assertNear(ticks, 500, 2);

@@ -76,8 +76,7 @@ export async function startRig(
 
     /** Commands a robot as a controller that need not keep talking. */
     drive(name, left, right = left) {
-      if (!leases.get(name)?.held)
-        leases.set(name, bridge.take(name, { label: 'test', yields: false, timesOut: false }));
+      if (!leases.get(name)?.held) leases.set(name, bridge.take(name, { label: 'test', kind: 'console' }));
       leases.get(name).setSpeed({ left, right });
       return leases.get(name);
     },

@@ -20,10 +20,8 @@ export class Holding {
     const virtualOnly = !access.mayMove(client.address);
     this.#lease = robot.take({
       label: client.label,
-      client,
-      yields: false,
-      timesOut: true,
-      virtualOnly,
+      kind: 'driver',
+      client: Object.assign(client, { virtualOnly }),
       onLost: (reason) => {
         if (virtualOnly && robot.physical) this.#lease = undefined;
         else

@@ -90,16 +90,7 @@ export class HttpForm {
   #leaseOf(robot: BridgeRobot, client: Client): Lease {
     let lease = this.#leases.get(robot);
     if (!lease?.held) {
-      // Requests for a virtual robot were not checked, so their hold must end if it becomes physical.
-      const virtualOnly = !robot.physical;
-      lease = robot.take({
-        label: client.label,
-        client,
-        yields: true,
-        timesOut: true,
-        handsOverSpeed: true,
-        virtualOnly,
-      });
+      lease = robot.take({ kind: 'requests', label: client.label, client });
       this.#leases.set(robot, lease);
     }
     return lease;

@@ -1,5 +1,6 @@
 import type { CompiledProgram } from '../../aseba/compiler/compile.js';
 import type { Message as AsebaMessage } from '../../aseba/messages.js';
+import { traitsOf } from '../../bridge/control.js';
 import { explainHalt, type HaltReason } from '../../bridge/reasons.js';
 import type { BridgeSettings } from '../../bridge/settings.js';
 import type { AsebaTarget } from '../../programs/aseba/target.js';
@@ -152,7 +153,13 @@ export class TdmNode {
   }
 
   get #isDrivenByOthers(): boolean {
-    return this.target.robot.controller?.yields === false && !this.target.isActive && !this.#isDrivenByLeaver;
+    const { controller } = this.target.robot;
+    return (
+      controller !== undefined &&
+      !traitsOf(controller).yields &&
+      !this.target.isActive &&
+      !this.#isDrivenByLeaver
+    );
   }
 
   get #isDrivenByLeaver(): boolean {

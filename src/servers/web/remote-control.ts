@@ -65,10 +65,8 @@ export class RemoteControl {
     const label = `viewer ${this.address}`;
     return controls.take(robot, {
       label,
-      client: { label, address: this.address, group },
-      yields: false,
-      timesOut: true,
-      virtualOnly: !access.mayMove(this.address),
+      kind: 'driver',
+      client: { label, address: this.address, group, virtualOnly: !access.mayMove(this.address) },
       onLost: (reason) => this.#lose(robot, reason),
     });
   }

@@ -11,7 +11,7 @@ import { startRig, StrangerAccess } from '../../support/rig.js';
 import { call, emit, increment, load, program, push, store } from '../../support/thymio-bench.js';
 import { box, epuck, thymio, worldOf } from '../../support/worlds.js';
 
-const LINE_CLIENT = { label: 'a RobWorld client', yields: false, timesOut: true };
+const LINE_CLIENT = { label: 'a RobWorld client', kind: 'driver' };
 /** Above the firmware's variables and the bridge's. */
 const FREE = 400;
 

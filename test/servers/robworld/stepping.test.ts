@@ -159,7 +159,7 @@ describe('stepping in lockstep', () => {
   it('takes all of a list or none of it', async () => {
     const { to, bridge, drive, state, passingTime } = await serve();
     drive('B', 1);
-    const yielding = bridge.take('C', { label: 'HTTP client', yields: true, timesOut: false });
+    const yielding = bridge.take('C', { label: 'HTTP client', kind: 'background' });
     await assert.rejects(passingTime(to(['A', 'C', 'B'])), /"B" is busy/);
     assert.ok(yielding.held);
     await assert.rejects(to(['A', 'A']), /each robot once/);

@@ -82,7 +82,7 @@ export class StagedArena extends EventEmitter {
         lease.held = false;
       },
     };
-    Object.assign(robot, { controller: controller.label, free: controller.yields });
+    Object.assign(robot, { controller: controller.label, free: false });
     this.holders.set(name, { controller, lease });
     return lease;
   }

@@ -1,7 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { BUTTONS } from '../../../aseba/thymio/firmware.js';
-import { Reservation } from '../../../bridge/reservation.js';
 import type { AsebaTarget } from '../../../programs/aseba/target.js';
 import { typedChoice } from '../../../support/schema.js';
 import { plainAddress } from '../../access.js';
@@ -51,7 +50,6 @@ function checkMayTouch(
 ): void {
   const address = plainAddress(socket.remoteAddress);
   if (robot.physical) access.checkMayMove(address, robot.name);
-  const withoutLock = Object.assign(new Reservation(robot.name), { group: robot.reservation.group });
-  const objection = withoutLock.objectionTo({ label: address, address, group });
+  const objection = robot.reservation.objectionOfGroupTo({ label: address, address, group });
   if (objection) throw objection;
 }

@@ -10,7 +10,7 @@ async function driving(traits = {}) {
   const rig = await startRig([epuck('R', 20, 100)], { real: { R: {} }, commandTimeout: 1 });
   const [robot, lost] = [rig.bridge.robot('R'), []];
   const onLost = (reason) => lost.push(reason);
-  const lease = robot.take({ label: 'first', yields: true, timesOut: false, onLost, ...traits });
+  const lease = robot.take({ label: 'first', kind: 'background', onLost, ...traits });
   lease.setSpeed(AHEAD);
   await rig.clock.advance(0.2);
   assertNear(rig.targets('R'), [5, 5], 0.1);
@@ -40,21 +40,21 @@ describe('a real robot under way', () => {
 
   for (const reason of ['command timeout', 'arena reset']) {
     it(`is taken from a program by the halt "${reason}", since that would set the wheels again`, async () => {
-      const { robot, lease, lost } = await driving({ isProgram: true });
+      const { robot, lease, lost } = await driving({ kind: 'program' });
       robot.halt(reason);
       assert.deepEqual([lease.held, lost], [false, [reason]]);
     });
   }
 
   it('is taken from a program by a restart', async () => {
-    const { bridge, lease } = await driving({ isProgram: true });
+    const { bridge, lease } = await driving({ kind: 'program' });
     bridge.restart();
     assert.equal(lease.held, false);
   });
 
   it('is neither stopped nor kept going by a controller that has lost it', async () => {
     const { robot, lease: old, clock, targets } = await driving();
-    robot.take({ label: 'second', yields: false, timesOut: true }).setSpeed(AHEAD);
+    robot.take({ label: 'second', kind: 'driver' }).setSpeed(AHEAD);
     old.release();
     await clock.advance(0.5);
     assertNear(targets('R'), [5, 5], 0.1);
@@ -64,7 +64,7 @@ describe('a real robot under way', () => {
   });
 
   it('cannot be locked away from a controller that does not yield', async () => {
-    const { robot, lease } = await driving({ yields: false });
+    const { robot, lease } = await driving({ kind: 'console' });
     assert.throws(() => robot.lock(lockFor('Suite')), { code: 'busy' });
     assert.ok(lease.held);
   });
