@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { checkDevices } from '../bridge/fleet.js';
 import { runDemo } from '../session/demo.js';
 import { loadModelProfiles } from '../devices/model-profiles.js';
-import { checkAssignment } from '../programs/aseba/assignment.js';
+import { checkAssignment } from '../program-files/assignment.js';
 import { within } from '../support/clock.js';
 import { resume } from '../world/document.js';
 import { loadWorld } from '../world/load.js';

@@ -2,7 +2,7 @@ import { destinationOf } from '../recording/destination.js';
 import { loadModelProfiles } from '../devices/model-profiles.js';
 import { isEmulated } from '../session/devices.js';
 import { Session } from '../session/session.js';
-import { giveStartPrograms } from '../session/start-programs.js';
+import { giveStartPrograms } from '../program-files/start.js';
 import { systemClock } from '../support/clock.js';
 import { Failure, InputError } from '../support/errors.js';
 import { createLog } from '../support/log.js';

@@ -9,7 +9,7 @@ export async function servePrograms(context: DaemonContext): Promise<Service> {
   const isWanted = (): boolean =>
     config.programs.length > 0 || bridge.world.robots.some(({ program }) => program);
   const give = async (): Promise<void> =>
-    (await import('../session/start-programs.js')).giveStartPrograms(session, config.programs);
+    (await import('../program-files/start.js')).giveStartPrograms(session, config.programs);
 
   // The compiler is loaded only once a world needs it.
   const giveIfWanted = (): void => {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { ArenaState, ReceivedMessage } from '../bridge/state.js';
 import type { Session as Core } from '../session/session.js';
-import { Inboxes } from '../session/stepping/inboxes.js';
+import { Inboxes } from '../bridge/inboxes.js';
 import { LONGEST_STEP, type Script, type Stepper } from '../session/stepping/stepper.js';
 import { Refusal } from '../support/errors.js';
 import { parseRequest, SEED } from '../support/schema.js';

@@ -7,9 +7,9 @@ import {
   checkAssignment,
   checkCanRun,
   type StartProgram,
-} from '../programs/aseba/assignment.js';
+} from '../program-files/assignment.js';
 import type { Script } from './script-messages.js';
-import { ScriptThread } from './script-thread.js';
+import { ScriptThread } from '../program-files/javascript.js';
 import { robotsByFile } from './scripts.js';
 
 export interface AsebaEntry extends Script {

@@ -1,7 +1,7 @@
 import type { HaltReason } from '../bridge/reasons.js';
 import type { BridgeRobot } from '../bridge/robot.js';
 import { Failure } from '../support/errors.js';
-import { isLocated } from '../session/homing/journey.js';
+import { isLocated } from '../session/homing/homing-run.js';
 import { stopPrograms } from '../session/match/entrants.js';
 import type { Session } from '../session/session.js';
 import type { TrialPlayer } from './player.js';

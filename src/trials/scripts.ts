@@ -4,7 +4,7 @@ import { reportSensors } from '../bridge/sensor-report.js';
 import type { SensorReport } from '../bridge/state.js';
 import { AT_REST } from '../geometry/wheels.js';
 import type { Script, ScriptAnswer } from './script-messages.js';
-import { ScriptThread } from './script-thread.js';
+import { ScriptThread } from '../program-files/javascript.js';
 
 /** The robots that play one file. */
 interface Team {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { LibrarySession } from '../../src/library/session.js';
-import { giveStartPrograms } from '../../src/session/start-programs.js';
+import { giveStartPrograms } from '../../src/program-files/start.js';
 import { assertNear } from '../support/assertions.js';
 import { temporaryFolder } from '../support/processes.js';
 import { startRig } from '../support/rig.js';

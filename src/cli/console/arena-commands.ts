@@ -4,7 +4,7 @@ import { reportSensors } from '../../bridge/sensor-report.js';
 import { toAsciiJson } from '../../servers/robworld/replies.js';
 import { loadModelProfiles } from '../../devices/model-profiles.js';
 import { Session } from '../../session/session.js';
-import { giveStartPrograms } from '../../session/start-programs.js';
+import { giveStartPrograms } from '../../program-files/start.js';
 import { systemClock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { createLog } from '../../support/log.js';

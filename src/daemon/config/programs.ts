@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { StartProgram } from '../../programs/aseba/assignment.js';
+import type { StartProgram } from '../../program-files/assignment.js';
 import { list } from './values.js';
 
 export const PROGRAM_OPTIONS = {

@@ -1,6 +1,6 @@
 import type { Client } from '../../bridge/control.js';
 import { reportSensors } from '../../bridge/sensor-report.js';
-import { Inboxes } from '../../session/stepping/inboxes.js';
+import { Inboxes } from '../../bridge/inboxes.js';
 import type { Script, Stepper } from '../../session/stepping/stepper.js';
 import type { Cancel } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';

@@ -9,12 +9,12 @@ import { round } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';
 import type { Referee } from '../match/referee.js';
 import type { AsebaTargets } from '../../programs/aseba/targets.js';
-import { type Drive, Journey } from './journey.js';
+import { type Drive, HomingRun } from './homing-run.js';
 import { CONTROL_PERIOD } from './manoeuvres.js';
 
-interface Traveller {
+interface Entry {
   readonly robot: BridgeRobot;
-  readonly journey: Journey;
+  readonly run: HomingRun;
   readonly lease: Lease;
   /** Its controller keeps it afterwards. */
   readonly isLent: boolean;
@@ -23,15 +23,15 @@ interface Traveller {
   hasGivenWay: boolean;
 }
 
-/** Drives real robots to their start marks, one at a time. Whatever stops a robot for safety ends its journey. */
+/** Drives real robots to their start marks, one at a time. Whatever stops a robot for safety ends its run. */
 export class Homing {
   readonly #bridge: Bridge;
   readonly #programs: AsebaTargets;
   readonly #referee: Referee;
-  #travellers: Traveller[] = [];
-  #current: { readonly traveller: Traveller; readonly drive: Drive; readonly goesHome: boolean } | undefined;
+  #entries: Entry[] = [];
+  #current: { readonly entry: Entry; readonly drive: Drive; readonly goesHome: boolean } | undefined;
   /** Those whose way has been found closed since a robot last set off. */
-  readonly #blocked = new Set<Traveller>();
+  readonly #blocked = new Set<Entry>();
   #dueAt = 0;
 
   constructor(bridge: Bridge, programs: AsebaTargets, referee: Referee) {
@@ -39,20 +39,20 @@ export class Homing {
     this.#programs = programs;
     this.#referee = referee;
     referee.objection = () => (this.isUnderWay ? this.#stillDriving() : undefined);
-    bridge.stateParts.add(() => (this.#travellers.length > 0 ? { homing: this.state() } : {}));
+    bridge.stateParts.add(() => (this.#entries.length > 0 ? { homing: this.state() } : {}));
     bridge.on('tick', () => this.isUnderWay && this.#tick());
     bridge.on('world', () => this.#forget('the world was changed'));
   }
 
   get isUnderWay(): boolean {
-    return this.#travellers.some(isTravelling);
+    return this.#entries.some(isOnItsWay);
   }
 
   state(): HomingState[] {
-    return this.#travellers.map(({ robot, phase, journey, reason }) => ({
+    return this.#entries.map(({ robot, phase, run, reason }) => ({
       robot: robot.name,
       phase,
-      distance: round(journey.distance, 1),
+      distance: round(run.distance, 1),
       reason,
     }));
   }
@@ -86,13 +86,13 @@ export class Homing {
 
     // The end of a match leaves virtual robots and bodies anywhere, also on the marks.
     if (this.#referee.phase === 'finished') bridge.arena.reset();
-    this.#travellers = robots.map((robot) => {
+    this.#entries = robots.map((robot) => {
       const lease = lent.get(robot) ?? this.#take(robot);
       lease.setSpeed(AT_REST);
-      const journey = new Journey(bridge, robot);
+      const run = new HomingRun(bridge, robot);
       return {
         robot,
-        journey,
+        run,
         lease,
         isLent: lent.has(robot),
         phase: 'waiting',
@@ -123,15 +123,13 @@ export class Homing {
   }
 
   #tick(): void {
-    for (const traveller of this.#travellers.filter(isTravelling)) {
-      const { robot, lease } = traveller;
+    for (const entry of this.#entries.filter(isOnItsWay)) {
+      const { robot, lease } = entry;
       // This comes before each command, since a command would lift the halt.
-      if (!lease.held) this.#end(traveller, 'it was released, or taken over');
-      else if (robot.haltReason === 'placed by hand' && traveller.journey.isOnMark)
-        this.#end(traveller, undefined);
-      else if (robot.physical?.mayBeMoving)
-        this.#end(traveller, 'its link was lost, and it may still be moving');
-      else if (robot.haltReason) this.#end(traveller, `it was stopped (${robot.haltReason})`);
+      if (!lease.held) this.#end(entry, 'it was released, or taken over');
+      else if (robot.haltReason === 'placed by hand' && entry.run.isOnMark) this.#end(entry, undefined);
+      else if (robot.physical?.mayBeMoving) this.#end(entry, 'its link was lost, and it may still be moving');
+      else if (robot.haltReason) this.#end(entry, `it was stopped (${robot.haltReason})`);
       else lease.renew();
     }
     const { time } = this.#bridge;
@@ -140,52 +138,52 @@ export class Homing {
     this.#current ??= this.#choose();
     if (!this.#current) return;
 
-    const { traveller, drive, goesHome } = this.#current;
+    const { entry, drive, goesHome } = this.#current;
     const next = drive.next();
     if (!next.done) {
-      traveller.robot.hold(undefined);
-      traveller.lease.setSpeed(next.value);
+      entry.robot.hold(undefined);
+      entry.lease.setSpeed(next.value);
     } else if (goesHome) {
-      this.#end(traveller, next.value);
+      this.#end(entry, next.value);
     } else {
       this.#current = undefined;
-      traveller.phase = 'waiting';
+      entry.phase = 'waiting';
     }
   }
 
   /** A robot whose way is open goes first. If none has one, one of them gives way. Each call plans one route at most. */
-  #choose(): { traveller: Traveller; drive: Drive; goesHome: boolean } | undefined {
-    const waiting = this.#travellers.filter(isTravelling);
-    const open = waiting.find((traveller) => !this.#blocked.has(traveller));
-    if (open && waiting.length > 1 && !open.journey.isOpen) return void this.#blocked.add(open);
+  #choose(): { entry: Entry; drive: Drive; goesHome: boolean } | undefined {
+    const waiting = this.#entries.filter(isOnItsWay);
+    const open = waiting.find((entry) => !this.#blocked.has(entry));
+    if (open && waiting.length > 1 && !open.run.isOpen) return void this.#blocked.add(open);
     this.#blocked.clear();
     const yielding = open ? undefined : waiting.find(({ hasGivenWay }) => !hasGivenWay);
-    const traveller = open ?? yielding ?? waiting[0];
-    if (!traveller) return undefined;
-    const { robot, journey } = traveller;
-    traveller.hasGivenWay ||= traveller === yielding;
-    this.#enter(traveller, 'driving', `${robot.name} is ${yielding ? 'giving way' : 'driving home'}.`);
-    const marks = waiting.map((other) => other.journey.mark);
-    return { traveller, drive: yielding ? journey.giveWay(marks) : journey.driveHome(), goesHome: !yielding };
+    const entry = open ?? yielding ?? waiting[0];
+    if (!entry) return undefined;
+    const { robot, run } = entry;
+    entry.hasGivenWay ||= entry === yielding;
+    this.#enter(entry, 'driving', `${robot.name} is ${yielding ? 'giving way' : 'driving home'}.`);
+    const marks = waiting.map((other) => other.run.mark);
+    return { entry, drive: yielding ? run.giveWay(marks) : run.driveHome(), goesHome: !yielding };
   }
 
   /** `hindrance` completes a sentence. Without one, the robot is home. */
-  #end(traveller: Traveller, hindrance: string | undefined): void {
-    const { robot, lease, isLent } = traveller;
-    if (this.#current?.traveller === traveller) this.#current = undefined;
+  #end(entry: Entry, hindrance: string | undefined): void {
+    const { robot, lease, isLent } = entry;
+    if (this.#current?.entry === entry) this.#current = undefined;
     if (!isLent) lease.release();
     else if (!robot.haltReason) lease.setSpeed(AT_REST);
     if (this.#referee.hold) robot.hold(this.#referee.hold);
-    if (hindrance === undefined) return this.#enter(traveller, 'home', `${robot.name} is on its start mark.`);
-    traveller.reason = `${robot.name} cannot get home: ${hindrance}.`;
-    this.#enter(traveller, 'failed', traveller.reason);
+    if (hindrance === undefined) return this.#enter(entry, 'home', `${robot.name} is on its start mark.`);
+    entry.reason = `${robot.name} cannot get home: ${hindrance}.`;
+    this.#enter(entry, 'failed', entry.reason);
   }
 
-  #enter(traveller: Traveller, phase: HomingState['phase'], detail: string): void {
+  #enter(entry: Entry, phase: HomingState['phase'], detail: string): void {
     const { journal, options } = this.#bridge;
-    traveller.phase = phase;
+    entry.phase = phase;
     options.log[phase === 'failed' ? 'warn' : 'debug'](detail);
-    journal.note({ kind: 'homing', robot: traveller.robot.name, phase, detail });
+    journal.note({ kind: 'homing', robot: entry.robot.name, phase, detail });
   }
 
   readonly #hear = ({ kind }: ArenaEvent): void => {
@@ -194,10 +192,10 @@ export class Homing {
 
   /** Robots that were on their way stay in the state, so that whoever waits for them learns why. */
   #forget(cause: string): void {
-    const travelling = this.#travellers.filter(isTravelling);
-    for (const traveller of travelling) this.#end(traveller, cause);
-    if (travelling.length > 0) return;
-    this.#travellers = [];
+    const onTheirWay = this.#entries.filter(isOnItsWay);
+    for (const entry of onTheirWay) this.#end(entry, cause);
+    if (onTheirWay.length > 0) return;
+    this.#entries = [];
     this.#bridge.off('event', this.#hear);
   }
 
@@ -206,6 +204,6 @@ export class Homing {
   }
 }
 
-function isTravelling({ phase }: Traveller): boolean {
+function isOnItsWay({ phase }: Entry): boolean {
   return phase === 'waiting' || phase === 'driving';
 }

@@ -1,7 +1,7 @@
 import { Worker } from 'node:worker_threads';
 import { systemClock, within } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
-import type { ScriptAnswer, ScriptRequest, ScriptSetup } from './script-messages.js';
+import type { ScriptAnswer, ScriptRequest, ScriptSetup } from '../trials/script-messages.js';
 
 /** Seconds of real time, counted in short waits, so that a suspended process blames no program as it wakes. */
 const PATIENCE = { wait: 0.5, forAnswer: 3, forLoading: 10, forThread: 60 };
@@ -23,7 +23,7 @@ export class ScriptThread {
     private readonly robots: readonly string[],
     seed: number,
   ) {
-    this.#worker = new Worker(new URL('script-worker.js', import.meta.url), {
+    this.#worker = new Worker(new URL('javascript-worker.js', import.meta.url), {
       workerData: { seed, path, robots, called: this.#called } satisfies ScriptSetup,
       // Node would say in every trial that a package.json near the file names no "type".
       execArgv: ['--disable-warning=MODULE_TYPELESS_PACKAGE_JSON'],

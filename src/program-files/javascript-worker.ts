@@ -8,7 +8,7 @@ import type { SensorReport } from '../bridge/state.js';
 import type { Wheels } from '../geometry/wheels.js';
 import { codeOf } from '../support/errors.js';
 import { Random } from '../support/random.js';
-import type { ScriptFailure, ScriptRequest, ScriptSetup } from './script-messages.js';
+import type { ScriptFailure, ScriptRequest, ScriptSetup } from '../trials/script-messages.js';
 
 // Runs one JavaScript file for its robots in one trial. Nothing that it keeps outlives that, since the thread does not.
 

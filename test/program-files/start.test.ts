@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseDeviceSpec } from '../../src/devices/address.js';
 import { Session } from '../../src/session/session.js';
-import { giveStartPrograms } from '../../src/session/start-programs.js';
+import { giveStartPrograms } from '../../src/program-files/start.js';
 import { InputError } from '../../src/support/errors.js';
 import { ManualClock } from '../support/manual-clock.js';
 import { temporaryFolder } from '../support/processes.js';

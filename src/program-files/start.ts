@@ -5,9 +5,9 @@ import { runsAseba } from '../devices/registry.js';
 import { Failure } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { quote } from '../support/text.js';
-import { assignPrograms, canRun, checkAssignment, type StartProgram } from '../programs/aseba/assignment.js';
+import { assignPrograms, canRun, checkAssignment, type StartProgram } from './assignment.js';
 import type { AsebaTarget } from '../programs/aseba/target.js';
-import type { Session } from './session.js';
+import type { Session } from '../session/session.js';
 
 /** A new world may bring a thousand programs, and to load them in one tick would hold up the control loop. */
 const MOST_IN_A_TICK = 5;

@@ -33,7 +33,7 @@ const GRAZE = 0.5;
 export type Drive = Generator<Wheels, string | undefined>;
 
 /** One real robot's way to its start mark. It goes by the twin, and plans afresh for each attempt. */
-export class Journey {
+export class HomingRun {
   readonly mark: Pose;
   readonly #bridge: Bridge;
   readonly #robot: BridgeRobot;

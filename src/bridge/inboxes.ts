@@ -1,8 +1,8 @@
-import type { Bridge } from '../../bridge/bridge.js';
-import type { Heard } from '../../bridge/messages.js';
-import type { ReceivedMessage } from '../../bridge/state.js';
-import { toDegrees } from '../../geometry/pose.js';
-import { round } from '../../support/numbers.js';
+import type { Bridge } from './bridge.js';
+import type { Heard } from './messages.js';
+import type { ReceivedMessage } from './state.js';
+import { toDegrees } from '../geometry/pose.js';
+import { round } from '../support/numbers.js';
 
 /** For one robot in one step. Beyond it the newest are lost, as on a crowded channel. */
 const MOST_MESSAGES = 1000;

@@ -1,8 +1,8 @@
-import { isScript } from '../../aseba/compiler/program-file.js';
-import { runsAseba } from '../../devices/registry.js';
-import { InputError } from '../../support/errors.js';
-import { didYouMean, quote } from '../../support/text.js';
-import type { RobotDescription, World } from '../../world/world.js';
+import { isScript } from '../aseba/compiler/program-file.js';
+import { runsAseba } from '../devices/registry.js';
+import { InputError } from '../support/errors.js';
+import { didYouMean, quote } from '../support/text.js';
+import type { RobotDescription, World } from '../world/world.js';
 
 /** What `--program` gives. */
 export interface StartProgram {
