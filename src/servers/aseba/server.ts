@@ -42,7 +42,7 @@ export class AsebaServer {
 
   /** In world order. */
   get ports(): number[] {
-    return this.#context.session.programs.all.flatMap((target) => this.#listeners.get(target)?.port ?? []);
+    return this.#context.session.aseba.all.flatMap((target) => this.#listeners.get(target)?.port ?? []);
   }
 
   get clientCount(): number {
@@ -55,7 +55,7 @@ export class AsebaServer {
   async start(): Promise<void> {
     const { session, log } = this.#context;
     const turns = new Turns();
-    session.programs.on('changed', () => {
+    session.aseba.on('changed', () => {
       turns.take(() => this.#followTargets()).catch((error: unknown) => log.error(messageOf(error)));
     });
     await turns.take(() => this.#followTargets());
@@ -76,7 +76,7 @@ export class AsebaServer {
 
   #wantedPorts(): Map<AsebaTarget, number> {
     const { session, bridge } = this.#context;
-    const targets = session.programs.all;
+    const targets = session.aseba.all;
     const first = this.#ports.port;
     if (first !== undefined && first + targets.length - 1 > HIGHEST_PORT) {
       throw new InputError(

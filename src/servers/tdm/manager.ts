@@ -31,7 +31,7 @@ export class DeviceManager {
     private readonly context: ServerContext,
   ) {
     this.#admission = new Admission(password, context);
-    this.#roster = new Roster(context.session.programs);
+    this.#roster = new Roster(context.session.aseba);
     this.#dispatcher = new Dispatcher(this.#roster, this.#admission, context.log);
   }
 

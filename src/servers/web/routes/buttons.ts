@@ -24,10 +24,10 @@ export function buttonRoutes(context: ServerContext): Route[] {
     act: (target: AsebaTarget, body: z.output<Schema>) => void,
   ): Route =>
     change('POST', path, schema, (body, name, request) => {
-      const target = context.session.programs.of(name);
+      const target = context.session.aseba.of(name);
       checkMayTouch(context, target, request, body?.group);
       act(target, body);
-      return { program: target.state };
+      return { program: context.session.programs.of(name).state };
     });
   return [
     input(/^\/api\/robots\/([^/]+)\/buttons$/, BUTTON, (target, { button, pressed }) =>
