@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { THYMIO } from '../dist/models/built-in.js';
 import { Bridge } from '../dist/bridge/bridge.js';
 import { DEFAULT_SETTINGS } from '../dist/bridge/settings.js';
 import { exportCsv } from '../dist/recording/csv.js';
@@ -35,6 +36,7 @@ function swarmOf(count) {
   const columns = Math.ceil(Math.sqrt(count));
   const robots = Array.from({ length: count }, (_, i) => ({
     type: 'thymio2',
+    model: THYMIO,
     name: `Thymio-${i}`,
     pose: { x: PITCH * (0.5 + (i % columns)), y: PITCH * (0.5 + Math.floor(i / columns)), angle: 2.4 * i },
   }));

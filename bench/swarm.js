@@ -1,6 +1,7 @@
 // A swarm of obstacle avoiders on the daemon's arena: the work of Enki's swarm benchmark, and its output.
 import { Arena } from '../dist/arena/arena.js';
 import { Sensors } from '../dist/arena/sensors/sensors.js';
+import { THYMIO } from '../dist/models/built-in.js';
 
 const PITCH = 40;
 const CONTROL_PERIOD = 0.03;
@@ -18,7 +19,7 @@ if (!(Number.isInteger(count) && count >= 1 && seconds >= CONTROL_PERIOD && Numb
 
 const columns = Math.ceil(Math.sqrt(count));
 const robots = Array.from({ length: count }, (_, i) => ({
-  type: 'thymio2',
+  model: THYMIO,
   name: `Thymio-${i}`,
   pose: {
     x: PITCH * (0.5 + (i % columns)),

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseDeviceSpec } from '../../dist/devices/address.js';
+import { systemLinks } from '../../dist/devices/system-links.js';
 import { openCamera } from '../../dist/tracking/overhead/setup.js';
 import { Session } from '../../dist/session/session.js';
 import { distanceBetween, toRadians, wrapAngle } from '../../src/geometry/pose.js';
@@ -68,7 +69,7 @@ function report(title, errors, { delay }) {
 export async function measureLive(seconds) {
   const peer = await serveOverheadCamera(['--robot', '10', '--fps', String(RATE), '--delay', String(DELAY)]);
   const log = recordingLog();
-  const session = new Session(worldOf([ROBOT], TABLE), { log, devices: [parseDeviceSpec('R=emulated')] });
+  const session = new Session(worldOf([ROBOT], TABLE), { log, devices: [parseDeviceSpec('R=emulated')], links: systemLinks() });
   const camera = openCamera(session, { source: peer.url, height: HEIGHT });
   await session.start();
   const { chassis } = session.devices.emulatorOf('R');

@@ -6,7 +6,6 @@ import { Noise, Random } from '../support/random.js';
 import type { RobotDescription } from '../world/world.js';
 import { Body, STEP } from './body.js';
 import type { RobotModel } from '../models/model.js';
-import { kindOf } from '../devices/registry.js';
 import { Individual } from './individual.js';
 import type { ArenaOptions } from './options.js';
 
@@ -52,8 +51,7 @@ export class Robot extends Body {
   private heldLeft = NaN;
   private heldRight = NaN;
 
-  constructor({ type, name, pose }: RobotDescription, options: ArenaOptions) {
-    const { model } = kindOf(type);
+  constructor({ model, name, pose }: RobotDescription, options: ArenaOptions) {
     super({ ...model, pose });
     this.name = name;
     this.model = model;

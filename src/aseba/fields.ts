@@ -79,10 +79,10 @@ const textBytes = counted(byte, byte);
 export const text: Field<string> = {
   least: 1,
   most: 1 + MAX_TEXT_BYTES,
-  read: (reader) => Buffer.from(textBytes.read(reader)).toString(),
+  read: (reader) => new TextDecoder().decode(Uint8Array.from(textBytes.read(reader))),
   write(value, bytes) {
-    const encoded = Buffer.alloc(MAX_TEXT_BYTES);
-    textBytes.write([...encoded.subarray(0, encoded.write(value))], bytes);
+    const encoded = new Uint8Array(MAX_TEXT_BYTES);
+    textBytes.write([...encoded.subarray(0, new TextEncoder().encodeInto(value, encoded).written)], bytes);
   },
 };
 

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import { Arena, type Pieces } from '../arena/arena.js';
 import { type Body, STEP } from '../arena/body.js';
 import { Sensors } from '../arena/sensors/sensors.js';
@@ -60,7 +60,6 @@ export class Bridge
     readonly options: BridgeOptions,
   ) {
     super();
-    this.setMaxListeners(0);
     this.seed = options.seed;
     this.stalls = new StallWatch(options.clock);
     this.#placing = new Placing(this);
@@ -134,7 +133,7 @@ export class Bridge
   }
 
   robot(name: string): BridgeRobot {
-    this.loop.wake();
+    this.loop.noteInterest();
     const robot = this.#robotsByName.get(name);
     if (robot) return robot;
     const hint = didYouMean(name, this.#robotsByName.keys()) || ' Use a name from the world file.';
@@ -302,7 +301,7 @@ export class Bridge
   }
 
   state(): ArenaState {
-    this.loop.wake();
+    this.loop.noteInterest();
     const now = this.options.clock.now();
     const railways = this.world.railways?.length ? this.arena.railwayStates() : [];
     const state = {

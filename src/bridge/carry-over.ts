@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import type { Arena } from '../arena/arena.js';
 import { Body } from '../arena/body.js';
 import { Robot } from '../arena/robot.js';
@@ -99,7 +99,7 @@ export function checkRoomForTwins(running: Arena, next: Arena): void {
     const before = piecesOf(running, (body) => body.mobility !== 'fixed' || isInTheWay(body));
     for (const [key, piece] of piecesOf(next, (body) => suspects.has(body))) {
       const old = before.get(key);
-      const isKnown = old && stays(old, piece) && isDeepStrictEqual(old.body.shape, piece.body.shape);
+      const isKnown = old && stays(old, piece) && dequal(old.body.shape, piece.body.shape);
       // What can be pushed is shoved aside. A door starts closed, and would shut on a robot in the doorway.
       const yields = piece.body.isMovable || (old?.body.mobility === 'guided' && !doors.has(piece.body));
       if (isKnown && (yields || isInTheWay(old.body))) continue;

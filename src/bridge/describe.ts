@@ -59,7 +59,7 @@ function describeDevice(physical: PhysicalRobot, now: number): DeviceState {
     ...(learned && { learned }),
     mayBeMoving: physical.mayBeMoving,
     sinceFix: {
-      distance: round(twin.estimator.distanceSinceFix, 3),
+      distance: round(physical.distanceSinceFix, 3),
       seconds: round(now - physical.fixedAt, 3),
     },
     reconnects: device.reconnects,

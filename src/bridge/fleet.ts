@@ -1,77 +1,32 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import type { DeviceSpec } from '../devices/address.js';
 import { type Connect, Device, type DeviceType } from '../devices/device.js';
-import { suggestedType, wantedType } from '../devices/identification.js';
-import { deviceTypes, kindOf, physicalKinds } from '../devices/registry.js';
 import { toDegrees } from '../geometry/pose.js';
-import { InputError, messageOf } from '../support/errors.js';
+import { InputError } from '../support/errors.js';
 import { round } from '../support/numbers.js';
-import { didYouMean, quote } from '../support/text.js';
-import type { World } from '../world/world.js';
+import { quote } from '../support/text.js';
 import type { Bridge } from './bridge.js';
 import type { BridgeRobot } from './robot.js';
 
-/** The type that a device must have, as far as that shows before it is connected. */
-export function foreseenType(spec: DeviceSpec, world: World): DeviceType | undefined {
-  const named = world.robots.find(({ name }) => name === spec.robot)?.type;
-  return named === undefined ? suggestedType(spec) : deviceTypes().find((type) => type === named);
-}
-
-/** Refuses devices that cannot all get a robot of this world. */
-export function checkDevices(specs: readonly DeviceSpec[], world: World): void {
-  const names = world.robots.map(({ name }) => name);
-  specs.forEach((spec, index) => {
-    const refuse = (reason: string): never => {
-      throw new InputError(`The device ${quote(spec.label)} ${reason}`);
-    };
-    const earlier = specs.slice(0, index);
-    if (spec.address.kind !== 'emulated' && earlier.some((other) => isSameRobot(spec, other))) {
-      refuse('is given twice. Remove one, or tell robots behind a dongle apart with ?node=ID.');
-    }
-    try {
-      wantedType(spec, foreseenType(spec, world));
-    } catch (error) {
-      refuse(`cannot work: ${messageOf(error)}`);
-    }
-    if (spec.robot === undefined) return;
-    const robot = quote(spec.robot);
-    const { type } =
-      world.robots.find(({ name }) => name === spec.robot) ??
-      refuse(`is for ${robot}, which is not in the world.${didYouMean(spec.robot, names)}`);
-    if (!kindOf(type).hardware) {
-      const nouns = physicalKinds().map(({ noun }) => noun);
-      refuse(`is for ${robot}, but ${kindOf(type).noun} can only be virtual. Name ${nouns.join(' or ')}.`);
-    }
-    if (earlier.some((other) => other.robot === spec.robot))
-      refuse(`is for ${robot}, which has a device already.`);
-  });
-
-  for (const types of [...deviceTypes().map((type) => [type]), [...deviceTypes(), undefined]]) {
-    const devices = specs.filter((spec) => types.includes(foreseenType(spec, world))).length;
-    const robots = world.robots.filter(({ type }) => types.includes(type)).length;
-    if (devices <= robots) continue;
-    const counts = `${devices} against ${robots} of the type ${types.filter(Boolean).join(' or ')}`;
-    throw new InputError(
-      `There are more devices than robots: ${counts}. Add a robot to the world, or remove a --device.`,
-    );
-  }
-}
-
-function isSameRobot(a: DeviceSpec, b: DeviceSpec): boolean {
-  const sameNode = a.node === b.node || a.node === undefined || b.node === undefined;
-  return sameNode && JSON.stringify(a.address) === JSON.stringify(b.address);
+/** What a fleet needs of the host's links. */
+export interface Reach {
+  /** Refuses devices that cannot all get a robot of the world. */
+  check(specs: readonly DeviceSpec[]): void;
+  /** The type that a device must have, as far as that shows before it is connected. */
+  foresee(spec: DeviceSpec): DeviceType | undefined;
+  readonly connect: Connect;
 }
 
 /** A session's devices, and which robot each one is. */
 export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot]; unbound: [robot: BridgeRobot] }> {
   devices: readonly Device[] = [];
   readonly #bridge: Bridge;
-  readonly #connect: Connect;
+  readonly #reach: Reach;
 
-  constructor(bridge: Bridge, specs: readonly DeviceSpec[], connect: Connect) {
+  constructor(bridge: Bridge, specs: readonly DeviceSpec[], reach: Reach) {
     super();
     this.#bridge = bridge;
-    this.#connect = connect;
+    this.#reach = reach;
     this.add(specs);
     bridge.on('tick', () => this.devices.forEach((device) => device.tick()));
   }
@@ -79,12 +34,12 @@ export class Fleet extends EventEmitter<{ bound: [robot: BridgeRobot]; unbound: 
   /** A device that names its robot has it from now on. The others wait until they are started and identified. */
   add(specs: readonly DeviceSpec[]): Device[] {
     const bridge = this.#bridge;
-    checkDevices([...this.devices.map(({ spec }) => spec), ...specs], bridge.world);
+    this.#reach.check([...this.devices.map(({ spec }) => spec), ...specs]);
     this.checkRobotsAreFree(specs, this.devices);
     if (specs.length > 0) bridge.requireGrip();
     return specs.map((spec) => {
-      const device = new Device(spec, { ...bridge.options, connect: this.#connect });
-      device.type = foreseenType(spec, bridge.world);
+      const device = new Device(spec, { ...bridge.options, connect: this.#reach.connect });
+      device.type = this.#reach.foresee(spec);
       this.devices = [...this.devices, device];
       if (spec.robot !== undefined) this.#bind(device, bridge.robot(spec.robot));
       return device;

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import type { Arena } from '../arena/arena.js';
 import { type Reception, receptionsOf } from '../arena/messages.js';
 import type { Robot } from '../arena/robot.js';
@@ -12,7 +12,6 @@ export interface Heard extends Reception {
 export class Messages extends EventEmitter<{ heard: [heard: Heard] }> {
   constructor(private readonly host: { readonly arena: Arena }) {
     super();
-    this.setMaxListeners(0);
   }
 
   send(sender: Robot, value: number): void {

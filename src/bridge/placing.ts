@@ -61,7 +61,7 @@ export class Placing {
     if (age > OLDEST_FIX)
       throw new Refusal(`The age is ${age}, but a fix may be at most ${OLDEST_FIX} seconds old.`);
     const { physical } = robot;
-    if (physical && this.#host.options.clock.now() - age < physical.twin.estimator.fixTime)
+    if (physical && this.#host.options.clock.now() - age < physical.fixTime)
       return { ignored: 'A newer fix is in use.' };
     this.#move(robot, pose, age, 'fix', byHand);
     return undefined;

@@ -52,7 +52,13 @@ export class RealTimeLoop {
     this.bridge.stalls.noteEnd();
   }
 
-  /** Someone asks for something, and must find the arena as it is now. */
+  /** Someone reads the arena, so it keeps up step by step from its next turn on. No time passes now. */
+  noteInterest(): void {
+    this.#stepsUnasked = 0;
+    this.#pacer?.hurry();
+  }
+
+  /** Someone changes something, and must find the arena as it is now. */
   wake(): void {
     this.#stepsUnasked = 0;
     this.#pacer?.catchUp();

@@ -19,7 +19,7 @@ import type { Journal } from './journal.js';
 import { Lights } from './lights.js';
 import { PhysicalRobot } from './physical/physical.js';
 import { combineReadings } from './readings.js';
-import type { HaltReason } from './reasons.js';
+import type { HaltReason, Standstill, WaitReason } from './reasons.js';
 import type { BridgeOptions } from './settings.js';
 import { StallPath } from './stall-path.js';
 import type { StallWatch } from './stall-watch.js';
@@ -41,6 +41,7 @@ export interface RobotHost {
   readonly time: number;
   readonly stalls: StallWatch;
   readonly journal: Journal;
+  readonly loop: { wake(): void };
   /** Has `tick` called from now on, for as long as that gives true. */
   attendTo(robot: BridgeRobot): void;
 }
@@ -62,7 +63,7 @@ export class BridgeRobot {
   #body: Robot;
   #heardAt = 0;
   /** Why the wheels are kept still although commands are taken, as before a match. */
-  #heldBecause: string | undefined;
+  #heldBecause: WaitReason | undefined;
   /** Whether the halt met a controller. If not, there is nobody to whom it explains anything. */
   #wasInterrupted = false;
 
@@ -115,7 +116,7 @@ export class BridgeRobot {
   }
 
   /** Why the wheels do not do as commanded. */
-  get limit(): string | undefined {
+  get limit(): Standstill | undefined {
     if (this.#host.stopped) return 'emergency stop';
     if (this.#ownership.isBorrowed) return 'driving home';
     if (!this.#wasInterrupted) return this.#heldBecause ?? this.physical?.contact;
@@ -153,6 +154,7 @@ export class BridgeRobot {
   }
 
   take(controller: Controller): Lease {
+    this.#host.loop.wake();
     if ((controller.virtualOnly ?? controller.client?.virtualOnly) && this.physical) {
       throw new Refusal(
         `${quote(this.name)} is a physical robot, which ${controller.label} may not move.`,
@@ -172,7 +174,7 @@ export class BridgeRobot {
   }
 
   /** Keeps the wheels still, or without a reason lets them follow the command, which may have come meanwhile. */
-  hold(reason: string | undefined): void {
+  hold(reason: WaitReason | undefined): void {
     this.#heldBecause = reason;
     if (!this.physical) this.#turnWheels();
     else if (reason !== undefined) this.physical.stop();

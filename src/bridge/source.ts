@@ -1,4 +1,4 @@
-import type { EventEmitter } from 'node:events';
+import type { EventEmitter } from 'eventemitter3';
 import type { Pose } from '../geometry/pose.js';
 import type { World } from '../world/world.js';
 import type { Controller, Group, Lease } from './control.js';

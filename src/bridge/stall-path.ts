@@ -29,7 +29,7 @@ export class StallPath {
     const strides = Math.ceil(fasterWheel(travel) / STRIDE);
     const path = Array.from(
       { length: strides },
-      (_, at) => new Figure(body.shape, twin.estimator.ahead(place, scaleWheels(travel, (at + 1) / strides))),
+      (_, at) => new Figure(body.shape, twin.after(place, scaleWheels(travel, (at + 1) / strides))),
     );
     const [start, gap] = [new Figure(body.shape, place), new Gap()];
     const runsInto = (isWithin: (figure: Figure, reach: number) => boolean): boolean => {

@@ -1,6 +1,7 @@
 import { Access } from '../servers/access.js';
 import { WorldEditor } from '../background/world-editor.js';
 import { loadModelProfiles } from '../devices/model-profiles.js';
+import { systemLinks } from '../devices/system-links.js';
 import { Session } from '../session/session.js';
 import type { Log } from '../support/log.js';
 import type { Revision } from '../world/document.js';
@@ -24,6 +25,7 @@ export function assemble(
     savedPoses: poses?.savedPoses,
     log,
     devices: config.devices,
+    links: systemLinks(),
     seed: config.seed,
     noise: config.noise,
     model: config.model,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { checkDevices } from '../bridge/fleet.js';
+import { checkDevices } from '../devices/identification.js';
 import { runDemo } from '../session/demo.js';
 import { loadModelProfiles } from '../devices/model-profiles.js';
 import { checkAssignment } from '../program-files/assignment.js';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { foreseenType } from '../bridge/fleet.js';
+import { foreseenType } from '../devices/identification.js';
 import { type DeviceSpec, parseDeviceSpec } from '../devices/address.js';
 import { messageOf } from '../support/errors.js';
 import type { Log } from '../support/log.js';

@@ -1,4 +1,3 @@
-import { runsAseba } from '../devices/registry.js';
 import type { Endpoint } from '../servers/listen.js';
 import type { World } from '../world/world.js';
 import type { Settings } from './config/options.js';
@@ -12,7 +11,7 @@ export interface Listener extends Endpoint {
 /** The fixed ports on which a daemon with these settings would listen. */
 export function listenersOf(settings: Settings, world: Pick<World, 'host' | 'port' | 'robots'>): Listener[] {
   const { host = world.host, port = world.port, 'aseba-port': firstAsebaPort } = settings;
-  const thymios = world.robots.filter(({ type }) => runsAseba(type));
+  const thymios = world.robots.filter(({ model }) => model.runsAseba);
   const asebaTargets = thymios.map(({ name, asebaPort }, at) => ({
     name: `${name} as an Aseba target`,
     host,

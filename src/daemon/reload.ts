@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { checkDevices } from '../bridge/fleet.js';
+import { checkDevices } from '../devices/identification.js';
 import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
 import { type LoadedWorld, loadWorld } from '../world/load.js';

@@ -14,7 +14,7 @@ import type { Attached, BleConnector, Bus } from './driver-module.js';
 import type { Driver } from './driver.js';
 import { checkType, protocolOf, wantedType } from './identification.js';
 import { identify } from './probe.js';
-import { type LoadedKind, loadKinds, recognisePort } from './recognition.js';
+import { type LoadedKind, loadKinds, recognisePort } from './drivers.js';
 
 type WiredAddress = Exclude<Address, { kind: 'ble' }>;
 

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import type { Wheels } from '../geometry/wheels.js';
 import type { Cancel, Clock } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
@@ -6,7 +6,7 @@ import type { Log } from '../support/log.js';
 import type { DeviceSpec } from './address.js';
 import type { Driver, Sample } from './driver.js';
 
-/** One of the registry's `deviceTypes`. */
+/** One of `deviceTypes`. */
 export type DeviceType = string;
 /** `previous` is the same device's last driver. */
 export type Connect = (

@@ -56,7 +56,7 @@ export interface PortFinding {
   readonly hub?: { readonly name: string; readonly nodeDescription: string };
 }
 
-/** The calls of all kinds go to an unknown port together, in the registry's order. */
+/** The calls of all kinds go to an unknown port together, in the order of `HARDWARE`. */
 export interface Probe {
   /** These bytes must be harmless to every other kind. Rounds count from 0. */
   call(round: number): Uint8Array;

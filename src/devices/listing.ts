@@ -4,7 +4,7 @@ import type { SerialPortInfo } from './links/serial-ports.js';
 import type { Clock } from '../support/clock.js';
 import { messageOf } from '../support/errors.js';
 import type { DeviceType } from './device.js';
-import { type LoadedKind, loadKinds, recognisePort } from './recognition.js';
+import { type LoadedKind, loadKinds, recognisePort } from './drivers.js';
 
 /** Seconds to wait for the robots behind a dongle. */
 const ROLL_CALL = 2;

@@ -1,6 +1,6 @@
 import { findProfile } from './address.js';
 import type { Profile } from './profile.js';
-import { kindOf } from './registry.js';
+import { hardwareOf } from './hardware.js';
 import { InputError } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
 
@@ -11,7 +11,7 @@ export function loadModelProfiles(
   model: string,
   folder = '.',
 ): Map<string, Profile> {
-  const types = new Map(world.robots.map(({ name, type }) => [name, type]));
+  const models = new Map(world.robots.map(({ name, model }) => [name, model]));
   const profiles = new Map<string, Profile>();
   for (const entry of entries) {
     const refuse = (reason: string): never => {
@@ -21,9 +21,9 @@ export function loadModelProfiles(
     const [name = '', ...file] = entry.split('=').map((part) => part.trim());
     const profile =
       findProfile(file.join('='), folder) ?? refuse('must be ROBOT=FILE, such as Thymio-01=red.json.');
-    const type = types.get(name) ?? refuse(`names no robot of the world.${didYouMean(name, types.keys())}`);
+    const { type, noun } = models.get(name) ?? refuse(`names no robot of the world.${didYouMean(name, models.keys())}`);
     if (profile.robot !== type)
-      refuse(`is for ${kindOf(profile.robot).noun}, but ${quote(name)} is ${kindOf(type).noun}.`);
+      refuse(`is for ${hardwareOf(profile.robot).model.noun}, but ${quote(name)} is ${noun}.`);
     if (profiles.has(name)) refuse(`is the second for ${quote(name)}. Remove one.`);
     profiles.set(name, profile);
   }

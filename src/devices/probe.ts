@@ -3,7 +3,7 @@ import type { Clock } from '../support/clock.js';
 import { Failure } from '../support/errors.js';
 import { withoutArticle } from './identification.js';
 import { listen } from './listening.js';
-import type { LoadedKind } from './recognition.js';
+import type { LoadedKind } from './drivers.js';
 
 const ROUNDS = 3;
 /** Seconds to wait after each call. */

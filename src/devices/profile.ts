@@ -7,7 +7,8 @@ import { MEGABYTE, packagePath, readText } from '../support/files.js';
 import { JsonDocument } from '../support/json-document.js';
 import { typedChoice, typedNumber } from '../support/schema.js';
 import { didYouMean, quote } from '../support/text.js';
-import { deviceTypes, protocolNames } from './registry.js';
+import { deviceTypes, HARDWARE } from './hardware.js';
+import type { UsbId } from './links/serial-ports.js';
 
 const VERSION = 2;
 /** Version 1 had no `radio`, and took a profile that polls no faster than this for one. */
@@ -25,7 +26,7 @@ const uuid = z
 const PROFILE_SCHEMA = z.object({
   description: z.string().max(500),
   robot: z.lazy(() => typedChoice(deviceTypes())),
-  protocol: z.lazy(() => typedChoice(protocolNames())),
+  protocol: z.lazy(() => typedChoice(HARDWARE.flatMap(({ protocols }) => Object.keys(protocols)))),
   wheelScale: between(0.001, 1).describe('cm/s for one unit of the firmware’s speed'),
   trim: between(-0.2, 0.2).describe('The right wheel is faster by this fraction, and the left one slower'),
   axle: between(1, 50).describe('Centimetres between the wheels'),
@@ -116,4 +117,19 @@ export function profileFile({ family, ...profile }: Profile): object {
       ['wheelScale', 'trim', 'axle'].includes(name) || !isDeepStrictEqual(value, inherited[name]),
   );
   return { version: VERSION, extends: family, ...Object.fromEntries(fields) };
+}
+
+let shipped: Profile[] | undefined;
+
+export function shippedProfiles(): Profile[] {
+  return (shipped ??= shippedProfileNames().map(loadProfile));
+}
+
+export function profileByUsbId({ vendor, product }: UsbId): Profile | undefined {
+  return shippedProfiles().find(({ usb }) => usb?.some((id) => id.vendor === vendor && id.product === product));
+}
+
+/** There are two for the service abf0. */
+export function profilesByService(services: readonly string[]): Profile[] {
+  return shippedProfiles().filter(({ ble }) => ble && services.includes(ble.service));
 }

@@ -3,6 +3,7 @@ import { MODEL_NAMES } from '../arena/model-names.js';
 import { DEFAULT_SETTINGS } from '../bridge/settings.js';
 import { parseDeviceSpec } from '../devices/address.js';
 import { loadModelProfiles } from '../devices/model-profiles.js';
+import { systemLinks } from '../devices/system-links.js';
 import { record } from '../recording/record.js';
 import { Session as Core } from '../session/session.js';
 import { systemClock } from '../support/clock.js';
@@ -56,6 +57,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     log,
     lockstep: settings.lockstep ?? devices.length === 0,
     devices: devices.map((text) => parseDeviceSpec(text)),
+    links: systemLinks(),
     profiles: loadModelProfiles(profiles, world, settings.model),
   });
   try {

@@ -1,71 +1,87 @@
-import { type Point, toRadians } from '../geometry/pose.js';
-import type { Shape } from '../geometry/shape.js';
-import type { Rgba } from '../support/color.js';
+import { z } from 'zod';
+import { disc, polygon, type Shape } from '../geometry/shape.js';
 
-export interface ProximitySensor extends Point {
-  readonly cos: number;
-  readonly sin: number;
-}
+const size = z.number().positive();
+const amount = z.number().min(0);
+const point = z.object({ x: z.number(), y: z.number() });
+const rgba = z.tuple([amount, amount, amount, amount]).readonly();
 
-export interface ProximityModel {
-  readonly sensors: readonly ProximitySensor[];
-  readonly height: number;
-  readonly range: number;
+const proximity = z.object({
+  sensors: z.array(point.extend({ angle: z.number().describe('Degrees') })),
+  height: size,
+  range: size,
   /** The constants of the response m (c - x0²) / (d² - 2 x0 d + c). */
-  readonly m: number;
-  readonly x0: number;
-  readonly c: number;
-  readonly noise: number;
-}
+  m: size,
+  x0: amount,
+  c: size,
+  noise: amount,
+});
 
 /** What real proximity sensors read in front of a flat wall. Past the last gap they read 0. */
-export interface MeasuredProximity {
+const measuredProximity = z.object({
   /** Centimetres by which the sensors lie behind the shell, from which the gaps are measured. */
-  readonly recess: number;
-  /** By growing gap, from 0: the readings of the least and of the most sensitive robot. */
-  readonly series: readonly (readonly [gap: number, weakest: number, strongest: number])[];
+  recess: amount,
+  /** By growing gap, from 0: the gap, and the readings of the least and of the most sensitive robot. */
+  series: z.array(z.tuple([amount, amount, amount])),
   /** The firmware reports anything lower as 0. */
-  readonly threshold: number;
-}
+  threshold: amount,
+});
 
 /** How real robots of a kind differ from Enki's, and from each other. */
-export interface RealisticModel {
+const realistic = z.object({
   /** The least and the most that one robot's speed is of the speed that it was told. */
-  readonly speedGain: readonly [number, number];
+  speedGain: z.tuple([size, size]),
   /** One wheel is faster, and the other slower, by up to this fraction. */
-  readonly trim: number;
+  trim: amount,
   /** The motors' time constant in seconds. */
-  readonly motorLag: number;
+  motorLag: size,
   /** Seconds for which proximity and ground readings stand. Without it, they are always fresh. */
-  readonly sensorPeriod?: number;
-  readonly proximity?: MeasuredProximity;
-}
+  sensorPeriod: size.optional(),
+  proximity: measuredProximity.optional(),
+});
 
-/** A robot as the Enki simulator measures it, since existing programs are tuned on these figures. */
-export interface RobotModel {
-  /** Its name in world files, profiles and the state. */
-  readonly type: string;
-  readonly shape: Shape;
-  readonly height: number;
-  readonly mass: number;
-  readonly axle: number;
-  readonly topSpeed: number;
-  /** Each wheel's speed is off by up to this fraction. */
-  readonly motorNoise: number;
-  readonly color: Rgba;
-  /** How a camera sees it while its first LED is lit. */
-  readonly litColor?: Rgba;
-  readonly ledCount: number;
-  /** Centimetres that its messages carry, from its position to the receiver's. */
-  readonly messageRange: number;
-  readonly proximity?: ProximityModel;
-  readonly groundSensors?: readonly Point[];
-  readonly camera?: { readonly x: number; readonly height: number };
-  readonly bumpers?: { readonly height: number };
-  /** Without it, the robot is Enki's under every model. */
-  readonly realistic?: RealisticModel;
-}
+/** All that the arena knows of a kind of robot. Places are from the middle of its axle, with x ahead. */
+export const MODEL_SCHEMA = z
+  .object({
+    /** Its name in world files, profiles and the state. */
+    type: z.string(),
+    /** As its makers write it, such as "Thymio II", and for the middle of a sentence, such as "a Thymio". */
+    title: z.string(),
+    noun: z.string(),
+    radius: size.optional(),
+    /** Convex and anticlockwise. */
+    outline: z.array(point).min(3).optional(),
+    height: size,
+    mass: size,
+    axle: size,
+    topSpeed: size,
+    /** Each wheel's speed is off by up to this fraction. */
+    motorNoise: amount,
+    color: rgba,
+    /** How a camera sees it while its first LED is lit. */
+    litColor: rgba.optional(),
+    ledCount: amount.int(),
+    /** Centimetres that its messages carry, from its position to the receiver's. */
+    messageRange: amount,
+    /** The side of the printed marker that fits on it, and how far above the table that lies. */
+    marker: z.object({ size, height: size }).optional(),
+    runsAseba: z.boolean().optional(),
+    proximity: proximity.optional(),
+    groundSensors: z.array(point).optional(),
+    camera: z.object({ x: z.number(), height: size }).optional(),
+    bumpers: z.object({ height: size }).optional(),
+    /** Without it, the robot is Enki's under every model. */
+    realistic: realistic.optional(),
+  })
+  .refine(({ radius, outline }) => !radius !== !outline, 'must have either a radius or an outline');
 
-export function sensor(x: number, y: number, degrees: number): ProximitySensor {
-  return { x, y, cos: Math.cos(toRadians(degrees)), sin: Math.sin(toRadians(degrees)) };
+export type ModelData = z.output<typeof MODEL_SCHEMA>;
+export type RobotModel = Readonly<ModelData & { shape: Shape }>;
+export type ProximityModel = z.output<typeof proximity>;
+export type ProximitySensor = ProximityModel['sensors'][number];
+export type MeasuredProximity = z.output<typeof measuredProximity>;
+export type RealisticModel = z.output<typeof realistic>;
+
+export function modelFrom(data: ModelData): RobotModel {
+  return { ...data, shape: data.outline ? polygon(data.outline) : disc(data.radius ?? 0) };
 }

@@ -1,5 +1,4 @@
 import { isScript } from '../aseba/compiler/program-file.js';
-import { runsAseba } from '../devices/registry.js';
 import { InputError } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
 import type { RobotDescription, World } from '../world/world.js';
@@ -10,8 +9,8 @@ export interface StartProgram {
   readonly path: string;
 }
 
-export function canRun({ type }: RobotDescription, path: string): boolean {
-  return isScript(path) || runsAseba(type);
+export function canRun({ model }: RobotDescription, path: string): boolean {
+  return isScript(path) || model.runsAseba === true;
 }
 
 /**

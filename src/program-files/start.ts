@@ -1,7 +1,6 @@
 import { compileFile, isScript, LONGEST_PROGRAM_FILE } from '../aseba/compiler/program-file.js';
 import type { CompiledProgram } from '../aseba/compiler/compile.js';
 import type { BridgeRobot } from '../bridge/robot.js';
-import { runsAseba } from '../devices/registry.js';
 import { Failure } from '../support/errors.js';
 import { readText } from '../support/files.js';
 import { quote } from '../support/text.js';
@@ -107,7 +106,7 @@ function awaitsDevice({ bridge, devices, programs }: Session, robot: BridgeRobot
   if (devices.fleet.devices.length === 0) return false;
   const bound = new Set(bridge.robots.map(({ physical }) => physical?.device));
   const unbound = devices.fleet.devices.filter((device) => !bound.has(device));
-  const coming = unbound.filter(({ type }) => type === undefined || runsAseba(type));
+  const coming = unbound.filter(({ type }) => type === undefined || type === robot.model.type);
   const free = programs.all.map((target) => target.robot).filter(({ physical }) => !physical);
   return free.slice(0, coming.length).includes(robot);
 }

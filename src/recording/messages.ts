@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { robotTypes } from '../devices/registry.js';
+import { MODEL_SCHEMA } from '../models/model.js';
 import { CONTACT_LAWS } from '../world/world.js';
 import { angle, index, number, pos, rgba, time, wheels } from './fields.js';
 
@@ -57,7 +57,8 @@ export const worldMessage = z.object({
       color: rgba,
     }),
   ),
-  robots: z.array(z.object({ name: z.string(), type: z.enum(robotTypes()), pos, angle })),
+  robots: z.array(z.object({ name: z.string(), type: z.string(), pos, angle })),
+  models: z.array(MODEL_SCHEMA).optional().describe('One for each type of robot. Without it, they are the built-in ones'),
   railways: z.array(z.looseObject({ layout: z.looseObject({ index }) })).optional(),
   zones: z.array(zone).optional(),
   lines: z.array(line).optional(),

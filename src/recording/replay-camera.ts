@@ -1,6 +1,5 @@
 import { Arena } from '../arena/arena.js';
 import { Body } from '../arena/body.js';
-import { kindOf } from '../devices/registry.js';
 import { readCamera } from '../arena/sensors/camera.js';
 import type { ArenaState, CameraImage } from '../bridge/state.js';
 import { toPose } from '../geometry/pose.js';
@@ -9,11 +8,11 @@ import type { World } from '../world/world.js';
 
 /** Camera images are not recorded. They have no noise, so the scene is rebuilt and looked at again. */
 export function cameraImage(world: World, state: ArenaState, robotName: string): CameraImage {
-  const index = state.robots.findIndex(({ name, type }) => name === robotName && kindOf(type).model.camera);
+  const index = world.robots.findIndex(({ name, model }) => name === robotName && model.camera);
   if (index < 0) return [];
   const poses = new Map(state.bodies.map((body) => [body.index, toPose(body)]));
   const bodies = world.bodies.map((body) => ({ ...body, pose: poses.get(body.index) ?? body.pose }));
-  const robots = state.robots.map((robot) => ({ name: robot.name, type: robot.type, pose: toPose(robot) }));
+  const robots = world.robots.map((robot, at) => ({ ...robot, pose: state.robots[at] ? toPose(state.robots[at]) : robot.pose }));
   const arena = new Arena({ ...world, bodies, robots, railways: [], doors: [] }, { seed: 0, noise: false });
   arena.robots.forEach((robot, at) => robot.setLeds(state.robots[at]?.leds ?? []));
   for (const cart of visibleCarts(world, state)) arena.add(cart);

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import { isDeepStrictEqual } from 'node:util';
 import type { Playback, SourceEvents, StateSource } from '../bridge/source.js';
 import type { ArenaState, CameraImage, RobotReadings } from '../bridge/state.js';

@@ -24,7 +24,6 @@ import type {
 } from '../bridge/state.js';
 import { POSE_SOURCES } from '../bridge/state.js';
 import type { PartState, RailwayState, RailwayVerdict, TrainState } from '../railway/snapshot.js';
-import { robotTypes } from '../devices/registry.js';
 import { byName } from '../support/schema.js';
 import { angle, index, linkState, number, numbers, pos, rgba, time, wheels } from './fields.js';
 
@@ -170,7 +169,7 @@ const readings = z.object({ proximity: numbers, ground: numbers } satisfies Fiel
 
 export const robotMessage = z.object({
   name: z.string(),
-  type: z.enum(robotTypes()),
+  type: z.string(),
   pos,
   angle,
   controller: orNull(z.string()),

@@ -2,7 +2,6 @@ import { STEP } from '../arena/body.js';
 import { Bridge } from '../bridge/bridge.js';
 import { type BridgeSettings, DEFAULT_SETTINGS, type SavedPose } from '../bridge/settings.js';
 import type { DeviceSpec } from '../devices/address.js';
-import { physicalKinds } from '../devices/registry.js';
 import { type Cancel, type Clock, sleep, systemClock } from '../support/clock.js';
 import { InputError } from '../support/errors.js';
 import type { Log } from '../support/log.js';
@@ -23,7 +22,8 @@ export interface SessionOptions extends Partial<BridgeSettings> {
   /** Time moves only when it is asked to, and as fast as the machine can. */
   readonly lockstep?: boolean;
   readonly devices?: readonly DeviceSpec[];
-  readonly links?: Links;
+  /** Needed for devices, also for those that come later. */
+  readonly links?: (bridge: Bridge) => Links;
   readonly savedPoses?: readonly SavedPose[];
 }
 
@@ -69,7 +69,7 @@ export class Session {
     this.programs = this.aseba = new AsebaTargets(this.bridge);
     this.referee = new Referee(this.bridge, this.programs);
     this.homing = new Homing(this.bridge, this.programs, this.referee);
-    this.devices = new Devices(this.bridge, devices, links);
+    this.devices = new Devices(this.bridge, devices, links?.(this.bridge));
     this.lockstep = lockstep;
     this.#barrier = lockstep ? new Lockstep(this) : undefined;
     this.bridge.on('restart', () => this.#counter.reset());
@@ -85,9 +85,7 @@ export class Session {
     if (!this.lockstep) this.#stopLoop ??= this.bridge.run();
     // Simulated time would run on while these load, by an amount that no seed decides.
     if (this.#simulated)
-      await Promise.all(
-        physicalKinds().flatMap(({ hardware }) => [hardware.loadDriver(), hardware.loadEmulator()]),
-      );
+      await this.devices.links.preload();
     await this.#awaitDevices(this.devices.start());
   }
 

@@ -9,7 +9,8 @@ export interface Clock {
 export const systemClock: Clock = {
   now: () => performance.now() / 1000,
   after(seconds, action) {
-    if (seconds <= 0) {
+    // A browser has no setImmediate, and there nothing waits on a port.
+    if (seconds <= 0 && 'setImmediate' in globalThis) {
       const immediate = setImmediate(action);
       return () => clearImmediate(immediate);
     }

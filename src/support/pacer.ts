@@ -38,6 +38,13 @@ export class Pacer {
     this.#turn();
   }
 
+  /** Brings a turn that was put off forward, to as soon as the caller has returned. */
+  hurry(): void {
+    if (this.#state !== 'putOff') return;
+    this.#cancelTurn();
+    this.#cancelTurn = this.clock.after(0, this.#turn);
+  }
+
   stop(): void {
     this.#state = 'stopped';
     this.#cancelTurn();

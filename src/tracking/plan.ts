@@ -1,5 +1,4 @@
 import { distanceBetween, ORIGIN, type Point, type Pose } from '../geometry/pose.js';
-import { kindOf } from '../devices/registry.js';
 import { InputError } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { World } from '../world/world.js';
@@ -51,8 +50,8 @@ export function defaultPlan({ width, height, robots, bodies }: World): MarkerPla
     { name: 'upper right', centre: { x: right, y: top } },
     { name: 'upper left', centre: { x: near, y: top } },
   ];
-  const onRobots = robots.flatMap(({ name, type }, index): CarriedMarker[] => {
-    const [id, { marker }] = [FIRST_ROBOT_ID + index, kindOf(type)];
+  const onRobots = robots.flatMap(({ name, model: { marker } }, index): CarriedMarker[] => {
+    const id = FIRST_ROBOT_ID + index;
     return marker && id <= HIGHEST_PRINTED_ID ? [{ role: 'robot', id, name, ...marker, offset: ORIGIN }] : [];
   });
   const onBodies = bodies.flatMap(({ marker: id, name, type, height }): CarriedMarker[] =>

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { robotTypes } from '../devices/registry.js';
+import { BUILT_IN_TYPES } from '../models/built-in.js';
 import { byName, typedChoice, typedNumber } from '../support/schema.js';
 import { CONTACT_LAWS } from './world.js';
 
@@ -123,7 +123,7 @@ export const ELEMENT_SCHEMAS = {
     element: z.union([
       SCATTERED_SCHEMAS.box.extend({ type: z.literal('box') }),
       SCATTERED_SCHEMAS.cylinder.extend({ type: z.literal('cylinder') }),
-      SCATTERED_SCHEMAS.robot.extend({ type: z.enum(robotTypes()) }),
+      SCATTERED_SCHEMAS.robot.extend({ type: z.enum(BUILT_IN_TYPES) }),
     ]),
     id,
   }),
@@ -185,7 +185,7 @@ export type ElementOf<Type extends ElementType> = Typed<(typeof ELEMENT_SCHEMAS)
 export function writtenTypes(): Map<string, ElementType> {
   const types = Object.keys(ELEMENT_SCHEMAS) as ElementType[];
   return new Map(
-    types.flatMap((type) => (type === 'robot' ? robotTypes() : [type]).map((word) => [word, type])),
+    types.flatMap((type) => (type === 'robot' ? BUILT_IN_TYPES : [type]).map((word) => [word, type])),
   );
 }
 

@@ -1,6 +1,6 @@
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import { z } from 'zod';
-import { robotTypes } from '../devices/registry.js';
+import { BUILT_IN_TYPES } from '../models/built-in.js';
 import type { JsonDocument } from '../support/json-document.js';
 import { round } from '../support/numbers.js';
 import { didYouMean, quote } from '../support/text.js';
@@ -125,7 +125,7 @@ function readScatter(document: JsonDocument, node: Node): Element | undefined {
   if (inner?.type !== 'object') return undefined;
   const type = writtenTypes().get(writtenType(inner));
   if (type !== 'box' && type !== 'cylinder' && type !== 'robot') {
-    const types = ['box', 'cylinder', ...robotTypes()].join(', ');
+    const types = ['box', 'cylinder', ...BUILT_IN_TYPES].join(', ');
     document.fault(inner, `scatter: the "type" of its element must be one of ${types}.`);
     return undefined;
   }

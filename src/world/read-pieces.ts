@@ -2,6 +2,7 @@ import { ORIGIN, toRadians } from '../geometry/pose.js';
 import { firstFile } from '../support/files.js';
 import { quote } from '../support/text.js';
 import { isUnreachable } from './check-changes.js';
+import { builtInModel } from '../models/built-in.js';
 import { type ElementOf, MOST_SCATTERED } from './elements.js';
 import { type Entry, writtenType } from './read-elements.js';
 import type { Zones } from './read-floor.js';
@@ -34,7 +35,7 @@ export class Pieces {
           const warning = `${type}: the viewer and the web API cannot reach a robot named ${quote(name)}. Rename it.`;
           document.warn(document.locate(entry.node, ['name']), warning);
         }
-        const robot = { type, name, pose: { x, y, angle: toRadians(angle) } };
+        const robot = { type, model: builtInModel(type), name, pose: { x, y, angle: toRadians(angle) } };
         const program = this.#findProgram(entry, element.program);
         this.robots.push({ ...robot, ...program, ...(asebaPort !== undefined && { asebaPort }) });
       } else if (element?.type === 'door') {
@@ -94,7 +95,7 @@ export class Pieces {
           return document.fault(document.locate(entry.node, ['element', 'name']), message);
         }
         this.#robotNames.add(name);
-        this.robots.push({ type: element.kind, name, pose: ORIGIN, ...program });
+        this.robots.push({ type: element.kind, model: builtInModel(element.kind), name, pose: ORIGIN, ...program });
         robots.push(name);
       } else {
         const name = element.name && numbered(element.name);

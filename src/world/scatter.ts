@@ -1,7 +1,6 @@
 import { Gap, measureGap } from '../geometry/gap.js';
 import type { Pose } from '../geometry/pose.js';
 import { disc, Figure, rectangle, type Shape } from '../geometry/shape.js';
-import { kindOf } from '../devices/registry.js';
 import { Random } from '../support/random.js';
 import { FloorGrid } from './floor-grid.js';
 import type { BodyDescription, RobotDescription, ScatterDescription, World } from './world.js';
@@ -85,7 +84,7 @@ function drawPoses(world: World, seed: number, round: number): Map<Piece, Pose> 
 
 function shapeOf(piece: Piece): Shape {
   if ('radius' in piece) return disc(piece.radius);
-  return 'sizeX' in piece ? rectangle(piece.sizeX, piece.sizeY) : kindOf(piece.type).model.shape;
+  return 'sizeX' in piece ? rectangle(piece.sizeX, piece.sizeY) : piece.model.shape;
 }
 
 function boundsOf(figure: Figure): Bounds {

@@ -1,4 +1,5 @@
 import type { Point, Pose } from '../geometry/pose.js';
+import type { RobotModel } from '../models/model.js';
 import type { RailwayDescription } from '../railway/placement.js';
 import type { Rgba } from '../support/color.js';
 import type { Image } from './image.js';
@@ -32,8 +33,8 @@ export type BodyDescription = PassiveBody &
   );
 
 export interface RobotDescription {
-  /** That of a kind in the registry. */
   readonly type: string;
+  readonly model: RobotModel;
   readonly name: string;
   readonly pose: Pose;
   /** The absolute path of a program to run at the start. */

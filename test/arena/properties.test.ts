@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { Sensors } from '../../src/arena/sensors/sensors.js';
 import { Gap, measureGap, measureGapToWall } from '../../src/geometry/gap.js';
-import { robotTypes } from '../../src/devices/registry.js';
+import { BUILT_IN_TYPES } from '../../src/models/built-in.js';
 import { assertNear } from '../support/assertions.js';
 import { between, check } from '../geometry/arbitraries.js';
 import { arenaWith, box, cylinder, drive, robot } from './scenes.js';
@@ -10,7 +10,7 @@ import { arenaWith, box, cylinder, drive, robot } from './scenes.js';
 const RUNS = 40;
 /** Centimetres that a wedged robot may sink. To come out beyond a 2 cm wall, the smallest must sink 4.7. */
 const DEEPEST = 2;
-const types = fc.constantFrom(...robotTypes());
+const types = fc.constantFrom(...BUILT_IN_TYPES);
 const degrees = fc.oneof(between(0, 360), fc.constantFrom(0, 90, 180, 270));
 const speeds = fc.tuple(between(-10, 40), between(-10, 40));
 const place = fc.oneof(between(0, 100), fc.constantFrom(0, 50, 100));

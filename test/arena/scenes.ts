@@ -1,6 +1,7 @@
 import { Arena } from '../../src/arena/arena.js';
 import { STEP } from '../../src/arena/body.js';
 import { toRadians } from '../../src/geometry/pose.js';
+import { builtInModel } from '../../src/models/built-in.js';
 
 export const GREY = [229, 229, 229, 255];
 export const RED = [200, 0, 0, 255];
@@ -26,7 +27,7 @@ export function arenaWith(things, { seed = 1, noise = false, model, profiles, ..
   const bodies = things.filter((thing) => 'mass' in thing).map((body, index) => ({ ...body, index }));
   const robots = things
     .filter((thing) => !('mass' in thing))
-    .map((each, index) => ({ ...each, name: `R${index}` }));
+    .map((each, index) => ({ model: each.type && builtInModel(each.type), ...each, name: `R${index}` }));
   return new Arena(
     { width: 100, height: 100, color: GREY, bodies, robots, ...world },
     { seed, noise, model, profiles },

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { THYMIO_MODEL } from '../../src/models/thymio.js';
+import { THYMIO } from '../../src/models/built-in.js';
 import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
 import { Sensors } from '../../src/arena/sensors/sensors.js';
 import { assertNear } from '../support/assertions.js';
@@ -23,7 +23,7 @@ describe('proximity sensors', () => {
 
   it('works a distance back from a value', () => {
     const distances = [0, 1000, 3366, 4505].map((value) =>
-      distanceFromProximity(THYMIO_MODEL.proximity, value),
+      distanceFromProximity(THYMIO.proximity, value),
     );
     assertNear(distances, [14, 14, 5, 0.015], 0.005);
   });

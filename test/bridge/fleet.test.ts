@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { Bridge } from '../../src/bridge/bridge.js';
 import { runDemo } from '../../src/session/demo.js';
-import { checkDevices, Fleet } from '../../src/bridge/fleet.js';
+import { Fleet } from '../../src/bridge/fleet.js';
 import { DEFAULT_SETTINGS } from '../../src/bridge/settings.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
 import { Connector } from '../../src/devices/connector.js';
+import { checkDevices } from '../../src/devices/identification.js';
+import { systemLinks } from '../../src/devices/system-links.js';
 import { EmulatedDongle } from '../../src/devices/thymio/emulator/dongle.js';
 import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { EmulatedThymio } from '../../src/devices/thymio/emulator/thymio.js';
@@ -42,7 +44,7 @@ function lab(devices, ports) {
     usbIdOf: async () => undefined,
   });
   const specs = devices.map((text) => parseDeviceSpec(text));
-  const fleet = new Fleet(bridge, specs, (...attempt) => connector.connect(...attempt));
+  const fleet = new Fleet(bridge, specs, { ...systemLinks()(bridge), connect: (...attempt) => connector.connect(...attempt) });
   bridge.run();
   const addresses = () => bridge.state().robots.map(({ device }) => device?.address ?? null);
   return { clock, log, bridge, cables, addresses, start: () => clock.settle(fleet.start()) };

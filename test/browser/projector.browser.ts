@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { THYMIO } from '../../src/models/built-in.js';
 import { StagedArena } from '../servers/web/stage.js';
 import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
@@ -142,7 +143,7 @@ describe("the projector's view", () => {
 
   it('keeps a start mark on the floor that its robot has left, and paints zones', async () => {
     const arena = new StagedArena();
-    arena.world.robots = [{ name: 'real', pose: { x: 48, y: 40, angle: 0 } }];
+    arena.world.robots = [{ name: 'real', model: THYMIO, pose: { x: 48, y: 40, angle: 0 } }];
     const centre = { x: 20, y: 60 };
     arena.world.zones = [
       { index: 1, id: 'a', name: 'a', shape: 'circle', centre, radius: 9, color: [0, 255, 0] },

@@ -3,7 +3,7 @@ import { readFileSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSyn
 import { join } from 'node:path';
 import { readConfiguration } from '../../src/daemon/config/configuration.js';
 import { findObstacles, serviceFiles } from '../../src/daemon/systemd/files.js';
-import { shippedProfiles } from '../../src/devices/recognition.js';
+import { shippedProfiles } from '../../src/devices/profile.js';
 import { projectPath, ROBOBRIDGE, runRobobridge, temporaryFolder } from '../support/processes.js';
 
 const UNIT = 'etc/systemd/system/robobridge.service';

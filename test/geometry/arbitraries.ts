@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { THYMIO_MODEL } from '../../src/models/thymio.js';
+import { THYMIO } from '../../src/models/built-in.js';
 import { compose } from '../../src/geometry/pose.js';
 import { disc, Figure, rectangle } from '../../src/geometry/shape.js';
 
@@ -20,7 +20,7 @@ export const figures = fc
     fc.oneof(
       between(0.5, 10).map(disc),
       fc.tuple(between(0.5, 30), between(0.5, 30)).map((sizes) => rectangle(...sizes)),
-      fc.constant(THYMIO_MODEL.shape),
+      fc.constant(THYMIO.shape),
     ),
     poses,
   )

@@ -3,7 +3,7 @@ import { distanceFromProximity } from '../../src/arena/sensors/proximity.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { openSerial } from '../../src/devices/links/serial.js';
 import { AsebaBus } from '../../src/devices/thymio/driver/bus.js';
-import { THYMIO_MODEL } from '../../src/models/thymio.js';
+import { THYMIO } from '../../src/models/built-in.js';
 import { sleep, systemClock } from '../../src/support/clock.js';
 import { assertNear } from '../support/assertions.js';
 import { startPlayground } from '../support/playground.js';
@@ -34,7 +34,7 @@ describeWithPeers('the Thymio driver against the playground', () => {
     const samples = seen.samples.length;
     await eventually(() => seen.samples.length > samples + 20);
     // The middle sensor is half a millimetre behind the nose.
-    const rolled = 80.05 - distanceFromProximity(THYMIO_MODEL.proximity, ahead());
+    const rolled = 80.05 - distanceFromProximity(THYMIO.proximity, ahead());
     assertNear(seen.travel.left / rolled, 1, 0.005);
   });
 

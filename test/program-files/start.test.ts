@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseDeviceSpec } from '../../src/devices/address.js';
+import { systemLinks } from '../../src/devices/system-links.js';
 import { Session } from '../../src/session/session.js';
 import { giveStartPrograms } from '../../src/program-files/start.js';
 import { InputError } from '../../src/support/errors.js';
@@ -62,6 +63,7 @@ describe('programs at the start', () => {
       clock,
       log: recordingLog(),
       devices: [parseDeviceSpec('emulated')],
+      links: systemLinks(),
     });
     giveStartPrograms(session, [{ path: driving(200) }]);
     await clock.settle(session.start());

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { EPUCK, THYMIO } from '../../src/models/built-in.js';
 import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import fc from 'fast-check';
@@ -161,8 +162,8 @@ describe('a replay', () => {
 
   it("shows an e-puck's camera the bodies, and the trains above ground", async () => {
     const robots = [
-      { name: 'Eye', type: 'epuck', pose: at(10, 40) },
-      { name: 'Blind', type: 'thymio2', pose: at(10, 10) },
+      { name: 'Eye', type: 'epuck', model: EPUCK, pose: at(10, 40) },
+      { name: 'Blind', type: 'thymio2', model: THYMIO, pose: at(10, 10) },
     ];
     const stage = new Stage(worldOf([], { robots, bodies: BODIES, railways: [{ layout: LAYOUT }] }));
     const act = () => {

@@ -1,3 +1,4 @@
+import { THYMIO } from '../../src/models/built-in.js';
 import { EventEmitter } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,7 +16,7 @@ import { deviceState, robotState } from '../support/states.js';
 const DEVICE = deviceState({ batteryVolts: null, sent: [1, 2], sinceFix: { distance: 3, seconds: 4 } });
 
 export function worldOf(names, changes = {}) {
-  const robots = names.map((name, at) => ({ name, type: 'thymio2', pose: { x: 0, y: at, angle: 0 } }));
+  const robots = names.map((name, at) => ({ name, type: 'thymio2', model: THYMIO, pose: { x: 0, y: at, angle: 0 } }));
   const plain = { width: 100, height: 80, color: [1, 2, 3, 255], ground: undefined, host: '', port: 0 };
   return { ...plain, bodies: [], robots, ...changes };
 }

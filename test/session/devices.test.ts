@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
+import { systemLinks } from '../../src/devices/system-links.js';
 import { Session } from '../../src/session/session.js';
 import { assertNear } from '../support/assertions.js';
 import { ManualClock } from '../support/manual-clock.js';
@@ -16,7 +17,7 @@ const specsOf = (texts) => texts.map((text) => parseDeviceSpec(text));
 
 async function start(texts, options = {}) {
   const [clock, log] = [new ManualClock(), recordingLog()];
-  const session = new Session(worldOf(ROBOTS), { clock, log, devices: specsOf(texts), ...options });
+  const session = new Session(worldOf(ROBOTS), { clock, log, devices: specsOf(texts), ...options, links: systemLinks(options?.links) });
   await clock.settle(session.start());
   const { bridge, devices } = session;
   function drive(name, speed) {

@@ -1,12 +1,10 @@
 import { setImmediate as settlePromises } from 'node:timers/promises';
 import { EMULATOR_STEP } from '../../src/devices/emulation/emulator.js';
-import { physicalKinds } from '../../src/devices/registry.js';
+import { loadEverything } from '../../src/devices/drivers.js';
 import { SimulatedClock } from '../../src/support/simulated-clock.js';
 
 // Simulated time would run on while these load.
-await Promise.all(
-  physicalKinds().flatMap(({ hardware }) => [hardware.loadDriver(), hardware.loadEmulator()]),
-);
+await loadEverything();
 
 /** Simulated time. Nothing happens until a test moves it on. */
 export class ManualClock extends SimulatedClock {

@@ -3,6 +3,7 @@ import { EmulatedEpuck } from '../../src/devices/epuck/emulator/epuck.js';
 import { EmulatedThymio } from '../../src/devices/thymio/emulator/thymio.js';
 import { MemoryCable } from '../../src/devices/links/memory-cable.js';
 import { Access } from '../../src/servers/access.js';
+import { systemLinks } from '../../src/devices/system-links.js';
 import { Session } from '../../src/session/session.js';
 import { FreezableClock, ManualClock } from './manual-clock.js';
 import { worldOf } from './worlds.js';
@@ -41,7 +42,7 @@ export async function startRig(
     if (unplugged) cables[name].unplug();
     return parseDeviceSpec(`${name}=emulated${query}`);
   });
-  const links = { openEmulated: (spec) => cables[spec.robot].open() };
+  const links = systemLinks({ openEmulated: (spec) => cables[spec.robot].open() });
   const hostClock = new FreezableClock(clock);
   const session = new Session(world, {
     noise: false,

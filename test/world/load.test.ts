@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { z } from 'zod';
 import { Arena } from '../../src/arena/arena.js';
+import { THYMIO } from '../../src/models/built-in.js';
 import { InputError } from '../../src/support/errors.js';
 import { ELEMENT_SCHEMAS } from '../../src/world/elements.js';
 import { loadWorld, parseWorld } from '../../src/world/load.js';
@@ -66,7 +67,7 @@ describe('a world file', () => {
           pose: { x: 70, y: 60, angle: 0 },
         },
       ],
-      robots: [{ type: 'thymio2', name: 'Zoë 一', pose: { x: 50, y: 40, angle: Math.PI } }],
+      robots: [{ type: 'thymio2', model: THYMIO, name: 'Zoë 一', pose: { x: 50, y: 40, angle: Math.PI } }],
     });
   });
 

@@ -84,7 +84,7 @@ export class ProximitySensors {
     for (let index = 0; index < model.sensors.length; index++) {
       let value = 0;
       let nearest = model.range;
-      for (let side = (seeing >> index) & 1 ? 0 : 3; side < 3; side++) {
+      for (let side = (seeing >> (index & 31)) & 1 ? 0 : 3; side < 3; side++) {
         const ray = rays[3 * index + side];
         if (ray === undefined || ray.length === model.range) continue;
         value += response(model, ray.length);
@@ -107,7 +107,7 @@ export class ProximitySensors {
     return values;
   }
 
-  /** Ends the rays at bodies, and gives a bit for each sensor that may see something. */
+  /** Ends the rays at bodies, and gives a bit for each sensor that may see something. Every 32nd shares one. */
   private castAtBodies(robot: Robot): number {
     const { range, height } = this.model;
     const { cos, sin, sight } = robot;
@@ -127,7 +127,7 @@ export class ProximitySensors {
       seen.shape = body.shape;
       seen.cos = body.cos * cos + body.sin * sin;
       seen.sin = body.sin * cos - body.cos * sin;
-      for (let at = 0, bit = 1; at < rays.length; at += 3, bit <<= 1) {
+      for (let at = 0, sensor = 0; at < rays.length; at += 3, sensor++) {
         const centre = rays[at];
         if (centre === undefined) break;
         // Most sensors' fans miss the body's bounding circle.
@@ -135,7 +135,7 @@ export class ProximitySensors {
         const aside = Math.abs((x - centre.x) * centre.directionY - (y - centre.y) * centre.directionX);
         if (aside * COS_SPREAD - ahead * SIN_SPREAD > radius || ahead > range + radius || ahead < -radius)
           continue;
-        seeing |= bit;
+        seeing |= 1 << (sensor & 31);
         for (let side = 0; side < 3; side++) rays[at + side]?.strike(seen);
       }
     }
@@ -145,7 +145,7 @@ export class ProximitySensors {
 
 function aim(sensor: ProximitySensor, turn: number, length: number): Ray {
   const ray = new Ray();
-  const direction = Math.atan2(sensor.sin, sensor.cos) + turn;
+  const direction = toRadians(sensor.angle) + turn;
   ray.x = sensor.x;
   ray.y = sensor.y;
   ray.directionX = Math.cos(direction);

@@ -13,7 +13,8 @@ const COS_APERTURE = Math.cos(toRadians(30));
 export function intensitiesOf({ receiver, range, bearing }: Reception, sender: Robot): number[] {
   const model = receiver.model.proximity;
   if (!model) return [];
-  const views = model.sensors.map(({ x, y, cos, sin }) => {
+  const views = model.sensors.map(({ x, y, angle }) => {
+    const [cos, sin] = [Math.cos(toRadians(angle)), Math.sin(toRadians(angle))];
     const [dx, dy] = [range * Math.cos(bearing) - x, range * Math.sin(bearing) - y];
     const distance = Math.hypot(dx, dy);
     return { gap: distance - sender.shape.radius, facing: (dx * cos + dy * sin) / distance || 0 };

@@ -85,11 +85,25 @@ export class PhysicalRobot {
   }
 
   get poseFrom(): PoseSource {
-    return this.twin.estimator.isSighted ? 'camera' : this.#poseFrom;
+    return this.isSighted ? 'camera' : this.#poseFrom;
   }
 
   set poseFrom(source: PoseSource) {
     this.#poseFrom = source;
+  }
+
+  /** Whether the camera corrects its pose. */
+  get isSighted(): boolean {
+    return this.twin.estimator.isSighted;
+  }
+
+  /** When the newest fix or sighting that is in use was taken. */
+  get fixTime(): number {
+    return this.twin.estimator.fixTime;
+  }
+
+  get distanceSinceFix(): number {
+    return this.twin.estimator.distanceSinceFix;
   }
 
   /** When a fix or a sighting last came, or else when the robot was bound. */
@@ -132,7 +146,7 @@ export class PhysicalRobot {
     const { clock, fixTimeout } = this.#options;
     if (this.#awaitsSighting && clock.now() - connection.since > FIRST_SIGHTING) return 'not seen yet';
     // From when the fix was taken, since a tracker whose camera has frozen may keep sending its last one.
-    const unfixed = clock.now() - Math.max(this.twin.estimator.fixTime, connection.since);
+    const unfixed = clock.now() - Math.max(this.fixTime, connection.since);
     return fixTimeout > 0 && unfixed > fixTimeout ? 'tracker silent' : undefined;
   }
 
@@ -200,7 +214,7 @@ export class PhysicalRobot {
 
   /** With a camera nobody puts robots on their marks, so a pose that is only assumed says nothing. */
   get #awaitsSighting(): boolean {
-    return this.camera !== undefined && this.twin.estimator.fixTime === -Infinity;
+    return this.camera !== undefined && this.fixTime === -Infinity;
   }
 
   #send(speeds: Wheels, now: number): void {

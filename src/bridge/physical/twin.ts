@@ -83,6 +83,11 @@ export class Twin {
     return this.#lostTrackAt > this.estimator.fixTime || (this.leftMoving && !this.#isFixedWithoutWheels);
   }
 
+  /** What the camera has corrected it by of late. */
+  get corrections(): Deviation {
+    return this.estimator.corrections.total(this.clock.now());
+  }
+
   get unseenFor(): number {
     return this.clock.now() - this.sightedAt;
   }
@@ -139,6 +144,11 @@ export class Twin {
     const standing = arcs.length === 0 && !this.#isMoving(now);
     this.#setSpeed(standing ? AT_REST : scaleWheels(recent, 1 / (SPEED_SMOOTHING + elapsed)));
     this.#keepUp(now);
+  }
+
+  /** Where this much travel of its wheels leads from a pose. */
+  after(start: Pose, travel: Wheels): Pose {
+    return this.estimator.ahead(start, travel);
   }
 
   /** Says whether the fix was taken. */

@@ -9,8 +9,8 @@ import {
   WHEEL_ERROR_FORMS,
   type WheelErrors,
 } from '../../devices/emulation/wheel-errors.js';
-import type { PhysicalKind } from '../../devices/kind.js';
-import { physicalKinds } from '../../devices/registry.js';
+import { loadersOf } from '../../devices/drivers.js';
+import { type Hardware, HARDWARE } from '../../devices/hardware.js';
 import { listen } from '../../servers/listen.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { InputError } from '../../support/errors.js';
@@ -36,7 +36,7 @@ interface Arguments {
 }
 
 const valued = (describe: string) => ({ describe, type: 'string', requiresArg: true }) as const;
-const wordsFor = ({ model, hardware }: PhysicalKind): string[] => [model.type, ...(hardware.variants ?? [])];
+const wordsFor = ({ model, variants = [] }: Hardware): string[] => [model.type, ...variants];
 
 export const emulateCommand: CommandModule<object, Arguments> = {
   command: 'emulate <type>',
@@ -44,7 +44,7 @@ export const emulateCommand: CommandModule<object, Arguments> = {
   builder: (parser) =>
     parser
       .positional('type', {
-        describe: physicalKinds().flatMap(wordsFor).join(', '),
+        describe: HARDWARE.flatMap(wordsFor).join(', '),
         type: 'string',
         demandOption: true,
       })
@@ -64,7 +64,7 @@ export const emulateCommand: CommandModule<object, Arguments> = {
     const kind = kindCalled(variant);
     const wanted = wholeNumber('--listen', given.listen, 'a port', 0xffff);
     const seed = wholeNumber('--seed', given.seed ?? '1', 'a whole number', 0xffffffff);
-    const emulator = (await kind.hardware.loadEmulator())({ seed, variant });
+    const emulator = (await loadersOf(kind.model.type).emulator())({ seed, variant });
     const { chassis } = emulator;
     chassis.setWheelErrors(
       { slip: wheelError('slip', given), mismatch: wheelError('mismatch', given) },
@@ -77,16 +77,16 @@ export const emulateCommand: CommandModule<object, Arguments> = {
     const port = await listen(server, { host: HOST, port: wanted }, '--listen');
     guardEndings({ stopRobots: () => Promise.resolve() });
     runEmulators(clock, [emulator]);
-    const settings = variant in kind.hardware.protocols ? `?profile=${variant}` : '';
+    const settings = variant in kind.protocols ? `?profile=${variant}` : '';
     log.info(`An emulated ${variant} is listening. Use it with --device tcp://${HOST}:${port}${settings}`);
     if (given['print-pose']) printPoses(chassis);
   },
 };
 
-function kindCalled(word: string): PhysicalKind {
-  const kind = physicalKinds().find((kind) => wordsFor(kind).includes(word));
+function kindCalled(word: string): Hardware {
+  const kind = HARDWARE.find((kind) => wordsFor(kind).includes(word));
   if (kind) return kind;
-  const words = physicalKinds().flatMap(wordsFor);
+  const words = HARDWARE.flatMap(wordsFor);
   throw new InputError(
     `There is no emulator ${quote(word)} among ${words.join(', ')}.${didYouMean(word, words)}`,
   );

@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { existsSync } from 'node:fs';
 import type { CommandModule } from 'yargs';
 import { Connector } from '../../devices/connector.js';
-import { hardwareOf } from '../../devices/registry.js';
+import { hardwareOf } from '../../devices/hardware.js';
 import { sleep, systemClock as clock, within } from '../../support/clock.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { printable } from '../../support/text.js';

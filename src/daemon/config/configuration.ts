@@ -1,4 +1,4 @@
-import { checkDevices } from '../../bridge/fleet.js';
+import { checkDevices } from '../../devices/identification.js';
 import { type DeviceSpec, parseDeviceSpec } from '../../devices/address.js';
 import { Access } from '../../servers/access.js';
 import { messageOf } from '../../support/errors.js';

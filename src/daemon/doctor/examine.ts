@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { dirname, resolve } from 'node:path';
 import { listSerialPorts, realPath } from '../../devices/links/serial-ports.js';
 import { destinationOf } from '../../recording/destination.js';
-import { profileByUsbId } from '../../devices/recognition.js';
+import { profileByUsbId } from '../../devices/profile.js';
 import { listen } from '../../servers/listen.js';
 import { systemClock, within } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';

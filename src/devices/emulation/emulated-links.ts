@@ -2,7 +2,7 @@ import { MemoryCable } from '../links/memory-cable.js';
 import type { Cancel, Clock } from '../../support/clock.js';
 import { pace } from '../../support/pacer.js';
 import type { DeviceSpec } from '../address.js';
-import { hardwareOf } from '../registry.js';
+import { loadersOf } from '../drivers.js';
 import { EMULATOR_STEP, type EmulatedRobot, type Emulator } from './emulator.js';
 
 /** Steps these emulators until the function that comes back is called. */
@@ -41,7 +41,7 @@ export class EmulatedLinks {
   }
 
   async make(spec: DeviceSpec, type: string, seed: number): Promise<Emulation> {
-    const emulate = await hardwareOf(type).loadEmulator();
+    const emulate = await loadersOf(type).emulator();
     const robot = emulate({ seed, protocol: spec.profile?.protocol, nodeId: spec.node });
     robot.chassis.setWheelErrors(spec, seed);
     const emulation = { robot, cable: new MemoryCable(robot, this.#clock) };

@@ -3,11 +3,11 @@ import { UNKNOWN_COMMAND } from './asercom/text.js';
 import { isBluetoothSerial } from '../links/serial-ports.js';
 import type { DriverModule } from '../driver-module.js';
 import { loadProfile } from '../profile.js';
-import { profileByUsbId, profilesByService } from '../recognition.js';
+import { profileByUsbId, profilesByService } from '../profile.js';
 import { BleRobots } from './driver/ble-robots.js';
 import { connectEpuck } from './driver/connect.js';
 import { Dialogue } from './driver/dialogue.js';
-import { EPUCK_MODEL } from '../../models/epuck.js';
+import { EPUCK } from '../../models/built-in.js';
 
 /** Seconds. /dev/rfcomm opens at once, and only then does the system start to call the robot. */
 const BLUETOOTH_PATIENCE = 10;
@@ -38,7 +38,7 @@ export const EPUCK_DRIVER: DriverModule = {
         unusable: `this is a port of an e-puck2's programmer. Take the robot's own port, which "robobridge devices" shows, with the selector at 8.`,
       };
     }
-    const isEpuck = usb && profileByUsbId(usb)?.robot === EPUCK_MODEL.type;
+    const isEpuck = usb && profileByUsbId(usb)?.robot === EPUCK.type;
     return isEpuck ? { description: 'e-puck2 on USB (selector 8)' } : undefined;
   },
 

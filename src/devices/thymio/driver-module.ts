@@ -1,11 +1,11 @@
 import { Decoder, encode } from '../../aseba/codec.js';
 import type { Bus, DriverModule } from '../driver-module.js';
 import { loadProfile, type Profile } from '../profile.js';
-import { profileByUsbId } from '../recognition.js';
+import { profileByUsbId } from '../profile.js';
 import { AsebaBus, CABLED_NODE } from './driver/bus.js';
 import { connectThymio } from './driver/connect.js';
 import { stopThymios } from './driver/stop.js';
-import { THYMIO_MODEL } from '../../models/thymio.js';
+import { THYMIO } from '../../models/built-in.js';
 
 const MOBSYA = '0617';
 const [CABLE, RADIO] = ['thymio2', 'thymio2-wireless'];
@@ -22,7 +22,7 @@ export const THYMIO_DRIVER: DriverModule = {
   /** All that its makers sell counts as a Thymio, so that none of it is ever sent another robot's bytes. */
   recognisePort({ usb }) {
     const profile = usb && (profileByUsbId(usb) ?? (usb.vendor === MOBSYA ? loadProfile(CABLE) : undefined));
-    if (profile?.robot !== THYMIO_MODEL.type) return undefined;
+    if (profile?.robot !== THYMIO.type) return undefined;
     return profile.name === RADIO
       ? { profile, description: `${DONGLE.name}; --nodes lists its robots`, hub: DONGLE }
       : { profile, description: 'Thymio II on USB' };

@@ -7,12 +7,12 @@ import type { NamedWords, ThymioHardware } from '../../aseba/thymio/peripherals.
 import type { BridgeRobot } from '../../bridge/robot.js';
 import { AT_REST, limitWheels, scaleWheels, type Wheels } from '../../geometry/wheels.js';
 import type { OnBoard } from '../../devices/on-board.js';
-import { THYMIO_MODEL } from '../../models/thymio.js';
+import { THYMIO } from '../../models/built-in.js';
 
 /** The motor target at which a Thymio reaches its top speed. */
 const TOP_TARGET = 500;
 /** In cm/s. A real robot's profile turns that back into its own units, so a program goes as fast on every robot. */
-export const SPEED_PER_UNIT = THYMIO_MODEL.topSpeed / TOP_TARGET;
+export const SPEED_PER_UNIT = THYMIO.topSpeed / TOP_TARGET;
 
 /** Where a program finds the real robot's values of the variables that the arena and the daemon stand in for. */
 export const REAL_VARIABLES: readonly Variable[] = Object.entries({

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import { STEP } from '../../arena/body.js';
 import type { CompiledProgram } from '../../aseba/compiler/compile.js';
 import { type Span, variableSpans } from '../../aseba/description.js';

@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import type { CompiledProgram } from '../../aseba/compiler/compile.js';
 import type { Description, Span } from '../../aseba/description.js';
 import { HOST_ID, isQuery, type Message } from '../../aseba/messages.js';
@@ -60,7 +60,6 @@ export class AsebaTarget extends EventEmitter<TargetEvents> {
     nodeId: number,
   ) {
     super();
-    this.setMaxListeners(0);
     this.#host = host;
     this.#nodeId = nodeId;
     this.#control = new WheelControl(

@@ -1,10 +1,9 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter } from 'eventemitter3';
 import { intensitiesOf } from '../../arena/sensors/signal.js';
 import { SdCard } from '../../aseba/thymio/sd-card.js';
 import type { Bridge } from '../../bridge/bridge.js';
 import type { Heard } from '../../bridge/messages.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
-import { runsAseba } from '../../devices/registry.js';
 import { Refusal } from '../../support/errors.js';
 import { clamp } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';
@@ -25,7 +24,6 @@ export class AsebaTargets extends EventEmitter<{ changed: [] }> implements Targe
 
   constructor(readonly bridge: Bridge) {
     super();
-    this.setMaxListeners(0);
     this.#followWorld();
     bridge.on('world', () => this.#followWorld());
     bridge.on('restart', () => this.#restart());
@@ -78,7 +76,7 @@ export class AsebaTargets extends EventEmitter<{ changed: [] }> implements Targe
     const before = this.all;
     const known = new Map(before.map((target) => [target.robot, target]));
     this.all = this.bridge.robots
-      .filter(({ model }) => runsAseba(model.type))
+      .filter(({ model }) => model.runsAseba)
       .map((robot, index) => {
         const target = known.get(robot) ?? new AsebaTarget(this, robot, index + 1);
         target.nodeId = index + 1;

@@ -1,5 +1,6 @@
-import type { RobotKind } from '../../devices/kind.js';
-import { kindOf, KINDS } from '../../devices/registry.js';
+import type { RobotModel } from '../../models/model.js';
+import { HARDWARE } from '../../devices/hardware.js';
+import { BUILT_IN_MODELS } from '../../models/built-in.js';
 import { distanceFromProximity } from '../../arena/sensors/proximity.js';
 import type { Playback, StateSource } from '../../bridge/source.js';
 import type { RobotState } from '../../bridge/state.js';
@@ -38,9 +39,12 @@ export function viewWorld(world: World, revision: number): WorldView {
     doors: viewDoors(world),
     match: world.match ? { rule: world.match.rule, seconds: world.match.seconds } : null,
     railways: world.railways?.map(({ layout }) => layout) ?? [],
-    models: Object.fromEntries(KINDS.map((kind) => [kind.model.type, viewModel(kind)])),
+    models: Object.fromEntries(modelsOf(world).map((model) => [model.type, viewModel(model)])),
   };
 }
+
+/** The editor can add the built-in ones. */
+const modelsOf = ({ robots }: World): RobotModel[] => [...new Set([...BUILT_IN_MODELS, ...robots.map(({ model }) => model)])];
 
 function viewBody(body: BodyDescription): BodyView {
   const { index, id, name, mass, color } = body;
@@ -57,12 +61,12 @@ function viewDoors({ doors = [], bodies }: World): DoorView[] {
   });
 }
 
-function viewModel({ title, runsAseba = false, hardware, model }: RobotKind): ModelView {
-  const { shape, axle, topSpeed, color, proximity, groundSensors = [] } = model;
+function viewModel(model: RobotModel): ModelView {
+  const { title, runsAseba = false, shape, axle, topSpeed, color, proximity, groundSensors = [] } = model;
   return {
     title,
     runsAseba,
-    stopsByItself: hardware?.stopsByItself ?? true,
+    stopsByItself: HARDWARE.find((each) => each.model.type === model.type)?.stopsByItself ?? true,
     radius: round(shape.radius, 3),
     outline: shape.edges.map(({ x, y }) => ({ x: round(x, 3), y: round(y, 3) })),
     axle,
@@ -73,11 +77,7 @@ function viewModel({ title, runsAseba = false, hardware, model }: RobotKind): Mo
           range: proximity.range,
           least: NOISE_FLOOR * proximity.noise,
           highest: proximity.m,
-          sensors: proximity.sensors.map(({ x, y, cos, sin }) => ({
-            x,
-            y,
-            angle: toDegrees(Math.atan2(sin, cos)),
-          })),
+          sensors: proximity.sensors.map((sensor) => ({ ...sensor, angle: (sensor.angle + 360) % 360 })),
         }
       : null,
     groundSensors,
@@ -103,8 +103,8 @@ export function viewSensors(
 }
 
 function rayLengths(source: StateSource, robot: RobotState | undefined): number[] {
-  const model = robot && kindOf(robot.type).model.proximity;
-  if (!model) return [];
+  const model = modelsOf(source.world).find(({ type }) => type === robot?.type)?.proximity;
+  if (!robot || !model) return [];
   return source
     .readings(robot.name)
     .world.proximity.map((value) =>

@@ -172,7 +172,5 @@ export class HomingRun {
 
 /** Whether a robot's place is known. Without a camera its wheels' word must do, however far they have rolled. */
 export function isLocated({ physical }: BridgeRobot): boolean {
-  if (!physical) return true;
-  const { poseUncertain, estimator } = physical.twin;
-  return !poseUncertain && (!physical.camera || estimator.fixTime > -Infinity);
+  return !physical || (!physical.twin.poseUncertain && (!physical.camera || physical.fixTime > -Infinity));
 }

@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal';
 import { STEP } from '../../arena/body.js';
 import type { Bridge } from '../../bridge/bridge.js';
 import type { MatchPhase, MatchState } from '../../bridge/match-state.js';
@@ -240,7 +240,7 @@ export class Referee {
   #followWorld(): void {
     if (this.phase !== 'idle') this.#callOff('The world was changed.');
     const contest = this.#contestNow();
-    if (isDeepStrictEqual(contest, this.#contest)) return;
+    if (dequal(contest, this.#contest)) return;
     this.#contest = contest;
     this.#series.follow({ rule: contest.match?.rule, robots: contest.robots });
     this.#bout = undefined;

@@ -102,7 +102,7 @@ export class OverheadCamera {
 
   /** Resolves once every real robot has been seen, and so may drive, or else after these seconds. */
   async untilRobotsAreSeen(seconds: number): Promise<void> {
-    const isSeen = ({ physical }: Carrier): boolean => !physical || physical.twin.estimator.isSighted;
+    const isSeen = ({ physical }: Carrier): boolean => !physical || physical.isSighted;
     await this.#awaitFrame(seconds, () => this.#carriers.followed.every(isSeen) || undefined);
   }
 
@@ -198,8 +198,8 @@ export class OverheadCamera {
   }
 }
 
-function describeTwin(name: string, { estimator, unseenFor, clock }: Twin): TwinState {
-  const { position, angle } = estimator.corrections.total(clock.now());
+function describeTwin(name: string, { corrections, unseenFor }: Twin): TwinState {
+  const { position, angle } = corrections;
   return {
     name,
     corrected: unseenFor < SIGHTING_LASTS,

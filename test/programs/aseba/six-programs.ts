@@ -3,6 +3,7 @@ import { DescriptionCollector, variableSpans } from '../../../src/aseba/descript
 import { assign, branch, compute, constant, load } from '../../../src/aseba/guard/assembler.js';
 import { Fleet } from '../../../src/bridge/fleet.js';
 import { parseDeviceSpec } from '../../../src/devices/address.js';
+import { systemLinks } from '../../../src/devices/system-links.js';
 import { Connector } from '../../../src/devices/connector.js';
 import { EmulatedDongle } from '../../../src/devices/thymio/emulator/dongle.js';
 import { EmulatedThymio } from '../../../src/devices/thymio/emulator/thymio.js';
@@ -52,7 +53,7 @@ export async function runSixPrograms(seconds, seed = 1) {
     usbIdOf: async () => undefined,
   });
   const specs = robots.map(({ node }, k) => parseDeviceSpec(`T${k}=/dev/dongle?node=${node.id}`));
-  await clock.settle(new Fleet(bridge, specs, (...attempt) => connector.connect(...attempt)).start());
+  await clock.settle(new Fleet(bridge, specs, { ...systemLinks()(bridge), connect: (...attempt) => connector.connect(...attempt) }).start());
   await clock.until(() => bridge.robots.every(({ physical }) => physical?.device.driver));
 
   const seen = bridge.robots.map(({ physical }) => watch(physical.device.driver));

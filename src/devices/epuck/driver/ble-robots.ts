@@ -5,7 +5,7 @@ import { Failure } from '../../../support/errors.js';
 import { quote } from '../../../support/text.js';
 import type { Driver } from '../../driver.js';
 import type { Profile } from '../../profile.js';
-import { profilesByService, shippedProfiles } from '../../recognition.js';
+import { profilesByService, shippedProfiles } from '../../profile.js';
 import { hearsBleFirmware } from './ble-driver.js';
 import { connectEpuck } from './connect.js';
 

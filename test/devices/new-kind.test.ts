@@ -1,13 +1,20 @@
 import assert from 'node:assert/strict';
 import { EventEmitter } from 'node:events';
-import { disc } from '../../src/geometry/shape.js';
+import { MODEL_SCHEMA, modelFrom } from '../../src/models/model.js';
 import { AT_REST, subtractWheels } from '../../src/geometry/wheels.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
 import { listDevices } from '../../src/devices/listing.js';
 import { Chassis } from '../../src/devices/emulation/chassis.js';
 import { EMULATOR_STEP } from '../../src/devices/emulation/emulator.js';
-import { KINDS } from '../../src/devices/registry.js';
+import { LOADERS } from '../../src/devices/drivers.js';
+import { HARDWARE } from '../../src/devices/hardware.js';
 import { MemoryCable } from '../../src/devices/links/memory-cable.js';
+import { systemLinks } from '../../src/devices/system-links.js';
+import { Sensors } from '../../src/arena/sensors/sensors.js';
+import { THYMIO } from '../../src/models/built-in.js';
+import { worldMessage } from '../../src/recording/messages.js';
+import { restoreWorld, storeWorld } from '../../src/recording/stored-world.js';
+import { arenaWith, cylinder } from '../arena/scenes.js';
 import { Session } from '../../src/session/session.js';
 import { assertNear } from '../support/assertions.js';
 import { ManualClock } from '../support/manual-clock.js';
@@ -63,42 +70,34 @@ class RoverDriver extends EventEmitter {
   close = () => this.link.close();
 }
 
-const ROVER = {
-  title: 'Rover',
-  noun: 'a rover',
-  model: {
-    type: 'rover',
-    shape: disc(5),
-    height: 5,
-    mass: 300,
-    axle: AXLE,
-    topSpeed: 20,
-    motorNoise: 0,
-    color: [0, 0, 255, 255],
-    ledCount: 0,
-  },
-  hardware: {
-    protocols: { json: {} },
-    stopsByItself: true,
-    loadEmulator: async () => () => new EmulatedRover(),
-    loadDriver: async () => ({
-      attach: async (link) => ({ driver: new RoverDriver(link) }),
-      recognisePort: ({ usb }) => (usb?.vendor === USB.vendor ? { description: 'Rover on USB' } : undefined),
-    }),
-  },
-};
+const ROVER = modelFrom(
+  MODEL_SCHEMA.parse({
+    ...{ type: 'rover', title: 'Rover', noun: 'a rover', radius: 5, height: 5, mass: 300, axle: AXLE, topSpeed: 20 },
+    ...{ motorNoise: 0, color: [0, 0, 255, 255], ledCount: 0, messageRange: 0 },
+  }),
+);
 
-describe('a new kind of robot, with one entry in the registry', () => {
-  before(() => KINDS.push(ROVER));
-  after(() => KINDS.pop());
+describe('a new kind of robot, with its model and a driver', () => {
+  before(() => {
+    HARDWARE.push({ model: ROVER, protocols: { json: {} }, stopsByItself: true });
+    LOADERS.rover = {
+      emulator: async () => () => new EmulatedRover(),
+      driver: async () => ({
+        attach: async (link) => ({ driver: new RoverDriver(link) }),
+        recognisePort: ({ usb }) => (usb?.vendor === USB.vendor ? { description: 'Rover on USB' } : undefined),
+      }),
+    };
+  });
+  after(() => [HARDWARE.pop(), delete LOADERS.rover]);
 
   async function start(clock, text, links) {
-    const world = worldOf([{ type: 'rover', name: 'R', x: 30, y: 50, angle: 180 }]);
+    const robot = { type: 'rover', model: ROVER, name: 'R', pose: { x: 30, y: 50, angle: Math.PI } };
+    const world = { ...worldOf([]), robots: [robot] };
     const session = new Session(world, {
       clock,
       log: recordingLog(),
       devices: [parseDeviceSpec(text)],
-      links,
+      links: systemLinks(links),
     });
     await clock.settle(session.start());
     return session;
@@ -113,6 +112,20 @@ describe('a new kind of robot, with one entry in the registry', () => {
     assert.deepEqual([bridge.state().robots[0].device.state, chassis.speeds], ['online', AT_REST]);
     assert.ok(chassis.pose.x > 5 && chassis.pose.x < 7, `it stands at ${chassis.pose.x}`);
     assertNear(bridge.robot('R').body.x, chassis.pose.x, 0.01);
+  });
+
+  it('is carried by a recording’s world', () => {
+    const world = { ...worldOf([]), robots: [{ type: 'rover', model: ROVER, name: 'R', pose: { x: 1, y: 2, angle: 0 } }] };
+    const stored = worldMessage.parse(JSON.parse(JSON.stringify(storeWorld(world, 0))));
+    assert.deepEqual(restoreWorld(stored).robots, world.robots);
+  });
+
+  it('sees with a proximity sensor past the 32nd', () => {
+    const sensors = Array.from({ length: 40 }, (_, at) => ({ x: 5, y: 0, angle: at === 35 ? 0 : 180 }));
+    const model = { ...ROVER, proximity: { ...THYMIO.proximity, sensors } };
+    const arena = arenaWith([{ model, pose: { x: 50, y: 50, angle: 0 } }, cylinder(60, 50, 2)]);
+    const values = new Sensors(arena).proximity(arena.robots[0]);
+    assert.deepEqual(values.flatMap((value, at) => (value > 0 ? at : [])), [35]);
   });
 
   it('is recognised on its port, and listed', async () => {
