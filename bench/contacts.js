@@ -1,5 +1,5 @@
 // Whether a virtual and an emulated robot fare alike in contacts, in simulated time.
-//   tsx bench/contacts.js [scenes | cable | radio] [DECIDED_BOUTS]
+//   tsx bench/contacts.js [scenes | cable | radio] [DECIDED_BOUTS [PROGRAM]]
 import { readFileSync } from 'node:fs';
 import { TrialPlayer } from '../src/trials/player.js';
 import { loadWorld } from '../src/world/load.js';
@@ -8,8 +8,10 @@ import { projectPath } from '../test/support/processes.js';
 import { startRig } from '../test/support/rig.js';
 import { verdict } from './daemon.js';
 
-const [part, bouts = '1000'] = process.argv.slice(2);
-const PROGRAMS = ['examples/sumo.aesl', 'bench/sumo/reckless.aesl', 'bench/sumo/waiting.aesl'];
+const [part, bouts = '1000', only] = process.argv.slice(2);
+const PROGRAMS = only
+  ? [only]
+  : ['examples/sumo.aesl', 'bench/sumo/reckless.aesl', 'bench/sumo/waiting.aesl'];
 const NAMES = ['Thymio-01', 'Thymio-02'];
 
 async function compareScenes() {

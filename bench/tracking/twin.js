@@ -69,7 +69,11 @@ function report(title, errors, { delay }) {
 export async function measureLive(seconds) {
   const peer = await serveOverheadCamera(['--robot', '10', '--fps', String(RATE), '--delay', String(DELAY)]);
   const log = recordingLog();
-  const session = new Session(worldOf([ROBOT], TABLE), { log, devices: [parseDeviceSpec('R=emulated')], links: systemLinks() });
+  const session = new Session(worldOf([ROBOT], TABLE), {
+    log,
+    devices: [parseDeviceSpec('R=emulated')],
+    links: systemLinks(),
+  });
   const camera = openCamera(session, { source: peer.url, height: HEIGHT });
   await session.start();
   const { chassis } = session.devices.emulatorOf('R');

@@ -71,6 +71,14 @@ export class Robot extends Body {
     return this.leftSpeed !== 0 || this.rightSpeed !== 0;
   }
 
+  /**
+   * Where its proximity and ground sensors are taken to be. Enki's robots have no lag, so a real one that is
+   * driven senses from where its commands have taken it. Otherwise it would see every edge late, and lose bouts.
+   */
+  get viewpoint(): Figure {
+    return this.mayBeMoved && this.individual === undefined ? (this.stoppingPlace ?? this) : this;
+  }
+
   /** The speeds over the ground that its wheels strive for, with their noise and their gain. */
   get wantedLeft(): number {
     return this.overGround(this.leftSpeed, this.leftNoise, 'left');

@@ -20,11 +20,12 @@ export type HaltReason =
 /** Why a physical robot's wheels are sent something else than was commanded. */
 export type ContactReason = 'held by an obstacle' | 'in contact';
 
-/** Why a referee keeps a robot's wheels still, although its commands are taken. */
-export type WaitReason = 'XX';
+/** Why a robot's wheels are kept still, although its commands are taken. */
+export type WaitReason = 'waiting for the start' | 'the match is over' | 'suspended';
 
 /** Every reason for which a robot's wheels do not do as commanded. */
-export type Standstill = HaltReason | ContactReason | WaitReason | 'driving home' | 'waiting for a new command';
+export type Standstill =
+  HaltReason | ContactReason | WaitReason | 'driving home' | 'waiting for a new command';
 
 export const MARKER_CURE =
   'Check that the robot on this device wears it, with the arrow forwards, and can roll. Then cover the marker for two seconds';

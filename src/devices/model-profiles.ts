@@ -21,7 +21,8 @@ export function loadModelProfiles(
     const [name = '', ...file] = entry.split('=').map((part) => part.trim());
     const profile =
       findProfile(file.join('='), folder) ?? refuse('must be ROBOT=FILE, such as Thymio-01=red.json.');
-    const { type, noun } = models.get(name) ?? refuse(`names no robot of the world.${didYouMean(name, models.keys())}`);
+    const { type, noun } =
+      models.get(name) ?? refuse(`names no robot of the world.${didYouMean(name, models.keys())}`);
     if (profile.robot !== type)
       refuse(`is for ${hardwareOf(profile.robot).model.noun}, but ${quote(name)} is ${noun}.`);
     if (profiles.has(name)) refuse(`is the second for ${quote(name)}. Remove one.`);

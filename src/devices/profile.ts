@@ -126,7 +126,9 @@ export function shippedProfiles(): Profile[] {
 }
 
 export function profileByUsbId({ vendor, product }: UsbId): Profile | undefined {
-  return shippedProfiles().find(({ usb }) => usb?.some((id) => id.vendor === vendor && id.product === product));
+  return shippedProfiles().find(({ usb }) =>
+    usb?.some((id) => id.vendor === vendor && id.product === product),
+  );
 }
 
 /** There are two for the service abf0. */

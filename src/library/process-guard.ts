@@ -73,7 +73,7 @@ function onSuspension(): void {
   });
 }
 
-function holdRealRobots(reason: string | undefined): void {
+function holdRealRobots(reason: 'suspended' | undefined): void {
   for (const { bridge } of guarded) {
     bridge.haltPhysical();
     for (const robot of bridge.robots) if (robot.physical) robot.hold(reason);

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { MODEL_SCHEMA } from '../models/model.js';
 import { CONTACT_LAWS } from '../world/world.js';
 import { angle, index, number, pos, rgba, time, wheels } from './fields.js';
 
@@ -58,7 +57,10 @@ export const worldMessage = z.object({
     }),
   ),
   robots: z.array(z.object({ name: z.string(), type: z.string(), pos, angle })),
-  models: z.array(MODEL_SCHEMA).optional().describe('One for each type of robot. Without it, they are the built-in ones'),
+  models: z
+    .array(z.string())
+    .optional()
+    .describe('The JSON of a model for each type of robot. Without it, they are the built-in ones'),
   railways: z.array(z.looseObject({ layout: z.looseObject({ index }) })).optional(),
   zones: z.array(zone).optional(),
   lines: z.array(line).optional(),

@@ -12,7 +12,10 @@ export function cameraImage(world: World, state: ArenaState, robotName: string):
   if (index < 0) return [];
   const poses = new Map(state.bodies.map((body) => [body.index, toPose(body)]));
   const bodies = world.bodies.map((body) => ({ ...body, pose: poses.get(body.index) ?? body.pose }));
-  const robots = world.robots.map((robot, at) => ({ ...robot, pose: state.robots[at] ? toPose(state.robots[at]) : robot.pose }));
+  const robots = world.robots.map((robot, at) => ({
+    ...robot,
+    pose: state.robots[at] ? toPose(state.robots[at]) : robot.pose,
+  }));
   const arena = new Arena({ ...world, bodies, robots, railways: [], doors: [] }, { seed: 0, noise: false });
   arena.robots.forEach((robot, at) => robot.setLeds(state.robots[at]?.leds ?? []));
   for (const cart of visibleCarts(world, state)) arena.add(cart);

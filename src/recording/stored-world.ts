@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { type Pose, toDegrees, toPose } from '../geometry/pose.js';
 import { BUILT_IN_MODELS } from '../models/built-in.js';
-import { modelFrom } from '../models/model.js';
+import { MODEL_SCHEMA, modelFrom } from '../models/model.js';
 import { InputError } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Image } from '../world/image.js';
@@ -30,7 +30,7 @@ export function storeWorld(world: World, time: number, ground: string | undefine
   }));
   const robots = world.robots.map(({ name, type, pose }) => ({ name, type, ...toPlacement(pose) }));
   const byType = new Map(world.robots.map(({ type, model }) => [type, model]));
-  const models = [...byType.values()].map((model) => ({ ...model, shape: undefined }));
+  const models = [...byType.values()].map((model) => JSON.stringify({ ...model, shape: undefined }));
   return {
     time,
     width,
@@ -38,7 +38,8 @@ export function storeWorld(world: World, time: number, ground: string | undefine
     color,
     ground,
     bodies,
-    robots, models,
+    robots,
+    models,
     railways,
     zones,
     lines,
@@ -58,10 +59,12 @@ export function restoreWorld(stored: StoredWorld, ground: Image | undefined): Wo
       ? { ...common, type, sizeX: size[0], sizeY: size[1] }
       : { ...common, type, radius: size[0] / 2 };
   });
-  const models = stored.models?.map(modelFrom) ?? BUILT_IN_MODELS;
+  const models =
+    stored.models?.map((text) => modelFrom(MODEL_SCHEMA.parse(JSON.parse(text)))) ?? BUILT_IN_MODELS;
   const robots = stored.robots.map(({ name, type, ...placement }) => {
     const model = models.find((each) => each.type === type);
-    if (!model) throw new InputError(`The recording has no model for the robot type ${quote(type)}. It is damaged.`);
+    if (!model)
+      throw new InputError(`The recording has no model for the robot type ${quote(type)}. It is damaged.`);
     return { name, type, model, pose: toPose(placement) };
   });
   const { railways, zones, lines, doors, match, contacts } = stored;

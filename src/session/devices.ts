@@ -41,7 +41,11 @@ export class Devices {
   readonly #changes = new Turns();
   #closed = false;
 
-  constructor(bridge: Bridge, specs: readonly DeviceSpec[], readonly links = NO_LINKS) {
+  constructor(
+    bridge: Bridge,
+    specs: readonly DeviceSpec[],
+    readonly links = NO_LINKS,
+  ) {
     this.#bridge = bridge;
     this.fleet = new Fleet(bridge, specs, links);
     this.fleet.on('bound', ({ name }) => this.alignEmulator(name));
@@ -60,7 +64,9 @@ export class Devices {
     return this.#changes.take(async () => {
       const { staying, leaving, missing } = this.#compare(specs);
       this.fleet.checkRobotsAreFree(missing, staying);
-      await Promise.all(leaving.map((device) => this.fleet.remove(device).then(() => this.links.forget(device.spec))));
+      await Promise.all(
+        leaving.map((device) => this.fleet.remove(device).then(() => this.links.forget(device.spec))),
+      );
       return leaving.map(({ spec }) => spec);
     });
   }

@@ -84,8 +84,7 @@ export class Session {
   async start(): Promise<void> {
     if (!this.lockstep) this.#stopLoop ??= this.bridge.run();
     // Simulated time would run on while these load, by an amount that no seed decides.
-    if (this.#simulated)
-      await this.devices.links.preload();
+    if (this.#simulated) await this.devices.links.preload();
     await this.#awaitDevices(this.devices.start());
   }
 

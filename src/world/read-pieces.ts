@@ -95,7 +95,13 @@ export class Pieces {
           return document.fault(document.locate(entry.node, ['element', 'name']), message);
         }
         this.#robotNames.add(name);
-        this.robots.push({ type: element.kind, model: builtInModel(element.kind), name, pose: ORIGIN, ...program });
+        this.robots.push({
+          type: element.kind,
+          model: builtInModel(element.kind),
+          name,
+          pose: ORIGIN,
+          ...program,
+        });
         robots.push(name);
       } else {
         const name = element.name && numbered(element.name);

@@ -22,9 +22,7 @@ describe('proximity sensors', () => {
   });
 
   it('works a distance back from a value', () => {
-    const distances = [0, 1000, 3366, 4505].map((value) =>
-      distanceFromProximity(THYMIO.proximity, value),
-    );
+    const distances = [0, 1000, 3366, 4505].map((value) => distanceFromProximity(THYMIO.proximity, value));
     assertNear(distances, [14, 14, 5, 0.015], 0.005);
   });
 

@@ -356,6 +356,18 @@ describe('virtual things and real wheels', () => {
     assertNear([rig.truePose('R').x, rig.twin('V').x], [100, 84], 0.3);
   });
 
+  it('sees a wall over the radio when a virtual robot with the same commands does', async () => {
+    const rig = await startRig([thymio('R', 150, 50), thymio('V', 150, 150)], {
+      real: { R: { ...RADIO, speedNoise: 0 } },
+    });
+    rig.drive('R', 16);
+    rig.drive('V', 16);
+    await rig.clock.advance(2.2);
+    const [real, virtual] = ['R', 'V'].map((name) => rig.bridge.readings(name).world.proximity[2]);
+    assert.ok(virtual > 2000);
+    assertNear(real, virtual, 150);
+  });
+
   it('steers two real robots round each other at their margin', async () => {
     const real = { A: SLOW_LINK, B: SLOW_LINK };
     const rig = await startRig([epuck('A', 80, 100), epuck('B', 120, 104, 180)], { real });

@@ -44,7 +44,10 @@ function lab(devices, ports) {
     usbIdOf: async () => undefined,
   });
   const specs = devices.map((text) => parseDeviceSpec(text));
-  const fleet = new Fleet(bridge, specs, { ...systemLinks()(bridge), connect: (...attempt) => connector.connect(...attempt) });
+  const fleet = new Fleet(bridge, specs, {
+    ...systemLinks()(bridge),
+    connect: (...attempt) => connector.connect(...attempt),
+  });
   bridge.run();
   const addresses = () => bridge.state().robots.map(({ device }) => device?.address ?? null);
   return { clock, log, bridge, cables, addresses, start: () => clock.settle(fleet.start()) };

@@ -72,7 +72,16 @@ class RoverDriver extends EventEmitter {
 
 const ROVER = modelFrom(
   MODEL_SCHEMA.parse({
-    ...{ type: 'rover', title: 'Rover', noun: 'a rover', radius: 5, height: 5, mass: 300, axle: AXLE, topSpeed: 20 },
+    ...{
+      type: 'rover',
+      title: 'Rover',
+      noun: 'a rover',
+      radius: 5,
+      height: 5,
+      mass: 300,
+      axle: AXLE,
+      topSpeed: 20,
+    },
     ...{ motorNoise: 0, color: [0, 0, 255, 255], ledCount: 0, messageRange: 0 },
   }),
 );
@@ -84,7 +93,8 @@ describe('a new kind of robot, with its model and a driver', () => {
       emulator: async () => () => new EmulatedRover(),
       driver: async () => ({
         attach: async (link) => ({ driver: new RoverDriver(link) }),
-        recognisePort: ({ usb }) => (usb?.vendor === USB.vendor ? { description: 'Rover on USB' } : undefined),
+        recognisePort: ({ usb }) =>
+          usb?.vendor === USB.vendor ? { description: 'Rover on USB' } : undefined,
       }),
     };
   });
@@ -115,7 +125,10 @@ describe('a new kind of robot, with its model and a driver', () => {
   });
 
   it('is carried by a recording’s world', () => {
-    const world = { ...worldOf([]), robots: [{ type: 'rover', model: ROVER, name: 'R', pose: { x: 1, y: 2, angle: 0 } }] };
+    const world = {
+      ...worldOf([]),
+      robots: [{ type: 'rover', model: ROVER, name: 'R', pose: { x: 1, y: 2, angle: 0 } }],
+    };
     const stored = worldMessage.parse(JSON.parse(JSON.stringify(storeWorld(world, 0))));
     assert.deepEqual(restoreWorld(stored).robots, world.robots);
   });
@@ -125,7 +138,10 @@ describe('a new kind of robot, with its model and a driver', () => {
     const model = { ...ROVER, proximity: { ...THYMIO.proximity, sensors } };
     const arena = arenaWith([{ model, pose: { x: 50, y: 50, angle: 0 } }, cylinder(60, 50, 2)]);
     const values = new Sensors(arena).proximity(arena.robots[0]);
-    assert.deepEqual(values.flatMap((value, at) => (value > 0 ? at : [])), [35]);
+    assert.deepEqual(
+      values.flatMap((value, at) => (value > 0 ? at : [])),
+      [35],
+    );
   });
 
   it('is recognised on its port, and listed', async () => {

@@ -77,7 +77,11 @@ describe('programs at the start', () => {
 
   it('are given again, to wait for a go, to a robot that gets a device or loses it', async () => {
     const clock = new ManualClock();
-    const session = new Session(worldOf([thymio('A', 50, 50)]), { clock, log: recordingLog() });
+    const session = new Session(worldOf([thymio('A', 50, 50)]), {
+      clock,
+      log: recordingLog(),
+      links: systemLinks(),
+    });
     giveStartPrograms(session, [{ path: driving(200) }]);
     await clock.settle(session.start());
     for (const change of [

@@ -16,7 +16,12 @@ import { deviceState, robotState } from '../support/states.js';
 const DEVICE = deviceState({ batteryVolts: null, sent: [1, 2], sinceFix: { distance: 3, seconds: 4 } });
 
 export function worldOf(names, changes = {}) {
-  const robots = names.map((name, at) => ({ name, type: 'thymio2', model: THYMIO, pose: { x: 0, y: at, angle: 0 } }));
+  const robots = names.map((name, at) => ({
+    name,
+    type: 'thymio2',
+    model: THYMIO,
+    pose: { x: 0, y: at, angle: 0 },
+  }));
   const plain = { width: 100, height: 80, color: [1, 2, 3, 255], ground: undefined, host: '', port: 0 };
   return { ...plain, bodies: [], robots, ...changes };
 }

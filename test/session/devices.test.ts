@@ -17,7 +17,13 @@ const specsOf = (texts) => texts.map((text) => parseDeviceSpec(text));
 
 async function start(texts, options = {}) {
   const [clock, log] = [new ManualClock(), recordingLog()];
-  const session = new Session(worldOf(ROBOTS), { clock, log, devices: specsOf(texts), ...options, links: systemLinks(options?.links) });
+  const session = new Session(worldOf(ROBOTS), {
+    clock,
+    log,
+    devices: specsOf(texts),
+    ...options,
+    links: systemLinks(options?.links),
+  });
   await clock.settle(session.start());
   const { bridge, devices } = session;
   function drive(name, speed) {

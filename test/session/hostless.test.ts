@@ -15,11 +15,15 @@ describe('a session without its host', () => {
     });
     const browser = { TextEncoder, TextDecoder, performance, setTimeout, clearTimeout };
     const bundled = runInNewContext(`${outputFiles[0].text}; bundled`, browser);
-    const world = worldOf([thymio('A', 50, 50), epuck('B', 90, 52, 180), box(60, 60, 5, 5, 50)], { contacts: 'grip' });
+    const world = worldOf([thymio('A', 50, 50), epuck('B', 90, 52, 180), box(60, 60, 5, 5, 50)], {
+      contacts: 'grip',
+    });
     const [there, here] = [bundled.Session, Session].map((Kind) => {
       const session = new Kind(world, { log: recordingLog(), lockstep: true });
       for (const name of ['A', 'B'])
-        session.bridge.take(name, { label: 'test', yields: false, timesOut: false }).setSpeed({ left: 9, right: 10 });
+        session.bridge
+          .take(name, { label: 'test', yields: false, timesOut: false })
+          .setSpeed({ left: 9, right: 10 });
       session.advance(5);
       return JSON.stringify(session.bridge.state());
     });

@@ -41,13 +41,16 @@ describe('arena time', () => {
     assert.match(log.lines.join(), /cannot keep up.*outside the simulation/);
   });
 
-  it('wakes ten times less often while nobody asks, and is exact for whoever asks next', async () => {
+  it('wakes ten times less often while nobody asks, lets no reading advance it, and is exact for whoever wakes it', async () => {
     const { bridge, clock } = await startRig([thymio('A', 50, 50)]);
     let ticks = 0;
     await clock.advance(2);
     bridge.on('tick', () => ticks++);
     await clock.advance(5.055);
     assertNear(ticks, 50, 2);
+    const { time } = bridge;
+    assert.equal(bridge.state().time, time);
+    bridge.loop.wake();
     assertNear(bridge.state().time, clock.now() - 0.005, 0.0051);
     bridge.take('A', { label: 'test', kind: 'console' });
     ticks = 0;

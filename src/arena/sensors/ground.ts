@@ -60,8 +60,9 @@ export class GroundSensors {
   }
 
   private valueUnder(robot: Robot, sensor: Point): number {
-    const x = robot.x + sensor.x * robot.cos - sensor.y * robot.sin;
-    const y = robot.y + sensor.x * robot.sin + sensor.y * robot.cos;
+    const { viewpoint } = robot;
+    const x = viewpoint.x + sensor.x * viewpoint.cos - sensor.y * viewpoint.sin;
+    const y = viewpoint.y + sensor.x * viewpoint.sin + sensor.y * viewpoint.cos;
     const around = this.paint?.colorAround(x, y);
     if (around === undefined && !this.world.ground) return this.plainValue;
     if (around !== undefined && around !== 'edge') return response(brightnessOf(around) / WHITE);

@@ -61,13 +61,14 @@ export class ProximitySensors {
     const noise = robot.noise?.at(NOISE_OF.proximity, this.arena.steps);
     const measured = individual?.realistic.proximity;
     const { walls } = this.arena;
-    const { cos, sin, sight } = robot;
+    const { sight, viewpoint } = robot;
+    const { cos, sin } = viewpoint;
     const { rays } = this;
     let seeing = this.castAtBodies(robot);
     for (let index = 0; index < walls.length; index++) {
       const wall = walls[index];
       if (wall === undefined) break;
-      const offset = wall.offset - robot.x * wall.normalX - robot.y * wall.normalY;
+      const offset = wall.offset - viewpoint.x * wall.normalX - viewpoint.y * wall.normalY;
       if (offset > sight) continue;
       seeing = -1;
       const normalX = wall.normalX * cos + wall.normalY * sin;
@@ -110,7 +111,8 @@ export class ProximitySensors {
   /** Ends the rays at bodies, and gives a bit for each sensor that may see something. Every 32nd shares one. */
   private castAtBodies(robot: Robot): number {
     const { range, height } = this.model;
-    const { cos, sin, sight } = robot;
+    const { sight, viewpoint } = robot;
+    const { cos, sin } = viewpoint;
     const rays = this.rays;
     let seeing = 0;
     const { items, count } = this.arena.neighbourhood.inSightOf(robot);
@@ -118,8 +120,8 @@ export class ProximitySensors {
     for (let index = 0; index < count; index++) {
       const body = items[index];
       if (body === undefined || body.height < height) continue;
-      const dx = body.x - robot.x;
-      const dy = body.y - robot.y;
+      const dx = body.x - viewpoint.x;
+      const dy = body.y - viewpoint.y;
       const { radius } = body.shape;
       if (dx * dx + dy * dy > (sight + radius) * (sight + radius)) continue;
       const x = (seen.x = dx * cos + dy * sin);

@@ -44,7 +44,9 @@ export function viewWorld(world: World, revision: number): WorldView {
 }
 
 /** The editor can add the built-in ones. */
-const modelsOf = ({ robots }: World): RobotModel[] => [...new Set([...BUILT_IN_MODELS, ...robots.map(({ model }) => model)])];
+const modelsOf = ({ robots }: World): RobotModel[] => [
+  ...new Set([...BUILT_IN_MODELS, ...robots.map(({ model }) => model)]),
+];
 
 function viewBody(body: BodyDescription): BodyView {
   const { index, id, name, mass, color } = body;

@@ -2,6 +2,7 @@ import { dequal } from 'dequal';
 import { STEP } from '../../arena/body.js';
 import type { Bridge } from '../../bridge/bridge.js';
 import type { MatchPhase, MatchState } from '../../bridge/match-state.js';
+import type { WaitReason } from '../../bridge/reasons.js';
 import type { ArenaEvent } from '../../bridge/state.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
@@ -18,7 +19,7 @@ import { checkPlaces } from './start-warnings.js';
 /** Seconds. */
 const COUNTDOWN = 3;
 /** Why the wheels stand still in a phase, as the state's `limit` shows it. */
-const HOLDS: Partial<Record<MatchPhase, string>> = {
+const HOLDS: Partial<Record<MatchPhase, WaitReason>> = {
   ready: 'waiting for the start',
   countdown: 'waiting for the start',
   finished: 'the match is over',
@@ -61,7 +62,7 @@ export class Referee {
   }
 
   /** Why robots are held in this phase, if they are. */
-  get hold(): string | undefined {
+  get hold(): WaitReason | undefined {
     return HOLDS[this.phase];
   }
 

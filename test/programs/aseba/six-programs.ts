@@ -53,7 +53,12 @@ export async function runSixPrograms(seconds, seed = 1) {
     usbIdOf: async () => undefined,
   });
   const specs = robots.map(({ node }, k) => parseDeviceSpec(`T${k}=/dev/dongle?node=${node.id}`));
-  await clock.settle(new Fleet(bridge, specs, { ...systemLinks()(bridge), connect: (...attempt) => connector.connect(...attempt) }).start());
+  await clock.settle(
+    new Fleet(bridge, specs, {
+      ...systemLinks()(bridge),
+      connect: (...attempt) => connector.connect(...attempt),
+    }).start(),
+  );
   await clock.until(() => bridge.robots.every(({ physical }) => physical?.device.driver));
 
   const seen = bridge.robots.map(({ physical }) => watch(physical.device.driver));
