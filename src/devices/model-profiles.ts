@@ -1,3 +1,4 @@
+import type { World } from '../world/world.js';
 import { findProfile } from './address.js';
 import type { Profile } from './profile.js';
 import { hardwareOf } from './hardware.js';
@@ -7,7 +8,7 @@ import { didYouMean, quote } from '../support/text.js';
 /** Loads each `ROBOT=PROFILE`, for the arena's `profiles`. Paths are taken from `folder`. */
 export function loadModelProfiles(
   entries: readonly string[],
-  world: { readonly robots: readonly { name: string; type: string }[] },
+  world: World,
   model: string,
   folder = '.',
 ): Map<string, Profile> {

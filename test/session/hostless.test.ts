@@ -21,13 +21,36 @@ describe('a session without its host', () => {
     const [there, here] = [bundled.Session, Session].map((Kind) => {
       const session = new Kind(world, { log: recordingLog(), lockstep: true });
       for (const name of ['A', 'B'])
-        session.bridge
-          .take(name, { label: 'test', yields: false, timesOut: false })
-          .setSpeed({ left: 9, right: 10 });
+        session.bridge.take(name, { label: 'test', kind: 'console' }).setSpeed({ left: 9, right: 10 });
       session.advance(5);
       return JSON.stringify(session.bridge.state());
     });
     assert.equal(there, here);
     assert.ok(JSON.parse(there).robots[0].pos[0] > 65);
+  });
+});
+
+describe('the source', () => {
+  it('has no circle of imports', async () => {
+    const { metafile } = await build({
+      entryPoints: [projectPath('src/cli/main.ts'), projectPath('src/index.ts')],
+      ...{
+        bundle: true,
+        write: false,
+        platform: 'node',
+        format: 'esm',
+        packages: 'external',
+        outdir: 'none',
+        metafile: true,
+      },
+    });
+    const cleared = new Set();
+    const visit = (file, path) => {
+      assert.ok(!path.includes(file), [...path.slice(path.indexOf(file)), file].join(' -> '));
+      if (cleared.has(file)) return;
+      for (const next of metafile.inputs[file]?.imports ?? []) visit(next.path, [...path, file]);
+      cleared.add(file);
+    };
+    for (const file of Object.keys(metafile.inputs)) visit(file, []);
   });
 });
