@@ -1,7 +1,10 @@
-import { BlockList, isIP } from 'node:net';
+import type { IncomingHttpHeaders } from 'node:http';
+import { BlockList, isIP, type Socket } from 'node:net';
 import { hostname } from 'node:os';
+import type { Principal } from '../session/policy.js';
 import { InputError, Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
+import { formatEndpoint } from './listen.js';
 
 const LOOPBACK = subnets(['127.0.0.0/8', '::1']);
 
@@ -9,10 +12,10 @@ export function isLoopback(address: string | undefined): boolean {
   return address === 'localhost' || holds(LOOPBACK, address);
 }
 
-/** Who may move physical robots: loopback, and whom `--allow` and `--allow-origin` name. */
+/** Finds out who is asking, from the address, the page, and what `--allow` and `--allow-origin` name. */
 export class Access {
   /** Whether `--allow-origin null` was given. Any page can claim that origin, so only the device manager asks. */
-  readonly allowsLocalFiles: boolean;
+  readonly #allowsLocalFiles: boolean;
   readonly #addresses: BlockList;
   readonly #origins: Set<string>;
 
@@ -21,7 +24,7 @@ export class Access {
     allowOrigin = [],
   }: { allow?: readonly string[]; allowOrigin?: readonly string[] } = {}) {
     this.#addresses = subnets(allow);
-    this.allowsLocalFiles = allowOrigin.some(isLocalFile);
+    this.#allowsLocalFiles = allowOrigin.some(isLocalFile);
     this.#origins = new Set(allowOrigin.filter((origin) => !isLocalFile(origin)).map(parseOrigin));
   }
 
@@ -37,9 +40,45 @@ export class Access {
     throw new Refusal(`${found} Start robobridge with --allow ${address}.`, 'forbidden');
   }
 
-  /** Whether `--allow-origin` names this site. */
-  allowsOrigin(origin: string | undefined): boolean {
-    return origin !== undefined && this.#origins.has(origin.toLowerCase());
+  /** A RobWorld, Aseba or Suite client. `protocol` begins its label. */
+  identifyTool(protocol: string, { remoteAddress, remotePort = 0 }: Socket, group?: string): Principal {
+    const address = plainAddress(remoteAddress);
+    const label = `${protocol} client ${formatEndpoint({ host: address, port: remotePort })}`;
+    return { role: 'tool', label, address, group, virtualOnly: !this.mayMove(address) };
+  }
+
+  /**
+   * Why the web page that may have made a browser send this request is not trusted, if it is not. Every port trusts
+   * its own pages and those of `--allow-origin`. Snap! may also be served from this machine, and the Suite's apps are
+   * local files.
+   */
+  originFault(headers: IncomingHttpHeaders, port: 'web' | 'robworld' | 'tdm'): string | undefined {
+    const { host, origin, referer, 'sec-fetch-site': site, 'user-agent': agent } = headers;
+    const cure = (page: string): string =>
+      `Start robobridge with ${port === 'tdm' ? '--tdm-password, or with ' : ''}--allow-origin ${page}.`;
+    if (port !== 'tdm' && host !== undefined && !this.isOwnHost(host))
+      return `The host ${quote(host)} is not this machine, as far as it knows. Use its IP address or its short name, or start it with --allow-origin ${quote(`http://${host}`)}.`;
+    // Only on RobWorld's port does a GET change anything, so that even an image or a link must be traced.
+    const page = origin ?? (port === 'robworld' ? referer : undefined);
+    if (page === undefined) {
+      // Browsers send Sec-Fetch-Site only to localhost and https. Elsewhere an image tag can hide its page.
+      const mayHide = site === undefined && port === 'robworld' && agent?.startsWith('Mozilla/');
+      if (!mayHide && site !== 'cross-site' && site !== 'same-site') return undefined;
+      return 'A browser sent this without saying for which site. Send it from a page that --allow-origin names, or with curl.';
+    }
+    const url = URL.canParse(page) ? new URL(page) : undefined;
+    const isTrusted = url?.host
+      ? this.isOwnPage(headers) ||
+        this.#origins.has(url.origin) ||
+        (port === 'robworld' && isLoopback(url.hostname.replace(/^\[|\]$/g, '')))
+      : port === 'tdm' && isLocalFile(page) && this.#allowsLocalFiles;
+    if (isTrusted) return undefined;
+    const named = url?.host ? quote(url.origin) : 'null';
+    return `Pages from ${named} are not trusted. ${port === 'tdm' || url?.host ? cure(named) : 'See --allow-origin.'}`;
+  }
+
+  isOwnPage({ origin, host }: IncomingHttpHeaders): boolean {
+    return origin === `http://${host}` && this.isOwnHost(host);
   }
 
   /**
@@ -56,7 +95,7 @@ export class Access {
 }
 
 /** What browsers send as the origin of a page that was opened from a file. */
-export function isLocalFile(origin: string): boolean {
+function isLocalFile(origin: string): boolean {
   return ['null', 'file://'].includes(origin.trim().toLowerCase());
 }
 

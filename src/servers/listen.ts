@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, isIPv6, type Server } from 'node:net';
+import type { StallWatch } from '../bridge/stall-watch.js';
+import type { Clock } from '../support/clock.js';
 import { codeOf, Failure, messageOf } from '../support/errors.js';
 
 export interface Endpoint {
@@ -33,4 +35,35 @@ export async function listen(server: Server, endpoint: Endpoint, portOption: str
     throw new Failure(`Cannot listen on ${formatEndpoint(endpoint)}: ${cure}`);
   }
   return (server.address() as AddressInfo).port;
+}
+
+/**
+ * For a port that takes one request on each connection. Node accepts one connection in each turn of the event loop,
+ * so those that queued up during a stall show by following each other without a turn between.
+ */
+export function watchAcceptQueue(server: Server, stalls: StallWatch): void {
+  let latest: object | undefined;
+  server.on('connection', (socket) => {
+    if (!stalls.requestsAreStale) return;
+    if (latest) stalls.noteQueuedConnection();
+    latest = socket;
+    setImmediate(() =>
+      setImmediate(() => {
+        if (latest === socket) latest = undefined;
+      }),
+    );
+  });
+}
+
+/** Seconds after which a client's turn ends early, since one question can have a hundred answers. */
+export const LONGEST_TURN = 0.002;
+
+/**
+ * Serves a client's waiting messages until `serveNext` gives false, but only so many and for so long that a flood
+ * leaves time for everyone else. Says whether the client must now wait for another turn.
+ */
+export function takeTurn(clock: Clock, mostMessages: number, serveNext: () => boolean): boolean {
+  const end = clock.now() + LONGEST_TURN;
+  for (let served = 1; serveNext(); served++) if (served === mostMessages || clock.now() >= end) return true;
+  return false;
 }

@@ -46,8 +46,9 @@ describe('access', () => {
 
   it('keeps the origin of local files apart from sites, since any page can claim it', () => {
     const access = new Access({ allowOrigin: ['null'] });
-    assert.deepEqual([access.allowsLocalFiles, access.allowsOrigin('null')], [true, false]);
-    assert.equal(new Access().allowsLocalFiles, false);
+    const trusting = (access) =>
+      ['web', 'robworld', 'tdm'].filter((port) => !access.originFault({ origin: 'null' }, port));
+    assert.deepEqual([trusting(access), trusting(new Access())], [['tdm'], []]);
   });
 
   it('refuses what is no range or site', () => {

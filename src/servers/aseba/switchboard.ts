@@ -1,12 +1,11 @@
 import type { Socket } from 'node:net';
 import { Decoder, encode } from '../../aseba/codec.js';
 import { isQuery, type Message } from '../../aseba/messages.js';
-import type { Client as BridgeClient } from '../../bridge/control.js';
 import type { AsebaTarget } from '../../programs/aseba/target.js';
+import { authorize, type Principal } from '../../session/policy.js';
 import { messageOf, Refusal } from '../../support/errors.js';
-import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';
-import { formatEndpoint } from '../listen.js';
+import { takeTurn } from '../listen.js';
 import { carefulWriter } from './careful-writer.js';
 
 const MOST_CLIENTS = 32;
@@ -14,14 +13,11 @@ const MOST_CLIENTS = 32;
 const LONGEST_BACKLOG = 2 ** 20;
 /** A client that floods is served this many messages at a time, so that others get their turn. */
 const MESSAGES_PER_TURN = 16;
-/** Seconds after which a turn ends early, since one question can have a hundred answers. */
-const LONGEST_TURN = 0.002;
 /** With more messages than this still to be served, a client is not read. */
 const MOST_WAITING = 256;
 
-interface Client extends BridgeClient {
+interface Client extends Principal {
   readonly socket: Socket;
-  readonly address: string;
   write(bytes: Uint8Array): void;
 }
 
@@ -41,9 +37,10 @@ export class Switchboard {
   }
 
   accept(socket: Socket): void {
-    const address = plainAddress(socket.remoteAddress);
-    const label = `Aseba client ${formatEndpoint({ host: address, port: socket.remotePort ?? 0 })}`;
-    const client = { socket, address, label, write: carefulWriter(socket) };
+    const client = Object.assign(this.#context.access.identifyTool('Aseba', socket), {
+      socket,
+      write: carefulWriter(socket),
+    });
     socket.on('error', () => socket.destroy());
     if (this.clients.size >= MOST_CLIENTS)
       return this.#drop(client, `the robot has ${MOST_CLIENTS} clients already.`);
@@ -53,19 +50,19 @@ export class Switchboard {
     let waiting: ReturnType<Decoder['push']> = [];
     let hasLeft = false;
     // A loader may hang up straight after its last message, which must still arrive.
-    const takeTurn = (): void => {
+    const serve = (): void => {
       const { clock } = this.#context;
-      const end = clock.now() + LONGEST_TURN;
-      for (let served = 0; served < MESSAGES_PER_TURN && (served === 0 || clock.now() < end); served++) {
-        const message = waiting.shift();
-        if (!message) break;
-        if (!this.clients.has(client)) return;
-        if (message.type === 'malformed') return this.#drop(client, `${message.reason}.`);
-        this.#pass(message, client);
-      }
+      takeTurn(clock, MESSAGES_PER_TURN, () => {
+        const message = this.clients.has(client) && waiting.shift();
+        if (!message) return false;
+        if (message.type === 'malformed') this.#drop(client, `${message.reason}.`);
+        else this.#pass(message, client);
+        return true;
+      });
+      if (!this.clients.has(client)) return;
       if (waiting.length > 0) {
         this.#context.bridge.stalls.noteBacklog();
-        clock.after(0, takeTurn);
+        clock.after(0, serve);
       } else if (hasLeft) this.#remove(client);
       else socket.resume();
     };
@@ -73,7 +70,7 @@ export class Switchboard {
       const isServed = waiting.length > 0;
       waiting = waiting.concat(decoder.push(bytes));
       if (waiting.length > MOST_WAITING) socket.pause();
-      if (!isServed) takeTurn();
+      if (!isServed) serve();
     });
     socket.on('close', () => {
       hasLeft = true;
@@ -96,8 +93,8 @@ export class Switchboard {
   #pass(message: Message, client: Client): void {
     const { target } = this;
     try {
-      if (!isQuery(message) && target.robot.physical)
-        this.#context.access.checkMayMove(client.address, target.robot.name);
+      if (!isQuery(message))
+        authorize(client, 'drive', { arena: this.#context.bridge, robot: target.robot.name });
       if (message.type === 'userEvent')
         this.#send(
           message,

@@ -4,12 +4,11 @@ import { unescape } from 'node:querystring';
 import type { Client, Lease } from '../../bridge/control.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
 import { reportSensors } from '../../bridge/sensor-report.js';
+import { authorize } from '../../session/policy.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
-import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';
 import { HTTP_STATUS } from '../http-status.js';
-import { refuseCrossSite } from './cross-site.js';
 import { errorReply, toAsciiJson } from './replies.js';
 import { parseCommand } from './requests.js';
 
@@ -70,8 +69,10 @@ export class HttpForm {
       throw new Refusal(`${quote(url)} holds no command. ${USAGE}`);
 
     const robot = bridge.robot(name);
-    if (robot.physical) refuseCrossSite(headers, access);
-    const client = { label: 'HTTP client', address: plainAddress(socket.remoteAddress) };
+    const target = { arena: bridge, robot: name };
+    const originFault = access.originFault(headers, 'robworld');
+    const client = { ...access.identifyTool('HTTP', socket), label: 'HTTP client', originFault };
+    authorize(client, 'watch', target);
     robot.checkFree(client);
     const connected = { type: robot.model.type };
     if (query === '') return [connected];
@@ -79,11 +80,11 @@ export class HttpForm {
     // Form encoding writes a space as +. In JSON a + stands only in an exponent.
     const command = parseCommand(query.replace(/(?<!\d[eE])\+/g, ' '));
     if (command.kind === 'change') {
-      if (robot.physical) access.checkMayMove(socket.remoteAddress, name);
+      authorize(client, 'drive', target);
       command.apply(this.#leaseOf(robot, client));
       return [connected, {}];
     }
-    if (access.mayMove(socket.remoteAddress)) this.#leases.get(robot)?.renew();
+    if (!client.virtualOnly) this.#leases.get(robot)?.renew();
     return [connected, command.kind === 'getSensors' ? reportSensors(robot) : robot.camera()];
   }
 

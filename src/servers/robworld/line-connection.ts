@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import type { Cancel, Clock } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
+import { takeTurn } from '../listen.js';
 import { errorReply, toAsciiJson } from './replies.js';
 
 /** A client that pipelines without end gets this many answers at a time, so that others get their turn. */
@@ -85,34 +86,41 @@ export class LineConnection {
     this.#cancelWait?.();
     this.#cancelWait = undefined;
     try {
-      this.#answerLines();
+      if (!takeTurn(this.#clock, LINES_PER_TURN, () => this.#answerLine())) return;
+      if (this.#unread.includes(NEWLINE)) this.#wait(0, () => this.#takeTurn());
+      else this.#answerLine();
     } catch (error) {
       this.end(error);
     }
   }
 
-  #answerLines(): void {
+  /** Says whether to go on with the next. */
+  #answerLine(): boolean {
     const socket = this.#socket;
-    for (let lines = 0; this.#state === 'open'; lines++) {
-      const length = this.#unread.indexOf(NEWLINE);
-      const longest = this.#handler.longestLine(this.#unread);
-      if ((length < 0 ? this.#unread.length : length) > longest) {
-        throw new Refusal(`A line is longer than ${longest} bytes. End each request with a newline.`);
-      }
-      if (length < 0) return socket.readableEnded ? this.end() : void socket.resume();
-      if (socket.writableNeedDrain) {
-        const refusal = new Refusal('The replies are not being read. Read one for each request.');
-        return this.#wait(LONGEST_NOT_READING, () => this.end(refusal));
-      }
-      if (lines === LINES_PER_TURN) return this.#wait(0, () => this.#takeTurn());
+    const length = this.#unread.indexOf(NEWLINE);
+    const longest = this.#handler.longestLine(this.#unread);
+    if ((length < 0 ? this.#unread.length : length) > longest)
+      throw new Refusal(`A line is longer than ${longest} bytes. End each request with a newline.`);
+    if (length < 0 && socket.readableEnded) this.end();
+    else if (length < 0) socket.resume();
+    else if (socket.writableNeedDrain) {
+      const refusal = new Refusal('The replies are not being read. Read one for each request.');
+      this.#wait(LONGEST_NOT_READING, () => this.end(refusal));
+    } else return this.#reply(length);
+    return false;
+  }
 
-      const reply = this.#handler.answer(this.#unread.toString('utf8', 0, length));
-      if (reply === undefined) return this.#wait(RETRY_AFTER, () => this.#takeTurn());
-      this.#unread = this.#unread.subarray(length + 1);
-      this.#answeredBytes += length + 1;
-      if (reply instanceof Promise) return this.#awaitReply(reply);
-      socket.write(reply);
+  #reply(length: number): boolean {
+    const reply = this.#handler.answer(this.#unread.toString('utf8', 0, length));
+    if (reply === undefined) {
+      this.#wait(RETRY_AFTER, () => this.#takeTurn());
+      return false;
     }
+    this.#unread = this.#unread.subarray(length + 1);
+    this.#answeredBytes += length + 1;
+    if (reply instanceof Promise) this.#awaitReply(reply);
+    else this.#socket.write(reply);
+    return this.#state === 'open';
   }
 
   #awaitReply(reply: Promise<string>): void {

@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 import { reportSensors } from '../../bridge/sensor-report.js';
 import type { CameraImage } from '../../bridge/state.js';
+import { objectionTo } from '../../session/policy.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { MEGABYTE } from '../../support/files.js';
 import { plainAddress } from '../access.js';
 import type { ServerContext } from '../context.js';
-import { formatEndpoint } from '../listen.js';
-import { Holding, wouldDrive } from './holding.js';
+import { ConnectedRobot } from './connected-robot.js';
 import { LineConnection, type LineHandler } from './line-connection.js';
 import { toAsciiJson } from './replies.js';
 import { parseCommand, parseConnect } from './requests.js';
@@ -23,17 +23,19 @@ export class LineSession implements LineHandler {
   readonly #context: ServerContext;
   readonly #connection: LineConnection;
   readonly #address: string;
-  readonly #label: string;
   readonly #connected: () => void;
-  readonly #holdings: Holding[] = [];
+  #robots: ConnectedRobot[] = [];
   #stepping: SteppingClient | undefined;
   #triesWhileBusy = 0;
 
-  constructor(socket: Socket, context: ServerContext, connected: () => void) {
+  constructor(
+    private readonly socket: Socket,
+    context: ServerContext,
+    connected: () => void,
+  ) {
     this.#context = context;
     this.#connected = connected;
     this.#address = plainAddress(socket.remoteAddress);
-    this.#label = `RobWorld client ${formatEndpoint({ host: this.#address, port: socket.remotePort ?? 0 })}`;
     this.#connection = new LineConnection(socket, context.clock, this);
   }
 
@@ -43,21 +45,21 @@ export class LineSession implements LineHandler {
 
   longestLine(start: Buffer): number {
     const isList =
-      this.#stepping ?? (this.#holdings.length === 0 && BEGINS_LIST.test(start.toString('latin1', 0, 200)));
+      this.#stepping ?? (this.#robots.length === 0 && BEGINS_LIST.test(start.toString('latin1', 0, 200)));
     return isList ? LONGEST_LINE.list : LONGEST_LINE.single;
   }
 
   answer(line: string): string | Buffer | Promise<string> | undefined {
     if (this.#stepping) return this.#stepping.answer(line);
-    const [holding] = this.#holdings;
-    if (!holding) return this.#connect(line);
-    const robot = this.#context.bridge.robot(holding.robot.name);
+    const [connected] = this.#robots;
+    if (!connected) return this.#connect(line);
+    const robot = this.#context.bridge.robot(connected.robot.name);
     const command = parseCommand(line);
     if (command.kind === 'change') {
-      command.apply(holding.lease);
+      command.apply(connected.lease);
       return '{}\n';
     }
-    holding.renew();
+    connected.renew();
     return command.kind === 'getSensors'
       ? `${toAsciiJson(reportSensors(robot))}\n`
       : encodeImage(robot.camera());
@@ -65,9 +67,9 @@ export class LineSession implements LineHandler {
 
   /** A backlog that cannot be for a real robot must not keep everyone else's from moving. */
   backlog(): void {
-    const [holding] = this.#holdings;
+    const [connected] = this.#robots;
     if (this.#stepping) this.#stepping.noteBacklog();
-    else if (!holding || holding.drivesRealRobot) this.#context.bridge.stalls.noteBacklog();
+    else if (!connected || connected.drivesRealRobot) this.#context.bridge.stalls.noteBacklog();
   }
 
   halfClosed(): void {
@@ -75,29 +77,34 @@ export class LineSession implements LineHandler {
   }
 
   ended(error: unknown): void {
-    for (const holding of this.#holdings) holding.release();
+    for (const connected of this.#robots) connected.release();
     this.#stepping?.leave();
     const { log } = this.#context;
     if (error instanceof Refusal) log.info(`Dropped a RobWorld client at ${this.#address}: ${error.message}`);
     else if (error !== undefined) log.error(`A request from ${this.#address} failed: ${messageOf(error)}`);
-    else log.debug(`${this.#label} left.`);
+    else log.debug(`A RobWorld client at ${this.#address} left.`);
   }
 
   #connect(line: string): string | undefined {
     const { bridge, access, log } = this.#context;
     const { connect, observe, group } = parseConnect(line);
-    const client = { label: this.#label, address: this.#address, group };
-    const robots = [connect].flat().map((name) => bridge.robot(name));
-    const driven = robots.filter((robot) => wouldDrive(robot, client, access, observe));
-    if (driven.some(({ isFree }) => !isFree) && this.#triesWhileBusy++ < TRIES_WHILE_BUSY) return undefined;
+    const client = access.identifyTool('RobWorld', this.socket, group);
+    const robots = [connect].flat().map((name) => new ConnectedRobot(bridge.robot(name), client, bridge));
+    // Whoever may not move a physical robot can still read it, but must not keep it from those who may.
+    const driven = robots.filter(
+      ({ robot }) =>
+        !observe && objectionTo(client, 'drive', { arena: bridge, robot: robot.name })?.code !== 'forbidden',
+    );
+    if (driven.some(({ robot }) => !robot.isFree) && this.#triesWhileBusy++ < TRIES_WHILE_BUSY)
+      return undefined;
     // All or none, so that a refused list has stopped nobody's robot.
-    for (const robot of driven) robot.checkFree(client);
-    for (const robot of robots)
-      this.#holdings.push(new Holding(robot, client, access, observe, (refusal) => this.end(refusal)));
+    for (const { robot } of driven) robot.checkFree(client);
+    this.#robots = robots;
+    for (const robot of driven) robot.take((refusal) => this.end(refusal));
     this.#connected();
-    log.debug(`${this.#label} ${driven.length > 0 ? 'holds' : 'observes'} ${String(connect)}.`);
-    if (typeof connect === 'string') return `${toAsciiJson({ type: robots[0]?.model.type })}\n`;
-    this.#stepping = new SteppingClient(this.#context, client, this.#holdings, this.#connection);
+    log.debug(`${client.label} ${driven.length > 0 ? 'holds' : 'observes'} ${String(connect)}.`);
+    if (typeof connect === 'string') return `${toAsciiJson({ type: robots[0]?.robot.model.type })}\n`;
+    this.#stepping = new SteppingClient(this.#context, client, this.#robots, this.#connection);
     return this.#stepping.greeting();
   }
 }

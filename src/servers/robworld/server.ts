@@ -1,9 +1,8 @@
 import { createServer as createHttpServer } from 'node:http';
 import { createServer, type Socket } from 'node:net';
 import { Refusal } from '../../support/errors.js';
-import { watchAcceptQueue } from '../accept-queue.js';
 import { plainAddress } from '../access.js';
-import { CLIENT_SOCKETS, type Endpoint, listen } from '../listen.js';
+import { CLIENT_SOCKETS, type Endpoint, listen, watchAcceptQueue } from '../listen.js';
 import type { ServerContext } from '../context.js';
 import { HttpForm, refuseMalformed } from './http-form.js';
 import { hangUp } from './line-connection.js';

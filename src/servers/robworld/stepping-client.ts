@@ -1,12 +1,12 @@
-import type { Client } from '../../bridge/control.js';
 import { reportSensors } from '../../bridge/sensor-report.js';
+import { authorize, type Principal } from '../../session/policy.js';
 import { Inboxes } from '../../bridge/inboxes.js';
 import type { Script, Stepper } from '../../session/stepping/stepper.js';
 import type { Cancel } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { didYouMean, quote } from '../../support/text.js';
 import type { ServerContext } from '../context.js';
-import type { Holding } from './holding.js';
+import type { ConnectedRobot } from './connected-robot.js';
 import type { LineConnection } from './line-connection.js';
 import { toAsciiJson } from './replies.js';
 import { parseStepping, type StepRequest } from './requests.js';
@@ -17,7 +17,7 @@ const LONGEST_HALF_CLOSED = 5;
 /** A connection that drives a list of robots by `reset` and `step`. */
 export class SteppingClient implements Script {
   readonly label: string;
-  readonly #holdings: ReadonlyMap<string, Holding>;
+  readonly #robots: ReadonlyMap<string, ConnectedRobot>;
   readonly #inboxes: Inboxes;
   readonly #stepper: Stepper;
   #cancelFarewell: Cancel | undefined;
@@ -26,13 +26,13 @@ export class SteppingClient implements Script {
 
   constructor(
     private readonly context: ServerContext,
-    private readonly client: Client,
-    holdings: readonly Holding[],
+    private readonly client: Principal,
+    robots: readonly ConnectedRobot[],
     private readonly connection: LineConnection,
   ) {
     this.label = client.label;
-    this.#holdings = new Map(holdings.map((holding) => [holding.robot.name, holding]));
-    this.#inboxes = new Inboxes(context.bridge, (name) => this.#holdings.has(name));
+    this.#robots = new Map(robots.map((connected) => [connected.robot.name, connected]));
+    this.#inboxes = new Inboxes(context.bridge, (name) => this.#robots.has(name));
     this.#stepper = context.session.join(this);
     context.bridge.on('world', this.#checkRobotsRemain);
   }
@@ -41,7 +41,7 @@ export class SteppingClient implements Script {
   greeting(): string {
     const { session, bridge } = this.context;
     const { width, height } = bridge.world;
-    const robots = Array.from(this.#holdings, ([name, { robot }]) => {
+    const robots = Array.from(this.#robots, ([name, { robot }]) => {
       const { type, topSpeed } = robot.model;
       return [name, { type, topSpeed }] as const;
     });
@@ -58,7 +58,7 @@ export class SteppingClient implements Script {
         bridge.restart(request.seed);
         return this.#observe(request.camera);
       };
-      this.#checkMayReset();
+      authorize(this.client, session.lockstep ? 'resetInLockstep' : 'reset', { arena: bridge });
       const preparing = session.lockstep ? undefined : bridge.prepareRestart(request.seed);
       return preparing?.then(restart) ?? restart();
     }
@@ -69,7 +69,7 @@ export class SteppingClient implements Script {
   }
 
   keepAlive(): void {
-    for (const holding of this.#holdings.values()) holding.renew();
+    for (const connected of this.#robots.values()) connected.renew();
     this.noteBacklog();
   }
 
@@ -106,7 +106,7 @@ export class SteppingClient implements Script {
   /** A driver is told that it has lost a robot, but an observer would go on reading one that is gone. */
   readonly #checkRobotsRemain = (): void => {
     const remaining = new Set(this.context.bridge.robots);
-    const gone = [...this.#holdings.values()].find(({ robot }) => !remaining.has(robot));
+    const gone = [...this.#robots.values()].find(({ robot }) => !remaining.has(robot));
     if (gone)
       this.drop(
         new Refusal(`The world no longer has ${quote(gone.robot.name)}. Connect again.`, 'not-found'),
@@ -114,34 +114,12 @@ export class SteppingClient implements Script {
   };
 
   get #drivesRealRobot(): boolean {
-    return [...this.#holdings.values()].some(({ drivesRealRobot }) => drivesRealRobot);
-  }
-
-  /** A reset halts every robot, so it is not for those who may not touch the real ones. */
-  #checkMayReset(): void {
-    const { bridge, access, session } = this.context;
-    if (!session.lockstep) this.#checkNobodyLoses();
-    const real = bridge.robots.find(({ physical }) => physical);
-    if (real) access.checkMayMove(this.client.address, real.name);
-  }
-
-  /** In real time the arena may be a classroom's, where one script must not undo what the others are doing. */
-  #checkNobodyLoses(): void {
-    const { bridge, session } = this.context;
-    if (session.referee.isUnderWay)
-      throw new Refusal(
-        'A reset would end the match. Wait for its end, or use "robobridge match abort".',
-        'conflict',
-      );
-    const [objection] = bridge.robots.flatMap(
-      ({ reservation }) => reservation.objectionTo(this.client) ?? [],
-    );
-    if (objection) throw new Refusal(`A reset moves every robot, but ${objection.message}`, 'busy');
+    return [...this.#robots.values()].some(({ drivesRealRobot }) => drivesRealRobot);
   }
 
   /** Checks all of a step before any of it is done. */
   #prepare({ speeds, leds, send }: StepRequest): () => void {
-    const driven = <Value>(values: Record<string, Value> = {}): [Holding, Value][] =>
+    const driven = <Value>(values: Record<string, Value> = {}): [ConnectedRobot, Value][] =>
       Object.entries(values).map(([name, value]) => [this.#driven(name), value]);
     const [wheels, lights, messages] = [driven(speeds), driven(leds), driven(send)];
     const isStale = this.connection.answeredBytes < this.#staleBytes;
@@ -155,17 +133,17 @@ export class SteppingClient implements Script {
     };
   }
 
-  #driven(name: string): Holding {
-    const holding = this.#holdings.get(name);
-    if (holding?.lease) return holding;
-    const hint = didYouMean(name, this.#holdings.keys()) || ' Name it in the list that you connect with.';
+  #driven(name: string): ConnectedRobot {
+    const connected = this.#robots.get(name);
+    if (connected?.lease) return connected;
+    const hint = didYouMean(name, this.#robots.keys()) || ' Name it in the list that you connect with.';
     throw new Refusal(`${quote(name)} is not one of this connection’s robots.${hint}`, 'not-found');
   }
 
   #observe(withCamera: boolean): string {
     const { bridge } = this.context;
     const heard = this.#inboxes.take();
-    const robots = Array.from(this.#holdings, ([name, { robot }]) => {
+    const robots = Array.from(this.#robots, ([name, { robot }]) => {
       const more = {
         messages: heard.get(name) ?? [],
         cameraImage: withCamera ? robot.camera() : undefined,

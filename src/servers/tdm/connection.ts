@@ -1,19 +1,18 @@
 import { EventEmitter } from 'node:events';
-import type { IncomingHttpHeaders } from 'node:http';
 import type { Client } from '../../bridge/control.js';
+import type { Principal } from '../../session/policy.js';
 import type { Cancel } from '../../support/clock.js';
 import { messageOf } from '../../support/errors.js';
-import { plainAddress } from '../access.js';
+import { isLoopback } from '../access.js';
 import type { ServerContext } from '../context.js';
-import { formatEndpoint } from '../listen.js';
+import { LONGEST_TURN, takeTurn } from '../listen.js';
 import type { Transport } from './transport.js';
 import { decode, encode, type Message } from './wire/messages.js';
 
 /** Bytes that wait to be sent: above the first a client is served no more, and above the second it is dropped. */
 const BACKLOG = { pausing: 2 ** 18, longest: 2 ** 22 };
 const MESSAGES_PER_TURN = 16;
-/** Seconds. A longer turn is followed by a rest, so that no client takes more than a fifth of the processor. */
-const LONGEST_TURN = 0.002;
+/** A turn that ran out of time is followed by a rest, so that no client takes more than a fifth of the processor. */
 const REST_PER_WORK = 4;
 /** Seconds between looks at a backlog. */
 const RETRY = 0.05;
@@ -29,7 +28,7 @@ interface ConnectionEvents {
 export class Connection extends EventEmitter<ConnectionEvents> implements Client {
   readonly label: string;
   readonly address: string;
-  readonly headers: IncomingHttpHeaders | undefined;
+  readonly principal: Principal;
   readonly #waiting: Buffer[] = [];
   #cancelTurn: Cancel | undefined;
   #isOpen = true;
@@ -37,12 +36,18 @@ export class Connection extends EventEmitter<ConnectionEvents> implements Client
   constructor(
     private readonly transport: Transport,
     private readonly context: ServerContext,
+    needsPassword: boolean,
   ) {
     super();
-    const { remoteAddress, remotePort = 0 } = transport.socket;
-    this.address = plainAddress(remoteAddress);
-    this.label = `Thymio Suite client ${formatEndpoint({ host: this.address, port: remotePort })}`;
-    this.headers = transport.headers;
+    const { access } = context;
+    const { socket, headers = {} } = transport;
+    // tdmclient names our own port as its origin, where no page is served.
+    const isProgram = headers.origin === undefined || access.isOwnPage(headers);
+    this.principal = Object.assign(access.identifyTool('Thymio Suite', socket), {
+      isLocalProgram: isProgram && isLoopback(socket.remoteAddress),
+      originFault: needsPassword ? undefined : access.originFault(headers, 'tdm'),
+    });
+    ({ label: this.label, address: this.address } = this.principal);
     transport.on('violation', (reason) => this.drop(reason));
     transport.on('closed', (hasVanished) => this.close(hasVanished));
     transport.on('frame', (frame) => {
@@ -66,7 +71,7 @@ export class Connection extends EventEmitter<ConnectionEvents> implements Client
   /** Whether it has given a sign of life since the last call. */
   probe(): boolean {
     const isAlive = this.transport.probe();
-    if (!this.headers) this.send({ type: 'ping' });
+    if (!this.transport.headers) this.send({ type: 'ping' });
     return isAlive;
   }
 
@@ -103,22 +108,16 @@ export class Connection extends EventEmitter<ConnectionEvents> implements Client
     const { clock, bridge } = this.context;
     const isBackedUp = (): boolean => this.transport.socket.writableLength > BACKLOG.pausing;
     const began = clock.now();
-    let served = 0;
-    while (
-      this.#isOpen &&
-      served < MESSAGES_PER_TURN &&
-      clock.now() - began < LONGEST_TURN &&
-      !isBackedUp()
-    ) {
-      const frame = this.#waiting.shift();
-      if (!frame) break;
-      served++;
-      this.#serve(frame);
-    }
+    const waited = this.#waiting.length;
+    takeTurn(clock, MESSAGES_PER_TURN, () => {
+      const frame = this.#isOpen && !isBackedUp() && this.#waiting.shift();
+      if (frame) this.#serve(frame);
+      return Boolean(frame);
+    });
     const spent = clock.now() - began;
     this.#cancelTurn = undefined;
     if (!this.#isOpen) return;
-    if (served === 0 && this.#waiting.length === 0) return this.transport.setReading(true);
+    if (waited === 0) return this.transport.setReading(true);
     if (this.#waiting.length > 0) bridge.stalls.noteBacklog();
     const rest = spent >= LONGEST_TURN ? Math.min(1, REST_PER_WORK * spent) : 0;
     this.#cancelTurn = clock.after(isBackedUp() ? RETRY : rest, () => this.#takeTurn());

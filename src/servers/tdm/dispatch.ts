@@ -1,8 +1,8 @@
 import { CompileError } from '../../aseba/compiler/compile.js';
+import { authorize, objectionTo } from '../../session/policy.js';
 import { Failure, Refusal } from '../../support/errors.js';
-import type { Log } from '../../support/log.js';
 import { quote } from '../../support/text.js';
-import type { Admission } from './admission.js';
+import type { ServerContext } from '../context.js';
 import type { Connection } from './connection.js';
 import { BadValue } from './group.js';
 import type { TdmNode } from './node.js';
@@ -25,12 +25,11 @@ const NEVER_DONE = {
 /** No such robot, or the client has not locked it. The protocol has one code for both. */
 class NotYours extends Refusal {}
 
-/** Decides who may ask what, and gives every request one answer. */
+/** Gives every request one answer. */
 export class Dispatcher {
   constructor(
     private readonly roster: Roster,
-    private readonly admission: Admission,
-    private readonly log: Log,
+    private readonly context: ServerContext,
   ) {}
 
   serve(message: Message, client: Connection): void {
@@ -71,11 +70,12 @@ export class Dispatcher {
     if (!node) throw new NotYours('There is no such robot, or it is offline.');
     if (request.type === 'describe') return describe(node, request.request);
     if (request.type === 'watch') return undefined;
-    if (node.isPhysical) this.admission.checkMayMove(client, node.name);
+    const target = { arena: this.context.bridge, robot: node.target.robot.name };
+    authorize(client.principal, 'drive', target);
     if (request.type === 'lock') return void node.lock(client);
     if (node.holder !== client) {
       const isStop = request.type === 'command' && COMMANDS[request.command] === 'stop';
-      if (isStop && this.admission.isLocalProgram(client)) return void node.target.stop();
+      if (isStop && !objectionTo(client.principal, 'stop', target)) return void node.target.stop();
       throw new NotYours(`${quote(node.name)} is not locked by this client. Lock it first.`);
     }
     if (request.type === 'unlock') return void node.unlock();
@@ -85,7 +85,7 @@ export class Dispatcher {
 
   #refuse({ type, request }: Request, error: Failure, node: TdmNode | undefined, client: Connection): void {
     if (!(error instanceof CompileError))
-      this.log.info(`Refused a Thymio Suite client at ${client.address}: ${error.message}`);
+      this.context.log.info(`Refused a Thymio Suite client at ${client.address}: ${error.message}`);
     // Editors show a compile failure's text, where an error is a bare number.
     if (type === 'compile' && !(error instanceof NotYours))
       return client.send(compileFailure(request, error));

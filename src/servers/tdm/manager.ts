@@ -1,6 +1,7 @@
+import { objectionTo } from '../../session/policy.js';
 import type { Cancel } from '../../support/clock.js';
 import type { ServerContext } from '../context.js';
-import { Admission } from './admission.js';
+import { Guesses } from '../secrets.js';
 import { Connection } from './connection.js';
 import { Dispatcher } from './dispatch.js';
 import { stableId } from './ids.js';
@@ -17,7 +18,7 @@ const SILENCE = { stopsRealRobots: 3, dropsClient: 20 };
 
 /** The clients of the device manager, from their handshake on. */
 export class DeviceManager {
-  readonly #admission: Admission;
+  readonly #guesses: Guesses;
   readonly #roster: Roster;
   readonly #dispatcher: Dispatcher;
   /** With the probes that each has missed in a row. */
@@ -27,12 +28,12 @@ export class DeviceManager {
   #polls = 0;
 
   constructor(
-    password: string | undefined,
+    private readonly password: string | undefined,
     private readonly context: ServerContext,
   ) {
-    this.#admission = new Admission(password, context);
+    this.#guesses = new Guesses(context.clock);
     this.#roster = new Roster(context.session.aseba);
-    this.#dispatcher = new Dispatcher(this.#roster, this.#admission, context.log);
+    this.#dispatcher = new Dispatcher(this.#roster, context);
   }
 
   /** Gives the id by which the Suite knows this device manager. */
@@ -42,7 +43,7 @@ export class DeviceManager {
   }
 
   accept(transport: Transport, onGreeted: () => void): void {
-    const client = new Connection(transport, this.context);
+    const client = new Connection(transport, this.context, this.password !== undefined);
     client.on('message', (message) => {
       if (this.#clients.has(client)) this.#dispatcher.serve(message, client);
       else if (this.#greet(message, client)) onGreeted();
@@ -61,7 +62,7 @@ export class DeviceManager {
   #greet(message: Message, client: Connection): boolean {
     const objection =
       message.type === 'handshake'
-        ? this.#admission.objection(client, message.password)
+        ? this.#faultOfPassword(client, message.password)
         : 'its first message was no handshake';
     if (message.type !== 'handshake' || objection !== undefined) {
       client.drop(objection ?? '');
@@ -87,9 +88,20 @@ export class DeviceManager {
       return false;
     }
     this.#clients.set(client, 0);
-    this.#roster.add(client, this.#admission.isLocalProgram(client));
+    this.#roster.add(client, !objectionTo(client.principal, 'stop', { arena: this.context.bridge }));
     this.#cancelPoll ??= this.context.clock.after(POLL, () => this.#poll());
     return true;
+  }
+
+  /** The Suite's dialog insists on a password, so any passes if none is set. */
+  #faultOfPassword({ address }: Connection, offered: string): string | undefined {
+    if (this.password === undefined) return undefined;
+    if (offered === '') return 'it gave no password. It needs that of --tdm-password';
+    return {
+      right: undefined,
+      wrong: 'its password is not that of --tdm-password',
+      'too many': 'too many wrong passwords came from there. Wait a minute',
+    }[this.#guesses.judge(address, offered, this.password)];
   }
 
   #poll(): void {

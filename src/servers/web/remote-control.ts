@@ -1,5 +1,6 @@
 import type { Lease } from '../../bridge/control.js';
 import type { ArenaEvent } from '../../bridge/state.js';
+import { authorize, type Principal } from '../../session/policy.js';
 import type { Cancel } from '../../support/clock.js';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
@@ -16,22 +17,29 @@ export class RemoteControl {
 
   constructor(
     readonly options: WebOptions,
-    readonly address: string,
     readonly onLost: (refusal: Refusal) => void,
   ) {}
 
-  drive({ robot, speed: [left, right], group }: Drive): void {
+  drive({ robot, speed: [left, right] }: Drive, client: Principal): void {
+    authorize(client, 'drive', { arena: this.options.controls, robot });
     if (this.#driving?.robot !== robot || !this.#driving.lease.held) {
       this.halt();
-      this.#driving = { robot, lease: this.#take(robot, group) };
+      const onLost = (reason: string): void => this.#lose(robot, reason);
+      const lease = controlsOf(this.options).take(robot, {
+        kind: 'driver',
+        label: client.label,
+        client,
+        onLost,
+      });
+      this.#driving = { robot, lease };
       this.options.source.on('event', this.#onEvent);
     }
     this.#driving.lease.setSpeed({ left, right });
-    this.hold();
+    this.keepAlive();
   }
 
   /** Repeats no speed, so a key that is still down cannot restart a robot that was stopped. */
-  hold(): void {
+  keepAlive(): void {
     if (!this.#driving) return;
     const { robot, lease } = this.#driving;
     lease.renew();
@@ -57,19 +65,6 @@ export class RemoteControl {
     else if (event.kind === 'safety' && event.robot === robot)
       this.#lose(robot, event.reason, event.mayBeMoving);
   };
-
-  #take(robot: string, group: string | undefined): Lease {
-    const controls = controlsOf(this.options);
-    const { access } = this.options;
-    if (controls.isPhysical(robot)) access.checkMayMove(this.address, robot);
-    const label = `viewer ${this.address}`;
-    return controls.take(robot, {
-      label,
-      kind: 'driver',
-      client: { label, address: this.address, group, virtualOnly: !access.mayMove(this.address) },
-      onLost: (reason) => this.#lose(robot, reason),
-    });
-  }
 
   #lose(robot: string, reason: string, mayBeMoving = false): void {
     this.halt();

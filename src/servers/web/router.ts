@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { Action, Principal } from '../../session/policy.js';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import type { Reply } from './replies.js';
@@ -7,12 +8,13 @@ export interface Route {
   readonly method: 'GET' | 'POST' | 'PUT';
   /** Its group, if it has one, is the parameter. */
   readonly path: RegExp;
-  /** A change that needs no token. */
-  readonly open?: boolean;
-  /** A reading that needs the token. */
-  readonly isPrivate?: boolean;
-  handle(parameter: string, request: IncomingMessage): Reply | Promise<Reply>;
+  /** By default a reading is open to all, and a change is the teacher's. */
+  readonly action?: Action;
+  handle(parameter: string, request: IncomingMessage, authorize: Authorize): Reply | Promise<Reply>;
 }
+
+/** Checks the route's action again, as it must be after any wait. Gives who is asking, as one of this group. */
+export type Authorize = (group?: string | null) => Principal;
 
 export function routesAt(routes: readonly Route[], path: string): Route[] {
   const found = routes.filter((route) => route.path.test(path));

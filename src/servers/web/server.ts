@@ -1,17 +1,17 @@
 import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
+import { authorize, objectionTo } from '../../session/policy.js';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
-import { watchAcceptQueue } from '../accept-queue.js';
 import { HTTP_STATUS } from '../http-status.js';
-import { listen } from '../listen.js';
+import { listen, watchAcceptQueue } from '../listen.js';
 import { changingRoutes, readingRoutes } from './routes/arena.js';
 import { EventList } from './events.js';
-import { bearerToken, checkSite, checkToken, pathOf } from './guard.js';
+import { checkSite, identify, pathOf } from './guard.js';
 import type { WebOptions } from './options.js';
 import { PAGE_ROUTES } from './pages.js';
 import { asRefusal, json, type Reply } from './replies.js';
-import { parameterOf, type Route, routesAt } from './router.js';
+import { type Authorize, parameterOf, type Route, routesAt } from './router.js';
 import { Stream } from './stream.js';
 
 const MOST_CONNECTIONS = 256;
@@ -120,8 +120,21 @@ function dispatch(
   const candidates = routesAt(routes, path);
   const route = candidates.find(({ method }) => method === request.method?.replace('HEAD', 'GET'));
   if (route) {
-    if (route.method === 'GET' ? route.isPrivate : !route.open) checkToken(options, bearerToken(request));
-    return route.handle(parameterOf(route, path), request);
+    const { action = route.method === 'GET' ? 'watch' : 'manage' } = route;
+    const parameter = parameterOf(route, path);
+    const target = {
+      arena: options.controls,
+      robot: path.startsWith('/api/robots/') ? parameter : undefined,
+    };
+    const check: Authorize = (group) => {
+      const principal = identify(options, request, { group: group ?? undefined });
+      authorize(principal, action, target);
+      return principal;
+    };
+    // Whether it is for the right group shows only once the body has been read.
+    const objection = objectionTo(identify(options, request), action, target);
+    if (objection && objection.code !== 'busy') throw objection;
+    return route.handle(parameter, request, check);
   }
 
   const methods = candidates.map(({ method }) => method);

@@ -5,7 +5,7 @@ import { Refusal } from '../../support/errors.js';
 import { parseRequest } from '../../support/schema.js';
 import { plainAddress } from '../access.js';
 import { HTTP_STATUS } from '../http-status.js';
-import { bearerToken, checkToken } from './guard.js';
+import { identify } from './guard.js';
 import type { WebOptions } from './options.js';
 import { type ClientMessage, type Interest, MOST_RAY_ROBOTS, type StreamError } from './protocol.js';
 import { RemoteControl } from './remote-control.js';
@@ -43,7 +43,6 @@ export class StreamClient {
   /** What it last asked for. */
   interest: Interest | undefined;
   readonly #control: RemoteControl;
-  readonly #token: string | undefined;
   #wantsFrame = true;
   #bytesInFlight = 0;
   #tally = { second: 0, messages: 0 };
@@ -51,12 +50,11 @@ export class StreamClient {
   constructor(
     readonly options: WebOptions,
     readonly socket: WebSocket,
-    request: IncomingMessage,
+    readonly request: IncomingMessage,
     readonly onReady: () => void,
   ) {
     const address = plainAddress(request.socket.remoteAddress);
-    this.#token = bearerToken(request);
-    this.#control = new RemoteControl(options, address, (refusal) => this.#tell(refusal));
+    this.#control = new RemoteControl(options, (refusal) => this.#tell(refusal));
     socket.on('message', (bytes: Buffer) => this.#receive(bytes));
     socket.on('ping', () => this.#withinLimits());
     socket.on('close', () => this.#control.halt());
@@ -103,10 +101,12 @@ export class StreamClient {
         this.#wantsFrame = true;
         return this.onReady();
       case 'drive':
-        checkToken(this.options, message.token ?? this.#token);
-        return this.#control.drive(message);
+        return this.#control.drive(
+          message,
+          identify(this.options, this.request, { ...message, label: 'viewer' }),
+        );
       case 'hold':
-        return this.#control.hold();
+        return this.#control.keepAlive();
       case 'halt':
         return this.#control.halt();
     }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { Access } from '../../../src/servers/access.js';
-import { checkToken } from '../../../src/servers/web/guard.js';
+import { identify } from '../../../src/servers/web/guard.js';
 import { serve } from './stage.js';
 
 describe("the web server's guards", () => {
@@ -92,10 +92,12 @@ describe("the web server's guards", () => {
   });
 
   it('refuse changes off loopback when no token is set, and name the option', () => {
+    const ask = (options) =>
+      identify({ access: new Access(), ...options }, { socket: { remoteAddress: '127.0.0.1' }, headers: {} });
     for (const host of ['0.0.0.0', '::', '', '192.0.2.1']) {
       for (const token of [undefined, ''])
-        assert.throws(() => checkToken({ host, token }, ''), /--web-token/);
+        assert.match(ask({ host, token }).tokenFault.message, /--web-token/);
     }
-    for (const host of ['localhost', '127.0.0.1', '::1']) assert.doesNotThrow(() => checkToken({ host }));
+    for (const host of ['localhost', '127.0.0.1', '::1']) assert.equal(ask({ host }).role, 'teacher');
   });
 });

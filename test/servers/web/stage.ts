@@ -48,7 +48,7 @@ export class StagedArena extends EventEmitter {
   robot(name) {
     const robot = this.robots.find((candidate) => candidate.name === name);
     if (!robot) throw new Refusal(`There is no robot ${name}.`, 'not-found');
-    return robot;
+    return Object.defineProperty(robot, 'physical', { value: robot.device, configurable: true });
   }
 
   state() {
@@ -64,10 +64,6 @@ export class StagedArena extends EventEmitter {
 
   camera(name) {
     return this.robot(name).type === 'epuck' ? Array(60).fill([0, 0, 255, 255]) : [];
-  }
-
-  isPhysical(name) {
-    return this.robot(name).device !== null;
   }
 
   take(name, controller) {

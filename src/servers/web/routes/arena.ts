@@ -3,15 +3,13 @@ import type { ArenaControls } from '../../../bridge/source.js';
 import { toPose } from '../../../geometry/pose.js';
 import { Refusal } from '../../../support/errors.js';
 import { SEED } from '../../../support/schema.js';
-import { plainAddress } from '../../access.js';
-import { groundPng } from '../ground.js';
 import { formatMetrics } from '../metrics.js';
 import { controlsOf, playbackOf, type WebOptions } from '../options.js';
 import { json, type Reply } from '../replies.js';
 import type { Route } from '../router.js';
 import type { Stream } from '../stream.js';
-import { viewPlayback, viewWorld } from '../views.js';
-import { change, get, NO_FIELDS } from './route.js';
+import { groundPng, viewPlayback, viewWorld } from '../views.js';
+import { change, get, needs, NO_FIELDS, robotChange } from './route.js';
 
 const bounded = z.number().min(-1e6).max(1e6);
 const BODY_POSE = z.strictObject({ pos: z.tuple([bounded, bounded]), angle: bounded });
@@ -66,27 +64,25 @@ export function changingRoutes(options: WebOptions): Route[] {
   };
   return [
     // It waits for no body, so no limit on bodies can hold it up.
-    { method: 'POST', path: /^\/api\/stop$/, open: true, handle: emergencyStop },
+    { method: 'POST', path: /^\/api\/stop$/, action: 'emergencyStop', handle: emergencyStop },
     change('POST', /^\/api\/resume$/, NO_FIELDS, () => controls().resume()),
-    change('POST', /^\/api\/reset$/, RESET, async (body) => {
-      if (body?.seed === undefined) return controls().reset();
-      await controls().prepareRestart?.(body.seed);
-      controls().restart(body.seed);
-    }),
+    needs(
+      'reset',
+      change('POST', /^\/api\/reset$/, RESET, async (body) => {
+        if (body?.seed === undefined) return controls().reset();
+        await controls().prepareRestart?.(body.seed);
+        controls().restart(body.seed);
+      }),
+    ),
     change('POST', /^\/api\/mark$/, MARK, ({ label }) => controls().mark(label)),
     change('POST', /^\/api\/place$/, NO_FIELDS, () => ({ placed: controls().placeOnMark() })),
-    change('POST', /^\/api\/robots\/([^/]+)\/place$/, NO_FIELDS, (_, name) => ({
-      placed: controls().placeOnMark(name),
-    })),
-    change('POST', /^\/api\/robots\/([^/]+)\/release$/, NO_FIELDS, (_, name) => controls().release(name)),
-    change('POST', /^\/api\/robots\/([^/]+)\/identify$/, NO_FIELDS, (_, name) => controls().identify(name)),
-    change('PUT', /^\/api\/robots\/([^/]+)\/group$/, GROUP, ({ group }, name, { socket }) =>
-      controls().reserve(
-        name,
-        group === null ? undefined : { name: group, address: plainAddress(socket.remoteAddress) },
-      ),
+    robotChange('place', 'POST', 'place', NO_FIELDS, (_, name) => ({ placed: controls().placeOnMark(name) })),
+    robotChange('stop', 'POST', 'release', NO_FIELDS, (_, name) => controls().release(name)),
+    robotChange('stop', 'POST', 'identify', NO_FIELDS, (_, name) => controls().identify(name)),
+    robotChange('reserve', 'PUT', 'group', GROUP, ({ group }, name, _, authorize) =>
+      controls().reserve(name, group === null ? undefined : { name: group, address: authorize().address }),
     ),
-    change('PUT', /^\/api\/robots\/([^/]+)\/pose$/, ROBOT_POSE, (fix, name) =>
+    robotChange('place', 'PUT', 'pose', ROBOT_POSE, (fix, name) =>
       controls().placeRobot(name, toPose(fix), fix.age, fix.byHand),
     ),
     change('PUT', /^\/api\/bodies\/(\d{1,9})\/pose$/, BODY_POSE, (pose, index) =>

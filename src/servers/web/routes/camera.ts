@@ -2,7 +2,7 @@ import type { OverheadCamera } from '../../../tracking/overhead/camera.js';
 import { Refusal } from '../../../support/errors.js';
 import { json } from '../replies.js';
 import type { Route } from '../router.js';
-import { get } from './route.js';
+import { get, needs } from './route.js';
 
 export const NO_CAMERA_ROUTES = [
   get(/^\/api\/camera\/[^/]+$/, () => {
@@ -20,8 +20,8 @@ export function cameraRoutes(camera: OverheadCamera): Route[] {
   );
   return [
     // The picture may show people, and a search costs time.
-    { ...picture, isPrivate: true },
-    { ...projected, isPrivate: true },
+    needs('manage', picture),
+    needs('manage', projected),
     get(/^\/api\/camera\/pattern$/, () => json({ markers: camera.pattern() })),
   ];
 }

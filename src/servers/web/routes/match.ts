@@ -1,56 +1,43 @@
-import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import type { HomingState, MatchState } from '../../../bridge/match-state.js';
-import type { BridgeRobot } from '../../../bridge/robot.js';
 import { SEED } from '../../../support/schema.js';
 import type { ServerContext } from '../../context.js';
 import type { Route } from '../router.js';
-import { change, NO_FIELDS } from './route.js';
+import { change, needs, NO_FIELDS } from './route.js';
 
 const READY = z.strictObject({ seed: SEED.optional() }).optional();
 
 /** Calls matches, and sends real robots home. */
-export function matchRoutes({ session: { bridge, referee, homing }, access }: ServerContext): Route[] {
-  function checkMayMove({ socket }: IncomingMessage, robots: readonly BridgeRobot[]): void {
-    for (const { name, physical } of robots) if (physical) access.checkMayMove(socket.remoteAddress, name);
-  }
-
-  /** Even an abort frees robots that were held. */
-  function call(request: IncomingMessage, action: () => void): MatchState {
-    checkMayMove(request, bridge.robots);
+export function matchRoutes({ session: { bridge, referee, homing } }: ServerContext): Route[] {
+  function call(action: () => void): MatchState {
     bridge.loop.wake();
     action();
     return referee.state();
   }
 
-  function sendHome(request: IncomingMessage, robotName?: string): { homing: HomingState[] } {
-    checkMayMove(request, homing.robotsFor(robotName));
+  function sendHome(robotName?: string): { homing: HomingState[] } {
     homing.start(robotName);
     return { homing: homing.state() };
   }
 
-  return [
-    change('POST', /^\/api\/match\/ready$/, READY, async (body, _, request) => {
+  // Even an abort frees robots that were kept still.
+  const calls = [
+    change('POST', /^\/api\/match\/ready$/, READY, async (body, _, __, authorize) => {
       if (body?.seed !== undefined) await bridge.prepareRestart(body.seed);
-      return call(request, () => referee.ready(body?.seed));
+      authorize();
+      return call(() => referee.ready(body?.seed));
     }),
-    change('POST', /^\/api\/match\/start$/, NO_FIELDS, (_, __, request) =>
-      call(request, () => referee.start()),
-    ),
-    change('POST', /^\/api\/match\/abort$/, NO_FIELDS, (_, __, request) =>
-      call(request, () => referee.abort()),
-    ),
-    change('POST', /^\/api\/match\/take-back$/, NO_FIELDS, () => {
-      referee.takeBack();
-      return referee.state();
-    }),
-    change('POST', /^\/api\/match\/clear$/, NO_FIELDS, () => {
-      referee.clearStandings();
-      return referee.state();
-    }),
-    change('POST', /^\/api\/home$/, NO_FIELDS, (_, __, request) => sendHome(request)),
-    change('POST', /^\/api\/robots\/([^/]+)\/home$/, NO_FIELDS, (_, name, request) =>
-      sendHome(request, name),
-    ),
+    change('POST', /^\/api\/match\/start$/, NO_FIELDS, () => call(() => referee.start())),
+    change('POST', /^\/api\/match\/abort$/, NO_FIELDS, () => call(() => referee.abort())),
+  ];
+  const homings = [
+    change('POST', /^\/api\/home$/, NO_FIELDS, () => sendHome()),
+    change('POST', /^\/api\/robots\/([^/]+)\/home$/, NO_FIELDS, (_, name) => sendHome(name)),
+  ];
+  return [
+    ...calls.map((route) => needs('callMatch', route)),
+    ...homings.map((route) => needs('sendHome', route)),
+    change('POST', /^\/api\/match\/take-back$/, NO_FIELDS, () => call(() => referee.takeBack())),
+    change('POST', /^\/api\/match\/clear$/, NO_FIELDS, () => call(() => referee.clearStandings())),
   ];
 }
