@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-/** What each folder of src/ may import. The graph has no cycle, so imports point one way. */
+/** What each folder of src/ may import. Below the session, `devices` gives only its types and `Device`. */
 const BASE = ['geometry', 'support'];
 const WORLD = ['world', 'models', 'devices', 'railway', ...BASE];
 const SESSION = ['session', 'programs', 'bridge', 'arena', 'aseba', ...WORLD];
@@ -13,8 +13,8 @@ const MAY_IMPORT = {
   aseba: BASE,
   railway: BASE,
   models: BASE,
-  devices: ['models', 'aseba', ...BASE],
-  world: ['models', 'devices', 'railway', ...BASE],
+  devices: ['aseba', ...SESSION],
+  world: ['models', 'railway', ...BASE],
   arena: WORLD,
   bridge: ['arena', ...WORLD],
   programs: ['bridge', 'arena', 'aseba', ...WORLD],
@@ -30,6 +30,7 @@ const MAY_IMPORT = {
 };
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'cli'];
 const WITHOUT_IO = ['geometry', 'arena', 'railway', 'models', 'aseba'];
+const WITHOUT_NODE = ['bridge', 'programs', 'session'];
 
 function importRules([folder, allowed]) {
   const forbidden = FOLDERS.filter((other) => other !== folder && !allowed.includes(other));
@@ -41,10 +42,12 @@ function importRules([folder, allowed]) {
   ];
   if (WITHOUT_IO.includes(folder)) {
     patterns.push({
-      regex: '^node:(?!events$)|/support/(clock|files|log|pacer)\\.js$',
+      regex: '^node:|/support/(clock|files|log|pacer)\\.js$',
       message: `${folder} touches no clock, port, file or logger.`,
     });
   }
+  if (WITHOUT_NODE.includes(folder))
+    patterns.push({ regex: '^node:|/support/files\\.js$', message: `${folder} also runs in a browser.` });
   return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
 
