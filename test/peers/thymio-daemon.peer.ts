@@ -107,6 +107,30 @@ describeWithPeers('the daemon with Debian’s Thymio on a pseudo-terminal', () =
     );
   });
 
+  it('is pushed out of the ring by a stronger virtual robot, in a refereed bout', async () => {
+    const daemon = await bridgeTo(await startPlayground());
+    const wrestlers = [await daemon.client(NAME), await daemon.client('Thymio-02')];
+    const wrestle = async () => {
+      const { robots, match } = await daemon.state();
+      for (const [index, { pos, angle }] of robots.entries()) {
+        const [x, y] = robots[1 - index].pos;
+        const turn = 15 * Math.sin(Math.atan2(y - pos[1], x - pos[0]) - (angle * Math.PI) / 180);
+        await wrestlers[index].setSpeed([3, 15][index] - turn, [3, 15][index] + turn);
+      }
+      return match.phase === 'finished' && match;
+    };
+    // On a loaded machine a late heartbeat interrupts the bout, which is then played again.
+    const { winner, reason } = await eventually(async () => {
+      await daemon.api('POST', '/api/match/abort');
+      await daemon.api('POST', `/api/robots/${NAME}/place`);
+      await daemon.api('POST', '/api/match/start');
+      const match = await eventually(wrestle);
+      return match.outcome !== 'interrupted' && match;
+    });
+    assert.deepEqual([winner, reason], ['Thymio-02', `${NAME} left the ring.`]);
+    assert.ok((await daemon.robot(NAME)).pos[0] < 32);
+  });
+
   for (const [runner, file] of [
     [process.execPath, 'sumo.js'],
     ['python3', 'sumo.py'],
