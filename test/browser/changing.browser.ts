@@ -4,7 +4,18 @@ import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually } from '../support/processes.js';
 import { thymio } from '../support/worlds.js';
-import { catchUp, drag, hides, open, select, showsColor, showsText, spotsOn, stage } from './pages.js';
+import {
+  catchUp,
+  drag,
+  hides,
+  open,
+  select,
+  showsColor,
+  showsText,
+  spotsOn,
+  stage,
+  typeOver,
+} from './pages.js';
 
 const ARENA = { width: 100, height: 80 };
 
@@ -70,7 +81,7 @@ describe('changing the arena in the viewer', () => {
   it('places a robot by keyboard alone', async () => {
     const { page, arena } = await stage();
     await page.locator('.row').first().press('Enter');
-    await page.fill('#pose-x', '33');
+    await typeOver(page.locator('#pose-x'), '33');
     await page.press('#pose-x', 'Enter');
     await placed(arena, 'real', { x: 33, y: 20 });
   });
@@ -221,15 +232,15 @@ describe('changing the arena in the viewer', () => {
     const shows = (x) => eventually(async () => (await page.inputValue('#pose-x')) === x);
     const robot = arena.robot('virtual');
     await select(page, 'virtual');
-    await page.fill('#pose-x', '33');
+    await typeOver(page.locator('#pose-x'), '33');
     await page.press('#pose-x', 'Enter');
     await showsText(page, '#message', 'was moved');
     robot.pos = [33.5, 20];
     await shows('33.5');
-    await page.fill('#pose-x', '7');
+    await typeOver(page.locator('#pose-x'), '7');
     robot.pos = [40, 20];
     await shows('40');
-    await page.fill('#pose-x', '7');
+    await typeOver(page.locator('#pose-x'), '7');
     await page.click('#show-rays');
     await shows('40');
   });

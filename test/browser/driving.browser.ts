@@ -4,7 +4,7 @@ import { StagedArena } from '../servers/web/stage.js';
 import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
 import { robotState } from '../support/states.js';
-import { catchUp, finger, hides, PHONE, openPanel, select, showsText, stage } from './pages.js';
+import { catchUp, finger, hides, itInChromium, openPanel, PHONE, select, showsText, stage } from './pages.js';
 
 /** Never times a page out, so that each way of stopping has to work by itself. */
 const patientClock = {
@@ -121,7 +121,7 @@ describe('driving in the viewer', () => {
     await showsText(page, '#driving-speed [aria-pressed=true]', '5');
   });
 
-  it('steers as a thumb slides round the pad', async () => {
+  itInChromium('steers as a thumb slides round the pad', async () => {
     const { page, arena } = await stage({ clock: patientClock, context: PHONE });
     await select(page, 'real');
     const { x, y } = await (await settledPad(page)).boundingBox();

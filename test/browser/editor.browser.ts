@@ -8,7 +8,7 @@ import { assertNear } from '../support/assertions.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually, temporaryFolder } from '../support/processes.js';
 import { box, thymio } from '../support/worlds.js';
-import { drag, hides, open, openPanel, showsColor, showsText, spotsOn } from './pages.js';
+import { drag, hides, open, openPanel, showsColor, showsText, spotsOn, typeOver } from './pages.js';
 
 const ARENA = { width: 100, height: 80 };
 
@@ -33,7 +33,7 @@ async function openEditor(elements, args = []) {
   };
   const choose = (title) => page.locator('#templates').getByText(title, { exact: true }).click();
   const type = async (label, text) => {
-    await page.locator('#properties').getByLabel(label).fill(text);
+    await typeOver(page.locator('#properties').getByLabel(label), text);
     await page.keyboard.press('Enter');
   };
   return { daemon, page, file, served, lastIs, choose, type, spot: await spotsOn(page, ARENA) };
@@ -111,7 +111,7 @@ describe('the world editor', () => {
     await eventually(() => readFileSync(file, 'utf8').includes('Thymio-02'));
   });
 
-  it('knows after a reload what is not saved, and offers that again once the daemon has dropped it', async () => {
+  it('knows after a reload what is not saved, brings back what the daemon has put aside, and goes back to the file', async () => {
     const config = join(temporaryFolder(), 'config.json');
     writeFileSync(config, '{}');
     const { daemon, page, spot, lastIs, choose } = await openEditor(
@@ -322,10 +322,10 @@ describe('the world editor', () => {
     assert.equal((await served()).revision, 0);
 
     await page.selectOption('#elements', { label: 'goal' });
-    await page.getByLabel('Radius').fill('-3');
+    await typeOver(page.getByLabel('Radius'), '-3');
     await page.keyboard.press('Enter');
     await showsText(page, '#message', /^That change was not made.\sRadius is -3/);
-    await page.getByLabel('Name').fill('home base');
+    await typeOver(page.getByLabel('Name'), 'home base');
     await page.keyboard.press('Enter');
     await lastIs({ type: 'match', zone: 'home base' });
     await page.locator('#templates').getByText('Cylinder').press('Enter');

@@ -10,10 +10,13 @@ import { isFirefoxRemark, launchFirefox } from './firefox.js';
 export const PHONE = { viewport: { width: 360, height: 640 }, isMobile: true, hasTouch: true };
 export const PHONE_ON_ITS_SIDE = { ...PHONE, viewport: { width: 640, height: 360 } };
 
+const IS_FIREFOX = process.env.TEST_BROWSER === 'firefox';
+/** Playwright cannot make Firefox a phone, and does not hear of its downloads from blobs. */
+export const itInChromium = IS_FIREFOX ? it.skip : it;
+
 // One browser serves every file.
 let browser;
-const launch = process.env.TEST_BROWSER === 'firefox' ? launchFirefox : launchChromium;
-before(async () => void (browser = await launch()));
+before(async () => void (browser = await (IS_FIREFOX ? launchFirefox() : launchChromium())));
 after(() => browser.close());
 
 /** A test fails if its page throws, breaks its security policy, or asks another server for anything. */
@@ -79,6 +82,12 @@ export async function drag(page, from, to) {
   await page.mouse.down();
   await page.mouse.move(...to, { steps: 5 });
   await page.mouse.up();
+}
+
+/** In Firefox, Playwright's `fill` adds to a number field and does not replace it. */
+export async function typeOver(field, text) {
+  await field.press('ControlOrMeta+a');
+  await field.pressSequentially(text);
 }
 
 export const select = (page, name) => page.locator('.name').getByText(name, { exact: true }).click();

@@ -4,6 +4,7 @@ import { eventually } from '../support/processes.js';
 import {
   arenaWith,
   isInFullView,
+  itInChromium,
   openPanel,
   PHONE,
   PHONE_ON_ITS_SIDE,
@@ -14,7 +15,7 @@ import {
 
 describe('the viewer on a phone', () => {
   for (const [way, context] of Object.entries({ upright: PHONE, 'on its side': PHONE_ON_ITS_SIDE })) {
-    it(`has the pad, the stop and the token form in view, ${way}`, async () => {
+    itInChromium(`has the pad, the stop and the token form in view, ${way}`, async () => {
       const arena = new StagedArena();
       arena.robot('real').device.poseUncertain = true;
       const { page, spot } = await stage({ arena, context, token: 'sesame' });
@@ -38,32 +39,35 @@ describe('the viewer on a phone', () => {
     [320, 568],
     [568, 320],
   ]) {
-    it(`keeps the arena, Resume and the token form clear of stacked notices, at ${width} x ${height}`, async () => {
-      const recording = { state: 'failed', file: 'run.mcap', bytes: 1, fault: 'the disk is full' };
-      const arena = Object.assign(arenaWith({ recording }), { stopped: true });
-      arena.robot('real').device.mayBeMoving = true;
-      const { page } = await stage({
-        arena,
-        context: { ...PHONE, viewport: { width, height } },
-        token: 'sesame',
-      });
-      await page.locator('#recording-failed').waitFor();
-      for (const selector of ['#arena', '#runaways', '#resume'])
-        assert.ok(await isInFullView(page, selector), selector);
-      assert.ok((await page.locator('#arena').boundingBox()).height > 110);
-      assert.ok((await page.locator('#resume').boundingBox()).height >= 44);
-      assert.equal(await page.evaluate('document.documentElement.scrollWidth'), width);
-      Object.assign(recording, { state: 'recording', fault: null });
-      await page.locator('#mark').waitFor();
-      assert.equal(await page.evaluate('document.documentElement.scrollWidth'), width);
-      await page.tap('#resume');
-      await page.locator('#token').waitFor();
-      for (const selector of ['#token-form', '#token-form .primary', '#resume', '#stop'])
-        assert.ok(await isInFullView(page, selector), selector);
-    });
+    itInChromium(
+      `keeps the arena, Resume and the token form clear of stacked notices, at ${width} x ${height}`,
+      async () => {
+        const recording = { state: 'failed', file: 'run.mcap', bytes: 1, fault: 'the disk is full' };
+        const arena = Object.assign(arenaWith({ recording }), { stopped: true });
+        arena.robot('real').device.mayBeMoving = true;
+        const { page } = await stage({
+          arena,
+          context: { ...PHONE, viewport: { width, height } },
+          token: 'sesame',
+        });
+        await page.locator('#recording-failed').waitFor();
+        for (const selector of ['#arena', '#runaways', '#resume'])
+          assert.ok(await isInFullView(page, selector), selector);
+        assert.ok((await page.locator('#arena').boundingBox()).height > 110);
+        assert.ok((await page.locator('#resume').boundingBox()).height >= 44);
+        assert.equal(await page.evaluate('document.documentElement.scrollWidth'), width);
+        Object.assign(recording, { state: 'recording', fault: null });
+        await page.locator('#mark').waitFor();
+        assert.equal(await page.evaluate('document.documentElement.scrollWidth'), width);
+        await page.tap('#resume');
+        await page.locator('#token').waitFor();
+        for (const selector of ['#token-form', '#token-form .primary', '#resume', '#stop'])
+          assert.ok(await isInFullView(page, selector), selector);
+      },
+    );
   }
 
-  it('speaks of no keys', async () => {
+  itInChromium('speaks of no keys', async () => {
     const { page } = await stage({ context: PHONE });
     const keys = /key|Ctrl|Esc|Space|click|scroll/i;
     assert.doesNotMatch(await page.innerText('#page'), keys);

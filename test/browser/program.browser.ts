@@ -6,7 +6,7 @@ import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually } from '../support/processes.js';
 import { robotState } from '../support/states.js';
 import { thymio } from '../support/worlds.js';
-import { catchUp, hides, open, openPanel, showsText, spotsOn, stage } from './pages.js';
+import { catchUp, hides, itInChromium, open, openPanel, showsText, spotsOn, stage } from './pages.js';
 
 const COUNTER = `var presses = 0
 onevent button.forward
@@ -94,8 +94,8 @@ describe('the program panel', () => {
     for (const key of ['Home', 'Shift+ArrowDown', 'Shift+ArrowRight', 'Shift+ArrowRight', 'x'])
       await page.keyboard.press(key);
     await showsText(page, '.cm-line', /^xif prox/);
-    await page.getByText('then', { exact: true }).dblclick();
-    await page.keyboard.press('Backspace');
+    for (const key of ['End', ...Array(4).fill('Shift+ArrowLeft'), 'Backspace'])
+      await page.keyboard.press(key);
     await page.keyboard.type('do');
     await showsText(page, '.cm-line', /1000 do$/);
     await page.keyboard.press('Control+a');
@@ -105,65 +105,71 @@ describe('the program panel', () => {
     await showsText(page, '.cm-content', /^var é$/);
   });
 
-  it('asks before Open or New replaces what is in no file, and a double click loses nothing', async () => {
-    const { page } = await stage();
-    // As the first release stored it.
-    const stored = '{"fileName":"mine.aesl","source":"var mine","events":[],"constants":[["A",1]]}';
-    await page.evaluate((text) => localStorage.setItem('robobridge.program.v1', text), stored);
-    await page.reload();
-    await openPanel(page, 'Program');
-    await showsText(page, '.cm-content', 'var mine');
-    await drop(page, 'other.aesl', aesl('var other'));
-    await page.getByText('Keep them').click();
-    const fresh = page.getByText('New', { exact: true });
-    await fresh.dblclick();
-    await page.locator('#replacing').waitFor();
-    await showsText(page, '.cm-content', 'var mine');
-    await page.getByText('Replace them').click();
-    await showsText(page, '.cm-content', /^$/);
-    await page.getByRole('button', { name: 'Undo' }).click();
-    await showsText(page, '#program', /var mine.*A = 1/);
+  itInChromium(
+    'asks before Open or New replaces what is in no file, and a double click loses nothing',
+    async () => {
+      const { page } = await stage();
+      // As the first release stored it.
+      const stored = '{"fileName":"mine.aesl","source":"var mine","events":[],"constants":[["A",1]]}';
+      await page.evaluate((text) => localStorage.setItem('robobridge.program.v1', text), stored);
+      await page.reload();
+      await openPanel(page, 'Program');
+      await showsText(page, '.cm-content', 'var mine');
+      await drop(page, 'other.aesl', aesl('var other'));
+      await page.getByText('Keep them').click();
+      const fresh = page.getByText('New', { exact: true });
+      await fresh.dblclick();
+      await page.locator('#replacing').waitFor();
+      await showsText(page, '.cm-content', 'var mine');
+      await page.getByText('Replace them').click();
+      await showsText(page, '.cm-content', /^$/);
+      await page.getByRole('button', { name: 'Undo' }).click();
+      await showsText(page, '#program', /var mine.*A = 1/);
 
-    await download(page);
-    await fresh.dblclick();
-    await showsText(page, '.cm-content', /^$/);
-    await page.getByRole('button', { name: 'Undo' }).click();
-    await showsText(page, '.cm-content', 'var mine');
+      await download(page);
+      await fresh.dblclick();
+      await showsText(page, '.cm-content', /^$/);
+      await page.getByRole('button', { name: 'Undo' }).click();
+      await showsText(page, '.cm-content', 'var mine');
 
-    await fresh.click();
-    await showsText(page, '#message', 'emptied');
-    await page.click('.cm-content');
-    await page.keyboard.type('var fresh');
-    await hides(page, '#message');
-  });
+      await fresh.click();
+      await showsText(page, '#message', 'emptied');
+      await page.click('.cm-content');
+      await page.keyboard.type('var fresh');
+      await hides(page, '#message');
+    },
+  );
 
-  it('opens files, asks which node, gives the old text back, and saves what opens the same', async () => {
-    const { page } = await stage();
-    await drop(page, 'two.aesl', aesl('var first', COUNTER));
-    await page.getByText('thymio-II 2').click();
-    await showsText(page, '.cm-content', 'presses > 2');
-    const { nodes, constants, events } = parseProgramFile(await download(page));
-    assert.deepEqual(
-      [nodes.map(({ source }) => source), [...constants], events],
-      [['var first', COUNTER], [['SPEED', 100]], [{ name: 'hello', size: 1 }]],
-    );
+  itInChromium(
+    'opens files, asks which node, gives the old text back, and saves what opens the same',
+    async () => {
+      const { page } = await stage();
+      await drop(page, 'two.aesl', aesl('var first', COUNTER));
+      await page.getByText('thymio-II 2').click();
+      await showsText(page, '.cm-content', 'presses > 2');
+      const { nodes, constants, events } = parseProgramFile(await download(page));
+      assert.deepEqual(
+        [nodes.map(({ source }) => source), [...constants], events],
+        [['var first', COUNTER], [['SPEED', 100]], [{ name: 'hello', size: 1 }]],
+      );
 
-    const pick = (name, text) =>
-      page.setInputFiles('[type=file]', { name, mimeType: '', buffer: Buffer.from(text) });
-    await pick('broken.aesl', '<network><node>');
-    await showsText(page, '#message', /broken.aesl:1:.*not valid XML/);
-    await pick('latin.txt', Buffer.from('# Grüße', 'latin1'));
-    await showsText(page, '#message', /latin.txt.*not UTF-8 text/);
-    await pick('sumo.json', readFileSync('worlds/sumo.json'));
-    await showsText(page, '#message', /sumo.json.*world/);
-    await pick('plain.txt', 'var plain\r\nvar simple');
-    await showsText(page, '.cm-content', 'var simple');
-    await page.getByRole('button', { name: 'Undo' }).click();
-    await showsText(page, '.cm-content', 'presses > 2');
-    await showsText(page, '#program', 'SPEED = 100');
-  });
+      const pick = (name, text) =>
+        page.setInputFiles('[type=file]', { name, mimeType: '', buffer: Buffer.from(text) });
+      await pick('broken.aesl', '<network><node>');
+      await showsText(page, '#message', /broken.aesl:1:.*not valid XML/);
+      await pick('latin.txt', Buffer.from('# Grüße', 'latin1'));
+      await showsText(page, '#message', /latin.txt.*not UTF-8 text/);
+      await pick('sumo.json', readFileSync('worlds/sumo.json'));
+      await showsText(page, '#message', /sumo.json.*world/);
+      await pick('plain.txt', 'var plain\r\nvar simple');
+      await showsText(page, '.cm-content', 'var simple');
+      await page.getByRole('button', { name: 'Undo' }).click();
+      await showsText(page, '.cm-content', 'presses > 2');
+      await showsText(page, '#program', 'SPEED = 100');
+    },
+  );
 
-  it('downloads all that the opened file held, with only the source changed', async () => {
+  itInChromium('downloads all that the opened file held, with only the source changed', async () => {
     const blocks =
       '<toolsPlugins><ThymioVisualProgramming><set name="é"/></ThymioVisualProgramming></toolsPlugins>';
     const file = (source) =>
@@ -286,6 +292,8 @@ describe('the program panel', () => {
     await showsText(page, '#program-status', 'Running.');
     await daemon.api('POST', '/api/match/ready');
     await daemon.api('POST', '/api/match/start');
+    await showsText(page, '#program-status', 'has ended');
+    await page.click('#run');
     await showsText(page, '#program-status', 'do not follow it: the match is over');
   });
 

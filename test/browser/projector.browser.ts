@@ -3,7 +3,7 @@ import { THYMIO } from '../../src/models/built-in.js';
 import { StagedArena } from '../servers/web/stage.js';
 import { assertNear } from '../support/assertions.js';
 import { eventually } from '../support/processes.js';
-import { cornersOnScreen, drag, hides, showsColor, showsText, stage } from './pages.js';
+import { cornersOnScreen, drag, hides, itInChromium, showsColor, showsText, stage } from './pages.js';
 
 /** On a slow machine the controls may have faded meanwhile. */
 async function wake(page) {
@@ -122,7 +122,7 @@ describe("the projector's view", () => {
     await cornerIsAt(page, 0, [320, 80]);
   });
 
-  it('takes no click on a button that has faded, and undoes a reset of the corners', async () => {
+  itInChromium('takes no click on a button that has faded, and undoes a reset of the corners', async () => {
     const { page } = await stage({ address: '?projector', context: { hasTouch: true } });
     await page.locator('.corner').first().press('Shift+ArrowRight');
     const [fitted] = await cornersOnScreen(page);

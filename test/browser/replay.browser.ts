@@ -1,7 +1,17 @@
 import assert from 'node:assert/strict';
 import { StagedArena, stagedPlayback } from '../servers/web/stage.js';
 import { eventually } from '../support/processes.js';
-import { catchUp, drag, isInFullView, openPanel, PHONE, showsColor, showsText, stage } from './pages.js';
+import {
+  catchUp,
+  drag,
+  isInFullView,
+  itInChromium,
+  openPanel,
+  PHONE,
+  showsColor,
+  showsText,
+  stage,
+} from './pages.js';
 
 async function stageReplay(changes = {}, context = {}) {
   const arena = new StagedArena();
@@ -44,25 +54,28 @@ describe('a replay in the viewer', () => {
     await eventually(() => arena.time === 30.05);
   });
 
-  it('gives a mark’s whole label, its events, and what the file lacks, on a phone too', async () => {
-    const label = 'Group 3 tries the narrow passage again, with the threshold at 2500';
-    const stop = { kind: 'safety', time: 30, seenAt: 30.05, robot: 'real', reason: 'table edge' };
-    const changes = {
-      marks: [{ time: 59.5, label }],
-      events: [stop, { kind: 'mark', time: 59.5, seenAt: 59.55, label }],
-      notes: ['This recording was cut off.'],
-    };
-    const { page } = await stageReplay(changes, PHONE);
-    await showsText(page, '#replay-notes', 'This recording was cut off.');
-    await page.click('#marks button');
-    await showsText(page, '#replay-mark', label);
-    assert.ok(await isInFullView(page, '#replay-mark'));
-    await openPanel(page, 'Events');
-    await showsText(page, '#events', /^real was stopped0:30.0table edgeMark0:59.5Group 3/);
-    const sought = page.waitForRequest((request) => request.postData() === '{"time":30.05}');
-    await page.getByRole('button', { name: '0:30.0' }).click();
-    await sought;
-  });
+  itInChromium(
+    'gives a mark’s whole label, its events, and what the file lacks, on a phone too',
+    async () => {
+      const label = 'Group 3 tries the narrow passage again, with the threshold at 2500';
+      const stop = { kind: 'safety', time: 30, seenAt: 30.05, robot: 'real', reason: 'table edge' };
+      const changes = {
+        marks: [{ time: 59.5, label }],
+        events: [stop, { kind: 'mark', time: 59.5, seenAt: 59.55, label }],
+        notes: ['This recording was cut off.'],
+      };
+      const { page } = await stageReplay(changes, PHONE);
+      await showsText(page, '#replay-notes', 'This recording was cut off.');
+      await page.click('#marks button');
+      await showsText(page, '#replay-mark', label);
+      assert.ok(await isInFullView(page, '#replay-mark'));
+      await openPanel(page, 'Events');
+      await showsText(page, '#events', /^real was stopped0:30.0table edgeMark0:59.5Group 3/);
+      const sought = page.waitForRequest((request) => request.postData() === '{"time":30.05}');
+      await page.getByRole('button', { name: '0:30.0' }).click();
+      await sought;
+    },
+  );
 
   it('draws no trail across a seek', async () => {
     const { page, spot, arena, playback } = await stageReplay();

@@ -43,8 +43,7 @@ export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { pie
             step="any"
             required
             readOnly={!scene.isLive}
-            // As a number it would be set again at each drawing, and Firefox would drop the selection.
-            value={String(shown[field])}
+            value={shown[field]}
             // A number that keeps changing cannot be selected and typed over.
             onFocus={({ currentTarget }) => isMoving && scene.isLive && type(field, currentTarget.value)}
             onInput={({ currentTarget }) => type(field, currentTarget.value)}
