@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { zipSync } from 'fflate';
 import { InputError } from '../../src/support/errors.js';
@@ -166,6 +167,12 @@ describe('a Playground scene', () => {
 
   const understated = zip({ 'world.xml': ' '.repeat(2 ** 22) });
   understated.writeUInt32LE(100, 22);
+  understated.writeUInt32LE(100, understated.lastIndexOf('PK\x01\x02') + 24);
+  const altered = SCENE.replace('x="30"', 'x="38"');
+  const besideItsChecksum = replacing(zip({ 'world.xml': SCENE }, 0), 'x="30"', 'x="38"');
+  // In the archive's comment.
+  besideItsChecksum.writeUInt16LE(4, besideItsChecksum.length - 2);
+  const checksum = Buffer.from(Uint32Array.of(crc32(altered)).buffer);
   for (const [content, message] of [
     [SCENE.replace('x="30"', 'x="30,5"'), /s.playground:6:3: <wall>: "x" is "30,5", but it must be a number/],
     [SCENE.replace('r="3"', 'r="-3"'), /s.playground:7:3: cylinder: "radius" is -3/],
@@ -179,6 +186,8 @@ describe('a Playground scene', () => {
     [understated, /"world.xml" unpacks to more than the limit of 2 MB/],
     [replacing(zip({ 'world.xml': SCENE }, 0), 'x="30"', 'x="38"'), /"world.xml" is damaged or encrypted/],
     [zip({ 'a.playground': zip({ 'world.xml': SCENE }) }), /holds the zipped scene "a.playground". Unpack/],
+    [Buffer.concat([besideItsChecksum, checksum]), /"world.xml" is damaged/],
+    [zip({ ['a/'.repeat(30_000) + 'b']: 'a' }), /zip holds no world.xml/],
     [zip({ 'notes.txt': 'a' }), /holds no world.xml/],
     [zip({ 'a/world.xml': SCENE, 'b/world.xml': SCENE }), /several scenes/],
     [zip({ 'world.xml': SCENE }).subarray(0, 200), /this zip cannot be read/],
