@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import weakref
+from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -36,16 +37,17 @@ class Daemon:
         process = subprocess.Popen(
             command,
             stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             start_new_session="--lockstep" in command,
         )
         self._end = weakref.finalize(self, _end, process, _watch_over(process))
         try:
-            assert process.stderr is not None
-            self.port, self._web_port = _read_ports(process.stderr)
+            addresses = _await_ready(process)
+            self.port: int = addresses["port"]
+            self._web_port: int = addresses["web-port"]
             self.url = f"http://{_HOST}:{self._web_port}/"
-            threading.Thread(target=_forward_log, args=[process.stderr], daemon=True).start()
             self.real_robots = self._await_devices()
         except BaseException:
             self.close()
@@ -94,18 +96,20 @@ def start(
     seed: int = 1,
     model: str = "enki",
     noise: bool = True,
+    contacts: str | None = None,
+    lockstep: bool | None = None,
     record: str | os.PathLike[str] | None = None,
     options: Sequence[str] = (),
 ) -> Daemon:
-    """Starts a daemon on free ports: in lockstep, or with devices in real time. `options` are more flags."""
+    """Starts a daemon on free ports. Without devices, `lockstep` is the default. `options` are more flags."""
     flags = [f"--world={os.fspath(world)}", f"--seed={seed}", f"--model={model}", "--no-state"]
     flags += [f"--device={device}" for device in as_list(devices)]
-    flags += [] if devices else ["--lockstep"]
+    flags += ["--lockstep"] if lockstep or (lockstep is None and not devices) else []
+    flags += [] if contacts is None else [f"--contacts={contacts}"]
     flags += [] if noise else ["--no-noise"]
     flags += [] if record is None else [f"--record={os.fspath(record)}"]
-    # The ports are read from the log, so its level is not the script's to choose.
     addresses = [f"--host={_HOST}", "--port=0", "--web-port=0"]
-    return Daemon([*_find_command(), *addresses, *flags, *as_list(options), "--log-level=info"])
+    return Daemon([*_find_command(), *addresses, *flags, *as_list(options)])
 
 
 def _find_command() -> list[str]:
@@ -127,18 +131,22 @@ def _find_command() -> list[str]:
     return [command]
 
 
-def _read_ports(log: Iterable[str]) -> tuple[int, int]:
-    lines = []
-    for line in log:
-        lines.append(line)
-        if ports := re.search(r"RobWorld clients: \S+:(\d+).*web API: \S+:(\d+)", "".join(lines), re.DOTALL):
-            _forward_log(lines)
-            return int(ports[1]), int(ports[2])
-    raise RobobridgeError("".join(lines).strip() or "robobridge ended without a word.")
+def _await_ready(process: "subprocess.Popen[str]") -> dict[str, Any]:
+    """Gives the addresses of the daemon's first line. If it ends instead, its log says why."""
+    assert process.stdout is not None
+    latest: deque[str] = deque(maxlen=100)
+    forwarder = threading.Thread(target=_forward_log, args=[process.stderr, latest], daemon=True)
+    forwarder.start()
+    with process.stdout as output:
+        if line := output.readline():
+            return cast(dict[str, Any], json.loads(line))
+    forwarder.join()
+    raise RobobridgeError("".join(latest).strip() or "robobridge ended without a word.")
 
 
-def _forward_log(lines: Iterable[str]) -> None:
+def _forward_log(lines: Iterable[str], latest: deque[str]) -> None:
     for line in lines:
+        latest.append(line)
         text = re.sub(r"^[\d:]{8} ", "", line.rstrip())
         _log.log(logging.WARNING if text.startswith(("warning:", "error:")) else logging.INFO, "%s", text)
 

@@ -60,12 +60,14 @@ class Task:
         devices: Sequence[str] = (),
         model: str = "enki",
         noise: bool = True,
+        contacts: str | None = None,
+        lockstep: bool | None = None,
         options: Sequence[str] = (),
         render_mode: None = None,
     ) -> None:
         if render_mode is not None:
             raise TypeError(f"There is no render_mode {render_mode!r}. To watch, open the environment's url.")
-        self.daemon = start(world, devices=devices, model=model, noise=noise, options=options)
+        self.daemon = start(world, devices=devices, model=model, noise=noise, contacts=contacts, lockstep=lockstep, options=options)
         try:
             if robots is None:
                 with self.daemon.connect([]) as probe:

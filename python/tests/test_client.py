@@ -43,6 +43,23 @@ def test_the_same_script_drives_an_emulated_robot_by_the_clock():
         assert run[-1]["robots"]["Thymio-01"]["pos"] != run[0]["robots"]["Thymio-01"]["pos"]
 
 
+def test_an_emulated_robot_can_run_in_lockstep():
+    def run():
+        with robobridge.start("sumo.json", devices=["emulated"], lockstep=True) as daemon:
+            with daemon.connect(daemon.real_robots) as arena:
+                assert (arena.robots, arena.lockstep) == (["Thymio-01"], True)
+                return drive(arena, 5)
+
+    assert run() == run()
+
+
+def test_real_time_the_law_of_contact_and_the_level_of_the_log_can_be_chosen():
+    with robobridge.start("sumo.json", lockstep=False, options=["--log-level=error"]) as daemon:
+        assert not daemon.connect().lockstep
+    with pytest.raises(robobridge.RobobridgeError, match='"--contacts" is "bounce"'):
+        robobridge.start("sumo.json", contacts="bounce")
+
+
 def test_refusals_come_with_the_daemons_words(tmp_path):
     with pytest.raises(robobridge.RobobridgeError, match="no such file"):
         robobridge.start("nowhere.json")

@@ -1,3 +1,4 @@
+import type { Arena } from '../arena/arena.js';
 import type { Sensors } from '../arena/sensors/sensors.js';
 import type { Bridge } from '../bridge/bridge.js';
 import { messageOf, Refusal } from '../support/errors.js';
@@ -50,13 +51,12 @@ export class WorldEditor {
   }
 
   /** Reads a world. If `isWanted` says so, every virtual robot and body starts afresh in it. */
-  reload(pathOrName: string, isWanted: (read: Revision) => Promise<boolean>): Promise<boolean> {
+  reload(pathOrName: string, isWanted: (read: Prepared, arena: Arena) => Promise<boolean>): Promise<boolean> {
     return this.#turns.take(async () => {
       const prepared = await this.#thread.run('reload', this.#bridge.seed, this.document, pathOrName);
       const sensors = await assembleArena(prepared, this.#bridge);
-      const { world } = sensors.arena;
-      if (!(await isWanted({ ...prepared, world }))) return false;
-      this.#bridge.load(world, sensors);
+      if (!(await isWanted(prepared, sensors.arena))) return false;
+      this.#bridge.load(sensors.arena.world, sensors);
       await this.#keep(prepared.document, []);
       return true;
     });

@@ -175,6 +175,17 @@ export class Bridge
     if (this.#requiresGrip) this.requireGrip();
   }
 
+  /** Refuses what `load` would, once only these devices are left. */
+  checkTwinsFit(next: Arena, devices: readonly Device[]): void {
+    const twins = this.robots.filter(({ physical }) => physical && devices.includes(physical.device));
+    this.#absentFrom(next.world, undefined, twins);
+    checkRoomForTwins(
+      this.arena,
+      next,
+      twins.map(({ body }) => body),
+    );
+  }
+
   /** Real wheels cannot slide, so from the first device on every robot grips. */
   requireGrip(): void {
     this.#requiresGrip = true;
@@ -331,9 +342,9 @@ export class Bridge
     return { steps: this.#steps, ...this.loop.counts, safetyStops: this.journal.safetyStops };
   }
 
-  #absentFrom(world: World, renames?: Renames): BridgeRobot[] {
+  #absentFrom(world: World, renames?: Renames, robots = this.robots): BridgeRobot[] {
     const types = new Map(world.robots.map(({ name, type }) => [name, type]));
-    const leaving = this.robots.filter(
+    const leaving = robots.filter(
       ({ name, model, physical }) => types.get((physical ? name : renames?.get(name)) ?? name) !== model.type,
     );
     const bound = leaving.find(({ physical }) => physical);

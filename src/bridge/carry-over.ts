@@ -71,10 +71,14 @@ export function carryOver(running: Arena, edited: Arena, renames: Renames): void
 }
 
 /** Refuses an arena, edited or reloaded, in which anything would appear on a real robot, or one would be outside. */
-export function checkRoomForTwins(running: Arena, next: Arena): void {
+export function checkRoomForTwins(
+  running: Arena,
+  next: Arena,
+  twins: readonly Robot[] = running.robots,
+): void {
   const gap = new Gap();
   const doors = new Set(next.world.doors?.map(({ index }) => next.passiveBodies.get(index)));
-  for (const twin of running.robots) {
+  for (const twin of twins) {
     if (!twin.stoppingPlace) continue;
     const real = `the real robot ${quote(twin.name)}`;
     const places = [twin, twin.stoppingPlace];

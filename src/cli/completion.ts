@@ -1,5 +1,6 @@
 import type { Argv, FallbackCompletionFunction } from 'yargs';
-import { flags, OPTION_NAMES } from '../daemon/config/options.js';
+import { OPTION_NAMES } from '../daemon/config/options.js';
+import { flags } from './flags.js';
 
 /** Adds the `completion` command, and answers the shell when it asks. `commands` are the other commands' names. */
 export function addCompletion(parser: Argv, args: readonly string[], commands: readonly string[]): void {

@@ -4,8 +4,8 @@ import { json } from 'node:stream/consumers';
 import type { Argv } from 'yargs';
 import { formatEndpoint } from '../servers/listen.js';
 import { Failure, messageOf, Refusal } from '../support/errors.js';
-import { flags as flagsOf } from '../daemon/config/options.js';
 import { readSettings } from '../daemon/config/settings.js';
+import { flags as flagsOf } from './flags.js';
 
 const TIMEOUT_MILLISECONDS = 5000;
 

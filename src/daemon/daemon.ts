@@ -1,99 +1,135 @@
 import { join } from 'node:path';
-import { checkDevices } from '../devices/identification.js';
+import { WorldEditor } from '../background/world-editor.js';
+import type { Bridge } from '../bridge/bridge.js';
+import { systemLinks } from '../devices/system-links.js';
+import { record } from '../recording/record.js';
+import { Access } from '../servers/access.js';
+import type { ServerContext } from '../servers/context.js';
 import { runDemo } from '../session/demo.js';
-import { loadModelProfiles } from '../devices/model-profiles.js';
-import { checkAssignment } from '../program-files/assignment.js';
-import { within } from '../support/clock.js';
-import { resume } from '../world/document.js';
+import { Session } from '../session/session.js';
+import { type Clock, within } from '../support/clock.js';
+import type { Log } from '../support/log.js';
+import { resume, type Revision } from '../world/document.js';
 import { loadWorld } from '../world/load.js';
-import type { World } from '../world/world.js';
-import { type Configuration, readConfiguration } from './config/configuration.js';
-import { guardEndings } from './shutdown.js';
-import { openLog } from './log.js';
+import { type Configuration, readConfiguration, worldOf } from './config/configuration.js';
 import type { Flags } from './config/settings.js';
+import { openLog } from './log.js';
+import { makePlan, type Plan } from './plan.js';
+import { reloader } from './reload.js';
+import { type Service, SERVICES, type StartService } from './services.js';
+import { type Ending, guardEndings } from './shutdown.js';
+import { keepDeviceNote } from './state/device-note.js';
+import { openStateFolder, type StateFolder } from './state/folder.js';
+import { PoseNote } from './state/pose-note.js';
+import { keepStopLatch } from './state/stop-latch.js';
 import { feedWatchdog, feedWatchdogByTimer, notify } from './systemd/notify.js';
-import { serveAseba } from './aseba.js';
-import { assemble, keepState } from './assemble.js';
-import { watchTable } from './camera.js';
-import { serveDevices } from './devices.js';
-import { serveEditor } from './editor.js';
-import { serveMatches } from './match.js';
-import { serveProfiles } from './profiles.js';
-import { recordRun } from './recording.js';
-import { reloader, worldOf } from './reload.js';
-import { serveRobWorld } from './robworld.js';
-import type { DaemonContext, Service, StartService } from './service.js';
-import { servePrograms } from './start-programs.js';
-import { openStateFolder } from './state/folder.js';
-import { serveTdm } from './tdm.js';
-import { serveWeb } from './web.js';
 
-/** Seconds. A client that starts on the log's last line then finds the robots that are there online. */
+/** Seconds. A client that starts once the daemon is ready then finds the robots that are there online. */
 const WAIT_FOR_DEVICES = 1.5;
 
-const SERVICES: readonly StartService[] = [
-  watchTable,
-  serveRobWorld,
-  serveAseba,
-  serveTdm,
-  servePrograms,
-  serveMatches,
-  serveDevices,
-  serveEditor,
-  serveProfiles,
-];
+/** A plan's session, with its state folder and its services. Nothing runs until the session is started. */
+export class Daemon implements ServerContext, Ending {
+  readonly config: Configuration;
+  readonly session: Session;
+  readonly bridge: Bridge;
+  readonly clock: Clock;
+  readonly access: Access;
+  readonly editor: WorldEditor;
+  /** Where the listeners for robots' clients go. */
+  readonly host: string;
+  readonly services: Service[] = [];
 
-/** Runs a session and its servers until a signal, a fault or `--duration` ends the process. */
-export async function runDaemon(flags: Flags): Promise<void> {
+  constructor(
+    readonly plan: Plan,
+    opened: Revision,
+    readonly state: StateFolder | undefined,
+    readonly log: Log,
+  ) {
+    const { config, world } = plan;
+    const poses = state && new PoseNote(state, world, log);
+    const session = new Session(world, {
+      ...plan.session,
+      links: systemLinks(),
+      savedPoses: poses?.savedPoses,
+      log,
+    });
+    this.config = config;
+    this.session = session;
+    this.bridge = session.bridge;
+    this.clock = session.clock;
+    this.access = new Access({ allow: config.allow, allowOrigin: config['allow-origin'] });
+    this.editor = new WorldEditor(session.bridge, opened);
+    this.host = config.host ?? world.host;
+    if (state && poses) {
+      session.onClose(() => state.untilWritten());
+      session.onClose(poses.keep(session.bridge));
+      keepStopLatch(session.bridge, state.path);
+      keepDeviceNote(session, state);
+    } else if (config.devices.length > 0) {
+      log.info('Without a state folder, neither the robots’ poses nor the emergency stop outlive a restart.');
+    }
+  }
+
+  async serve(...services: readonly StartService[]): Promise<void> {
+    for (const start of services) this.services.push((await start(this)) ?? {});
+  }
+
+  /** Does nothing unless the configuration asks for a recording. */
+  async record(): Promise<void> {
+    if (this.config.record === undefined) return;
+    const { path, status } = await record(this.session, this.config.record, this.plan.recording);
+    if (status.state === 'recording') this.log.info(`Recording to ${path}`);
+  }
+
+  announce(): void {
+    this.services.flatMap(({ announcements = [] }) => announcements).forEach(this.log.info);
+  }
+
+  readonly stopRobots = async (): Promise<void> => {
+    const stopping = this.session.stopRobots();
+    for (const service of this.services) service.close?.();
+    await stopping;
+  };
+
+  readonly tidyUp = (): Promise<void> => this.session.tidyUp();
+
+  /** Only the emergency stop keeps a client from sending the next speed. */
+  readonly beforeSuspension = (): void => {
+    if (this.session.devices.fleet.devices.length > 0) this.bridge.stop();
+  };
+}
+
+/**
+ * Runs until a signal, a fault or `--duration` ends the process.
+ * Resolves once clients can connect, with the addresses in use, each by the name of its option.
+ */
+export async function runDaemon(flags: Flags): Promise<object> {
   const config = readConfiguration(flags);
   const log = openLog(config['log-level']);
   const loaded = loadWorld(worldOf(config));
-  const stateFolder = openStateFolder(config, log, true);
-  const opened = resume(loaded, stateFolder && join(stateFolder, 'edits'), (world) =>
-    checkEditsFit(config, world),
-  );
+  const state = openStateFolder(config, log, true);
+  // Unsaved edits may have removed a robot that an option names, and must not keep the daemon from starting.
+  const opened = resume(loaded, state && join(state.path, 'edits'), (world) => makePlan(config, world));
   opened.warnings.forEach(log.warn);
-  const context = assemble(config, opened, stateFolder, log);
-  const { session, bridge } = context;
-  const services: Service[] = [];
-  const end = guardEndings({
-    async stopRobots() {
-      const stopping = session.stopRobots();
-      for (const service of services) service.close?.();
-      await stopping;
-    },
-    tidyUp: () => session.tidyUp(),
-    beforeSuspension() {
-      // Only the emergency stop keeps a client from sending the next speed.
-      if (session.devices.fleet.devices.length > 0) bridge.stop();
-    },
-    reload: flags.config === undefined ? undefined : reloader(context, flags),
-  });
-  await start(context, services, () => void end()).catch(end);
+  const daemon = new Daemon(makePlan(config, opened.world), opened, state, log);
+  const end = guardEndings(daemon, flags.config === undefined ? undefined : reloader(daemon, flags));
+  await start(daemon, () => void end()).catch(end);
+  return Object.fromEntries(daemon.services.flatMap(({ addresses = {} }) => Object.entries(addresses)));
 }
 
-/** Unsaved edits may have removed a robot that an option names, and must not keep the daemon from starting. */
-function checkEditsFit(config: Configuration, world: World): void {
-  checkDevices(config.devices, world);
-  checkAssignment(world, config.programs);
-  loadModelProfiles(config['model-profile'], world, config.model);
-}
-
-async function start(context: DaemonContext, services: Service[], finish: () => void): Promise<void> {
-  const { config, session, bridge, clock, log } = context;
+async function start(daemon: Daemon, finish: () => void): Promise<void> {
+  const { config, session, bridge, clock, log } = daemon;
   const { duration, demo } = config;
-  keepState(context);
   // Ports come before devices, so that a second daemon started by mistake touches no robot.
-  for (const startService of SERVICES) services.push((await startService(context)) ?? {});
-  services.push(await serveWeb(context, services));
-  await recordRun(context);
+  await daemon.serve(...SERVICES);
+  await daemon.record();
 
   if (duration !== undefined) bridge.on('tick', () => bridge.time >= duration && finish());
   if (session.lockstep) feedWatchdogByTimer(log);
   else feedWatchdog(bridge, log);
   await within(clock, WAIT_FOR_DEVICES, session.start());
-  for (const service of services) await service.ready?.();
+  for (const service of daemon.services) await service.ready?.();
   if (demo) runDemo(bridge, session);
-  services.flatMap(({ announcements = [] }) => announcements).forEach(log.info);
+  daemon.announce();
   notify(log, 'READY=1');
 }

@@ -1,104 +1,181 @@
-import { destinationOf } from '../recording/destination.js';
+import type { DeviceSpec } from '../devices/address.js';
+import { checkDevices } from '../devices/identification.js';
 import { loadModelProfiles } from '../devices/model-profiles.js';
-import { isEmulated } from '../session/devices.js';
-import { Session } from '../session/session.js';
+import { checkAssignment } from '../program-files/assignment.js';
 import { giveStartPrograms } from '../program-files/start.js';
+import { destinationOf } from '../recording/destination.js';
+import type { RecordOptions } from '../recording/record.js';
+import type { Endpoint } from '../servers/listen.js';
+import { isEmulated } from '../session/devices.js';
+import { Session, type SessionOptions } from '../session/session.js';
 import { systemClock } from '../support/clock.js';
-import { Failure, InputError } from '../support/errors.js';
+import { MEGABYTE } from '../support/files.js';
 import { createLog } from '../support/log.js';
 import { quote } from '../support/text.js';
 import { parseCameraSource } from '../tracking/capture/source.js';
 import { loadPlan } from '../tracking/plan-file.js';
 import { loadWorld } from '../world/load.js';
 import type { World } from '../world/world.js';
-import { type Configuration, readConfiguration } from './config/configuration.js';
-import { storageOf } from './recording.js';
+import { type Configuration, Faults, readConfiguration, worldOf } from './config/configuration.js';
+import type { Fault } from './config/file.js';
 import type { OptionName } from './config/options.js';
-import { listenersOf } from './listeners.js';
 
-export interface CheckedConfiguration {
+/** What a daemon would do with a configuration and a world. To make one opens no port, and writes nothing. */
+export interface Plan {
   readonly config: Configuration;
   readonly world: World;
-  readonly warnings: readonly string[];
+  readonly session: Omit<SessionOptions, 'log'>;
+  readonly listeners: readonly Listener[];
+  readonly recording: RecordOptions;
+  /** What would keep it from starting on any machine. */
+  readonly faults: readonly Fault[];
 }
 
-/** The first of each pair is refused without the second. */
+export interface Listener extends Endpoint {
+  readonly name: string;
+  /** The one that moves it. */
+  readonly option: OptionName;
+}
+
+/** The first of each pair does nothing without the second. */
 const NEEDS: readonly (readonly [OptionName, OptionName])[] = [
   ['camera-height', 'camera'],
   ['camera-delay', 'camera'],
   ['markers', 'camera'],
+  ['record-limit', 'record'],
+  ['record-rotate', 'record'],
+  ['record-layout', 'record'],
 ];
 
-/** Refuses what would keep a daemon from starting on any machine. It opens no port, and writes nothing. */
-export function checkConfiguration(path: string): CheckedConfiguration {
-  const config = readConfiguration({ config: path });
-  const { world, warnings } = loadWorld(config.world ?? '');
-  config.checkDevicesFit(world);
-  const faults = [...conflictsIn(config, world), ...sharedPorts(config, world)].map(
-    (fault) => `${path}: ${fault}`,
+/** A plan that can be carried out, or else one error with all of its faults. */
+export function makePlan(config: Configuration, world: World): Plan {
+  const plan = draftPlan(config, world);
+  config.refuse(plan.faults);
+  return plan;
+}
+
+export function draftPlan(config: Configuration, world: World): Plan {
+  const { devices, seed, noise, model, contacts, lockstep, sensors, margin, camera, record } = config;
+  const faults = new Faults();
+  const fitting: DeviceSpec[] = [];
+  for (const [index, device] of devices.entries()) {
+    const fit = (): void => {
+      checkDevices([...fitting, device], world);
+      fitting.push(device);
+    };
+    faults.attempt('device', fit, index);
+  }
+  faults.attempt('program', () => checkAssignment(world, config.programs));
+  const profiles = faults.attempt('model-profile', () =>
+    loadModelProfiles(config['model-profile'], world, model),
   );
-  const checks = [
-    () => config.camera !== undefined && checkCamera(path, config.camera, config),
-    () => config.camera !== undefined && loadPlan(world, config.markers),
-    () => {
-      const storage = storageOf(config);
-      const warning = config.record !== undefined && destinationOf(config.record, storage).warning;
-      if (warning) warnings.push(warning);
-    },
-    () => loadModelProfiles(config['model-profile'], world, config.model),
-    () => checkPrograms(config, world, warnings),
-  ];
-  for (const check of checks) {
-    try {
-      check();
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      faults.push(error.message);
-    }
-  }
-  if (faults.length > 0) throw new InputError([...new Set(faults)].join('\n'));
-  return { config, world, warnings };
-}
+  const source = camera === undefined ? undefined : faults.attempt('camera', () => parseCameraSource(camera));
+  if (source) faults.attempt('markers', () => loadPlan(world, config.markers));
+  const { 'record-limit': limit, 'record-rotate': rotate, 'record-layout': layout } = config;
+  // Whoever types a flag sees a refusal at once. A file may be a service's, which must always be able to start.
+  const recording = {
+    limit: limit && limit * MEGABYTE,
+    rotate,
+    layout,
+    unattended: config.isFromFile('record'),
+  };
+  if (record !== undefined) faults.attempt('record', () => destinationOf(record, recording));
 
-function* conflictsIn(config: Configuration, world: World): Generator<string> {
-  for (const [option, needed] of NEEDS) {
-    if (config[option] === undefined || config[needed] !== undefined) continue;
-    yield `"${option}" does nothing without "${needed}". Add that, or leave it out.`;
-  }
-  const hasTargets =
-    config['aseba-port'] !== undefined || world.robots.some(({ asebaPort }) => asebaPort !== undefined);
-  if (config.advertise && !hasTargets) yield '"advertise" has nothing to announce. Add "aseba-port": 33333.';
-  if (config.lockstep && (!config.devices.every(isEmulated) || config.camera !== undefined)) {
-    yield '"lockstep" cannot be used with a real device or a camera, which do not wait between steps. Leave it out.';
-  }
-}
-
-function* sharedPorts(config: Configuration, world: World): Generator<string> {
+  const { 'command-timeout': commandTimeout, 'fix-timeout': fixTimeout, 'edge-stop': edgeStop } = config;
+  const safety = { margin, commandTimeout, fixTimeout, edgeStop };
   const listeners = listenersOf(config, world);
-  const isEverywhere = (host: string): boolean => ['', '0.0.0.0', '::'].includes(host);
-  for (const [at, { name, host, port, option }] of listeners.entries()) {
-    const other = listeners
-      .slice(0, at)
-      .find((each) => each.port === port && (each.host === host || [each.host, host].some(isEverywhere)));
-    if (other)
-      yield `the port ${port} is both for ${other.name} and for ${name}. Change "${option.slice(2)}".`;
-  }
+  return {
+    ...{ config, world, listeners, recording },
+    session: { devices, seed, noise, model, contacts, profiles, lockstep, sensors, ...safety },
+    faults: [...faults.all, ...conflictsIn(config, world, listeners, source?.kind)],
+  };
 }
 
-function checkCamera(path: string, camera: string, config: Configuration): void {
-  if (parseCameraSource(camera).kind === 'emulated') {
-    const real = config.devices.find(({ address }) => address.kind !== 'emulated');
-    if (real)
-      throw new InputError(`${path}: the emulated camera cannot see the device ${quote(real.label)}.`);
-  } else if (config['camera-height'] === undefined) {
-    throw new InputError(
-      `${path}: "camera-height" is missing. Give the centimetres from the table to the lens.`,
-    );
-  }
-}
-
-/** They are given to an arena that never takes a step, and has no device. */
-function checkPrograms({ programs }: Configuration, world: World, warnings: string[]): void {
+/** For `check`. It also compiles the programs, in an arena that never takes a step and has no device. */
+export async function checkConfiguration(path: string): Promise<Plan & { warnings: string[] }> {
+  const config = readConfiguration({ config: path });
+  const { world, warnings } = loadWorld(worldOf(config));
+  const plan = makePlan(config, world);
+  const warning = config.record !== undefined && destinationOf(config.record, plan.recording).warning;
+  if (warning) warnings.push(warning);
   const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => warnings.push(line) });
-  giveStartPrograms(new Session(world, { log, lockstep: true }), programs);
+  await giveStartPrograms(new Session(world, { log, lockstep: true }), config.programs);
+  return { ...plan, warnings };
+}
+
+function conflictsIn(
+  config: Configuration,
+  world: World,
+  listeners: readonly Listener[],
+  cameraKind: string | undefined,
+): Fault[] {
+  const faults: Fault[] = [];
+  /** Options are written here as flags, and shown as the user wrote the one at fault. */
+  const add = (option: OptionName, message: string): void => {
+    const asField = (): string => message.replace(/(?<!\S)--([a-z-]+)/g, '"$1"');
+    faults.push({ option, message: config.isFromFile(option) ? asField() : message });
+  };
+  for (const [option, needed] of NEEDS) {
+    if (config[option] !== undefined && config[needed] === undefined)
+      add(option, `--${option} does nothing without --${needed}. Add that, or leave it out.`);
+  }
+  if (config.advertise && !hasAsebaPorts(config, world))
+    add('advertise', '--advertise has nothing to announce. Set --aseba-port to 33333.');
+
+  const real = config.devices.find((device) => !isEmulated(device));
+  if (config.lockstep && real) {
+    const found = `--lockstep cannot be used with the device ${quote(real.label)}`;
+    const cure = 'Leave it out, and the same script runs in real time. Or rehearse with an emulated device.';
+    add('lockstep', `${found}: a real robot does not wait between steps. ${cure}`);
+  }
+  if (config.lockstep && cameraKind)
+    add(
+      'camera',
+      '--camera cannot be used with --lockstep: a camera does not wait between steps. Leave one out.',
+    );
+  if (cameraKind === 'emulated' && real)
+    add(
+      'camera',
+      `The emulated camera cannot see the device ${quote(real.label)}. Emulate both, or neither.`,
+    );
+  if (cameraKind && cameraKind !== 'emulated' && config['camera-height'] === undefined)
+    add('camera', '--camera-height is missing. Give the centimetres from the table up to the lens.');
+
+  const isEverywhere = (host: string): boolean => ['', '0.0.0.0', '::'].includes(host);
+  const byPort = new Map<number, Listener>();
+  for (const listener of listeners) {
+    const { name, host, port, option } = listener;
+    const other = byPort.get(port);
+    if (other && (other.host === host || [other.host, host].some(isEverywhere)))
+      add(option, `The port ${port} is both for ${other.name} and for ${name}. Change --${option}.`);
+    byPort.set(port, listener);
+  }
+  return faults;
+}
+
+export function hasAsebaPorts(config: Configuration, { robots }: World): boolean {
+  return config['aseba-port'] !== undefined || robots.some(({ asebaPort }) => asebaPort !== undefined);
+}
+
+/** The fixed ports on which a daemon with these settings would listen. */
+function listenersOf(settings: Configuration, world: World): Listener[] {
+  const { host = world.host, port = world.port, 'aseba-port': firstAsebaPort } = settings;
+  const thymios = world.robots.filter(({ model }) => model.runsAseba);
+  const asebaTargets = thymios.map(({ name, asebaPort }, at): Listener => ({
+    name: `${name} as an Aseba target`,
+    host,
+    port: firstAsebaPort === undefined ? (asebaPort ?? 0) : firstAsebaPort && firstAsebaPort + at,
+    option: 'aseba-port',
+  }));
+  const deviceManager: Listener[] = [
+    { name: 'the device manager', host, port: settings['tdm-port'], option: 'tdm-port' },
+    { name: 'the device manager’s WebSocket', host, port: settings['tdm-ws-port'], option: 'tdm-ws-port' },
+  ];
+  const listeners: Listener[] = [
+    { name: 'RobWorld clients', host, port, option: 'port' },
+    { name: 'the viewer', host: settings['web-host'], port: settings['web-port'], option: 'web-port' },
+    ...asebaTargets,
+    ...(settings.tdm ? deviceManager : []),
+  ];
+  return listeners.filter((listener) => listener.port !== 0);
 }

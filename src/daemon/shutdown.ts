@@ -11,17 +11,15 @@ export interface Ending {
   /** Comes first, and gets a few seconds. */
   stopRobots(): Promise<void>;
   tidyUp?(): Promise<void>;
-  /** With this, SIGHUP ends nothing. */
-  reload?: () => void;
   /** Comes before Ctrl-Z takes effect. An e-puck would roll on for as long as we are suspended. */
   beforeSuspension?: () => void;
 }
 
 /**
  * Sends every way in which the process can end through one door, behind which the robots are stopped.
- * The function that comes back ends it too, with a failure if one is given.
+ * The function that comes back ends it too, with a failure if one is given. With `reload`, SIGHUP ends nothing.
  */
-export function guardEndings(ending: Ending): (error?: unknown) => Promise<never> {
+export function guardEndings(ending: Ending, reload?: () => void): (error?: unknown) => Promise<never> {
   let underWay: Promise<never> | undefined;
 
   async function stopAndExit(error: unknown): Promise<never> {
@@ -41,9 +39,7 @@ export function guardEndings(ending: Ending): (error?: unknown) => Promise<never
 
   const end = (error?: unknown): Promise<never> => (underWay ??= stopAndExit(error));
   for (const signal of ENDING_SIGNALS) {
-    process.on(signal, () =>
-      signal === 'SIGHUP' && ending.reload && !underWay ? ending.reload() : void end(),
-    );
+    process.on(signal, () => (signal === 'SIGHUP' && reload && !underWay ? reload() : void end()));
   }
   if (ending.beforeSuspension) {
     process.on('SIGTSTP', () => {

@@ -23,7 +23,7 @@ const uuid = z
   .string()
   .regex(/^([\da-f]{4}|[\da-f]{32})$/, { error: 'must be a UUID in lower case and without dashes' });
 
-const PROFILE_SCHEMA = z.object({
+export const PROFILE_SCHEMA = z.object({
   description: z.string().max(500),
   robot: z.lazy(() => typedChoice(deviceTypes())),
   protocol: z.lazy(() => typedChoice(HARDWARE.flatMap(({ protocols }) => Object.keys(protocols)))),

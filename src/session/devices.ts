@@ -58,11 +58,13 @@ export class Devices {
 
   /**
    * Stops and lets go of each device that is not among these, or whose settings differ, and gives those.
-   * Their robots go on as virtual ones. It refuses first if `addMissing` could not give a device its robot.
+   * Their robots go on as virtual ones. It refuses first if `addMissing` could not give a device its robot,
+   * or if `check` throws, which is given the devices that would stay.
    */
-  removeAllBut(specs: readonly DeviceSpec[]): Promise<DeviceSpec[]> {
+  removeAllBut(specs: readonly DeviceSpec[], check?: (staying: Device[]) => void): Promise<DeviceSpec[]> {
     return this.#changes.take(async () => {
       const { staying, leaving, missing } = this.#compare(specs);
+      check?.(staying);
       this.fleet.checkRobotsAreFree(missing, staying);
       await Promise.all(
         leaving.map((device) => this.fleet.remove(device).then(() => this.links.forget(device.spec))),

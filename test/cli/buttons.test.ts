@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { encode } from '../../src/aseba/codec.js';
 import { compile } from '../../src/aseba/compiler/compile.js';
 import { NEWEST_FIRMWARE, thymioMachine } from '../../src/aseba/thymio/firmware.js';
+import { StateFolder } from '../../src/daemon/state/folder.js';
 import { StoredCards } from '../../src/daemon/state/sd-cards.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { ManualClock } from '../support/manual-clock.js';
@@ -82,7 +83,8 @@ describe('the daemon’s programs', () => {
 });
 
 describe('SD cards in the state folder', () => {
-  const open = (folder, log = recordingLog()) => new StoredCards(folder, { clock: new ManualClock(), log });
+  const open = (folder, log = recordingLog()) =>
+    new StoredCards(new StateFolder(folder, log), { clock: new ManualClock(), log });
 
   it('come back after a restart, each in a folder of its own whatever the robot’s name', async () => {
     const folder = temporaryFolder();

@@ -42,7 +42,7 @@ describe('the camera’s commands and options', () => {
     ],
     [['--camera', '/dev/video99'], 2, /--camera-height is missing/],
     [['--camera', 'emulated', '--camera-height', '1.8'], 2, /in centimetres/],
-    [['--camera-delay', '0.1'], 2, /--camera-delay does nothing without a camera/],
+    [['--camera-delay', '0.1'], 2, /--camera-delay does nothing without --camera/],
   ]) {
     it(`refuses ${args.join(' ')}`, async () => {
       const ports = ['--port', '0', '--web-port', '0'];

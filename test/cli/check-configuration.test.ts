@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { readConfiguration } from '../../src/daemon/config/configuration.js';
 import { checkConfiguration } from '../../src/daemon/plan.js';
 import { InputError } from '../../src/support/errors.js';
 import { runRobobridge, temporaryFolder } from '../support/processes.js';
@@ -62,16 +63,16 @@ describe('robobridge check, with a configuration', () => {
     [{ program: 'bad.aseba' }, /bad.aseba:2:/],
     [{ program: 'Thymio-1=bad.aseba' }, /no robot "Thymio-1".*Did you mean/],
     [{ record: 'run.mcap', 'record-limit': 100 }, /record-limit is for a folder/],
-    [{ 'record-limit': 100 }, /does nothing while nothing is recorded/],
+    [{ 'record-limit': 100 }, /"record-limit" does nothing without "record"/],
     ...['lots', '1,5 GB', '500 kB', 0, true].map((size) => [
       { record: 'runs', 'record-limit': size },
       /"record-limit" is .*must be (a size of )?at least 1/,
     ]),
   ]) {
-    it(`refuses ${JSON.stringify(settings)}`, () => {
+    it(`refuses ${JSON.stringify(settings)}`, async () => {
       const path = configFile(settings, { 'bad.json': '[{', 'bad.aseba': 'var a\na = b' });
-      assert.throws(
-        () => checkConfiguration(path),
+      await assert.rejects(
+        checkConfiguration(path),
         (error) => (assert.match(error.message, expected), error instanceof InputError),
       );
     });
@@ -79,7 +80,7 @@ describe('robobridge check, with a configuration', () => {
 
   it('reads a limit in megabytes, or with its unit', () => {
     const limitOf = (size) =>
-      checkConfiguration(configFile({ record: 'runs', recordLimit: size })).config['record-limit'];
+      readConfiguration({ config: configFile({ record: 'runs', recordLimit: size }) })['record-limit'];
     assert.deepEqual([500, '500', '500MB', '1.5 gb', '2G', '1 TiB'].map(limitOf), [
       500,
       500,

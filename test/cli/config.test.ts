@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readConfiguration } from '../../src/daemon/config/configuration.js';
+import { makePlan } from '../../src/daemon/plan.js';
 import { readSettings } from '../../src/daemon/config/settings.js';
 import { InputError } from '../../src/support/errors.js';
 import { loadWorld } from '../../src/world/load.js';
@@ -152,9 +153,9 @@ describe('the configuration', () => {
 
   it('points at a device that the world has no robot for', () => {
     const config = configFile('{"world": "sumo.json", "device": [\n"emulated",\n"Thymio-2=emulated"]}');
-    const { world, checkDevicesFit } = readConfiguration({ config });
+    const read = readConfiguration({ config });
     assert.throws(
-      () => checkDevicesFit(loadWorld(world).world),
+      () => makePlan(read, loadWorld(read.world).world),
       /config.json:3:1: .*Did you mean "Thymio-02"/,
     );
   });

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { StateFolder } from '../../src/daemon/state/folder.js';
 import { PoseNote } from '../../src/daemon/state/pose-note.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
 import { assertNear } from '../support/assertions.js';
@@ -14,7 +15,7 @@ const MINUTE = 60_000;
 
 /** A run in which the robot drives 20 cm, and which then ends without a word. */
 async function firstRun({ stops = true } = {}) {
-  const folder = temporaryFolder();
+  const folder = new StateFolder(temporaryFolder(), recordingLog());
   const rig = await startRig(ELEMENTS, { real: { R: {} } });
   const note = new PoseNote(folder, worldOf(ELEMENTS), rig.log, () => 0);
   note.keep(rig.bridge);
@@ -22,7 +23,7 @@ async function firstRun({ stops = true } = {}) {
   await rig.clock.advance(2);
   if (stops) rig.drive('R', 0);
   await rig.clock.advance(stops ? 1 : 0);
-  await note.writer.untilWritten();
+  await folder.untilWritten();
   return { folder, x: rig.twin('R').x };
 }
 
@@ -111,7 +112,7 @@ describe('a real robot’s pose after a restart', () => {
 
   it('is its start mark, with a warning, if the file is damaged', async () => {
     const { folder } = await firstRun();
-    writeFileSync(join(folder, 'poses.json'), '{"version":1,"wor');
+    writeFileSync(join(folder.path, 'poses.json'), '{"version":1,"wor');
     const { x, said } = await secondRun(folder);
     assert.equal(x, 50);
     assert.match(said, /warn: .*poses.json is damaged/);
@@ -123,7 +124,9 @@ describe('a real robot’s pose after a restart', () => {
     const first = await startDaemon(flags);
     await first.linkIs('R', 'online');
     await first.api('PUT', '/api/robots/R/pose', { pos: [130, 60], angle: 90 });
-    await eventually(() => readFileSync(join(folder, 'poses.json'), { flag: 'a+' }).includes('[130,60]'));
+    await eventually(() =>
+      readFileSync(join(folder, 'poses.json'), { flag: 'a+' }).includes('[130,60]'),
+    );
     await first.stop('SIGKILL');
 
     const second = await startDaemon(flags);

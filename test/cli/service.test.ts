@@ -13,6 +13,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { StateFolder } from '../../src/daemon/state/folder.js';
 import { readDeviceNote } from '../../src/daemon/state/device-note.js';
 import { feedWatchdog, feedWatchdogByTimer } from '../../src/daemon/systemd/notify.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
@@ -27,7 +28,7 @@ import {
   startRobobridge,
   temporaryFolder,
 } from '../support/processes.js';
-import { epuck, thymio, worldText } from '../support/worlds.js';
+import { box, epuck, thymio, worldText } from '../support/worlds.js';
 
 describe('the daemon as a service', () => {
   it('reloads a good world, keeping links, poses and the stop, and survives a bad one', async () => {
@@ -110,10 +111,49 @@ describe('the daemon as a service', () => {
     daemon.child.kill('SIGHUP');
     await eventually(
       () =>
-        readDeviceNote(dirname(world))
+        readDeviceNote(new StateFolder(dirname(world)))
           .map(({ spec }) => spec.robot)
           .join() === 'A',
     );
+  });
+
+  it('keeps a device that a refused reload would have removed', async () => {
+    const robots = [thymio('A', 30, 30), thymio('B', 100, 100)];
+    const world = worldFile(robots);
+    const config = join(dirname(world), 'config.json');
+    const configure = (...device) => writeFileSync(config, JSON.stringify({ world: 'world.json', device }));
+    configure('emulated', 'B=emulated');
+    const daemon = await startDaemon(['--config', config]);
+    for (const name of ['A', 'B']) await daemon.linkIs(name, 'online');
+    const reload = (elements, pattern) => {
+      writeFileSync(world, worldText(elements));
+      daemon.child.kill('SIGHUP');
+      return daemon.printed(pattern);
+    };
+    configure('emulated');
+    await reload([...robots, box(30, 30, 10, 10)], /reload failed.*\n.*the real robot "A"/);
+    await reload([robots[1]], /lacks the physical thymio2 "A"/);
+    assert.doesNotMatch(daemon.stderr, /removed/);
+    assert.equal((await daemon.robot('B')).device.state, 'online');
+
+    await reload([robots[0], box(100, 100, 10, 10)], /B is virtual now[^]*Reloaded/);
+  });
+
+  it('says in one line of JSON where it listens, at any level of the log', async () => {
+    const ports = ['port', 'web-port', 'tdm-port', 'tdm-ws-port'];
+    const flags = [
+      '--world=sumo.json',
+      '--host=127.0.0.1',
+      '--log-level=error',
+      '--tdm',
+      '--no-tdm-announce',
+    ];
+    const daemon = startRobobridge([...flags, ...ports.map((name) => `--${name}=0`)]);
+    await daemon.printed(/\n/);
+    const line = JSON.parse(daemon.stdout);
+    assert.deepEqual([line.ready, line.host, line['web-host']], [true, '127.0.0.1', '127.0.0.1']);
+    assert.equal(new Set(ports.map((name) => line[name]).filter((port) => port > 0)).size, 4);
+    assert.equal((await fetch(`http://127.0.0.1:${line['web-port']}/api/state`)).status, 200);
   });
 
   it('starts again with the same "record", shows a recording that has died, and revives it on a reload', async () => {

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findKnownDevices } from '../../src/daemon/known-devices.js';
+import { readDeviceNote } from '../../src/daemon/state/device-note.js';
+import { StateFolder } from '../../src/daemon/state/folder.js';
+import { findKnownDevices } from '../../src/daemon/stop-devices.js';
 import { AT_REST } from '../../src/geometry/wheels.js';
 import { startDaemon } from '../support/daemon.js';
 import { serveEpuck } from '../support/epuck-server.js';
@@ -32,6 +34,7 @@ describe('robobridge stop-devices', () => {
     await eventually(async () => (await daemon.robot('E')).device?.state === 'online');
     await (await daemon.client('E')).setSpeed(5, -5);
     await eventually(() => robot.board.speeds.left > 0);
+    await eventually(() => readDeviceNote(new StateFolder(path('state'))).length > 0);
     // Not even its watchdog reaches it.
     cutOff();
     await daemon.stop('SIGKILL');
@@ -71,7 +74,7 @@ describe('robobridge stop-devices', () => {
     const { config } = lab({ device: address, 'state-dir': '.' }, { 'devices.json': '{"version": 1}' });
     const { status, stderr } = await runRobobridge(['stop-devices', '--config', config]);
     assert.deepEqual([status, robot.board.speeds], [2, AT_REST]);
-    assert.match(stderr, /devices.json, the last daemon’s list of robots, is damaged.*\n.*Look at them.\n$/);
+    assert.match(stderr, /devices.json is damaged.*\n.*Look at them.\n$/);
   });
 
   it('says when it had nothing to do, or was given a state folder that is not there', async () => {

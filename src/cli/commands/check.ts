@@ -74,7 +74,7 @@ function checkWorld(path: string, json: boolean): string {
 
 async function checkSettings(path: string, json: boolean): Promise<string> {
   const { checkConfiguration } = await import('../../daemon/plan.js');
-  const { config, world, warnings } = checkConfiguration(path);
+  const { config, world, warnings } = await checkConfiguration(path);
   if (json) throw new InputError(`${path} is a configuration, and --json is for worlds. Leave it out.`);
   printWarnings([...warnings, ...startWarnings(world)]);
   const devices = count(config.devices, 'device');

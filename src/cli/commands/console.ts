@@ -5,7 +5,8 @@ import { explainIssue } from '../../support/schema.js';
 import { printable } from '../../support/text.js';
 import { Interpreter } from '../console/interpreter.js';
 import { endWhenOutputCloses, printLines } from '../console/streams.js';
-import { flags, OPTIONS } from '../../daemon/config/options.js';
+import { OPTIONS } from '../../daemon/config/options.js';
+import { flags } from '../flags.js';
 
 const SHARED_OPTIONS = OPTIONS.pick({
   world: true,

@@ -1,5 +1,6 @@
 import type { CommandModule } from 'yargs';
-import { flags, OPTION_NAMES } from '../../daemon/config/options.js';
+import { OPTION_NAMES } from '../../daemon/config/options.js';
+import { flags } from '../flags.js';
 
 export const daemonCommand: CommandModule = {
   command: '$0',
@@ -18,5 +19,9 @@ export const daemonCommand: CommandModule = {
         ['$0 --world maze.json --record runs/ --duration 60', 'Record a minute'],
         ['$0 stop', 'The emergency stop'],
       ]),
-  handler: async (given) => (await import('../../daemon/daemon.js')).runDaemon(given),
+  async handler(given) {
+    const addresses = await (await import('../../daemon/daemon.js')).runDaemon(given);
+    // A person has the log.
+    if (!process.stdout.isTTY) console.log(JSON.stringify({ ready: true, ...addresses }));
+  },
 };

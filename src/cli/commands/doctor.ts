@@ -5,10 +5,11 @@ import { printable } from '../../support/text.js';
 import { readConfiguration } from '../../daemon/config/configuration.js';
 import { diagnose, type Finding } from '../../daemon/doctor/diagnose.js';
 import { examine } from '../../daemon/doctor/examine.js';
-import { flags, OPTION_NAMES } from '../../daemon/config/options.js';
+import { OPTION_NAMES } from '../../daemon/config/options.js';
+import { flags } from '../flags.js';
 import { loadWorld } from '../../world/load.js';
 import { SERVICE_CONFIG } from '../../daemon/systemd/files.js';
-import { listenersOf } from '../../daemon/listeners.js';
+import { draftPlan } from '../../daemon/plan.js';
 import { realPath } from '../../devices/links/serial-ports.js';
 import { lastOf } from '../../daemon/config/settings.js';
 
@@ -30,11 +31,11 @@ export const doctorCommand: CommandModule = {
     const isPlain = !['config', ...OPTION_NAMES].some((name) => given[name] !== undefined);
     const path = isPlain && existsSync(SERVICE_CONFIG) ? SERVICE_CONFIG : lastOf(given.config);
     const config = readConfiguration({ ...given, config: path });
-    const listeners = listenersOf(config, loadWorld(config.world ?? USUAL_WORLD).world);
+    const plan = draftPlan(config, loadWorld(config.world ?? USUAL_WORLD).world);
     const isForService = typeof path === 'string' && realPath(path) === realPath(SERVICE_CONFIG);
     if (isForService) console.log(`For the service, with ${SERVICE_CONFIG}:`);
 
-    const findings = diagnose(await examine(config, listeners, isForService));
+    const findings = diagnose(await examine(plan, isForService));
     console.log(findings.map(formatFinding).join('\n'));
     const problems = findings.filter(({ verdict }) => verdict === 'problem').length;
     if (problems > 0) throw new Failure(`Found ${problems === 1 ? '1 problem' : `${problems} problems`}.`);

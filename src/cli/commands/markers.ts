@@ -8,8 +8,8 @@ import { printable } from '../../support/text.js';
 import { loadPlan } from '../../tracking/plan-file.js';
 import { markersOf } from '../../tracking/plan.js';
 import { openLog } from '../../daemon/log.js';
-import { readWorld } from '../../daemon/reload.js';
-import { flags } from '../../daemon/config/options.js';
+import { readWorld } from '../../daemon/config/configuration.js';
+import { flags } from '../flags.js';
 import { lastOf, readSettings } from '../../daemon/config/settings.js';
 
 const PAPER = z.object({ '--paper': typedChoice(['a4', 'letter']).default('a4') });

@@ -6,7 +6,7 @@ import { formatEndpoint } from '../../servers/listen.js';
 import { startWebServer } from '../../servers/web/server.js';
 import { systemClock as clock } from '../../support/clock.js';
 import { guardEndings } from '../../daemon/shutdown.js';
-import { flags } from '../../daemon/config/options.js';
+import { flags } from '../flags.js';
 import { openLog } from '../../daemon/log.js';
 import { readSettings } from '../../daemon/config/settings.js';
 

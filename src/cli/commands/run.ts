@@ -1,5 +1,6 @@
 import type { CommandModule } from 'yargs';
-import { flags, type OptionName } from '../../daemon/config/options.js';
+import type { OptionName } from '../../daemon/config/options.js';
+import { flags } from '../flags.js';
 
 const FOR_ALL: OptionName[] = [
   'world',

@@ -7,8 +7,8 @@ import { readFilm } from '../../tracking/capture/film.js';
 import { type FilmedPose, FilmPoses } from '../../tracking/film-poses.js';
 import { loadPlan } from '../../tracking/plan-file.js';
 import { endWhenOutputCloses, printLines, printWarnings } from '../console/streams.js';
-import { readWorld } from '../../daemon/reload.js';
-import { flags } from '../../daemon/config/options.js';
+import { readWorld } from '../../daemon/config/configuration.js';
+import { flags } from '../flags.js';
 import { openLog } from '../../daemon/log.js';
 import { readSettings } from '../../daemon/config/settings.js';
 

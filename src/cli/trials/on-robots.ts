@@ -7,24 +7,25 @@ import { Failure, messageOf } from '../../support/errors.js';
 import { open } from '../../world/document.js';
 import type { LoadedWorld } from '../../world/load.js';
 import type { Configuration } from '../../daemon/config/configuration.js';
-import { assemble, keepState } from '../../daemon/assemble.js';
-import { watchTable } from '../../daemon/camera.js';
-import { recordRun } from '../../daemon/recording.js';
-import type { DaemonContext, Service } from '../../daemon/service.js';
+import { Daemon } from '../../daemon/daemon.js';
+import { makePlan } from '../../daemon/plan.js';
+import { serveWeb, watchTable } from '../../daemon/services.js';
 import { openStateFolder } from '../../daemon/state/folder.js';
-import { serveWeb } from '../../daemon/web.js';
+import type { Log } from '../../support/log.js';
 
 /** Milliseconds within which the terminal hands over what was typed earlier. */
 const TYPED_AHEAD = 200;
 
 /** A series on real robots. The viewer is served meanwhile, above all for its emergency stop. */
 export class RobotSeries {
-  readonly context: DaemonContext;
-  #web: Service | undefined;
+  readonly daemon: Daemon;
+  #hasViewer = false;
 
-  constructor(config: Configuration, loaded: LoadedWorld, log: DaemonContext['log']) {
+  constructor(config: Configuration, loaded: LoadedWorld, log: Log) {
     const world = withDuration(loaded.world, config.duration);
-    this.context = assemble(config, open({ ...loaded, world }), openStateFolder(config, log, false), log);
+    // It takes no clients but the viewer.
+    const plan = makePlan({ ...config, port: 0, 'aseba-port': 0, tdm: false }, world);
+    this.daemon = new Daemon(plan, open({ ...loaded, world }), openStateFolder(config, log, false), log);
   }
 
   async play(
@@ -32,18 +33,18 @@ export class RobotSeries {
     seeds: readonly number[],
     onResult: (result: TrialResult) => void,
   ): Promise<void> {
-    const { context } = this;
-    const { config, session, log } = context;
-    keepState(context);
-    const camera = await watchTable(context);
+    const { daemon } = this;
+    const { config, session, log } = daemon;
+    await daemon.serve(watchTable);
     try {
-      this.#web = await serveWeb(context, [camera]);
-      this.#web.announcements?.forEach(log.info);
+      await daemon.serve(serveWeb);
+      this.#hasViewer = true;
+      daemon.announce();
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       log.warn(`Only Ctrl-C stops this series, and "robobridge stop" does not. ${messageOf(error)}`);
     }
-    await recordRun(context);
+    await daemon.record();
     await session.start();
     for (const { spec, connection } of session.devices.fleet.devices)
       if (connection.state === 'offline') throw new Failure(`${spec.label}: ${connection.fault}`);
@@ -53,11 +54,11 @@ export class RobotSeries {
   }
 
   #offerToPlayAgain(cause: Failure): void {
-    const { bridge, log } = this.context;
+    const { bridge, log } = this.daemon;
     const { stdin } = process;
     const ways = [
       stdin.isTTY && 'press Enter',
-      this.#web && 'run "robobridge resume" or press Resume in the viewer',
+      this.#hasViewer && 'run "robobridge resume" or press Resume in the viewer',
     ];
     if (!ways.some(Boolean)) throw cause;
     log.warn(`${cause.message} It does not count. To play it again, ${ways.filter(Boolean).join(', or ')}.`);
@@ -72,11 +73,5 @@ export class RobotSeries {
     };
     stdin.on('data', resume);
     bridge.on('event', forget);
-  }
-
-  stopRobots(): Promise<void> {
-    const stopping = this.context.session.stopRobots();
-    this.#web?.close?.();
-    return stopping;
   }
 }

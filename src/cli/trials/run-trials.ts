@@ -7,8 +7,7 @@ import { playInThreads } from '../../trials/pool.js';
 import { Simulation, type TrialPlan } from '../../trials/simulation.js';
 import type { TrialResult } from '../../trials/trial.js';
 import { codeOf, Failure, InputError, messageOf } from '../../support/errors.js';
-import { type Configuration, readConfiguration } from '../../daemon/config/configuration.js';
-import { readWorld } from '../../daemon/reload.js';
+import { type Configuration, readConfiguration, readWorld } from '../../daemon/config/configuration.js';
 import { guardEndings } from '../../daemon/shutdown.js';
 import { openLog } from '../../daemon/log.js';
 import type { Flags } from '../../daemon/config/settings.js';
@@ -51,15 +50,15 @@ export async function runTrials(flags: Flags): Promise<void> {
   const results = new Results(seeds, new Summary(world), config.header);
   let hasEndedByItself = false;
   const end = guardEndings({
-    stopRobots: async () => robots?.stopRobots(),
+    stopRobots: async () => robots?.daemon.stopRobots(),
     async tidyUp() {
       const missing = results.close();
-      await robots?.context.session.tidyUp();
+      await robots?.daemon.tidyUp();
       if (missing.length === 0 || (hasEndedByItself && missing.length === seeds.length)) return;
       const advice = `${missing.length} of ${seeds.length} trials were not played. To play them, use --seeds ${formatSeeds(missing)}.`;
       throw hasEndedByItself ? new Failure(advice) : new Interruption(`Interrupted: ${advice}`);
     },
-    beforeSuspension: robots && (() => robots.context.bridge.stop()),
+    beforeSuspension: robots?.daemon.beforeSuspension,
   });
   const finish = (error?: unknown): Promise<never> => {
     hasEndedByItself = true;

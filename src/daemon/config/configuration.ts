@@ -1,62 +1,84 @@
-import { checkDevices } from '../../devices/identification.js';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type DeviceSpec, parseDeviceSpec } from '../../devices/address.js';
+import type { StartProgram } from '../../program-files/assignment.js';
 import { Access } from '../../servers/access.js';
-import { messageOf } from '../../support/errors.js';
-import type { World } from '../../world/world.js';
-import { ConfigFile } from './file.js';
-import type { OptionName, Settings } from './options.js';
-import { parseStartProgram, type StartProgram } from './programs.js';
-import { type Flags, lastOf, merge } from './settings.js';
+import { Failure, InputError } from '../../support/errors.js';
+import type { Log } from '../../support/log.js';
 import { parseSeeds } from '../../trials/seeds.js';
+import { type LoadedWorld, loadWorld } from '../../world/load.js';
+import { ConfigFile, type Fault } from './file.js';
+import type { OptionName, Settings } from './options.js';
+import { type Flags, lastOf, merge } from './settings.js';
 
 export interface Configuration extends Settings {
   readonly devices: readonly DeviceSpec[];
   readonly programs: readonly StartProgram[];
   /** Whether the configuration file gives this option, and no flag overrides it. */
   readonly isFromFile: (name: OptionName) => boolean;
-  /** Refuses the file's devices that cannot get a robot of this world, each with its place. `Fleet` checks flags. */
-  readonly checkDevicesFit: (world: World) => void;
+  /** Throws these, if there are any, as one error. Those of the file come with their places. */
+  readonly refuse: (faults: readonly Fault[]) => void;
 }
 
 type ListName = 'device' | 'program' | 'allow' | 'allow-origin' | 'seeds';
+
+/** Collects mistakes, so that a user learns of them all at once. */
+export class Faults {
+  readonly all: Fault[] = [];
+
+  attempt<Result>(option: OptionName, read: () => Result, index?: number): Result | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      this.all.push({ option, index, message: error.message });
+      return undefined;
+    }
+  }
+}
 
 /** The settings with the devices parsed and their profiles loaded, which a command such as `stop` must not wait for. */
 export function readConfiguration(flags: Flags): Configuration {
   const path = lastOf(flags.config);
   const file = typeof path === 'string' ? new ConfigFile(path) : undefined;
   const settings = merge(flags, file?.stored ?? {});
-  /** The mistakes in a file's list are collected with their places. That of a flag is thrown. */
-  const attempt = <Item>(name: ListName, index: number, read: (folder?: string) => Item): Item[] => {
-    if (!file || flags[name] !== undefined) return [read()];
-    try {
-      return [read(file.folder)];
-    } catch (error) {
-      file.fault(name, messageOf(error), index);
-      return [];
-    }
+  const fileOf = (name: OptionName): ConfigFile | undefined => (flags[name] === undefined ? file : undefined);
+  const refuse = (faults: readonly Fault[]): void => {
+    if (faults.length === 0) return;
+    const ofFlags = faults.flatMap(({ option, message }) => (fileOf(option) ? [] : message));
+    const ofFile = file?.explain(faults.filter(({ option }) => fileOf(option)));
+    throw new InputError([...ofFlags, ofFile].filter(Boolean).join('\n'));
   };
+
+  const faults = new Faults();
   const readEach = <Item>(name: ListName, read: (text: string, folder?: string) => Item): Item[] =>
-    settings[name].flatMap((text, index) => attempt(name, index, (folder) => read(text, folder)));
+    settings[name].flatMap(
+      (text, index) => faults.attempt(name, () => [read(text, fileOf(name)?.folder)], index) ?? [],
+    );
   const devices = readEach('device', parseDeviceSpec);
   const programs = readEach('program', parseStartProgram);
   readEach('allow', (range) => new Access({ allow: [range] }));
   readEach('allow-origin', (site) => new Access({ allowOrigin: [site] }));
   readEach('seeds', parseSeeds);
-  if (flags.world === undefined) file?.checkWorldExists();
-  file?.throwIfFaulty();
+  faults.attempt('world', () => fileOf('world')?.checkWorldExists());
+  refuse(faults.all);
+  const isFromFile = (name: OptionName): boolean => fileOf(name)?.stored[name] !== undefined;
+  return { ...settings, devices, programs, isFromFile, refuse };
+}
 
-  const checkDevicesFit = (world: World): void => {
-    if (!file || flags.device !== undefined) return;
-    const fitting: DeviceSpec[] = [];
-    for (const [index, device] of devices.entries()) {
-      attempt('device', index, () => {
-        checkDevices([...fitting, device], world);
-        fitting.push(device);
-      });
-    }
-    file.throwIfFaulty();
-  };
-  const isFromFile = (name: OptionName): boolean =>
-    flags[name] === undefined && file?.stored[name] !== undefined;
-  return { ...settings, devices, programs, isFromFile, checkDevicesFit };
+/** A file's own name may hold "=". */
+function parseStartProgram(text: string, folder = '.'): StartProgram {
+  const [, robot, file] = (existsSync(resolve(folder, text)) ? null : /^([^=]+)=(.+)$/s.exec(text)) ?? [];
+  return { robot: robot?.trim(), path: resolve(folder, file?.trim() ?? text) };
+}
+
+export function worldOf({ world }: Settings): string {
+  if (world !== undefined) return world;
+  throw new InputError('No world is given. Try "robobridge --world sumo.json", or see robobridge --help.');
+}
+
+export function readWorld(settings: Settings, log: Log): LoadedWorld {
+  const loaded = loadWorld(worldOf(settings));
+  loaded.warnings.forEach(log.warn);
+  return loaded;
 }

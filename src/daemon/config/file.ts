@@ -2,12 +2,13 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { InputError } from '../../support/errors.js';
 import { MEGABYTE, packagePath, readBytes, readText } from '../../support/files.js';
 import { JsonDocument } from '../../support/json-document.js';
 import { typedNumber } from '../../support/schema.js';
 import { didYouMean, quote } from '../../support/text.js';
 import { ALL_OPTION_NAMES, type OptionName, OPTIONS } from './options.js';
-import { resolverOf } from './paths.js';
+import { resolverOf } from './values.js';
 
 export const CONFIG_FILE_SCHEMA = z.object({
   $schema: z.string().optional(),
@@ -38,7 +39,14 @@ const EITHER_SPELLING = CONFIG_FILE_SCHEMA.extend(
 /** The options that a file gives, with its paths made absolute. */
 export type Stored = Partial<Record<OptionName, unknown>>;
 
-/** A configuration file whose fields are sound. What their values name is checked later, and faulted here. */
+/** A mistake in an option, or in the item of its list at `index`. */
+export interface Fault {
+  readonly option: OptionName;
+  readonly index?: number;
+  readonly message: string;
+}
+
+/** A configuration file whose fields are sound. What their values name is checked later. */
 export class ConfigFile {
   readonly stored: Stored = {};
   readonly folder: string;
@@ -52,39 +60,37 @@ export class ConfigFile {
       document.read(document.root, EITHER_SPELLING, 'configuration', 'fault') ?? {};
     for (const name of ALL_OPTION_NAMES) {
       const [key, second] = this.#keysOf(name);
-      if (second) this.fault(name, `configuration: "${name}" is given twice. Remove one.`);
+      const twice = `configuration: "${name}" is given twice. Remove one.`;
+      if (second) document.fault(document.locate(document.root, [second]), twice);
       if (key) this.stored[name] = resolvePath(name, fields[key], this.folder);
     }
     document.throwIfFaulty();
   }
 
-  /** Notes a mistake in an option, or in the item of its list at `index`. */
-  fault(name: OptionName, message: string, ...index: [number] | []): void {
-    const document = this.#document;
-    const node = document.locate(document.root, [this.#keysOf(name).at(-1) ?? name, ...index]);
-    for (const line of message.split('\n')) document.fault(node, line);
+  /** Each with its line and column. */
+  explain(faults: readonly Fault[]): string {
+    const document = new JsonDocument(this.#document.path, this.#document.text);
+    for (const { option, index = [], message } of faults) {
+      const node = document.locate(document.root, [this.#keysOf(option)[0] ?? option, index].flat());
+      for (const line of message.split('\n')) document.fault(node, line);
+    }
+    return document.faultList().message;
   }
 
   checkWorldExists(): void {
     const path = this.stored.world;
-    if (typeof path !== 'string') {
-      this.fault('world', 'configuration: "world" is missing. Add one, such as "world": "sumo.json".');
-    } else if (!existsSync(path)) {
-      const [name, folder] = [basename(path), dirname(path)];
-      const files = [folder, packagePath('worlds')].flatMap(namesIn);
-      const cure =
-        didYouMean(name, files) ||
-        didYouMean(`${name}.json`, files) ||
-        ' Paths count from this file’s folder, and the service sees no home folder.';
-      this.fault(
-        'world',
-        `configuration: the world ${quote(name)} is neither in ${folder} nor shipped.${cure}`,
-      );
-    }
-  }
-
-  throwIfFaulty(): void {
-    this.#document.throwIfFaulty();
+    if (typeof path !== 'string')
+      throw new InputError('configuration: "world" is missing. Add one, such as "world": "sumo.json".');
+    if (existsSync(path)) return;
+    const [name, folder] = [basename(path), dirname(path)];
+    const files = [folder, packagePath('worlds')].flatMap(namesIn);
+    const cure =
+      didYouMean(name, files) ||
+      didYouMean(`${name}.json`, files) ||
+      ' Paths count from this file’s folder, and the service sees no home folder.';
+    throw new InputError(
+      `configuration: the world ${quote(name)} is neither in ${folder} nor shipped.${cure}`,
+    );
   }
 
   #keysOf(name: OptionName): string[] {
@@ -105,7 +111,10 @@ export interface Salvaged {
 export function salvageConfigFile(path: string): Salvaged {
   const errors: ParseError[] = [];
   const text = new TextDecoder().decode(readBytes(path, MEGABYTE));
-  const fields = Object(parse(text, errors, { allowTrailingComma: true })) as Record<string, unknown>;
+  const fields = z
+    .looseObject({})
+    .catch({})
+    .parse(parse(text, errors, { allowTrailingComma: true }));
   const folder = dirname(resolve(path));
   const stored: Stored = {};
   for (const name of ALL_OPTION_NAMES) {
@@ -123,8 +132,6 @@ function resolvePath(name: OptionName, written: unknown, folder: string): unknow
     const [path, shipped] = [locate(written), join(packagePath('worlds'), written)];
     return [path, `${path}.json`, shipped, `${shipped}.json`].find((file) => existsSync(file)) ?? path;
   }
-  if (name === 'record') return written.endsWith('/') ? `${locate(written)}/` : locate(written);
-  if (name === 'state-dir') return locate(written);
   return resolverOf(OPTIONS.shape[name])?.(written, locate) ?? written;
 }
 

@@ -1,4 +1,3 @@
-import type { Options } from 'yargs';
 import { z } from 'zod';
 import { MODEL_NAMES } from '../../arena/model-names.js';
 import { DEFAULT_SETTINGS } from '../../bridge/settings.js';
@@ -6,13 +5,18 @@ import { SENSOR_MODES } from '../../devices/sensor-mode.js';
 import { LOG_LEVELS } from '../../support/log.js';
 import { SEED, typedChoice, typedNumber } from '../../support/schema.js';
 import { CONTACT_LAWS } from '../../world/world.js';
-import { CAMERA_OPTIONS } from './camera.js';
-import { withPaths } from './paths.js';
-import { PROGRAM_OPTIONS } from './programs.js';
-import { RECORDING_OPTIONS } from './recording.js';
-import { TDM_OPTIONS } from './tdm.js';
-import { TRIAL_OPTIONS } from './trials.js';
-import { list, ONE_YEAR, port, seconds, text, token } from './values.js';
+import {
+  cameraHeight,
+  list,
+  megabytes,
+  ONE_YEAR,
+  path,
+  port,
+  seconds,
+  text,
+  token,
+  withPaths,
+} from './values.js';
 
 const DAEMON_OPTIONS = z.object({
   world: text.optional().describe('A world file, or the name of a shipped one such as sumo.json'),
@@ -33,8 +37,26 @@ const DAEMON_OPTIONS = z.object({
     .describe('A secret that every change but stop needs. Off loopback, nothing can be changed without one'),
   'aseba-port': port.optional().describe('Make the k-th Thymio (from 0) an Aseba target on this port + k'),
   advertise: z.boolean().default(false).describe('Announce the Aseba targets by zeroconf, for Thymio Suite'),
-  ...TDM_OPTIONS,
-  ...PROGRAM_OPTIONS,
+  tdm: z
+    .boolean()
+    .default(false)
+    .describe('Be a Thymio Device Manager, for Thymio Suite, Thonny and tdmclient'),
+  'tdm-port': port.default(8596).describe('The device manager’s TCP port'),
+  'tdm-ws-port': port.default(8597).describe('The device manager’s WebSocket port'),
+  'tdm-password': token
+    .optional()
+    .describe(
+      'What every client of the device manager must give. Web apps that know it may move physical robots',
+    ),
+  'tdm-announce': z
+    .boolean()
+    .default(true)
+    .describe('Let Thymio Suite find the device manager by zeroconf; --no-tdm-announce turns that off'),
+  program: list
+    .default([])
+    .describe(
+      '[ROBOT=]FILE of an Aseba program to run at the start; without ROBOT, on every other Thymio. Repeatable',
+    ),
   sensors: typedChoice(SENSOR_MODES)
     .default(DEFAULT_SETTINGS.sensors)
     .describe('What a physical robot reports'),
@@ -44,7 +66,18 @@ const DAEMON_OPTIONS = z.object({
   'fix-timeout': seconds
     .default(DEFAULT_SETTINGS.fixTimeout)
     .describe('Seconds that a physical robot may move without a pose fix; 0 for no limit'),
-  ...CAMERA_OPTIONS,
+  camera: text
+    .optional()
+    .describe(
+      'An overhead camera that tracks the real robots: /dev/video0, http://..., rtsp://... or emulated',
+    ),
+  'camera-height': cameraHeight.optional().describe('Centimetres from the table up to the camera’s lens'),
+  'camera-delay': typedNumber(
+    z.number().refine((delay) => delay >= 0 && delay <= 1, 'must be in seconds, from 0 to 1'),
+  )
+    .optional()
+    .describe('Seconds from a frame’s exposure to its arrival; estimated if it is not given'),
+  markers: path.optional().describe('A JSON file that changes the markers’ numbers, sizes and places'),
   margin: typedNumber(z.number().min(0).max(100))
     .default(DEFAULT_SETTINGS.margin)
     .describe('Centimetres to keep between physical robots'),
@@ -74,7 +107,19 @@ const DAEMON_OPTIONS = z.object({
     .boolean()
     .default(false)
     .describe('Move time only when every stepping client waits, and as fast as the machine can'),
-  ...RECORDING_OPTIONS,
+  // A closing slash says that a folder is meant, and resolving drops it.
+  record: withPaths(text, (written, locate) => locate(written) + (written.endsWith('/') ? '/' : ''))
+    .optional()
+    .describe('A folder to record into, such as runs, or one new file, such as run.mcap'),
+  'record-limit': megabytes
+    .optional()
+    .describe('Delete the folder’s oldest recordings to keep them under this size, such as 500MB or 20GB'),
+  'record-rotate': typedNumber(z.number().min(1).max(ONE_YEAR))
+    .optional()
+    .describe('Seconds after which the folder gets a new file (default 3600)'),
+  'record-layout': typedChoice(['topics', 'compact'])
+    .optional()
+    .describe('A topic for each robot (the default up to 20 robots), or one for all, at a third of the size'),
   duration: typedNumber(z.number().positive().max(ONE_YEAR))
     .optional()
     .describe('End after this many seconds'),
@@ -82,7 +127,7 @@ const DAEMON_OPTIONS = z.object({
     .boolean()
     .default(false)
     .describe('Let the first two robots fight a sumo bout until a client takes them'),
-  'state-dir': text
+  'state-dir': path
     .optional()
     .describe(
       'The folder for the state (default: one for each --web-port, under $XDG_STATE_HOME/robobridge)',
@@ -94,6 +139,22 @@ const DAEMON_OPTIONS = z.object({
   'log-level': typedChoice(LOG_LEVELS).default('info').describe('How much to log'),
 });
 
+const MOST_JOBS = 1024;
+const RANGES = z.union([z.string(), z.number()]);
+
+/** Only `run` takes these, so one file can serve both it and the daemon. */
+const TRIAL_OPTIONS = {
+  seeds: z
+    .union([RANGES, z.array(RANGES)], 'must be seeds or ranges, such as "1-30"')
+    .transform((given) => [given].flat().map(String))
+    .default([])
+    .describe('A trial for each, such as 1-30 or 3,7,10-12'),
+  jobs: typedNumber(z.number().int().min(1).max(MOST_JOBS))
+    .optional()
+    .describe('Trials to play at once (default: one for each core)'),
+  header: z.boolean().default(true).describe('The line that names the columns; --no-header leaves it out'),
+};
+
 /** Every option, by the name that it has as a flag and in a configuration file. */
 export const OPTIONS = DAEMON_OPTIONS.extend(TRIAL_OPTIONS);
 
@@ -102,26 +163,3 @@ export type OptionName = keyof Settings;
 export const ALL_OPTION_NAMES = OPTIONS.keyof().options;
 /** Those that the daemon takes. */
 export const OPTION_NAMES = DAEMON_OPTIONS.keyof().options;
-
-/** The options as yargs flags. Values stay text and have no defaults, since the schema sees to both. */
-export function flags(names: readonly OptionName[]): Record<string, Options> {
-  const defaults = OPTIONS.parse({});
-  const entries = names.map((name): [string, Options] => {
-    const schema = OPTIONS.shape[name];
-    const [inner, fallback] = [schema.unwrap(), defaults[name]];
-    const describe = schema.description;
-    if (typeof fallback === 'boolean') return [name, { describe, type: 'boolean' }];
-    const common: Options = { describe, type: 'string', requiresArg: true };
-    if (Array.isArray(fallback)) return [name, { ...common, array: true }];
-    const choice = inner instanceof z.ZodPipe ? inner.out : undefined;
-    const choices = choice instanceof z.ZodEnum ? `: ${choice.options.join(', ')}` : '';
-    const note = fallback === undefined ? '' : ` (default ${fallback})`;
-    return [name, { ...common, describe: `${describe}${choices}${note}` }];
-  });
-  const config: Options = {
-    describe: 'A JSON file that can hold every option; flags win',
-    type: 'string',
-    requiresArg: true,
-  };
-  return { ...Object.fromEntries(entries), config };
-}

@@ -22,6 +22,7 @@ type Judgement = [Verdict, string];
 
 export function diagnose(facts: Facts): Finding[] {
   const subjects: Record<string, Judgement[]> = {
+    Settings: (facts.settingsFaults ?? []).map((fault) => ['problem', fault]),
     Groups: [judgeGroups(facts)],
     'Serial ports': judgeSerialPorts(facts),
     ModemManager: [judgeModemManager(facts)],

@@ -11,7 +11,7 @@ import { secondPictureOf } from '../../tracking/capture/capture.js';
 import { requireFfmpeg, startFfmpeg } from '../../tracking/capture/ffmpeg.js';
 import { parseCameraSource, type RealSource } from '../../tracking/capture/source.js';
 import type { Configuration } from '../config/configuration.js';
-import type { Listener } from '../listeners.js';
+import type { Listener, Plan } from '../plan.js';
 import type { CameraFacts, DeviceFile, Facts, FolderFacts } from './facts.js';
 import { isRunning, lookAtDeviceFile, mayAccess, namesIn, textOf, wordsOf } from './system.js';
 
@@ -21,11 +21,7 @@ const UDEV_FOLDERS = ['/etc/udev/rules.d', '/usr/lib/udev/rules.d'];
 const WAIT_FOR_FRAME = 5;
 
 /** Looks at this machine. It opens no robot's port, starts no Bluetooth adapter, and writes nothing. */
-export async function examine(
-  config: Configuration,
-  listeners: readonly Listener[],
-  isForService: boolean,
-): Promise<Facts> {
+export async function examine({ config, listeners, faults }: Plan, isForService: boolean): Promise<Facts> {
   const [name = 'This user'] = wordsOf('id', '-un') ?? [];
   const serviceGroups = wordsOf('id', '-Gn', 'robobridge');
   const ffmpegFault = await faultOf(requireFfmpeg);
@@ -40,6 +36,8 @@ export async function examine(
         .map((path) => resolve(path.replace(/^[-+]+/, ''))),
     },
     isForService,
+    // Without a world, the settings are not meant to be whole.
+    settingsFaults: config.world === undefined ? [] : faults.map(({ message }) => message),
     serialPorts: await lookAtSerialPorts(config),
     hasPerl: wordsOf('perl', '-e', '1') !== undefined,
     modemManager: {
@@ -89,7 +87,7 @@ function lookAtBluetooth({ devices }: Configuration): Facts['bluetooth'] {
 
 async function tryListening(listener: Listener): Promise<Facts['listeners'][number]> {
   const server = createServer((socket) => socket.destroy());
-  const fault = await faultOf(() => listen(server, listener, listener.option));
+  const fault = await faultOf(() => listen(server, listener, `--${listener.option}`));
   server.close();
   return { ...listener, fault };
 }

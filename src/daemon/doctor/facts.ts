@@ -1,4 +1,4 @@
-import type { Listener } from '../listeners.js';
+import type { Listener } from '../plan.js';
 
 // What the doctor has found out about a machine. It is plain data, so that any machine can be judged in a test.
 
@@ -51,6 +51,8 @@ export interface Facts {
   };
   /** Whether the settings are those of the service, whose own user must then be able to follow them. */
   readonly isForService: boolean;
+  /** Why a daemon would refuse them. */
+  readonly settingsFaults?: readonly string[];
   /** Those that the settings name, and those that look like a robot's. */
   readonly serialPorts: readonly DeviceFile[];
   /** The daemon needs it to take a serial port for itself alone. */

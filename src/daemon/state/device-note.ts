@@ -1,42 +1,42 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { parse, type ParseError } from 'jsonc-parser';
 import { z } from 'zod';
 import type { DeviceSpec } from '../../devices/address.js';
 import type { DeviceType } from '../../devices/device.js';
+import { PROFILE_SCHEMA } from '../../devices/profile.js';
 import type { Session } from '../../session/session.js';
-import { Failure } from '../../support/errors.js';
-import { MEGABYTE, readText } from '../../support/files.js';
-import { StateWriter } from './writer.js';
+import type { StateFolder } from './folder.js';
 
 const FILE = 'devices.json';
 
 export interface KnownDevice {
   readonly spec: DeviceSpec;
-  readonly type: DeviceType | undefined;
+  readonly type?: DeviceType;
 }
 
-const NOTE_SCHEMA = z.object({
+/** As much of a device as it takes to reach it and stop it. */
+const SPEC = z.object({
+  robot: z.string().optional(),
+  label: z.string(),
+  address: z.discriminatedUnion('kind', [
+    z.object({ kind: z.literal('serial'), path: z.string() }),
+    z.object({ kind: z.literal('tcp'), host: z.string(), port: z.number() }),
+    z.object({ kind: z.literal('ble'), addressOrName: z.string() }),
+    z.object({ kind: z.literal('emulated') }),
+  ]),
+  node: z.number().optional(),
+  profile: PROFILE_SCHEMA.extend({ name: z.string(), family: z.string().optional() })
+    .transform((profile) => ({ family: undefined, ...profile }))
+    .optional(),
+});
+const NOTE = z.object({
   version: z.literal(1),
-  devices: z.array(
-    z.looseObject({
-      spec: z.looseObject({ label: z.string(), address: z.looseObject({ kind: z.string() }) }),
-    }),
-  ),
+  devices: z.array(z.object({ spec: SPEC, type: PROFILE_SCHEMA.shape.robot.optional() })),
 });
 
 /**
  * Writes down each robot that the daemon has reached, with its type and profile.
  * So `stop-devices` finds it, whatever has become of the user's files since.
  */
-export function keepDeviceNote(session: Session, folder: string): void {
-  const {
-    bridge,
-    devices: { fleet },
-    log,
-  } = session;
-  const writer = new StateWriter('The list of robots', log);
-  session.onClose(() => writer.untilWritten());
+export function keepDeviceNote({ bridge, devices: { fleet } }: Session, state: StateFolder): void {
   let written: string | undefined;
 
   function write(): void {
@@ -44,7 +44,7 @@ export function keepDeviceNote(session: Session, folder: string): void {
       physical?.device.lastDriver ? [{ spec: physical.device.spec, type: physical.device.type }] : [],
     );
     const text = JSON.stringify({ version: 1, devices });
-    if (text !== written) writer.write(join(folder, FILE), (written = text));
+    if (text !== written) state.write(FILE, (written = text));
   }
 
   // Not at once: a second daemon that is about to find its ports taken must leave the first one's note.
@@ -54,12 +54,6 @@ export function keepDeviceNote(session: Session, folder: string): void {
   fleet.on('unbound', write);
 }
 
-export function readDeviceNote(folder: string): KnownDevice[] {
-  const path = join(folder, FILE);
-  if (!existsSync(path)) return [];
-  const faults: ParseError[] = [];
-  const written: unknown = parse(readText(path, MEGABYTE), faults);
-  const note = NOTE_SCHEMA.safeParse(faults.length > 0 ? undefined : written).data;
-  if (note) return note.devices as unknown as KnownDevice[];
-  throw new Failure(`${path}, the last daemon’s list of robots, is damaged or from a newer robobridge.`);
+export function readDeviceNote(state: StateFolder): KnownDevice[] {
+  return state.read(FILE, NOTE)?.devices ?? [];
 }

@@ -1,16 +1,14 @@
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { z } from 'zod';
 import type { Bridge } from '../../bridge/bridge.js';
 import { positionOf } from '../../bridge/describe.js';
 import type { SavedPose } from '../../bridge/settings.js';
 import { toDegrees, toPose } from '../../geometry/pose.js';
 import { isAtRest } from '../../geometry/wheels.js';
-import { MEGABYTE, readText } from '../../support/files.js';
+import { messageOf } from '../../support/errors.js';
 import type { Log } from '../../support/log.js';
 import type { World } from '../../world/world.js';
-import { StateWriter } from './writer.js';
+import type { StateFolder } from './folder.js';
 
 const FILE = 'poses.json';
 /** Seconds. After a longer break, someone has probably tidied the table. */
@@ -32,17 +30,15 @@ type Entry = z.output<typeof ENTRY>;
 
 /** Keeps the real robots' poses in the state folder, so that a restart does not put their twins back unasked. */
 export class PoseNote {
-  readonly writer: StateWriter;
-  readonly #path: string;
+  readonly #state: StateFolder;
   readonly #log: Log;
   readonly #now: () => number;
   /** The last run's. Those of robots that this run has yet to reach are written again as they were. */
   #inherited: readonly Entry[];
 
   /** `now` gives the calendar's time in milliseconds, since no monotonic clock outlives a reboot. */
-  constructor(folder: string, world: World, log: Log, now = Date.now) {
-    this.#path = join(folder, FILE);
-    this.writer = new StateWriter('The robots’ poses', log);
+  constructor(state: StateFolder, world: World, log: Log, now = Date.now) {
+    this.#state = state;
     this.#log = log;
     this.#now = now;
     this.#inherited = this.#read(world);
@@ -81,21 +77,18 @@ export class PoseNote {
     return () => {
       // A second daemon that found its ports taken never ticked, and must leave the first one's note.
       if (lookedAt > -Infinity) save();
-      return this.writer.untilWritten();
+      return this.#state.untilWritten();
     };
   }
 
   #read(world: World): Entry[] {
-    if (!existsSync(this.#path)) return [];
-    let note: z.output<typeof NOTE>;
+    let note: z.output<typeof NOTE> | undefined;
     try {
-      note = NOTE.parse(JSON.parse(readText(this.#path, MEGABYTE)));
-    } catch {
-      this.#log.warn(
-        `${this.#path} is damaged or from a newer robobridge, so the last run’s poses are not used.`,
-      );
-      return [];
+      note = this.#state.read(FILE, NOTE);
+    } catch (error) {
+      this.#log.warn(`${messageOf(error)} The last run’s poses are not used.`);
     }
+    if (!note) return [];
     const recent = note.robots.filter((entry) => this.#ageOf(entry) <= LONGEST_BREAK);
     const isSameWorld = note.world === fingerprintOf(world);
     if (isSameWorld && recent.length > 0) return recent;
@@ -113,7 +106,7 @@ export class PoseNote {
     const savedAt = new Date(this.#now()).toISOString();
     this.#inherited = this.#inherited.filter(({ robot }) => !poses.some((pose) => pose.robot === robot));
     const robots = [...poses.map((pose) => ({ ...pose, savedAt })), ...this.#inherited];
-    this.writer.write(this.#path, JSON.stringify({ version: 1, world, robots }));
+    this.#state.write(FILE, JSON.stringify({ version: 1, world, robots }));
   }
 }
 

@@ -6,7 +6,7 @@ import { messageOf } from '../../support/errors.js';
 import { readBytes } from '../../support/files.js';
 import type { Log } from '../../support/log.js';
 import { keyOf } from '../../support/random.js';
-import { StateWriter } from './writer.js';
+import type { StateFolder } from './folder.js';
 
 /** Seconds from a program's write to that of the file. The control loop never waits for the disk. */
 const SAVE_DELAY = 0.5;
@@ -15,20 +15,18 @@ const FILE_NAME = /^U(\d{1,5})\.DAT$/i;
 
 /** Virtual Thymios' SD cards in the state folder: a folder for each robot, with the files that a real card would have. */
 export class StoredCards {
-  readonly #folder: string;
+  readonly #state: StateFolder;
   readonly #clock: Clock;
   readonly #log: Log;
   readonly #cards = new Map<string, SdCard>();
   /** The words of each file that has changed, by its path. */
   readonly #unsaved = new Map<string, readonly number[]>();
-  readonly #writer: StateWriter;
   #cancelSave: Cancel | undefined;
 
-  constructor(stateFolder: string, { clock, log }: { clock: Clock; log: Log }) {
-    this.#folder = join(stateFolder, 'cards');
+  constructor(state: StateFolder, { clock, log }: { clock: Clock; log: Log }) {
+    this.#state = state;
     this.#clock = clock;
     this.#log = log;
-    this.#writer = new StateWriter('An SD card’s file', log);
   }
 
   cardOf(robotName: string): SdCard {
@@ -40,20 +38,21 @@ export class StoredCards {
   save(): Promise<void> {
     this.#cancelSave?.();
     this.#cancelSave = undefined;
-    for (const [path, words] of this.#unsaved) this.#writer.write(path, bytesOf(words));
+    for (const [path, words] of this.#unsaved) this.#state.write(path, bytesOf(words));
     this.#unsaved.clear();
-    return this.#writer.untilWritten();
+    return this.#state.untilWritten();
   }
 
   #open(robotName: string): SdCard {
-    const folder = join(this.#folder, folderNameOf(robotName));
+    const card = join('cards', folderNameOf(robotName));
+    const folder = join(this.#state.path, card);
     const paths = new Map<number, string>();
     const files: CardFiles = new Map();
     try {
       for (const name of existsSync(folder) ? readdirSync(folder) : []) {
         const number = Number(FILE_NAME.exec(name)?.[1]);
         if (Number.isNaN(number)) continue;
-        paths.set(number, join(folder, name));
+        paths.set(number, join(card, name));
         files.set(number, readWords(join(folder, name)));
       }
     } catch (error) {
@@ -63,7 +62,7 @@ export class StoredCards {
       return new SdCard();
     }
     return new SdCard(files, (number) => {
-      this.#unsaved.set(paths.get(number) ?? join(folder, `U${number}.DAT`), files.get(number) ?? []);
+      this.#unsaved.set(paths.get(number) ?? join(card, `U${number}.DAT`), files.get(number) ?? []);
       this.#cancelSave ??= this.#clock.after(SAVE_DELAY, () => void this.save());
     });
   }
