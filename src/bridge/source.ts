@@ -39,6 +39,8 @@ export interface Ignored {
 /** What can be done to a running arena. What cannot be done gets a `Refusal`. */
 export interface ArenaControls {
   readonly stalls: StallWatch;
+  /** An idle arena lags behind the clock until it is woken. */
+  readonly loop: { wake(): void };
   readonly robots: readonly BridgeRobot[];
   robot(name: string): BridgeRobot;
   state(): ArenaState;

@@ -4,12 +4,14 @@ import { dirname, join, resolve } from 'node:path';
 import { giveStartPrograms } from '../program-files/start.js';
 import { isLoopback } from '../servers/access.js';
 import type { AsebaServer } from '../servers/aseba/server.js';
+import { CLASS_FILE, Classroom } from '../servers/classroom.js';
 import { formatEndpoint } from '../servers/listen.js';
 import { startRobWorldServer } from '../servers/robworld/server.js';
 import { json } from '../servers/web/replies.js';
 import type { Route } from '../servers/web/router.js';
 import { buttonRoutes } from '../servers/web/routes/buttons.js';
 import { cameraRoutes, NO_CAMERA_ROUTES } from '../servers/web/routes/camera.js';
+import { restartRoutes } from '../servers/web/routes/classroom.js';
 import { editorRoutes } from '../servers/web/routes/editor.js';
 import { matchRoutes } from '../servers/web/routes/match.js';
 import { profileRoute } from '../servers/web/routes/profile.js';
@@ -45,10 +47,19 @@ export interface Service {
 export type StartService = (daemon: Daemon) => Promise<Service | undefined>;
 
 /** The web server is the last, since it serves the routes of the others. */
-export const SERVICES = [watchTable, serveRobWorld, serveAseba, serveTdm, serveSession, serveWeb];
+export const SERVICES = [openClass, watchTable, serveRobWorld, serveAseba, serveTdm, serveSession, serveWeb];
 
 /** Seconds. A client that starts once the daemon is ready can then drive the robots that are on the table. */
 const WAIT_FOR_SIGHTINGS = 3;
+
+/** It comes before any server listens, so that no client gets more than a pupil's rights. */
+function openClass({ config, access, state, clock }: Daemon): Promise<Service> {
+  const code = config['class-code'];
+  if (code === undefined) return Promise.resolve({});
+  const stored = state?.read('class.json', CLASS_FILE);
+  access.classroom = new Classroom(code, clock, stored, (text) => state?.write('class.json', text));
+  return Promise.resolve({});
+}
 
 export async function watchTable({ config, session }: Daemon): Promise<Service> {
   const { camera: source, 'camera-height': height, 'camera-delay': delay, markers } = config;
@@ -140,6 +151,7 @@ async function serveSession(daemon: Daemon): Promise<Service> {
     }));
   const routes = [
     programRoutes(daemon),
+    restartRoutes(daemon),
     matchRoutes(daemon),
     get(/^\/api\/devices$/, () => json({ devices: listDevices() })),
     editorRoutes(editor, folderForWorlds(daemon)),
@@ -167,7 +179,7 @@ export async function serveWeb({ config, bridge, access, services, clock, log }:
       Object.fromEntries(services.flatMap((service) => Object.entries(service.clientCounts?.() ?? {}))),
     ...{ host, port, token, access, clock, log },
   });
-  if (!isLoopback(host) && token === undefined) {
+  if (!isLoopback(host) && token === undefined && !access.classroom) {
     log.warn('The viewer can only look and stop: off loopback, every other change needs --web-token.');
   }
   return {

@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import type { Principal } from '../session/policy.js';
 import { InputError, Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
+import type { Classroom } from './classroom.js';
 import { formatEndpoint } from './listen.js';
 
 const LOOPBACK = subnets(['127.0.0.0/8', '::1']);
@@ -14,6 +15,8 @@ export function isLoopback(address: string | undefined): boolean {
 
 /** Finds out who is asking, from the address, the page, and what `--allow` and `--allow-origin` name. */
 export class Access {
+  /** With `--class-code`. */
+  classroom: Classroom | undefined;
   /** Whether `--allow-origin null` was given. Any page can claim that origin, so only the device manager asks. */
   readonly #allowsLocalFiles: boolean;
   readonly #addresses: BlockList;
@@ -44,7 +47,17 @@ export class Access {
   identifyTool(protocol: string, { remoteAddress, remotePort = 0 }: Socket, group?: string): Principal {
     const address = plainAddress(remoteAddress);
     const label = `${protocol} client ${formatEndpoint({ host: address, port: remotePort })}`;
-    return { role: 'tool', label, address, group, virtualOnly: !this.mayMove(address) };
+    const client = { label, address, virtualOnly: !this.mayMove(address) };
+    const { classroom } = this;
+    if (!classroom) return { ...client, role: 'tool', group };
+    // It is not taken at its word about its group, and may have connected before its pupil joined.
+    return {
+      ...client,
+      role: 'pupil',
+      get group() {
+        return classroom.onlyPupilAt(address);
+      },
+    };
   }
 
   /**

@@ -1,15 +1,27 @@
-import type { Client } from '../bridge/control.js';
+import { belongsTo, type Client } from '../bridge/control.js';
+import type { MatchPhase } from '../bridge/match-state.js';
 import type { BridgeRobot } from '../bridge/robot.js';
 import type { ArenaControls } from '../bridge/source.js';
+import { Gap, measureGap } from '../geometry/gap.js';
+import type { Pose } from '../geometry/pose.js';
+import { Figure } from '../geometry/shape.js';
 import { Refusal } from '../support/errors.js';
 import { quote } from '../support/text.js';
 
-/** A tool is a RobWorld, Aseba or Suite client. A guest has reached the web API without a valid token. */
-export type Role = 'teacher' | 'tool' | 'guest';
+/** In centimetres. Things that stand side by side overlap by less. */
+const TOUCHING = 0.1;
+
+/**
+ * A tool is a RobWorld, Aseba or Suite client, which counts as a pupil once there is a class code. A guest has
+ * reached the web API without a valid token.
+ */
+export type Role = 'teacher' | 'pupil' | 'tool' | 'guest';
 
 /** Who is asking. A server finds that out, and leaves the rest to `authorize`. */
 export interface Principal extends Client {
   readonly role: Role;
+  /** That of a pupil who has joined. It is her group too. */
+  readonly name?: string;
   readonly address: string;
   /** Why the web page that asks is not trusted, if it is not. */
   readonly originFault?: string | undefined;
@@ -23,6 +35,10 @@ export interface Principal extends Client {
 export interface Target {
   readonly arena: ArenaControls | undefined;
   readonly robot?: string | undefined;
+  /** The group that the request names. */
+  readonly group?: string | undefined;
+  /** Where the robot is to be put. */
+  readonly pose?: Pose | undefined;
 }
 
 type Condition = (principal: Principal, target: Target) => Refusal | undefined;
@@ -62,23 +78,85 @@ const noMatch: Condition = (_, { arena }) =>
 const localProgram: Condition = ({ isLocalProgram }) =>
   isLocalProgram ? undefined : new Refusal('Only a program on this machine may do that.', 'forbidden');
 
+/** A robot that is not reserved is hers while she has it locked, drives it or has her program on it. */
+function isHers(pupil: Client, { reservation, controller }: BridgeRobot): boolean {
+  if (reservation.group) return belongsTo(pupil, reservation.group);
+  const { group, address } = pupil;
+  const user = reservation.lock?.client ?? controller?.client;
+  return user !== undefined && user.group === group && (group !== undefined || user.address === address);
+}
+
+const isUnclaimed = (robot: BridgeRobot): boolean => !robot.reservation.group && robot.isFree;
+
+const ownOrFree = ofEachRobot((principal, robot) => {
+  if (isUnclaimed(robot) || isHers(principal, robot)) return undefined;
+  const { group, lock } = robot.reservation;
+  const user = lock?.client ?? robot.controller?.client ?? robot.controller;
+  const found = group ? `is reserved for ${quote(group.name)}` : `is in use by ${user?.label}`;
+  return new Refusal(`${quote(robot.name)} ${found}. Take a free robot, or ask your teacher.`, 'busy');
+});
+
+const notFree = ofEachRobot((_, robot) =>
+  isUnclaimed(robot)
+    ? new Refusal(`${quote(robot.name)} is not yours. Take it first.`, 'forbidden')
+    : undefined,
+);
+
+const ownName: Condition = (principal, { group }) =>
+  group === undefined || belongsTo(principal, { name: group })
+    ? undefined
+    : new Refusal('A pupil reserves a robot under her own name only.', 'forbidden');
+
+const virtual = ofEachRobot((_, { name, physical }) =>
+  physical
+    ? new Refusal(`Only the teacher may say where the real ${quote(name)} stands.`, 'forbidden')
+    : undefined,
+);
+
+/** A robot that is put down shoves aside whatever stood there. */
+const clearSpot: Condition = (_, { arena, robot, pose }) => {
+  if (!arena || robot === undefined || !pose) return undefined;
+  const { body, sensors } = arena.robot(robot);
+  const [placed, gap] = [new Figure(body.shape, pose), new Gap()];
+  return [...sensors.arena.bodies].some(
+    (other) => other !== body && measureGap(placed, other, 0, gap) && gap.size < -TOUCHING,
+  )
+    ? new Refusal(`Something is in the way there. Drag ${quote(robot)} to a free place.`, 'conflict')
+    : undefined;
+};
+
+function matchPhaseIn(...phases: readonly MatchPhase[]): Condition {
+  return (_, { arena }) =>
+    phases.includes(arena?.state().match?.phase ?? 'idle')
+      ? undefined
+      : new Refusal('Only the teacher may put robots back while there is a match.', 'forbidden');
+}
+
 /**
  * For each action, the roles that may take it, and on what conditions. That a robot has one controller at a time,
  * and goes only to its group, is the bridge's rule and holds for everyone.
  */
 const RIGHTS = {
-  watch: { teacher: [], tool: [trustedPage], guest: [] },
-  emergencyStop: { teacher: [], guest: [] },
-  compile: { teacher: [] },
-  reserve: { teacher: [] },
+  watch: { teacher: [], pupil: [trustedPage], tool: [trustedPage], guest: [] },
+  emergencyStop: { teacher: [], pupil: [], guest: [] },
+  join: { teacher: [], pupil: [], guest: [] },
+  leave: { pupil: [] },
+  compile: { teacher: [], pupil: [] },
+  reserve: { teacher: [], pupil: [ownOrFree, ownName] },
   /** By hand or by a program. */
-  drive: { teacher: [allowedAddress], tool: [allowedAddress, trustedPage] },
+  drive: {
+    teacher: [allowedAddress],
+    pupil: [ownOrFree, allowedAddress, trustedPage],
+    tool: [allowedAddress, trustedPage],
+  },
   /** Its buttons, its microphone and its remote control. */
-  press: { teacher: [allowedAddress, ofItsGroup] },
+  press: { teacher: [allowedAddress, ofItsGroup], pupil: [ownOrFree, allowedAddress] },
   /** Also to release it, or to blink it. */
-  stop: { teacher: [], tool: [localProgram] },
-  place: { teacher: [] },
-  sendHome: { teacher: [allowedAddress] },
+  stop: { teacher: [], pupil: [ownOrFree], tool: [localProgram] },
+  place: { teacher: [], pupil: [ownOrFree, notFree, virtual, matchPhaseIn('idle', 'finished'), clearSpot] },
+  /** After a match, this resets the arena too. */
+  sendHome: { teacher: [allowedAddress], pupil: [ownOrFree, notFree, allowedAddress, matchPhaseIn('idle')] },
+  /** Also to send all robots home. */
   callMatch: { teacher: [allowedAddress] },
   /** In real time the arena may be a classroom's, where one script must not undo what the others are doing. */
   reset: { teacher: [], tool: [noMatch, nothingReserved, allowedAddress] },
@@ -89,6 +167,7 @@ const RIGHTS = {
 
 type Rights = Partial<Record<Role, readonly Condition[]>>;
 export type Action = keyof typeof RIGHTS;
+export const ACTIONS = Object.keys(RIGHTS) as Action[];
 
 /** Why this principal may not do this, if it may not. */
 export function objectionTo(principal: Principal, action: Action, target: Target): Refusal | undefined {
@@ -100,4 +179,15 @@ export function objectionTo(principal: Principal, action: Action, target: Target
 export function authorize(principal: Principal, action: Action, target: Target): void {
   const objection = objectionTo(principal, action, target);
   if (objection) throw objection;
+}
+
+/** For a pupil who has left: her robots stop, and are open to all again. */
+export function freeRobotsOf(name: string, { robots }: ArenaControls): void {
+  const pupil = { label: name, group: name };
+  for (const robot of robots) {
+    const { reservation, controller } = robot;
+    const isUser = [reservation.lock?.client, controller?.client].some((client) => client?.group === name);
+    if (isUser || isHers(pupil, robot)) robot.release(`${name} has left the class`);
+    if (reservation.group && belongsTo(pupil, reservation.group)) reservation.group = undefined;
+  }
 }

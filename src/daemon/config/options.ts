@@ -35,6 +35,10 @@ const DAEMON_OPTIONS = z.object({
   'web-token': token
     .optional()
     .describe('A secret that every change but stop needs. Off loopback, nothing can be changed without one'),
+  'class-code': z
+    .preprocess((value) => (typeof value === 'number' ? String(value) : value), token)
+    .optional()
+    .describe('Lets pupils join with this code and a name, each with rights over her own robot only'),
   'aseba-port': port.optional().describe('Make the k-th Thymio (from 0) an Aseba target on this port + k'),
   advertise: z.boolean().default(false).describe('Announce the Aseba targets by zeroconf, for Thymio Suite'),
   tdm: z

@@ -68,6 +68,7 @@ export class HttpForm {
     if (name === undefined || query === undefined)
       throw new Refusal(`${quote(url)} holds no command. ${USAGE}`);
 
+    bridge.loop.wake();
     const robot = bridge.robot(name);
     const target = { arena: bridge, robot: name };
     const originFault = access.originFault(headers, 'robworld');

@@ -50,6 +50,7 @@ export class LineSession implements LineHandler {
   }
 
   answer(line: string): string | Buffer | Promise<string> | undefined {
+    this.#context.bridge.loop.wake();
     if (this.#stepping) return this.#stepping.answer(line);
     const [connected] = this.#robots;
     if (!connected) return this.#connect(line);

@@ -58,6 +58,10 @@ export class Connection extends EventEmitter<ConnectionEvents> implements Client
     });
   }
 
+  get group(): string | undefined {
+    return this.principal.group;
+  }
+
   send(message: Message | Uint8Array): void {
     const { socket } = this.transport;
     if (!this.#isOpen || socket.destroyed) return;

@@ -18,7 +18,6 @@ export function checkSite({ access }: WebOptions, { headers, method, url }: Inco
   if (fault) throw new Refusal(fault, 'forbidden');
 }
 
-/** Whoever brings the token is the teacher. A listener on loopback can do without one. */
 export function identify(
   options: WebOptions,
   { socket, headers }: IncomingMessage,
@@ -35,7 +34,9 @@ export function identify(
     group,
     virtualOnly: !options.access.mayMove(address),
   };
-  const tokenFault = faultOfToken(options, token);
+  const name = token && options.access.classroom?.recognise(token, address);
+  if (name) return { ...client, role: 'pupil', name, group: name, label: `${label} of ${name}` };
+  const tokenFault = faultOfToken(options, token, address);
   return tokenFault ? { ...client, role: 'guest', tokenFault } : { ...client, role: 'teacher' };
 }
 
@@ -46,8 +47,19 @@ interface Claims {
   readonly label?: string;
 }
 
-function faultOfToken({ host, token }: WebOptions, offered: string | undefined): Refusal | undefined {
-  if (token ? offered !== undefined && isSecret(offered, token) : isLoopback(host)) return undefined;
+/** Without a `--web-token`, the teacher is this machine: with a class always, and otherwise if it alone can connect. */
+function faultOfToken(
+  { host, token, access }: WebOptions,
+  offered: string | undefined,
+  address: string,
+): Refusal | undefined {
+  const isThisMachine = access.classroom ? isLoopback(address) && offered === undefined : isLoopback(host);
+  if (token ? offered !== undefined && isSecret(offered, token) : isThisMachine) return undefined;
+  if (access.classroom)
+    return new Refusal(
+      'This needs a valid token. Join the class for one, or give the teacher’s --web-token.',
+      'unauthenticated',
+    );
   if (!token)
     return new Refusal(
       'This arena is open to the network, so every change but stop needs a token, and so does the camera’s picture. Restart it with --web-token.',

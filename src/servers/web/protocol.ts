@@ -2,8 +2,10 @@ import type { RecordedStop } from '../../bridge/source.js';
 import type { CameraImage, Pair, RobotReadings } from '../../bridge/state.js';
 import type { Point } from '../../geometry/pose.js';
 import type { RailwayLayout } from '../../railway/snapshot.js';
+import type { Role } from '../../session/policy.js';
 import type { Rgba } from '../../support/color.js';
 import type { LineDescription, ZoneDescription } from '../../world/world.js';
+import type { ListedPupil } from '../classroom.js';
 
 // What the web server and its page say to each other, beyond the arena's state.
 
@@ -30,6 +32,8 @@ export interface ModelView {
     readonly sensors: readonly (Point & { readonly angle: number })[];
   } | null;
   readonly groundSensors: readonly Point[];
+  readonly ledCount: number;
+  readonly camera: { readonly x: number } | null;
 }
 
 export type BodyView = {
@@ -127,6 +131,23 @@ export interface Drive {
 
 export type ClientMessage =
   ({ readonly type: 'next' } & Interest) | Drive | { readonly type: 'hold' | 'halt' };
+
+/** Who the daemon takes a page for. */
+export interface Identity {
+  readonly role: Role;
+  readonly name: string | null;
+  readonly hasClass: boolean;
+}
+
+/** What the teacher sees of the class. */
+export interface ClassView {
+  readonly code: string;
+  /** It opens the page with the code filled in. */
+  readonly link: string;
+  /** Whether other computers can follow that link. */
+  readonly reachable: boolean;
+  readonly pupils: readonly ListedPupil[];
+}
 
 export interface StreamError {
   readonly error: string;

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from 'node:http';
+import type { Pose } from '../../geometry/pose.js';
 import type { Action, Principal } from '../../session/policy.js';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
@@ -14,7 +15,7 @@ export interface Route {
 }
 
 /** Checks the route's action again, as it must be after any wait. Gives who is asking, as one of this group. */
-export type Authorize = (group?: string | null) => Principal;
+export type Authorize = (group?: string | null, pose?: Pose) => Principal;
 
 export function routesAt(routes: readonly Route[], path: string): Route[] {
   const found = routes.filter((route) => route.path.test(path));

@@ -6,6 +6,7 @@ import { quote } from '../../support/text.js';
 import { HTTP_STATUS } from '../http-status.js';
 import { listen, watchAcceptQueue } from '../listen.js';
 import { changingRoutes, readingRoutes } from './routes/arena.js';
+import { classroomRoutes } from './routes/classroom.js';
 import { EventList } from './events.js';
 import { checkSite, identify, pathOf } from './guard.js';
 import type { WebOptions } from './options.js';
@@ -38,6 +39,7 @@ export async function startWebServer(options: WebOptions): Promise<WebServer> {
   const routes = [
     events.route,
     ...changingRoutes(options),
+    ...classroomRoutes(options),
     ...readingRoutes(options, stream),
     ...(options.routes ?? []),
     ...PAGE_ROUTES,
@@ -114,6 +116,7 @@ function dispatch(
   response: ServerResponse,
 ): Reply | Promise<Reply> {
   checkSite(options, request);
+  options.controls?.loop.wake();
   if (request.headers.origin) response.setHeader('Access-Control-Allow-Origin', request.headers.origin);
 
   const path = pathOf(request.url);
@@ -126,9 +129,10 @@ function dispatch(
       arena: options.controls,
       robot: path.startsWith('/api/robots/') ? parameter : undefined,
     };
-    const check: Authorize = (group) => {
-      const principal = identify(options, request, { group: group ?? undefined });
-      authorize(principal, action, target);
+    const check: Authorize = (claimed, pose) => {
+      const group = claimed ?? undefined;
+      const principal = identify(options, request, { group });
+      authorize(principal, action, { ...target, group, pose });
       return principal;
     };
     // Whether it is for the right group shows only once the body has been read.

@@ -85,6 +85,8 @@ function viewModel(model: RobotModel): ModelView {
         }
       : null,
     groundSensors,
+    ledCount: model.ledCount,
+    camera: model.camera ?? null,
   };
 }
 

@@ -18,7 +18,7 @@ describe('the web API', () => {
   });
 
   const CHANGES = [
-    ['POST', '/api/stop', undefined, ['stop']],
+    ['POST', '/api/stop', undefined, ['stop', 'someone at 127.0.0.1']],
     ['POST', '/api/resume', undefined, ['resume']],
     ['POST', '/api/railways/5/activate', { node: 'points' }, ['activate', 5, 'points']],
     ['POST', '/api/reset', undefined, ['reset']],
@@ -115,7 +115,7 @@ describe('the web API', () => {
     }
     sockets.at(-1).write('POST /api/stop HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999999\r\n\r\n');
     await eventually(() => arena.calls.length > 0);
-    assert.deepEqual(arena.calls, [['stop']]);
+    assert.deepEqual(arena.calls, [['stop', 'someone at 127.0.0.1']]);
     await eventually(() => sockets.filter((socket) => !socket.closed).length <= 256);
   });
 

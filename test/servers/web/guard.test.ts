@@ -88,7 +88,7 @@ describe("the web server's guards", () => {
     await ask('POST', '/api/stop');
     await ask('POST', '/api/resume', { headers: { Authorization: 'bearer sesame' } });
     await ask('POST', '/api/reset', { headers: { Authorization: 'Bearer sesame' } });
-    assert.deepEqual(arena.calls, [['stop'], ['resume'], ['reset']]);
+    assert.deepEqual(arena.calls, [['stop', 'someone at 127.0.0.1'], ['resume'], ['reset']]);
   });
 
   it('refuse changes off loopback when no token is set, and name the option', () => {

@@ -23,6 +23,7 @@ export class StagedArena extends EventEmitter {
   robots = [robotState('virtual'), robotState('real', { pos: [70, 20], device: deviceState() })];
   bodies = [{ index: 3, pos: [50, 60], angle: 0 }];
   stalls = { requestsAreStale: false };
+  loop = { wake: () => undefined };
   calls = [];
   statesMade = 0;
   holders = new Map();
@@ -64,6 +65,10 @@ export class StagedArena extends EventEmitter {
 
   camera(name) {
     return this.robot(name).type === 'epuck' ? Array(60).fill([0, 0, 255, 255]) : [];
+  }
+
+  startMarkOf() {
+    return { x: 0, y: 0, angle: 0 };
   }
 
   take(name, controller) {

@@ -5,7 +5,7 @@ import { Refusal } from '../../../support/errors.js';
 import { SEED } from '../../../support/schema.js';
 import { formatMetrics } from '../metrics.js';
 import { controlsOf, playbackOf, type WebOptions } from '../options.js';
-import { json, type Reply } from '../replies.js';
+import { json } from '../replies.js';
 import type { Route } from '../router.js';
 import type { Stream } from '../stream.js';
 import { groundPng, viewPlayback, viewWorld } from '../views.js';
@@ -58,8 +58,11 @@ export function readingRoutes(options: WebOptions, stream: Stream): Route[] {
 
 export function changingRoutes(options: WebOptions): Route[] {
   const controls = (): ArenaControls => controlsOf(options);
-  const emergencyStop = (): Reply => {
-    controls().stop();
+  const emergencyStop: Route['handle'] = (_, __, authorize) => {
+    const { role, name, address } = authorize();
+    controls().stop(
+      name ?? (role === 'teacher' && options.access.classroom ? 'the teacher' : `someone at ${address}`),
+    );
     return json({});
   };
   return [
@@ -76,15 +79,21 @@ export function changingRoutes(options: WebOptions): Route[] {
     ),
     change('POST', /^\/api\/mark$/, MARK, ({ label }) => controls().mark(label)),
     change('POST', /^\/api\/place$/, NO_FIELDS, () => ({ placed: controls().placeOnMark() })),
-    robotChange('place', 'POST', 'place', NO_FIELDS, (_, name) => ({ placed: controls().placeOnMark(name) })),
+    robotChange('place', 'POST', 'place', NO_FIELDS, (_, name, __, authorize) => {
+      authorize(null, controls().startMarkOf(name));
+      return { placed: controls().placeOnMark(name) };
+    }),
     robotChange('stop', 'POST', 'release', NO_FIELDS, (_, name) => controls().release(name)),
     robotChange('stop', 'POST', 'identify', NO_FIELDS, (_, name) => controls().identify(name)),
-    robotChange('reserve', 'PUT', 'group', GROUP, ({ group }, name, _, authorize) =>
-      controls().reserve(name, group === null ? undefined : { name: group, address: authorize().address }),
-    ),
-    robotChange('place', 'PUT', 'pose', ROBOT_POSE, (fix, name) =>
-      controls().placeRobot(name, toPose(fix), fix.age, fix.byHand),
-    ),
+    robotChange('reserve', 'PUT', 'group', GROUP, ({ group }, robot, _, authorize) => {
+      const { name, address } = authorize();
+      // A pupil's tools are known by where she is now, and not by where she reserved.
+      controls().reserve(robot, group === null ? undefined : name ? { name } : { name: group, address });
+    }),
+    robotChange('place', 'PUT', 'pose', ROBOT_POSE, (fix, name, _, authorize) => {
+      authorize(null, toPose(fix));
+      return controls().placeRobot(name, toPose(fix), fix.age, fix.byHand);
+    }),
     change('PUT', /^\/api\/bodies\/(\d{1,9})\/pose$/, BODY_POSE, (pose, index) =>
       controls().placeBody(Number(index), toPose(pose)),
     ),

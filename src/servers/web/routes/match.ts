@@ -3,14 +3,13 @@ import type { HomingState, MatchState } from '../../../bridge/match-state.js';
 import { SEED } from '../../../support/schema.js';
 import type { ServerContext } from '../../context.js';
 import type { Route } from '../router.js';
-import { change, needs, NO_FIELDS } from './route.js';
+import { change, needs, NO_FIELDS, robotChange } from './route.js';
 
 const READY = z.strictObject({ seed: SEED.optional() }).optional();
 
 /** Calls matches, and sends real robots home. */
 export function matchRoutes({ session: { bridge, referee, homing } }: ServerContext): Route[] {
   function call(action: () => void): MatchState {
-    bridge.loop.wake();
     action();
     return referee.state();
   }
@@ -29,14 +28,11 @@ export function matchRoutes({ session: { bridge, referee, homing } }: ServerCont
     }),
     change('POST', /^\/api\/match\/start$/, NO_FIELDS, () => call(() => referee.start())),
     change('POST', /^\/api\/match\/abort$/, NO_FIELDS, () => call(() => referee.abort())),
-  ];
-  const homings = [
     change('POST', /^\/api\/home$/, NO_FIELDS, () => sendHome()),
-    change('POST', /^\/api\/robots\/([^/]+)\/home$/, NO_FIELDS, (_, name) => sendHome(name)),
   ];
   return [
     ...calls.map((route) => needs('callMatch', route)),
-    ...homings.map((route) => needs('sendHome', route)),
+    robotChange('sendHome', 'POST', 'home', NO_FIELDS, (_, name) => sendHome(name)),
     change('POST', /^\/api\/match\/take-back$/, NO_FIELDS, () => call(() => referee.takeBack())),
     change('POST', /^\/api\/match\/clear$/, NO_FIELDS, () => call(() => referee.clearStandings())),
   ];
