@@ -5,7 +5,7 @@ import type { DeviceSpec } from '../devices/address.js';
 import type { Device } from '../devices/device.js';
 import type { Emulation } from '../devices/emulation/emulated-links.js';
 import type { EmulatedRobot } from '../devices/emulation/emulator.js';
-import { Refusal } from '../support/errors.js';
+import { Failure, Refusal } from '../support/errors.js';
 import { Turns } from '../support/turns.js';
 
 /** How the host reaches real and emulated robots. */
@@ -54,6 +54,12 @@ export class Devices {
   /** Resolves when every device has been tried once. */
   start(): Promise<void> {
     return this.fleet.start();
+  }
+
+  /** For a caller that would otherwise drive a virtual robot, or none, and take that for the real one. */
+  checkOnline(): void {
+    for (const { spec, connection } of this.fleet.devices)
+      if (connection.state === 'offline') throw new Failure(`${spec.label}: ${connection.fault}`);
   }
 
   /**

@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { interview } from '../../src/cli/calibration/interview.js';
-import { Mover } from '../../src/cli/calibration/moves.js';
+import { interview } from '../../src/cli/calibration-interview.js';
+import { Mover } from '../../src/session/calibration-moves.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
 import { calibrate } from '../../src/devices/calibration.js';
-import { Connector } from '../../src/devices/connector.js';
+import { systemLinks } from '../../src/devices/system-links.js';
+import { Session } from '../../src/session/session.js';
 import { isPlausible, loadProfile } from '../../src/devices/profile.js';
 import { EmulatedThymio } from '../../src/devices/thymio/emulator/thymio.js';
 import { ORIGIN } from '../../src/geometry/pose.js';
@@ -14,21 +15,26 @@ import { MemoryCable } from '../../src/devices/links/memory-cable.js';
 import { assertNear } from '../support/assertions.js';
 import { ManualClock } from '../support/manual-clock.js';
 import { runRobobridge, startRobobridge, temporaryFolder } from '../support/processes.js';
+import { recordingLog } from '../support/rig.js';
+import { thymio, worldOf } from '../support/worlds.js';
 
 /** Interviews a user who answers by this generator, which can look at the true robot. */
 async function session(options, user) {
   const [clock, robot] = [new ManualClock(), new EmulatedThymio(options)];
   clock.run(robot);
   const cable = new MemoryCable(robot, clock, 0.002);
-  const connector = new Connector({ clock, openEmulated: () => cable.open() });
-  const driver = await clock.settle(connector.connect(parseDeviceSpec('emulated'), 'thymio2'));
+  const core = new Session(worldOf([thymio('R', 100, 100)]), {
+    ...{ clock, log: recordingLog(), devices: [parseDeviceSpec('R=emulated')] },
+    links: systemLinks({ openEmulated: () => cable.open() }),
+  });
+  await clock.settle(core.start());
+  const twin = core.bridge.robot('R');
+  const { device } = twin.physical;
+  const { driver } = device;
   const seen = { fastest: 0, said: '' };
   clock.every(0.01, () => (seen.fastest = Math.max(seen.fastest, fasterWheel(robot.chassis.speeds))));
-  const terminal = { say: (text) => (seen.said += text), lines: user({ robot, clock, cable }) };
-  const measuring = clock.settle(
-    interview(terminal, new Mover(driver, clock, true), driver.profile.axle),
-    60,
-  );
+  const terminal = { say: (text) => (seen.said += text), lines: user({ robot, clock, cable, core }) };
+  const measuring = clock.settle(interview(terminal, new Mover(core, twin, device), driver.profile.axle), 60);
   return { measuring, driver, robot, clock, seen };
 }
 
@@ -72,6 +78,7 @@ describe('calibration', () => {
   for (const [fault, cause, message] of [
     ['a table’s edge', ({ robot }) => (robot.ground[0] = 0), /table’s edge/],
     ['a pulled cable', ({ cable }) => cable.unplug(), /unplugged/],
+    ['the bridge’s emergency stop', ({ core }) => core.bridge.stop(), /emergency stop/],
   ]) {
     it(`stops at ${fault}`, async () => {
       const { measuring, robot, clock } = await session({}, async function* (lab) {

@@ -5,17 +5,17 @@ import { createInterface } from 'node:readline';
 import type { CommandModule } from 'yargs';
 import { parseDeviceSpec } from '../../devices/address.js';
 import { calibrate } from '../../devices/calibration.js';
-import { Connector } from '../../devices/connector.js';
-import type { Driver } from '../../devices/driver.js';
-import { suggestedType } from '../../devices/identification.js';
+import { deviceTypes } from '../../devices/hardware.js';
 import { isPlausible, type Profile, profileFile } from '../../devices/profile.js';
-import { systemClock as clock } from '../../support/clock.js';
+import { systemLinks } from '../../devices/system-links.js';
+import { Session } from '../../session/session.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { writeAtomically } from '../../support/files.js';
 import { printable, quote } from '../../support/text.js';
-import { interview } from '../calibration/interview.js';
-import { Mover } from '../calibration/moves.js';
-import { EmulatedLinks } from '../../devices/emulation/emulated-links.js';
+import { parseWorld } from '../../world/load.js';
+import type { World } from '../../world/world.js';
+import { interview } from '../calibration-interview.js';
+import { Mover } from '../../session/calibration-moves.js';
 import { guardEndings } from '../../daemon/shutdown.js';
 import { openLog } from '../../daemon/log.js';
 
@@ -34,32 +34,28 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
   async handler({ address, output = firstFreeName() }) {
     const spec = parseDeviceSpec(address);
     checkCanCreate(output);
-    const connector = new Connector({
-      clock,
-      log: openLog(),
-      async openEmulated() {
-        const type = suggestedType(spec) ?? assert.fail('an emulated device has a type');
-        return (await new EmulatedLinks(clock).make(spec, type, 1)).cable.open();
-      },
+    const session = new Session(openFloor(), {
+      log: openLog('error'),
+      devices: [{ ...spec, robot: undefined }],
+      links: systemLinks(),
     });
-    let driver: Driver | undefined;
     let isOver = false;
     const end = guardEndings({
       beforeSuspension: () => void end(),
       async stopRobots() {
         const wasInterrupted = !isOver;
-        await driver?.close();
-        await connector.close();
+        await session.stopRobots();
         if (wasInterrupted) throw new Failure('The calibration was interrupted. Nothing was written.');
       },
     });
 
     async function measure(): Promise<void> {
-      driver = await connector.connect(spec, spec.profile?.robot).catch((error: unknown) => {
-        throw new Failure(`${spec.label}: ${messageOf(error)}`);
-      });
-      const { profile } = driver;
-      const mover = new Mover(driver, clock, spec.edgeStop ?? true);
+      await session.start();
+      session.devices.checkOnline();
+      const robot = session.bridge.robots.find(({ physical }) => physical);
+      const profile = robot?.physical?.device.driver?.profile;
+      assert(robot?.physical && profile, 'the floor has a robot of each type');
+      const mover = new Mover(session, robot, robot.physical.device);
       const lines = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
       const measured = await interview(
         { say: (text) => process.stderr.write(text), lines },
@@ -75,6 +71,19 @@ export const calibrateCommand: CommandModule<object, { address: string; output: 
       .then(() => end(), end);
   },
 };
+
+/** No wall is within reach, and there is a robot for whichever type the device turns out to be. */
+function openFloor(): World {
+  const robots = deviceTypes().map((type, at) => ({
+    type,
+    name: type,
+    x: 200 + 200 * at,
+    y: 200,
+    angle: 90,
+  }));
+  const floor = { type: 'world', width: 200 + 200 * robots.length, height: 400, color: 'white' };
+  return parseWorld(JSON.stringify([floor, ...robots]), 'calibration').world;
+}
 
 function firstFreeName(): string {
   let name = 'calibrated.json';

@@ -46,8 +46,7 @@ export class RobotSeries {
     }
     await daemon.record();
     await session.start();
-    for (const { spec, connection } of session.devices.fleet.devices)
-      if (connection.state === 'offline') throw new Failure(`${spec.label}: ${connection.fault}`);
+    session.devices.checkOnline();
     const player = new TrialPlayer(entries, config.duration ?? USUAL_DURATION);
     player.compile(session);
     await playOnRobots(session, player, seeds, onResult, (cause) => this.#offerToPlayAgain(cause));

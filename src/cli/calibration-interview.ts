@@ -1,9 +1,9 @@
-import type { Measurements } from '../../devices/calibration.js';
-import { toRadians } from '../../geometry/pose.js';
-import { wheelsFrom } from '../../geometry/wheels.js';
-import { InputError } from '../../support/errors.js';
-import { parseDecimal, quote } from '../../support/text.js';
-import { LINE_LENGTH, type Mover, SPEED } from './moves.js';
+import type { Measurements } from '../devices/calibration.js';
+import { toRadians } from '../geometry/pose.js';
+import { wheelsFrom } from '../geometry/wheels.js';
+import { InputError } from '../support/errors.js';
+import { parseDecimal, quote } from '../support/text.js';
+import { LINE_LENGTH, type Mover, SPEED } from '../session/calibration-moves.js';
 
 export interface Terminal {
   say(text: string): void;
