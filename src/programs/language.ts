@@ -87,4 +87,11 @@ export interface LanguageEntry {
 }
 
 /** The languages beside Aseba that run in a sandbox, and so may come from the network. */
-export const LANGUAGES: readonly LanguageEntry[] = [];
+export const LANGUAGES: readonly LanguageEntry[] = [
+  {
+    name: 'python',
+    title: 'Python',
+    fileEnding: /\.py$/i,
+    load: async () => (await import('./python/language.js')).loadPython(),
+  },
+];

@@ -30,8 +30,8 @@ export function printable(text: string): string {
   return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu, unicodeEscape);
 }
 
-/** A sentence that names the candidate nearest to a mistyped word, or nothing if none is near. */
-export function didYouMean(word: string, candidates: Iterable<string>): string {
+/** The candidate nearest to a mistyped word, if any is near. */
+export function nearestTo(word: string, candidates: Iterable<string>): string | undefined {
   let nearest: string | undefined;
   let fewestEdits = Math.min(3, Math.floor(word.length / 2) + 1);
   for (const candidate of candidates) {
@@ -39,6 +39,12 @@ export function didYouMean(word: string, candidates: Iterable<string>): string {
     const edits = distance(word.toLowerCase(), candidate.toLowerCase());
     if (edits < fewestEdits) [nearest, fewestEdits] = [candidate, edits];
   }
+  return nearest;
+}
+
+/** A sentence that names that candidate, or nothing. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const nearest = nearestTo(word, candidates);
   return nearest === undefined ? '' : ` Did you mean ${quote(nearest)}?`;
 }
 

@@ -68,6 +68,6 @@ export const ROBOT_FUNCTIONS: readonly RobotFunction[] = [
   {
     name: 'messages',
     parameters: [],
-    help: 'Gives what other robots have sent since you last asked. Each has a "value", a "range" and a "bearing".',
+    help: 'Gives the messages that came since you last asked. Each has a "value", a "range" and a "bearing".',
   },
 ];
