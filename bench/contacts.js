@@ -1,7 +1,7 @@
 // Whether a virtual and an emulated robot fare alike in contacts, in simulated time.
 //   tsx bench/contacts.js [scenes | cable | radio] [DECIDED_BOUTS [PROGRAM]]
 import { readFileSync } from 'node:fs';
-import { TrialPlayer } from '../src/trials/player.js';
+import { TrialPlayer } from '../src/trials/trial.js';
 import { loadWorld } from '../src/world/load.js';
 import { CABLE, compare, KINDS, SCENES } from '../test/support/contact-scenes.js';
 import { projectPath } from '../test/support/processes.js';
@@ -45,15 +45,12 @@ async function playBouts(over) {
   const total = { won: 0, decided: 0 };
   for (const path of PROGRAMS) {
     const text = readFileSync(projectPath(path), 'utf8');
-    const aseba = NAMES.map((robot) => ({ robot, path, text }));
+    const entries = NAMES.map((robot) => ({ robot, file: path, text }));
     let [won, decided, seed] = [0, 0, 0];
     while (decided < bouts / PROGRAMS.length) {
       const real = NAMES[++seed % 2];
       const rig = await startRig([], { world, real: { [real]: { ...link, seed } }, noise: true, seed });
-      const { robots } = await rig.clock.settle(
-        new TrialPlayer({ aseba, scripts: [] }, 60).play(rig.session),
-        70,
-      );
+      const { robots } = await rig.clock.settle(new TrialPlayer(entries, 60).play(rig.session), 70);
       const winner = robots.find(({ won }) => won)?.robot;
       decided += Number(winner !== undefined);
       won += Number(winner === real);

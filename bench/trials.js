@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { distanceBetween } from '../src/geometry/pose.js';
 import { readEntries } from '../src/trials/entries.js';
 import { playOnRobots } from '../src/trials/real-series.js';
-import { TrialPlayer } from '../src/trials/player.js';
+import { TrialPlayer } from '../src/trials/trial.js';
 import { hangCamera } from '../test/session/camera-rig.js';
 import { projectPath, ROBOBRIDGE } from '../test/support/processes.js';
 import { startRig } from '../test/support/rig.js';

@@ -1,14 +1,15 @@
 // What a `Thread` runs. Arguments and results are plain data, and no job remembers anything.
 import { parentPort } from 'node:worker_threads';
-import { CompileError } from '../aseba/compiler/error.js';
-import { compileFile, type FileProgram } from '../aseba/compiler/program-file.js';
+import { languageOf, loadLanguage } from '../programs/compile.js';
+import { CompileError, type Machine, type Source } from '../programs/language.js';
 import { Failure, InputError, Refusal, type RefusalCode } from '../support/errors.js';
 import * as documents from '../world/document.js';
 import { prepare, type Prepared } from './prepared-world.js';
 
-function compile(...args: Parameters<typeof compileFile>): FileProgram {
+async function compile(source: Source, machine: Machine | undefined): Promise<object> {
+  const { compiler } = await loadLanguage(languageOf(source));
   try {
-    return compileFile(...args);
+    return compiler.compile(source, machine);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const details =
@@ -38,9 +39,9 @@ const JOBS = {
 export type Jobs = typeof JOBS;
 export type Answer<Result> = { result: Result } | { message: string; code: RefusalCode; details: object };
 
-function answer(name: keyof Jobs, args: unknown[]): Answer<unknown> {
+async function answer(name: keyof Jobs, args: unknown[]): Promise<Answer<unknown>> {
   try {
-    return { result: (JOBS[name] as (...args: unknown[]) => unknown)(...args) };
+    return { result: await (JOBS[name] as (...args: unknown[]) => unknown)(...args) };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const { message, code } = error;
@@ -52,6 +53,8 @@ function answer(name: keyof Jobs, args: unknown[]): Answer<unknown> {
   }
 }
 
-parentPort?.on('message', ({ name, args }: { name: keyof Jobs; args: unknown[] }) =>
-  parentPort?.postMessage(answer(name, args)),
+parentPort?.on(
+  'message',
+  ({ name, args }: { name: keyof Jobs; args: unknown[] }) =>
+    void answer(name, args).then((reply) => parentPort?.postMessage(reply)),
 );

@@ -25,9 +25,14 @@ export class Inboxes {
     const heard = this.#heard;
     if (heard.size === 0) return NOTHING;
     this.#clear();
-    const byPlace = (a: ReceivedMessage, b: ReceivedMessage): number =>
-      a.range - b.range || a.bearing - b.bearing;
-    return new Map(Array.from(heard, ([name, messages]) => [name, messages.map(describe).sort(byPlace)]));
+    return new Map(Array.from(heard, ([name, messages]) => [name, describeAll(messages)]));
+  }
+
+  /** The same for one robot. */
+  takeOf(robotName: string): ReceivedMessage[] {
+    const messages = this.#heard.get(robotName) ?? [];
+    this.#heard.delete(robotName);
+    return describeAll(messages);
   }
 
   close(): void {
@@ -47,6 +52,10 @@ export class Inboxes {
 }
 
 const NOTHING = new Map<string, ReceivedMessage[]>();
+
+function describeAll(messages: readonly Heard[]): ReceivedMessage[] {
+  return messages.map(describe).sort((a, b) => a.range - b.range || a.bearing - b.bearing);
+}
 
 function describe({ value, range, bearing }: Heard): ReceivedMessage {
   const degrees = toDegrees(bearing);

@@ -99,7 +99,8 @@ export async function checkConfiguration(path: string): Promise<Plan & { warning
   const warning = config.record !== undefined && destinationOf(config.record, plan.recording).warning;
   if (warning) warnings.push(warning);
   const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => warnings.push(line) });
-  await giveStartPrograms(new Session(world, { log, lockstep: true }), config.programs);
+  const session = new Session(world, { log, lockstep: true });
+  await giveStartPrograms(session, config.programs).finally(() => session.close());
   return { ...plan, warnings };
 }
 

@@ -68,7 +68,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     // Time 0 is now, and not when the first device was called.
     if (devices.length > 0) core.bridge.restart();
     if (world.robots.some(({ program }) => program !== undefined))
-      (await import('../program-files/start.js')).giveStartPrograms(core, []);
+      await (await import('../program-files/start.js')).giveStartPrograms(core, []);
     return new LibrarySession(core);
   } catch (error) {
     await core.close();

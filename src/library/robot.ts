@@ -7,15 +7,18 @@ import type { BridgeRobot } from '../bridge/robot.js';
 import { reportSensors } from '../bridge/sensor-report.js';
 import type { CameraImage, ReceivedMessage, SensorReport } from '../bridge/state.js';
 import { type Pose, toRadians } from '../geometry/pose.js';
+import { readProgram } from '../program-files/read.js';
 import type { AsebaTarget } from '../programs/aseba/target.js';
+import { languageOf, loadLanguage } from '../programs/compile.js';
+import type { Program } from '../programs/program.js';
 import type { Session as Core } from '../session/session.js';
 import { Refusal } from '../support/errors.js';
-import { readText } from '../support/files.js';
 import { parseRequest } from '../support/schema.js';
 import { quote } from '../support/text.js';
 import type { Contact, Placement, Robot } from './types.js';
 
-const SCRIPT: Controller = { label: 'script', yields: false, timesOut: true };
+const SCRIPT: Controller = { label: 'script', kind: 'driver' };
+const SOURCE = z.object({ source: z.string(), language: z.string().optional() });
 const PLACEMENT = z.strictObject({ pos: z.tuple([z.number(), z.number()]), angle: z.number().optional() });
 
 export interface RobotHost {
@@ -89,26 +92,21 @@ export class LibraryRobot implements Robot {
     this.#host.core.bridge.placeRobot(this.name, poseFor(placement, this.#robot.body), 0);
   }
 
-  async loadProgram(program: string | { readonly source: string }): Promise<void> {
-    const { compileFile, LONGEST_PROGRAM_FILE } = await import('../aseba/compiler/program-file.js');
-    const target = this.#target();
-    const file = typeof program === 'string' ? program : undefined;
-    const text =
-      file === undefined
-        ? parseRequest(z.object({ source: z.string() }), program, 'The program').source
-        : readText(file, LONGEST_PROGRAM_FILE);
-    const compiled = compileFile(text, target.description, {
-      file,
-      robot: { name: this.name, nodeId: target.nodeId },
-    });
+  async loadProgram(program: Parameters<Robot['loadProgram']>[0]): Promise<void> {
+    const given =
+      typeof program === 'string' ? { file: program } : parseRequest(SOURCE, program, 'The program');
+    const language = await loadLanguage(languageOf(given));
+    this.#host.checkOpen();
+    const { programs } = this.#host.core;
+    const source = 'file' in given ? readProgram(given.file) : { text: given.source };
+    const compiled = programs.compile(this.name, language, source);
     this.#lease?.release();
-    target.load(compiled);
-    target.run();
+    programs.load(this.name, compiled).run();
     this.#runsProgram = true;
   }
 
   stopProgram(): void {
-    this.#target().stop();
+    this.#program().stop();
     this.#runsProgram = false;
   }
 
@@ -127,16 +125,14 @@ export class LibraryRobot implements Robot {
 
   /** A reset ends a real robot's program. The script that asked for it expects what a virtual robot does. */
   restartProgram(): void {
-    if (this.#runsProgram && this.#robot.physical) this.#target().run();
+    if (this.#runsProgram && this.#robot.physical) this.#program().run();
   }
 
   /** The world's program for a real robot waits for a go, which in a script is its first step. */
   startWaitingProgram(): void {
-    const { programs, bridge } = this.#host.core;
-    if (!this.#robot.physical || bridge.stalls.requestsAreStale) return;
-    const target = programs.all.find(({ robot }) => robot === this.#robot);
-    if (target?.state !== 'paused') return;
-    target.run();
+    if (!this.#robot.physical || this.#host.core.bridge.stalls.requestsAreStale) return;
+    if (this.#program().state !== 'paused') return;
+    this.#program().run();
     this.#runsProgram = true;
   }
 
@@ -148,9 +144,14 @@ export class LibraryRobot implements Robot {
     return this.#lease;
   }
 
-  #target(): AsebaTarget {
+  #program(): Program {
     this.#host.checkOpen();
     return this.#host.core.programs.of(this.name);
+  }
+
+  #target(): AsebaTarget {
+    this.#host.checkOpen();
+    return this.#host.core.aseba.of(this.name);
   }
 
   #describe(body: Body): Contact {

@@ -66,8 +66,8 @@ export interface Robot {
   distance(): number;
   /** Puts a virtual robot there. For a real one, it says where the robot is. */
   place(placement: Placement): void;
-  /** Compiles a Thymio's Aseba program, from a file or from text, and runs it. It starts again at each reset. */
-  loadProgram(program: string | { readonly source: string }): Promise<void>;
+  /** Compiles a program, from a file or from text, and runs it. Text is Aseba by default. It starts again at each reset. */
+  loadProgram(program: string | { readonly source: string; readonly language?: string }): Promise<void>;
   stopProgram(): void;
   /** The words of one of a Thymio's variables, or of its program's. */
   variable(name: string): number[];

@@ -1,7 +1,8 @@
-import { isScript } from '../aseba/compiler/program-file.js';
+import { ASEBA } from '../programs/compile.js';
 import { InputError } from '../support/errors.js';
 import { didYouMean, quote } from '../support/text.js';
 import type { RobotDescription, World } from '../world/world.js';
+import { languageOfFile } from './read.js';
 
 /** What `--program` gives. */
 export interface StartProgram {
@@ -10,7 +11,7 @@ export interface StartProgram {
 }
 
 export function canRun({ model }: RobotDescription, path: string): boolean {
-  return isScript(path) || model.runsAseba === true;
+  return languageOfFile(path) !== ASEBA || model.runsAseba === true;
 }
 
 /**
@@ -57,7 +58,7 @@ export function checkAssignment(world: World, given: readonly StartProgram[]): v
 export function checkCanRun(robot: RobotDescription, path: string, prefix = ''): void {
   if (canRun(robot, path)) return;
   const found = `${prefix}${path}: ${quote(robot.name)} is not a Thymio`;
-  throw new InputError(`${found}, so its program must be JavaScript, which "robobridge run" plays.`);
+  throw new InputError(`${found}, so it cannot run Aseba. Give it a program in another language.`);
 }
 
 function unassigned(

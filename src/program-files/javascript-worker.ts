@@ -6,23 +6,39 @@ import { inspect } from 'node:util';
 import { parentPort, workerData } from 'node:worker_threads';
 import type { SensorReport } from '../bridge/state.js';
 import type { Wheels } from '../geometry/wheels.js';
+import type { Fault } from '../programs/language.js';
 import { codeOf } from '../support/errors.js';
 import { Random } from '../support/random.js';
-import type { ScriptFailure, ScriptRequest, ScriptSetup } from '../trials/script-messages.js';
 
-// Runs one JavaScript file for its robots in one trial. Nothing that it keeps outlives that, since the thread does not.
+// Runs one JavaScript file. Nothing that it keeps outlives its runs, since the thread does not.
 
+export interface Setup {
+  readonly path: string;
+  /** Holds the id of the run that was called last, which can be read even while that hangs. */
+  readonly called: Int32Array;
+}
+
+/** A run's first request loads it. */
+export type Request = { readonly id: number } & (
+  | { readonly robot: string; readonly seed: number }
+  | { readonly time: number; readonly sensors: SensorReport }
+);
+
+/** A file that is unusable is no program at all, so it would fail in every trial. */
+type ScriptFailure = Fault & { readonly isUnusable?: boolean };
+export type Answer = Wheels | ScriptFailure | undefined;
 type Callable = (...parameters: unknown[]) => unknown;
 
-const { seed, path, robots, called } = workerData as ScriptSetup;
+const { path, called } = workerData as Setup;
 
-class Program {
+class Run {
   readonly #random: () => number;
   #controller: Callable | undefined;
 
   constructor(
+    readonly id: number,
     readonly robot: string,
-    readonly index: number,
+    readonly seed: number,
   ) {
     const stream = new Random(seed, 'Math.random', robot);
     this.#random = () => stream.uniform();
@@ -35,7 +51,7 @@ class Program {
       // Each robot gets a module of its own, so that two with the same program share no variable.
       const require = createRequire(path);
       Reflect.deleteProperty(require.cache, require.resolve(path));
-      exported = (await import(`${pathToFileURL(path).href}?robot=${this.index}`)) as typeof exported;
+      exported = (await import(`${pathToFileURL(path).href}?robot=${this.id}`)) as typeof exported;
     } catch (error) {
       const isUnusable = error instanceof SyntaxError || codeOf(error) === 'ERR_MODULE_NOT_FOUND';
       return { ...this.#failure(error), isUnusable };
@@ -53,7 +69,7 @@ class Program {
 
   async control(sensors: SensorReport, time: number): Promise<Wheels | ScriptFailure> {
     this.#enter();
-    const context = { time, robot: this.robot, seed };
+    const context = { time, robot: this.robot, seed: this.seed };
     try {
       let speeds = await this.#controller?.(sensors, context);
       // A default export that makes the controller.
@@ -68,7 +84,7 @@ class Program {
   }
 
   #enter(): void {
-    Atomics.store(called, 0, this.index);
+    Atomics.store(called, 0, this.id);
     Math.random = this.#random;
   }
 
@@ -76,7 +92,10 @@ class Program {
     if (!(error instanceof Error)) return { reason: `it threw ${show(error)}` };
     const line = lineOf(error);
     const place = line ? ` in line ${line} of ${basename(path)}` : '';
-    return { reason: `it failed${place} (${error.name}: ${error.message.slice(0, 300)})` };
+    return {
+      reason: `it failed${place} (${error.name}: ${error.message.slice(0, 300)})`,
+      line: Number(line) || undefined,
+    };
   }
 }
 
@@ -98,20 +117,20 @@ function show(value: unknown): string {
   );
 }
 
-/** One after another, so that the order of random numbers and of blame is sure. */
-async function answerFor(
-  work: (program: Program) => Promise<Wheels | ScriptFailure | undefined> | undefined,
-): Promise<void> {
-  const answer = [];
-  for (const program of programs) answer.push(await work(program));
-  parentPort?.postMessage(answer);
+const runs = new Map<number, Run>();
+
+function answer(request: Request): Promise<Answer> | undefined {
+  if ('time' in request) return runs.get(request.id)?.control(request.sensors, request.time);
+  const run = new Run(request.id, request.robot, request.seed);
+  runs.set(run.id, run);
+  return run.load();
 }
 
-const programs = robots.map((robot, index) => new Program(robot, index));
-parentPort?.on('message', ({ time, readings }: ScriptRequest) => {
-  void answerFor((program) => {
-    const sensors = readings[program.index];
-    return sensors && program.control(sensors, time);
-  });
-});
-await answerFor((program) => program.load());
+/** One after another, so that the order of random numbers and of blame is sure. */
+async function answerAll(requests: readonly Request[]): Promise<void> {
+  const answers = [];
+  for (const request of requests) answers.push(await answer(request));
+  parentPort?.postMessage(answers);
+}
+
+parentPort?.on('message', (requests: Request[]) => void answerAll(requests));

@@ -21,20 +21,22 @@ export interface Machine {
   readonly nodeId: number;
 }
 
-export interface Compiler<Code = unknown> {
+export interface Compiler<Code extends object = object> {
   /** Throws a `CompileError` for a fault. It may run in another thread, so `Code` is plain data. */
   compile(source: Source, machine?: Machine): Code;
   /** What a reply tells of the code, such as how much of a robot's memory it takes. */
   sizesOf?(code: Code): Readonly<Record<string, number>>;
 }
 
-export interface Language<Code = unknown> extends Compiler<Code> {
+export interface Language<Code extends object = object> extends Compiler<Code> {
   /** Makes one run on one robot, which does nothing before its first step. */
   start(code: Code, context: ProgramContext): Interpreter;
 }
 
 /** One run of a program. */
 export interface Interpreter {
+  /** For one that needs a moment before it can take its first step. */
+  readonly loaded?: Promise<unknown>;
   /** Comes as the run starts and after each step of the arena, and must be quick. Lockstep waits for a promise. */
   step(): Promise<void> | void;
   /** What the page shows. It is also asked after `close`. */

@@ -3,17 +3,15 @@ import type { Lease } from '../bridge/control.js';
 import type { BridgeRobot } from '../bridge/robot.js';
 import { distanceBetween, type Point, wrapAngle } from '../geometry/pose.js';
 import { AT_REST, type Wheels, wheelsFrom } from '../geometry/wheels.js';
-import { Refusal } from '../support/errors.js';
+import { Failure } from '../support/errors.js';
 import { clamp } from '../support/numbers.js';
 import { Random } from '../support/random.js';
+import { homeThenPlay } from './match/home-then-play.js';
 import type { Session } from './session.js';
 
 const CONTROL_PERIOD = 0.05;
-/** Without a referee: the ring's radius as a share of the arena's width, as in the sumo world. */
-const RING = 0.38;
-/** Without a referee: seconds after which a bout is a draw, and after which one starts wherever the fighters are. */
-const LONGEST_BOUT = 25;
-const LONGEST_BREAK = 8;
+/** Seconds for which the fighters push, and at most take to part, when there is no match to referee. */
+const SPARRING = { push: 12, part: 8 };
 /** Seconds for which a result stands before the robots go home. */
 const APPLAUSE = 2;
 /** Seconds for which one fighter is the stronger, before that is drawn afresh. So the bout goes to and fro, and ends. */
@@ -26,15 +24,13 @@ interface Fighter {
   strength: number;
 }
 
-type Officials = Pick<Session, 'referee' | 'homing' | 'devices'>;
-
 /**
  * Lets the world's first two robots fight bout after bout. One that a client took stays out until a reset.
  * A sumo match is refereed for as long as the demo has all robots, since a referee would hold a client's too.
  */
-export function runDemo(bridge: Bridge, officials?: Officials): void {
+export function runDemo(bridge: Bridge, session?: Session): void {
   const random = new Random(bridge.options.seed);
-  const series = officials && new DemoSeries(bridge, officials);
+  const series = session && new DemoSeries(session);
   const sparring = { fighting: true, began: bridge.time };
   let fighters: Fighter[] = [];
   let controlledAt = -Infinity;
@@ -48,13 +44,7 @@ export function runDemo(bridge: Bridge, officials?: Officials): void {
       const isEmulated = robot.physical?.device.spec.address.kind === 'emulated';
       if (!robot.isFree || (robot.physical && !isEmulated)) return [];
       const onLost = (): void => series?.withdraw();
-      const lease = robot.take({
-        label: 'demo',
-        yields: true,
-        timesOut: true,
-        virtualOnly: !isEmulated,
-        onLost,
-      });
+      const lease = robot.take({ label: 'demo', kind: 'background', onLost });
       return { robot, lease, corner: pose, strength: 1 };
     });
   }
@@ -66,12 +56,11 @@ export function runDemo(bridge: Bridge, officials?: Officials): void {
   }
 
   function spar(centre: Point): void {
-    const { time, world } = bridge;
-    const isOver = sparring.fighting
-      ? fighters.some(({ robot }) => distanceBetween(robot.body, centre) > RING * world.width)
-      : fighters.every(({ robot, corner }) => distanceBetween(robot.body, corner) < robot.model.shape.radius);
+    const { time } = bridge;
+    const isBack = ({ robot, corner }: Fighter): boolean =>
+      distanceBetween(robot.body, corner) < robot.model.shape.radius;
     const elapsed = time - sparring.began;
-    if ((isOver && elapsed > 1) || elapsed > (sparring.fighting ? LONGEST_BOUT : LONGEST_BREAK))
+    if (sparring.fighting ? elapsed > SPARRING.push : elapsed > SPARRING.part || fighters.every(isBack))
       Object.assign(sparring, { fighting: !sparring.fighting, began: time });
     if (sparring.fighting) return fight(centre);
     for (const { robot, lease, corner } of fighters) {
@@ -83,7 +72,7 @@ export function runDemo(bridge: Bridge, officials?: Officials): void {
   enlist();
   bridge.on('world', enlist);
   // An emulated device that answers late takes its robot from the demo.
-  officials?.devices.fleet.on('bound', enlist);
+  session?.devices.fleet.on('bound', enlist);
   bridge.on('event', ({ kind }) => kind === 'reset' && enlist());
   bridge.on('tick', () => {
     const { time, world } = bridge;
@@ -101,51 +90,48 @@ export function runDemo(bridge: Bridge, officials?: Officials): void {
     const hasAll = world.match?.rule === 'sumo' && leases.size === 2 && bridge.robots.length === 2;
     if (series && hasAll) series.attend(leases);
     else series?.withdraw();
-    if (officials?.homing.isUnderWay) return;
-    if (officials?.referee.phase === 'running') fight(centre);
+    if (session?.homing.isUnderWay) return;
+    if (session?.referee.phase === 'running') fight(centre);
     else if (series && hasAll) for (const lease of leases.values()) lease.setSpeed(AT_REST);
     else spar(centre);
   });
 }
 
-/** Calls one match after another, and sends an emulated robot home between them. */
+/** Calls one match after another. */
 class DemoSeries {
-  #next: 'first bout' | 'homing' | 'bout' = 'first bout';
-  #playedAt = -Infinity;
+  #round: Generator<void, void> | undefined;
+  #hasPlayed = false;
   /** Whether the referee's match is the demo's own, and not one that a user has called. */
   #isRunning = false;
 
-  constructor(
-    readonly bridge: Bridge,
-    readonly officials: Officials,
-  ) {}
+  constructor(readonly session: Session) {}
 
-  attend(leases: ReadonlyMap<BridgeRobot, Lease>): void {
-    const { referee, homing } = this.officials;
-    const { time, robots } = this.bridge;
-    if (referee.isUnderWay) this.#playedAt = time;
-    if (referee.phase === 'ready') this.#isRunning = false;
-    if (time - this.#playedAt < APPLAUSE || homing.isUnderWay || referee.phase === 'ready') return;
-    try {
-      if (this.#next === 'homing' && robots.some(({ physical }) => physical)) {
-        homing.start(undefined, leases);
-        this.#next = 'bout';
-      } else {
-        // Whoever has just started the daemon sees the robots move at once.
-        referee.start(this.#next === 'first bout' ? 0 : undefined);
-        this.#next = 'homing';
-      }
+  attend(lent: ReadonlyMap<BridgeRobot, Lease>): void {
+    const { session } = this;
+    if (session.referee.phase === 'ready') return void (this.#isRunning = false);
+    const play = (countdown?: number): void => {
+      session.referee.start(countdown);
       this.#isRunning = true;
+    };
+    try {
+      // Whoever has just started the daemon sees the robots move at once.
+      if (!this.#hasPlayed) play(0);
+      else if (
+        (this.#round ??= homeThenPlay(session, { rest: APPLAUSE, lent, play: () => play() })).next().done
+      )
+        this.#round = undefined;
     } catch (error) {
-      // It tries again once the emergency stop is lifted, or the link is back, and first brings a stray robot home.
-      if (!(error instanceof Refusal)) throw error;
-      if (this.#next === 'bout') this.#next = 'homing';
+      // It tries again until the emergency stop is lifted, or the link is back.
+      if (!(error instanceof Failure)) throw error;
+      this.#round = undefined;
     }
+    this.#hasPlayed = true;
   }
 
   /** Frees the robots for a client. */
   withdraw(): void {
-    const { referee } = this.officials;
+    const { referee } = this.session;
+    this.#round = undefined;
     if (!this.#isRunning) return;
     this.#isRunning = false;
     if (referee.phase !== 'idle') referee.abort('The demo has made way for a client.');

@@ -11,7 +11,8 @@ import type { World } from '../world/world.js';
 import { Devices, isEmulated, type Links } from './devices.js';
 import { Homing } from './homing/homing.js';
 import { Referee } from './match/referee.js';
-import { AsebaTargets } from '../programs/aseba/targets.js';
+import type { AsebaTargets } from '../programs/aseba/targets.js';
+import { Programs } from '../programs/programs.js';
 import { Lockstep } from './stepping/lockstep.js';
 import { RealTimeStepper } from './stepping/real-time.js';
 import { type Script, StepCounter, type Stepper } from './stepping/stepper.js';
@@ -30,7 +31,7 @@ export interface SessionOptions extends Partial<BridgeSettings> {
 /** One arena with all that runs in it, on one clock. It knows no socket, signal or process. */
 export class Session {
   readonly bridge: Bridge;
-  readonly programs: AsebaTargets;
+  readonly programs: Programs;
   /** The Thymios as Aseba nodes, for tools. */
   readonly aseba: AsebaTargets;
   readonly referee: Referee;
@@ -66,7 +67,8 @@ export class Session {
       clock: this.#simulated ?? clock,
       log,
     });
-    this.programs = this.aseba = new AsebaTargets(this.bridge);
+    this.programs = new Programs(this.bridge);
+    this.aseba = this.programs.aseba;
     this.referee = new Referee(this.bridge, this.programs);
     this.homing = new Homing(this.bridge, this.programs, this.referee);
     this.devices = new Devices(this.bridge, devices, links?.(this.bridge));
@@ -98,8 +100,9 @@ export class Session {
     for (let steps = this.#counter.stepsIn(seconds); steps > 0; steps--) this.#stepArena();
   }
 
-  /** One step in lockstep. Unless the session steps at once, that gives a promise. */
+  /** One step in lockstep. It gives a promise if emulated robots or a program's thread must be waited for. */
   step(): Promise<void> | undefined {
+    if (this.programs.pending) return this.programs.pending.then(() => this.step());
     return this.#simulated ? this.#simulated.advance(STEP).then(this.#stepArena) : void this.#stepArena();
   }
 

@@ -2,10 +2,9 @@ import type { HaltReason } from '../bridge/reasons.js';
 import type { BridgeRobot } from '../bridge/robot.js';
 import { Failure } from '../support/errors.js';
 import { isLocated } from '../session/homing/homing-run.js';
-import { stopPrograms } from '../session/match/entrants.js';
+import { homeThenPlay } from '../session/match/home-then-play.js';
 import type { Session } from '../session/session.js';
-import type { TrialPlayer } from './player.js';
-import type { TrialResult } from './trial.js';
+import type { TrialPlayer, TrialResult } from './trial.js';
 
 /** Seconds. */
 const POLL_PERIOD = 0.05;
@@ -34,14 +33,23 @@ export async function playOnRobots(
   const isSought = (robot: BridgeRobot): boolean => robot.physical?.camera !== undefined && !isLocated(robot);
   while (bridge.robots.some(isSought) && clock.now() < deadline) await session.wait(POLL_PERIOD);
 
-  async function goHomeAnd(seed: number | undefined, play: () => Promise<void>): Promise<void> {
+  /** Without a seed, they only go home. */
+  async function playRound(seed?: number): Promise<void> {
+    // The seed decides where scattered things and marks lie, and driving home may have shifted some.
+    const prepare = (): void => bridge.restart(seed);
+    const play = async (hindrances: readonly string[]): Promise<void> => {
+      if (hindrances.length > 0) throw new Failure(hindrances.join('\n'));
+      if (seed === undefined) return;
+      bridge.restart(seed);
+      if (bridge.state().recording?.state === 'recording') bridge.mark(`seed ${seed}`);
+      onResult(await player.play(session));
+    };
     for (;;) {
       try {
-        await session.wait(SETTLING);
-        // The seed decides where scattered things and marks lie, and driving home may have shifted some.
-        bridge.restart(seed);
-        await bringHome(session);
-        return await play();
+        const round = homeThenPlay(session, { rest: SETTLING, prepare, play });
+        let next;
+        while (!(next = round.next()).done) await session.wait(POLL_PERIOD);
+        return await next.value;
       } catch (error) {
         const passes = bridge.robots.some(
           ({ physical, haltReason }) => physical && PASSING.includes(haltReason),
@@ -54,22 +62,6 @@ export async function playOnRobots(
     }
   }
 
-  for (const seed of seeds) {
-    await goHomeAnd(seed, async () => {
-      bridge.restart(seed);
-      if (bridge.state().recording?.state === 'recording') bridge.mark(`seed ${seed}`);
-      onResult(await player.play(session));
-    });
-  }
-  await goHomeAnd(undefined, () => Promise.resolve());
-}
-
-async function bringHome(session: Session): Promise<void> {
-  const { homing, programs } = session;
-  // A restart tries a virtual robot's failed program again, which would drive into the way.
-  stopPrograms(programs);
-  homing.start();
-  while (homing.isUnderWay) await session.wait(POLL_PERIOD);
-  const reasons = homing.state().flatMap(({ reason }) => reason ?? []);
-  if (reasons.length > 0) throw new Failure(reasons.join('\n'));
+  for (const seed of seeds) await playRound(seed);
+  await playRound();
 }

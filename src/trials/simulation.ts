@@ -5,9 +5,8 @@ import type { Log } from '../support/log.js';
 import type { World } from '../world/world.js';
 import { record } from '../recording/record.js';
 import { Session } from '../session/session.js';
-import type { Entries } from './entries.js';
-import { TrialPlayer } from './player.js';
-import type { TrialResult } from './trial.js';
+import type { Entry } from './entries.js';
+import { TrialPlayer, type TrialResult } from './trial.js';
 
 /** Seconds, for a world without a match. */
 export const USUAL_DURATION = 60;
@@ -15,7 +14,7 @@ export const USUAL_DURATION = 60;
 /** All that decides a trial beside its seed. It is plain data, for a thread. */
 export interface TrialPlan {
   readonly world: World;
-  readonly entries: Entries;
+  readonly entries: readonly Entry[];
   /** In place of the match's own time. */
   readonly duration: number | undefined;
   readonly settings: Pick<BridgeSettings, 'noise' | 'model' | 'contacts' | 'profiles'>;
@@ -40,9 +39,9 @@ export class Simulation {
     this.#player = new TrialPlayer(plan.entries, plan.duration ?? USUAL_DURATION);
   }
 
-  /** Refuses an Aseba program that does not compile. */
-  check(): void {
-    this.#player.compile(this.#open(0));
+  /** Refuses a program that does not compile. */
+  async check(): Promise<void> {
+    await this.#player.compile(this.#open(0));
   }
 
   async play(seed: number): Promise<TrialResult> {

@@ -1,10 +1,12 @@
-import { STEP } from '../arena/body.js';
-import { Failure } from '../support/errors.js';
-import { round } from '../support/numbers.js';
-import { startEntrants, stopPrograms } from '../session/match/entrants.js';
-import { watchForInterruptions } from '../session/match/interruptions.js';
+import { languageOfFile } from '../program-files/read.js';
+import { type Compiled, loadLanguage } from '../programs/compile.js';
 import type { Session } from '../session/session.js';
+import { Failure } from '../support/errors.js';
+import type { Entry } from './entries.js';
 import { HangWatch } from './hang-watch.js';
+
+/** Seconds. */
+const POLL_PERIOD = 0.05;
 
 export interface RobotResult {
   readonly robot: string;
@@ -24,104 +26,84 @@ export interface TrialResult {
   readonly robots: readonly RobotResult[];
 }
 
-/** One trial's time and result: the referee's, or in a world without a match its own. */
-export class Trial {
-  readonly #session: Session;
-  readonly #isRefereed: boolean;
-  readonly #lastStep: number;
-  readonly #failures = new Map<string, string>();
-  #findInterruption: () => string | undefined = () => undefined;
-  #before: readonly { distance: number; contactsBegun: number }[] = [];
-  #hangWatches: readonly HangWatch[] = [];
-  #steps = 0;
-  #ending: TrialResult | Failure | undefined;
+/** Has the referee play trials, each in a session that is at the start of its seed. */
+export class TrialPlayer {
+  readonly #compiled = new Map<string, Compiled>();
 
-  constructor(session: Session, seconds: number) {
-    this.#session = session;
-    this.#isRefereed = session.bridge.world.match !== undefined;
-    this.#lastStep = Math.round(seconds / STEP);
+  /** `seconds` is the length of a trial in a world without a match. */
+  constructor(
+    private readonly entries: readonly Entry[],
+    private readonly seconds: number,
+  ) {}
+
+  /** Compiles each program only once. A faulty one is an `InputError`. */
+  async compile({ programs }: Session): Promise<void> {
+    for (const entry of this.entries.filter(({ robot }) => !this.#compiled.has(robot))) {
+      const language = await loadLanguage(languageOfFile(entry.file));
+      this.#compiled.set(entry.robot, programs.compile(entry.robot, language, entry));
+    }
   }
 
-  get isOver(): boolean {
-    return this.#ending !== undefined;
-  }
-
-  get time(): number {
-    return round(this.#steps * STEP, 6);
-  }
-
-  start(): void {
-    const { bridge, referee, programs } = this.#session;
-    for (const robot of bridge.robots) robot.checkMayStart();
-    if (this.#isRefereed) {
+  /** A trial that is interrupted, as by a lost link, has no result and is a `Failure`. */
+  async play(session: Session): Promise<TrialResult> {
+    const { programs, referee } = session;
+    await this.compile(session);
+    referee.secondsWithoutMatch = this.seconds;
+    programs.logsEndings = false;
+    try {
+      // Before the programs are loaded, since its reset would end that of a real robot.
+      referee.ready();
+      for (const [robot, compiled] of this.#compiled) programs.load(robot, compiled);
+      await programs.pending;
       referee.start(0);
-    } else {
-      bridge.arena.settle();
-      startEntrants(programs);
-      const { arena } = bridge;
-      const findMishap = watchForInterruptions(bridge);
-      this.#findInterruption = () => {
-        if (bridge.stopped) return 'The emergency stop was used.';
-        return bridge.arena === arena ? findMishap() : 'The arena was reset.';
-      };
+      const travels = await followBout(session);
+      const { outcome, reason, time, scores, winner } = referee.result;
+      if (outcome === 'interrupted') throw new Failure(`The trial was interrupted. ${reason}`);
+      // In real time, a program that hangs near the end is found out only after it.
+      await programs.pending;
+      const robots = travels.map(({ robot, ...travel }) => {
+        const { ending } = programs.of(robot);
+        const failure = ending?.kind === 'failed' || ending?.kind === 'ended' ? ending.reason : undefined;
+        return { robot, score: scores[robot] ?? 0, won: winner === robot, ...travel, failure };
+      });
+      return { seed: session.bridge.seed, time, robots };
+    } finally {
+      programs.stopAll();
     }
-    this.#hangWatches = programs.all.map((target) => new HangWatch(target));
-    this.#before = bridge.robots.map(({ body: { distance, contactsBegun } }) => ({
-      distance,
-      contactsBegun,
-    }));
   }
+}
 
-  noteFailure(robotName: string, reason: string): void {
-    this.#failures.set(robotName, reason);
-    this.#session.referee.forfeit(robotName, reason);
-  }
+type Travel = Omit<RobotResult, 'score' | 'won' | 'failure'>;
 
-  step(): void {
-    if (this.isOver) return;
-    this.#steps++;
-    for (const watch of this.#hangWatches) {
-      const reason = watch.check(this.#steps);
-      if (reason === undefined) continue;
-      watch.target.stop();
-      this.noteFailure(watch.target.robot.name, reason);
-    }
-    const interruption = this.#findInterruption();
-    if (interruption) this.#end(interruption);
-    else if (this.#isRefereed ? !this.#session.referee.isUnderWay : this.#steps >= this.#lastStep)
-      this.#end();
-  }
-
-  result(): TrialResult {
-    if (!this.#ending || this.#ending instanceof Failure)
-      throw this.#ending ?? new Error('The trial is not over.');
-    // In real time, a program that hangs near the end is found out only after it.
-    const robots = this.#ending.robots.map((result) => ({
-      ...result,
-      failure: this.#failures.get(result.robot),
-    }));
-    return { ...this.#ending, robots };
-  }
-
-  #end(interruption?: string): void {
-    const { bridge, referee, programs } = this.#session;
-    const match = this.#isRefereed ? referee.state() : undefined;
-    for (const { robot, ending } of programs.all)
-      if (ending && ending.kind !== 'stopped') this.#failures.set(robot.name, ending.reason);
-    stopPrograms(programs);
-    if (match?.outcome === 'interrupted' || interruption) {
-      this.#ending = new Failure(`The trial was interrupted. ${interruption ?? match?.reason}`);
-      return;
-    }
-    const robots = bridge.robots.map(({ name, body }, index) => ({
-      robot: name,
-      score: match?.scores[name] ?? 0,
-      won: match?.winner === name,
+/** Lets time pass until the referee has ended the bout, and gives where each robot had got to at that step. */
+async function followBout(session: Session): Promise<Travel[]> {
+  const { bridge, programs, referee } = session;
+  const starts = bridge.robots.map(({ body }) => ({
+    body,
+    distance: body.distance,
+    contacts: body.contactsBegun,
+  }));
+  const measure = (): Travel[] =>
+    starts.map(({ body, distance, contacts }) => ({
+      robot: body.name,
       x: body.x,
       y: body.y,
-      distance: body.distance - (this.#before[index]?.distance ?? 0),
-      contacts: body.contactsBegun - (this.#before[index]?.contactsBegun ?? 0),
+      distance: body.distance - distance,
+      contacts: body.contactsBegun - contacts,
     }));
-    this.#ending = { seed: bridge.seed, time: this.time, robots };
+  const hangWatches = programs.all.map((program) => new HangWatch(program));
+  let travels: Travel[] | undefined;
+  let steps = 0;
+  const follow = (): void => {
+    steps++;
+    for (const watch of hangWatches) watch.check(steps);
+    if (!referee.isUnderWay) travels ??= measure();
+  };
+  bridge.on('step', follow);
+  while (referee.isUnderWay) {
+    const waiting = session.stepsAtOnce ? (session.step() ?? session.drain?.()) : session.wait(POLL_PERIOD);
+    if (waiting) await waiting;
   }
+  bridge.off('step', follow);
+  return travels ?? measure();
 }

@@ -13,18 +13,20 @@ function write(name, text) {
   return path;
 }
 
-function type(lines, settings = {}) {
+async function type(lines, settings = {}) {
   const remarks = [];
   const interpreter = new Interpreter({ seed: 1, noise: true, ...settings }, (line) => remarks.push(line));
-  const output = lines.flatMap((line) => [...interpreter.run(line)]);
+  if (settings.world) await interpreter.openWorld(settings.world);
+  const output = [];
+  for (const line of lines) for await (const text of interpreter.run(line)) output.push(text);
   return { output, remarks: remarks.join('\n') };
 }
 
 const twoRobots = () => write('w.json', worldText([thymio('Zoë 2', 50, 50), epuck('E', 100, 100)]));
 
 describe('the console', () => {
-  it('reads robots before the first advance, by names that hold spaces', () => {
-    const { output } = type(
+  it('reads robots before the first advance, by names that hold spaces', async () => {
+    const { output } = await type(
       ['getCameraImage E', '  setSpeed Zoë 2\t3  -4.5 ', 'getSensors Zoë 2', 'getState'],
       { world: twoRobots() },
     );
@@ -36,20 +38,20 @@ describe('the console', () => {
     );
   });
 
-  it('rounds the sum of its advances to a step, as the first release did', () => {
-    const { output } = type([...Array(5).fill('advance 3.337'), 'getState'], { world: twoRobots() });
+  it('rounds the sum of its advances to a step, as the first release did', async () => {
+    const { output } = await type([...Array(5).fill('advance 3.337'), 'getState'], { world: twoRobots() });
     assert.equal(JSON.parse(output[0]).time, 16.69);
   });
 
-  it('gives the same run for the same seed, however time is cut up and however often it reads', () => {
+  it('gives the same run for the same seed, however time is cut up and however often it reads', async () => {
     const world = twoRobots();
-    const endOf = (lines, seed) =>
-      type(['setSpeed E 5 6', ...lines, 'getSensors E'], { world, seed }).output.at(-1);
+    const endOf = async (lines, seed) =>
+      (await type(['setSpeed E 5 6', ...lines, 'getSensors E'], { world, seed })).output.at(-1);
     assert.equal(
-      endOf(Array(250).fill(['advance 0.004', 'getSensors E']).flat(), 1),
-      endOf(['advance 1'], 1),
+      await endOf(Array(250).fill(['advance 0.004', 'getSensors E']).flat(), 1),
+      await endOf(['advance 1'], 1),
     );
-    assert.notEqual(endOf(['advance 1'], 2), endOf(['advance 1'], 1));
+    assert.notEqual(await endOf(['advance 1'], 2), await endOf(['advance 1'], 1));
   });
 
   for (const [line, remark] of [
@@ -72,11 +74,11 @@ describe('the console', () => {
     ['save no/such/folder', /^Unable to save level: .*its folder does not exist/],
     ['load package.json', /^Unable to load level package.json:1:1: save: "format" is missing/],
   ]) {
-    it(`explains what is wrong with "${line}", and changes nothing`, () => {
+    it(`explains what is wrong with "${line}", and changes nothing`, async () => {
       const [settings, look] = [{ world: twoRobots() }, ['getState', 'listTrains']];
-      const { output, remarks } = type(['new crossing', 'step 3', line, ...look], settings);
+      const { output, remarks } = await type(['new crossing', 'step 3', line, ...look], settings);
       assert.match(remarks, remark);
-      const untouched = type(['new crossing', 'step 3', ...look], settings).output;
+      const untouched = (await type(['new crossing', 'step 3', ...look], settings)).output;
       const errors = output.filter((text) => text.startsWith('{"error"'));
       const isRailway = /^(new|step|activate|cartSize|save|load)\b/.test(line);
       assert.deepEqual(
@@ -90,26 +92,32 @@ describe('the console', () => {
     });
   }
 
-  it('starts afresh on reset, as if it had been started with that seed', () => {
+  it('starts afresh on reset, as if it had been started with that seed', async () => {
     const run = ['setSpeed E 9 10', 'advance 1', 'getState', 'getSensors E'];
     const settings = { world: twoRobots(), noise: true };
-    const fresh = type(run, { ...settings, seed: 7 }).output;
-    assert.deepEqual(type(['setSpeed E 3 3', 'advance 0.505', 'reset 7', ...run], settings).output, fresh);
-    assert.notDeepEqual(type(['reset 8', ...run], settings).output, fresh);
-    assert.match(type(['reset 1.5'], settings).output[0], /"error":.*not a whole number/);
+    const fresh = (await type(run, { ...settings, seed: 7 })).output;
+    assert.deepEqual(
+      (await type(['setSpeed E 3 3', 'advance 0.505', 'reset 7', ...run], settings)).output,
+      fresh,
+    );
+    assert.notDeepEqual((await type(['reset 8', ...run], settings)).output, fresh);
+    assert.match((await type(['reset 1.5'], settings)).output[0], /"error":.*not a whole number/);
   });
 
-  it('says what to load first', () => {
-    assert.match(type(['getState', 'listNodes']).remarks, /^There is no world.*\nThere is no level/);
+  it('says what to load first', async () => {
+    assert.match((await type(['getState', 'listNodes'])).remarks, /^There is no world.*\nThere is no level/);
   });
 
-  it('lists switches that point at each other', () => {
+  it('lists switches that point at each other', async () => {
     const level = write(
       'level.xml',
       levelText([node('a', 0, 0, 'b', 'switch'), node('b', 1, 0, 'a', 'switch')]),
     );
     const [a, b] = ['type=switch pos=(0.0,0.0)', 'type=switch pos=(1.0,0.0)'];
-    assert.equal(type([`new ${level}`, 'listNodes']).output[1], `Node (0) ${a} active=[${b} active=[${a}]]`);
+    assert.equal(
+      (await type([`new ${level}`, 'listNodes'])).output[1],
+      `Node (0) ${a} active=[${b} active=[${a}]]`,
+    );
   });
 
   it('prints numbers as Java does', () => {
@@ -117,22 +125,22 @@ describe('the console', () => {
     assert.deepEqual(printed, ['0.0', '-2.0', '0.25', '0.001', '1.1E-4', '9999999.0', '1.0E7']);
   });
 
-  it('ships levels that can be won', () => {
-    const verdict = (lines) => type(lines).output.at(-1);
-    assert.equal(verdict(['new passing-loop', 'step 20']), 'EXPLODE');
-    assert.equal(verdict(['new passing-loop', 'activate 8 0', 'step 28']), 'MAP_COMPLETED');
+  it('ships levels that can be won', async () => {
+    const verdict = async (lines) => (await type(lines)).output.at(-1);
+    assert.equal(await verdict(['new passing-loop', 'step 20']), 'EXPLODE');
+    assert.equal(await verdict(['new passing-loop', 'activate 8 0', 'step 28']), 'MAP_COMPLETED');
     const throughTunnel = ['activate 12 10', 'activate 6 9', 'step 100', 'activate 14 12', 'step 45'];
-    assert.equal(verdict(['new crossing', ...throughTunnel]), 'MAP_COMPLETED');
+    assert.equal(await verdict(['new crossing', ...throughTunnel]), 'MAP_COMPLETED');
   });
 
-  it('replaces a save as a whole, through a link, and leaves nothing else behind', () => {
+  it('replaces a save as a whole, through a link, and leaves nothing else behind', async () => {
     const folder = temporaryFolder();
     const [real, link, blocked] = ['real', 'link', 'blocked'].map((name) => join(folder, name));
     writeFileSync(real, 'old', { mode: 0o600 });
     symlinkSync(real, link);
     mkdirSync(blocked);
     const before = lstatSync(real);
-    const { output, remarks } = type(['new crossing', `save ${link}`, `save ${blocked}`]);
+    const { output, remarks } = await type(['new crossing', `save ${link}`, `save ${blocked}`]);
     assert.deepEqual(
       [output, readdirSync(folder).sort()],
       [

@@ -225,7 +225,6 @@ describe('robobridge run', () => {
     for (const [name, text, message] of [
       ['none.mjs', 'export const speed = 1;', /none.mjs: it exports neither/],
       ['syntax.mjs', '\nexport default [1;', /it failed in line 2 of syntax.mjs \(SyntaxError/],
-      ['pupil.py', '"""Drives."""', /pupil.py:1:1: This is no Aseba, but Python/],
       ['bad.aesl', 'var a\nb = 1', /bad.aesl:2:1/],
     ]) {
       const result = await runRobobridge([

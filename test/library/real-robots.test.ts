@@ -50,7 +50,7 @@ describe('a script’s real robot', () => {
     const { rig, session, step } = await open();
     const path = join(temporaryFolder(), 'ahead.aesl');
     writeFileSync(path, AHEAD);
-    giveStartPrograms(rig.session, [{ path }]);
+    await giveStartPrograms(rig.session, [{ path }]);
     await rig.clock.advance(0.5);
     assert.deepEqual(rig.targets('R'), [0, 0]);
     await step(0.5);

@@ -38,7 +38,7 @@ describe('programs at the start', () => {
       ],
     ]) {
       const rig = await startRig(elements);
-      giveStartPrograms(rig.session, given);
+      await giveStartPrograms(rig.session, given);
       await rig.clock.advance(0.5);
       assert.deepEqual([targetOf(rig, 'A'), targetOf(rig, 'B')], expected);
       assert.ok(rig.state('B').pos[0] > 51);
@@ -47,7 +47,7 @@ describe('programs at the start', () => {
 
   it('wait on a real robot for a go, also if it comes online late', async () => {
     const rig = await startRig([thymio('A', 50, 50)], { real: { A: { unplugged: true } } });
-    giveStartPrograms(rig.session, [{ path: driving(200) }]);
+    await giveStartPrograms(rig.session, [{ path: driving(200) }]);
     rig.cables.A.plugIn();
     await rig.untilOnline('A');
     await rig.clock.advance(2);
@@ -65,7 +65,7 @@ describe('programs at the start', () => {
       devices: [parseDeviceSpec('emulated')],
       links: systemLinks(),
     });
-    giveStartPrograms(session, [{ path: driving(200) }]);
+    await giveStartPrograms(session, [{ path: driving(200) }]);
     await clock.settle(session.start());
     await clock.advance(1);
     assert.deepEqual(
@@ -82,7 +82,7 @@ describe('programs at the start', () => {
       log: recordingLog(),
       links: systemLinks(),
     });
-    giveStartPrograms(session, [{ path: driving(200) }]);
+    await giveStartPrograms(session, [{ path: driving(200) }]);
     await clock.settle(session.start());
     for (const change of [
       () => session.devices.addMissing([parseDeviceSpec('A=emulated')]),
@@ -100,7 +100,7 @@ describe('programs at the start', () => {
   it('are not set going by the end of an emergency stop', async () => {
     const rig = await startRig([thymio('A', 50, 50)]);
     rig.bridge.stop();
-    giveStartPrograms(rig.session, [{ path: driving(200) }]);
+    await giveStartPrograms(rig.session, [{ path: driving(200) }]);
     rig.bridge.resume();
     await rig.clock.advance(1);
     assert.deepEqual([rig.state('A').pos, rig.session.programs.of('A').state], [[50, 50], 'paused']);
@@ -108,7 +108,7 @@ describe('programs at the start', () => {
 
   it('reach a robot that a new world adds, and a faulty one is only logged then', async () => {
     const rig = await startRig([thymio('A', 50, 50)]);
-    giveStartPrograms(rig.session, []);
+    await giveStartPrograms(rig.session, []);
     const [good, bad] = [driving(200), programFile('oops')];
     rig.bridge.load(
       worldOf([
@@ -131,8 +131,8 @@ describe('programs at the start', () => {
       [[{ path: driving(1) }, { path: driving(2) }], /Say which is for which/],
       [[1, 2].map((speed) => ({ robot: 'Alpha', path: driving(speed) })), /two programs/],
     ])
-      assert.throws(
-        () => giveStartPrograms(session, [program].flat()),
+      await assert.rejects(
+        giveStartPrograms(session, [program].flat()),
         (error) => error instanceof InputError && reason.test(error.message),
       );
   });

@@ -145,7 +145,7 @@ describe('homing', () => {
     async function startBorrowed(elements = [], prepare = () => {}) {
       const rig = await startAstray([thymio('R', 20, 50), ...elements], { R: [45, 50, 180] });
       const losses = [];
-      const client = { label: 'a client', yields: false, timesOut: true };
+      const client = { label: 'a client', kind: 'driver' };
       const lease = rig.bridge.take('R', { ...client, onLost: (reason) => losses.push(reason) });
       prepare(rig);
       lease.setSpeed(FAST);

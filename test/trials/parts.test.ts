@@ -36,29 +36,26 @@ describe('seeds', () => {
 
 describe('the programs of a series', () => {
   const world = worldOf([thymio('A', 50, 50), thymio('B', 100, 50), epuck('E', 150, 50)]);
-  const aseba = projectPath('examples/sumo.aesl');
-  function assign(...given) {
-    const entries = readEntries(
+  const [aseba, x, y] = ['sumo.aesl', 'sumo.js', 'reach.js'].map((name) => projectPath(`examples/${name}`));
+  const assign = (...given) =>
+    readEntries(
       world,
       given.map(([path, robot]) => ({ path, robot })),
-    );
-    return [
-      entries.aseba.map(({ robot }) => robot),
-      entries.scripts.map(({ robot, path }) => `${robot}=${path}`),
-    ];
-  }
+    )
+      .map(({ robot, file }) => [robot, file])
+      .join(' ');
 
   it('go to the robots that are named, that can run them, or in order', () => {
-    assert.deepEqual(assign([aseba]), [['A', 'B'], []]);
-    assert.deepEqual(assign(['x.js'], [aseba, 'B']), [['B'], ['A=x.js', 'E=x.js']]);
-    assert.deepEqual(assign(['x.js'], [aseba], ['y.js']), [['B'], ['A=x.js', 'E=y.js']]);
+    assert.equal(assign([aseba]), `A,${aseba} B,${aseba}`);
+    assert.equal(assign([x], [aseba, 'B']), `A,${x} B,${aseba} E,${x}`);
+    assert.equal(assign([x], [aseba], [y]), `A,${x} B,${aseba} E,${y}`);
   });
 
   it('are refused where one would be left out', () => {
     assert.throws(() => assign(), /No robot has a program/);
     assert.throws(() => assign(['x.js'], ['y.js']), /Say which is for which/);
     assert.throws(() => assign(['x.js', 'A'], ['y.js', 'A']), /two programs/);
-    assert.throws(() => assign([aseba, 'E']), /must be JavaScript/);
+    assert.throws(() => assign([aseba, 'E']), /cannot run Aseba/);
     assert.throws(() => assign(['x.js', 'Z']), /no robot "Z"/);
   });
 });

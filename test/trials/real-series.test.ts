@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { TrialPlayer } from '../../src/trials/player.js';
+import { TrialPlayer } from '../../src/trials/trial.js';
 import { playOnRobots } from '../../src/trials/real-series.js';
 import { assertNear } from '../support/assertions.js';
 import { startRig } from '../support/rig.js';
@@ -12,14 +12,14 @@ describe('a series on real robots', () => {
       real: { R: {} },
     });
     const failing = `var zero\n${wheels(100)}timer.period[0] = 300\nonevent timer0\nzero = 1 / zero`;
-    const aseba = [
-      { robot: 'R', path: 'r.aesl', text: wheels(100) },
-      { robot: 'V', path: 'v.aesl', text: failing },
+    const entries = [
+      { robot: 'R', file: 'r.aesl', text: wheels(100) },
+      { robot: 'V', file: 'v.aesl', text: failing },
     ];
     const commands = new Set();
     bridge.on('tick', () => session.homing.isUnderWay && commands.add(bridge.robot('V').command.left));
     const failures = [];
-    const player = new TrialPlayer({ aseba, scripts: [] }, 1);
+    const player = new TrialPlayer(entries, 1);
     await clock.settle(
       playOnRobots(session, player, [1, 2], ({ robots }) => failures.push(robots[1].failure)),
     );
@@ -30,10 +30,7 @@ describe('a series on real robots', () => {
   it('plays a trial again after a missed heartbeat, but only once it is told to', async () => {
     const rig = await startRig([thymio('R', 50, 50)], { real: { R: {} } });
     const { session, bridge, clock } = rig;
-    const player = new TrialPlayer(
-      { aseba: [{ robot: 'R', path: 'r.aesl', text: wheels(200) }], scripts: [] },
-      3,
-    );
+    const player = new TrialPlayer([{ robot: 'R', file: 'r.aesl', text: wheels(200) }], 3);
     const [seeds, pauses] = [[], []];
     const onResult = ({ seed, time }) => seeds.push([seed, time]);
     const series = playOnRobots(session, player, [1, 2], onResult, ({ message }) => pauses.push(message));

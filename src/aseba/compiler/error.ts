@@ -1,5 +1,8 @@
 import { InputError } from '../../support/errors.js';
 
+/** In bytes of a file, or characters of its text. The blocks of VPL and Blockly take most of it. */
+export const LONGEST_PROGRAM_FILE = 2 ** 20;
+
 /** Lines and columns count from 1, and the offset in characters from 0. */
 export interface Position {
   readonly line: number;

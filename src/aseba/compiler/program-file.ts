@@ -3,10 +3,9 @@ import { quote } from '../../support/text.js';
 import type { Description } from '../description.js';
 import { parseAesl, type ProgramFile, type ProgramNode } from './aesl.js';
 import { compile, type CompiledProgram } from './compile.js';
-import { CompileError, positionIn } from './error.js';
+import { CompileError, LONGEST_PROGRAM_FILE, positionIn } from './error.js';
 
-/** In bytes of a file, or characters of its text. The blocks of VPL and Blockly take most of it. */
-export const LONGEST_PROGRAM_FILE = 2 ** 20;
+export { LONGEST_PROGRAM_FILE };
 
 const THYMIO = 'thymio-ii';
 const MOST_NODES_LISTED = 8;
@@ -15,7 +14,7 @@ export interface FileOptions {
   /** The file's name, for messages. */
   readonly file?: string | undefined;
   /** Among several nodes, the one with this robot's name is taken, or else the one with its node id. */
-  readonly robot?: { readonly name?: string; readonly nodeId?: number | undefined };
+  readonly robot?: { readonly name?: string; readonly nodeId?: number | undefined } | undefined;
   /** The name or the id of the node to take, whatever the robot. */
   readonly node?: string | undefined;
 }
@@ -26,22 +25,11 @@ export interface FileProgram extends CompiledProgram {
   readonly constants: ReadonlyMap<string, number>;
 }
 
-export const isScript = (path: string): boolean => /\.[cm]?js$/i.test(path);
-
 /** Plain source cannot begin with "<". */
 export const isAesl = (text: string): boolean => text.trimStart().startsWith('<');
 
-/** The compiler would only stumble over the first line of a file in another language. */
-export function checkLanguage(file = ''): void {
-  const cure = isScript(file)
-    ? 'JavaScript. "robobridge run" plays it, or Node runs it as a client of the daemon'
-    : /\.py$/i.test(file) && 'Python. Run it as a client of the daemon, or with tdmclient through --tdm';
-  if (cure) throw new InputError(`${file}:1:1: This is no Aseba, but ${cure}.`);
-}
-
 /** Reads the text of an .aesl file, or plain source. */
 export function parseProgramFile(fileText: string, file?: string): ProgramFile {
-  checkLanguage(file);
   const text = normalised(fileText);
   return inFile(file, () => {
     if (text.length > LONGEST_PROGRAM_FILE) {

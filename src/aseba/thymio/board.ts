@@ -33,6 +33,8 @@ interface Timer {
 export class Board {
   /** Until then buttons, taps, noises and the like change their variables, but raise no events. */
   programHasBegun = true;
+  /** How often each event has come that is not periodic. */
+  readonly raised = new Map<string, number>();
   readonly #peripherals: Peripherals;
   readonly #loop: MainLoop;
   readonly #views = new Map<string, Int16Array>();
@@ -99,6 +101,7 @@ export class Board {
   }
 
   raise(event: string): void {
+    this.raised.set(event, (this.raised.get(event) ?? 0) + 1);
     if (this.programHasBegun) this.#loop.raise(this.#loop.bitOf(event));
   }
 

@@ -173,6 +173,10 @@ export class ThymioNode {
   }
 
   /** Something has hit the robot. */
+  timesRaised(event: string): number {
+    return this.#board.raised.get(event) ?? 0;
+  }
+
   tap(): void {
     this.#board.raise('tap');
   }
@@ -289,7 +293,10 @@ export class ThymioNode {
   }
 }
 
-function withVariables(machine: Machine<Peripherals>, added: readonly Variable[]): Machine<Peripherals> {
+export function withVariables(
+  machine: Machine<Peripherals>,
+  added: readonly Variable[],
+): Machine<Peripherals> {
   if (added.length === 0) return machine;
   const variablesSize = added.reduce((sum, { size }) => sum + size, machine.variablesSize);
   return { ...machine, variablesSize, variables: [...machine.variables, ...added] };

@@ -1,21 +1,16 @@
 import type { CommandModule } from 'yargs';
-import {
-  compileFile,
-  describeNode,
-  type FileProgram,
-  LONGEST_PROGRAM_FILE,
-  parseProgramFile,
-  thymioNodes,
-} from '../../aseba/compiler/program-file.js';
-import { firstFreeAddress } from '../../aseba/description.js';
+import { describeNode, parseProgramFile, thymioNodes } from '../../aseba/compiler/program-file.js';
 import { EMPTY_PROGRAM } from '../../aseba/opcodes.js';
-import { NEWEST_FIRMWARE, thymioMachine } from '../../aseba/thymio/firmware.js';
-import { readText } from '../../support/files.js';
+import { readProgram } from '../../program-files/read.js';
+import { ASEBA_COMPILER } from '../../programs/aseba/compiler.js';
+import { ASEBA, languageOf, loadLanguage } from '../../programs/compile.js';
+import type { Source } from '../../programs/language.js';
+import { InputError } from '../../support/errors.js';
 import { printable } from '../../support/text.js';
 import { endWhenOutputCloses, printWarnings } from '../console/streams.js';
 
 export const PROGRAM_FILE = {
-  describe: 'An .aesl file from Studio, VPL or Blockly, or plain Aseba source',
+  describe: 'A program. Unless its ending tells another language, it is Aseba: plain, or an .aesl file',
   type: 'string',
   demandOption: true,
 } as const;
@@ -26,49 +21,55 @@ export const NODE_OPTION = {
   requiresArg: true,
 } as const;
 
-const THYMIO = thymioMachine(NEWEST_FIRMWARE);
-
 export const compileCommand: CommandModule<
   object,
   { file: string; json: boolean; node: string | undefined }
 > = {
   command: 'compile <file>',
-  describe: 'Check an Aseba program for a Thymio',
+  describe: 'Check a program',
   builder: (parser) =>
     parser
       .positional('file', PROGRAM_FILE)
       .option('json', { describe: 'Print its bytecode and variables', type: 'boolean', default: false })
       .option('node', NODE_OPTION),
-  handler({ file, json, node }) {
+  async handler({ file, json, node }) {
     endWhenOutputCloses();
-    const text = readText(file, LONGEST_PROGRAM_FILE);
-    const nodes = node === undefined ? thymioNodes(parseProgramFile(text, file)) : [];
-    const results =
-      nodes.length > 1
-        ? nodes.map((each) => ({
-            title: `${file}, node ${describeNode(each)},`,
-            program: compileFile(text, THYMIO, { file, node: each.id || each.name }),
-          }))
-        : [{ title: file, program: compileFile(text, THYMIO, { file, node }) }];
-
-    for (const { title, program } of json ? results.slice(0, 1) : results) {
-      if (json && results.length > 1) printWarnings([`${title} is the first of several. See --node.`]);
-      const { bytecode, variables } = program;
-      warnIfEmpty(title, bytecode.length);
-      const report = json
-        ? JSON.stringify({ bytecode, variables: Object.fromEntries(variables) })
-        : printable(`${title} compiles: ${summarise(program)}.`);
-      process.stdout.write(`${report}\n`);
-    }
+    const language = languageOf({ file });
+    const source = { ...readProgram(file), node };
+    if (language === ASEBA) return compileAseba(source, json);
+    if (json || node !== undefined)
+      throw new InputError(
+        `--json and --node are for Aseba, and ${file} is ${language.title}. Leave them out.`,
+      );
+    (await loadLanguage(language)).compiler.compile(source);
+    console.log(printable(`${file} compiles.`));
   },
 };
 
-export function warnIfEmpty(file: string, words: number): void {
-  if (words === EMPTY_PROGRAM.length) printWarnings([printable(`${file} has no code, so it does nothing.`)]);
+function compileAseba(source: Source & { file: string }, json: boolean): void {
+  const { text, file, node } = source;
+  const nodes = node === undefined ? thymioNodes(parseProgramFile(text, file)) : [];
+  const results =
+    nodes.length > 1
+      ? nodes.map((each) => ({
+          title: `${file}, node ${describeNode(each)},`,
+          program: ASEBA_COMPILER.compile({ ...source, node: each.id || each.name }),
+        }))
+      : [{ title: file, program: ASEBA_COMPILER.compile(source) }];
+
+  for (const { title, program } of json ? results.slice(0, 1) : results) {
+    if (json && results.length > 1) printWarnings([`${title} is the first of several. See --node.`]);
+    const { bytecode, variables, sizes } = program;
+    warnIfEmpty(title, bytecode.length);
+    const code = `${sizes.words} of ${sizes.wordsAvailable} words of code`;
+    const data = `${sizes.variableWords} of ${sizes.variableWordsAvailable} words of variables`;
+    const report = json
+      ? JSON.stringify({ bytecode, variables: Object.fromEntries(variables) })
+      : printable(`${title} compiles: ${code}, ${data}.`);
+    process.stdout.write(`${report}\n`);
+  }
 }
 
-function summarise({ bytecode, variableWords }: FileProgram): string {
-  const taken = firstFreeAddress(THYMIO);
-  const code = `${bytecode.length} of ${THYMIO.bytecodeSize} words of code`;
-  return `${code}, ${variableWords - taken} of ${THYMIO.variablesSize - taken} words of variables`;
+export function warnIfEmpty(file: string, words: number): void {
+  if (words === EMPTY_PROGRAM.length) printWarnings([printable(`${file} has no code, so it does nothing.`)]);
 }

@@ -30,6 +30,7 @@ export const consoleCommand: CommandModule = {
     if (!options) throw new InputError(error.issues.map(explainIssue).join('\n'));
     endWhenOutputCloses();
     const interpreter = new Interpreter(options, (line) => process.stderr.write(`${printable(line)}\n`));
+    if (options.world !== undefined) await interpreter.openWorld(options.world);
     const isTyped = process.stdin.isTTY && process.stderr.isTTY;
     const lines = createInterface({
       input: process.stdin,

@@ -1,14 +1,14 @@
 import type { CommandModule } from 'yargs';
-import { CompileError, type Position } from '../../aseba/compiler/error.js';
-import { checkLanguage, LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
-import type { Ending } from '../../programs/aseba/ending.js';
+import { readProgram } from '../../program-files/read.js';
+import { languageOf } from '../../programs/compile.js';
+import { CompileError, type Position } from '../../programs/language.js';
+import type { Ending } from '../../programs/program.js';
 import { Failure, InputError, Refusal } from '../../support/errors.js';
-import { readText } from '../../support/files.js';
 import { printable, quote } from '../../support/text.js';
 import { askDaemon, robotPath, withAddress } from '../daemon-client.js';
 import { NODE_OPTION, PROGRAM_FILE, warnIfEmpty } from './compile.js';
 
-const ROBOT = { describe: 'A Thymio’s name', type: 'string', demandOption: true } as const;
+const ROBOT = { describe: 'A robot’s name', type: 'string', demandOption: true } as const;
 const GROUP = {
   describe: 'The group for which the robot is reserved',
   type: 'string',
@@ -17,7 +17,7 @@ const GROUP = {
 
 export const loadCommand: CommandModule<object, { robot: string; file: string; node: string | undefined }> = {
   command: 'load <robot> <file>',
-  describe: 'Compile an Aseba program, and run it on a Thymio of the running daemon',
+  describe: 'Compile a program, and run it on a robot of the running daemon',
   builder: (parser) =>
     withAddress(parser)
       .positional('robot', ROBOT)
@@ -26,9 +26,8 @@ export const loadCommand: CommandModule<object, { robot: string; file: string; n
       .option('group', GROUP),
   async handler(given) {
     const { robot, file, node, group } = given;
-    checkLanguage(file);
-    const text = readText(file, LONGEST_PROGRAM_FILE);
-    const reply = await askDaemon(given, 'POST', robotPath(robot, 'program'), { text, node, group }).catch(
+    const body = { language: languageOf({ file }).name, text: readProgram(file).text, node, group };
+    const reply = await askDaemon(given, 'POST', robotPath(robot, 'program'), body).catch(
       (error: unknown) => {
         throw faultIn(file, error) ?? error;
       },
@@ -41,7 +40,7 @@ export const loadCommand: CommandModule<object, { robot: string; file: string; n
 
 export const goCommand: CommandModule<object, { robots: string[]; group: string | undefined }> = {
   command: 'go <robots..>',
-  describe: 'Start the program that a Thymio has loaded',
+  describe: 'Start the program that a robot has loaded',
   builder: (parser) =>
     withAddress(parser)
       .positional('robots', { ...ROBOT, array: true })
@@ -58,7 +57,8 @@ export const goCommand: CommandModule<object, { robots: string[]; group: string 
 };
 
 function checkStillRuns(robot: string, { ending }: { ending?: Ending }): void {
-  if (ending) throw new Failure(`The program of ${quote(robot)} ended at once: ${ending.reason}.`);
+  if (ending && ending.kind !== 'finished')
+    throw new Failure(`The program of ${quote(robot)} ended at once: ${ending.reason}.`);
 }
 
 /** The daemon's refusal, if the file is to blame. */

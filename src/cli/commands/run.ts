@@ -42,8 +42,7 @@ export const runCommand: CommandModule = {
       .positional('more', { describe: 'Further programs', type: 'string' })
       .options(flags([...FOR_ALL, ...FOR_REAL_ROBOTS]))
       .describe({
-        program:
-          '[ROBOT=]FILE of Aseba or JavaScript; without ROBOT, for every robot that has no other. Repeatable',
+        program: '[ROBOT=]FILE of a program; without ROBOT, for every robot that has no other. Repeatable',
         duration: 'The most seconds of a trial (default: the match’s, or else 60)',
         lockstep: 'Play emulated robots in simulated time, as fast as the machine can',
         record: 'A folder to record the trials into',

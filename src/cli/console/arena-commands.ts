@@ -25,7 +25,6 @@ const LONGEST_ADVANCE = 24 * 3600;
 const CONSOLE: Controller = { label: 'console', yields: false, timesOut: false };
 
 export interface ArenaSettings {
-  readonly world?: string | undefined;
   readonly seed: number;
   readonly noise: boolean;
   readonly model: ModelName;
@@ -42,7 +41,7 @@ export class ArenaCommands {
     world: {
       usage: '<file>',
       describe: 'Load a world, as --world does',
-      run: (file) => this.#load(required(file)),
+      run: (file) => this.load(required(file)),
     },
     setSpeed: {
       usage: '<robot> <left> <right>',
@@ -84,9 +83,7 @@ export class ArenaCommands {
   constructor(
     private readonly settings: ArenaSettings,
     private readonly remark: Remark,
-  ) {
-    if (settings.world !== undefined) this.#load(settings.world);
-  }
+  ) {}
 
   get hasWorld(): boolean {
     return this.#loaded !== undefined;
@@ -97,14 +94,14 @@ export class ArenaCommands {
     throw new Refusal('There is no world. Load one with "world <file>", or start with --world FILE.');
   }
 
-  #load(file: string): [] {
+  async load(file: string): Promise<[]> {
     const { world, warnings } = loadWorld(file);
     for (const warning of warnings) this.remark(`warning: ${warning}`);
     const log = createLog({ level: 'warn', clock: systemClock, write: (_level, line) => this.remark(line) });
     const { seed, noise, model, contacts } = this.settings;
     const profiles = loadModelProfiles(this.settings['model-profile'] ?? [], world, model);
     const session = new Session(world, { seed, noise, model, contacts, profiles, log, lockstep: true });
-    giveStartPrograms(session, []);
+    await giveStartPrograms(session, []);
     this.#loaded = session;
     this.#leases.clear();
     return [];

@@ -6,7 +6,7 @@ export interface Command {
   readonly usage: string;
   readonly describe: string;
   /** Takes the rest of the line, which may hold spaces, and gives the lines for standard output. */
-  run(rest: string): Iterable<string>;
+  run(rest: string): Iterable<string> | Promise<Iterable<string>>;
 }
 
 export type Commands = Record<string, Command>;

@@ -35,8 +35,12 @@ export class Interpreter {
     this.#commands = new Map(Object.entries({ ...this.#arena.commands, ...railway.commands, ...own }));
   }
 
+  async openWorld(file: string): Promise<void> {
+    await this.#arena.load(file);
+  }
+
   /** Gives the lines for standard output. A bad command gets a remark, and changes nothing. */
-  *run(line: string): Generator<string> {
+  async *run(line: string): AsyncGenerator<string> {
     const [name, rest] = splitFirst(line);
     const command = this.#commands.get(name);
     if (!command) {
@@ -45,7 +49,7 @@ export class Interpreter {
     }
     try {
       if (command.usage === '' && rest !== '') throw new UsageError('It takes no arguments.');
-      yield* command.run(rest);
+      yield* await command.run(rest);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       const usage = error instanceof UsageError ? [`format: ${name} ${command.usage}`.trim()] : [];

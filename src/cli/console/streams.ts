@@ -18,13 +18,13 @@ export function printWarnings(warnings: readonly string[]): void {
 }
 
 /** Waits for a slow reader, so that a long run's output does not pile up in memory. */
-export async function printLines(lines: Iterable<string>): Promise<void> {
+export async function printLines(lines: Iterable<string> | AsyncIterable<string>): Promise<void> {
   let batch = '';
   const flush = async (): Promise<void> => {
     if (batch !== '' && !process.stdout.write(batch)) await once(process.stdout, 'drain');
     batch = '';
   };
-  for (const line of lines) {
+  for await (const line of lines) {
     batch += `${line}\n`;
     if (batch.length >= BATCH) await flush();
   }

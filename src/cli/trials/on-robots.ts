@@ -1,8 +1,7 @@
-import type { Entries } from '../../trials/entries.js';
+import type { Entry } from '../../trials/entries.js';
 import { playOnRobots } from '../../trials/real-series.js';
 import { USUAL_DURATION, withDuration } from '../../trials/simulation.js';
-import { TrialPlayer } from '../../trials/player.js';
-import type { TrialResult } from '../../trials/trial.js';
+import { TrialPlayer, type TrialResult } from '../../trials/trial.js';
 import { Failure, messageOf } from '../../support/errors.js';
 import { open } from '../../world/document.js';
 import type { LoadedWorld } from '../../world/load.js';
@@ -29,7 +28,7 @@ export class RobotSeries {
   }
 
   async play(
-    entries: Entries,
+    entries: readonly Entry[],
     seeds: readonly number[],
     onResult: (result: TrialResult) => void,
   ): Promise<void> {
@@ -48,7 +47,7 @@ export class RobotSeries {
     await session.start();
     session.devices.checkOnline();
     const player = new TrialPlayer(entries, config.duration ?? USUAL_DURATION);
-    player.compile(session);
+    await player.compile(session);
     await playOnRobots(session, player, seeds, onResult, (cause) => this.#offerToPlayAgain(cause));
   }
 

@@ -2,7 +2,8 @@ import { mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { startWarnings } from '../../session/match/start-warnings.js';
 import { loadModelProfiles } from '../../devices/model-profiles.js';
-import { checkScripts, readEntries } from '../../trials/entries.js';
+import { checkScripts } from '../../program-files/read.js';
+import { readEntries } from '../../trials/entries.js';
 import { playInThreads } from '../../trials/pool.js';
 import { Simulation, type TrialPlan } from '../../trials/simulation.js';
 import type { TrialResult } from '../../trials/trial.js';
@@ -41,8 +42,8 @@ export async function runTrials(flags: Flags): Promise<void> {
     folder: config.record,
   };
   // A real Thymio has variables of its own, which a program may use.
-  if (devices.length === 0) new Simulation(plan, log).check();
-  await checkScripts(entries.scripts, seeds[0] ?? 0);
+  if (devices.length === 0) await new Simulation(plan, log).check();
+  await checkScripts(entries.map(({ file }) => file));
   if (plan.folder !== undefined) makeFolder(plan.folder);
 
   const robots =

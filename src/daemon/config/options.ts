@@ -59,7 +59,7 @@ const DAEMON_OPTIONS = z.object({
   program: list
     .default([])
     .describe(
-      '[ROBOT=]FILE of an Aseba program to run at the start; without ROBOT, on every other Thymio. Repeatable',
+      '[ROBOT=]FILE of a program to run at the start; without ROBOT, on every other robot that can run it. Repeatable',
     ),
   sensors: typedChoice(SENSOR_MODES)
     .default(DEFAULT_SETTINGS.sensors)

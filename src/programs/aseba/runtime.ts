@@ -1,16 +1,18 @@
 import { EventEmitter } from 'eventemitter3';
 import { STEP } from '../../arena/body.js';
 import type { CompiledProgram } from '../../aseba/compiler/compile.js';
-import { type Span, variableSpans } from '../../aseba/description.js';
+import { type Description, type Span, variableSpans } from '../../aseba/description.js';
 import { type Command, HOST_ID, type Message } from '../../aseba/messages.js';
 import { EMPTY_PROGRAM, INIT_EVENT } from '../../aseba/opcodes.js';
+import { NEWEST_FIRMWARE, thymioMachine } from '../../aseba/thymio/firmware.js';
 import { SimulatedMedia } from '../../aseba/thymio/media.js';
-import { ThymioNode } from '../../aseba/thymio/node.js';
+import { ThymioNode, withVariables } from '../../aseba/thymio/node.js';
 import type { ThymioHardware } from '../../aseba/thymio/peripherals.js';
 import type { SdCard } from '../../aseba/thymio/sd-card.js';
 import type { BridgeRobot } from '../../bridge/robot.js';
 import { AT_REST, type Wheels } from '../../geometry/wheels.js';
-import { type Ending, failureIn, STOPPED } from './ending.js';
+import { toInt16 } from '../../support/numbers.js';
+import { type Ending, type ProgramState, STOPPED } from '../program.js';
 import {
   physicalHardware,
   REAL_VARIABLES,
@@ -28,11 +30,13 @@ const STEP_MICROSECONDS = Math.round(STEP * 1e6);
 const EMPTY_PROGRAMS = [EMPTY_PROGRAM, [3, INIT_EVENT, 3, 0]].map(String);
 const STARTERS: Message['type'][] = ['reset', 'run', 'step'];
 
-/**
- * A program holds its robot while it is `paused`, which includes freshly loaded, or `running`. It turns the
- * wheels only while it runs. A `stopped` one can be inspected and run again.
- */
-export type ProgramState = 'none' | 'paused' | 'running' | 'stopped';
+const VIRTUAL = thymioMachine(NEWEST_FIRMWARE, PROTOCOL);
+const PHYSICAL = withVariables(VIRTUAL, REAL_VARIABLES);
+
+/** A physical robot has `_real.*` too, so its programs' variables lie higher. */
+export function descriptionOf(isPhysical: boolean): Description {
+  return isPhysical ? PHYSICAL : VIRTUAL;
+}
 
 interface RuntimeEvents {
   message: [message: Message];
@@ -159,11 +163,12 @@ export class Runtime extends EventEmitter<RuntimeEvents> {
     this.node.advance(STEP_MICROSECONDS);
   }
 
-  /** The robot has been taken from the program. */
-  end(reason: string): void {
+  /** Ends the program from outside, and tells its tools why. */
+  end(ending: Ending): void {
     if (!this.isActive) return;
-    this.#finish({ kind: 'ended', reason });
-    this.#show({ type: 'nodeError', source: this.node.id, pc: 0, text: `The program was ended: ${reason}.` });
+    this.#finish(ending);
+    const text = `The program was ended: ${ending.reason}.`;
+    this.#show({ type: 'nodeError', source: this.node.id, pc: 0, text });
     this.#command('stop');
   }
 
@@ -214,4 +219,23 @@ export class Runtime extends EventEmitter<RuntimeEvents> {
   #setTargets({ left, right }: Wheels): void {
     this.node.memory.set([Math.round(left), Math.round(right)], this.#targetsAddress);
   }
+}
+
+/** The failure that a message of the VM reports, if it reports one. */
+function failureIn(message: Message, program: CompiledProgram | undefined): Ending | undefined {
+  const fault = faultIn(message);
+  if (fault === undefined || !('pc' in message)) return undefined;
+  const { pc } = message;
+  const line = program?.lines[pc];
+  return line
+    ? { kind: 'failed', reason: `it failed in line ${line} (${fault})`, pc, line }
+    : { kind: 'failed', reason: `it failed (${fault})`, pc };
+}
+
+function faultIn(message: Message): string | undefined {
+  if (message.type === 'divisionByZero') return 'division by zero';
+  if (message.type === 'nodeError') return message.text;
+  if (message.type !== 'arrayOutOfBounds') return undefined;
+  const [size = 0, index = 0] = message.details;
+  return `index ${toInt16(index)} in an array of ${size}`;
 }

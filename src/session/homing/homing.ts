@@ -8,7 +8,7 @@ import { Refusal } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import { quote } from '../../support/text.js';
 import type { Referee } from '../match/referee.js';
-import type { AsebaTargets } from '../../programs/aseba/targets.js';
+import type { Programs } from '../../programs/programs.js';
 import { type Drive, HomingRun } from './homing-run.js';
 import { CONTROL_PERIOD } from './manoeuvres.js';
 
@@ -26,7 +26,7 @@ interface Entry {
 /** Drives real robots to their start marks, one at a time. Whatever stops a robot for safety ends its run. */
 export class Homing {
   readonly #bridge: Bridge;
-  readonly #programs: AsebaTargets;
+  readonly #programs: Programs;
   readonly #referee: Referee;
   #entries: Entry[] = [];
   #current: { readonly entry: Entry; readonly drive: Drive; readonly goesHome: boolean } | undefined;
@@ -34,7 +34,7 @@ export class Homing {
   readonly #blocked = new Set<Entry>();
   #dueAt = 0;
 
-  constructor(bridge: Bridge, programs: AsebaTargets, referee: Referee) {
+  constructor(bridge: Bridge, programs: Programs, referee: Referee) {
     this.#bridge = bridge;
     this.#programs = programs;
     this.#referee = referee;
@@ -70,7 +70,7 @@ export class Homing {
   }
 
   /**
-   * Sends one real robot home, or all. An Aseba program is stopped for that, and a client gets its robot back
+   * Sends one real robot home, or all. A program is stopped for that, and a client gets its robot back
    * afterwards. A controller that yields may lend its leases.
    */
   start(robotName?: string, lent: ReadonlyMap<BridgeRobot, Lease> = new Map()): void {
@@ -107,7 +107,7 @@ export class Homing {
   #checkMayTake(robot: BridgeRobot, lent: ReadonlyMap<BridgeRobot, Lease>): void {
     robot.checkMayStart();
     const client = this.#clientFor(robot);
-    const hasProgram = robot.controller?.isProgram && !robot.reservation.objectionTo(client);
+    const hasProgram = robot.runsProgram && !robot.reservation.objectionTo(client);
     if (!hasProgram && !lent.has(robot)) robot.checkMayBorrow(client);
   }
 
@@ -117,9 +117,9 @@ export class Homing {
   }
 
   #take(robot: BridgeRobot): Lease {
-    if (robot.controller?.isProgram) this.#programs.of(robot.name).stop();
+    if (robot.runsProgram) this.#programs.of(robot.name).stop();
     const client = this.#clientFor(robot);
-    return robot.take({ label: 'homing', client, yields: false, timesOut: false, borrows: true });
+    return robot.take({ label: 'homing', client, kind: 'homing' });
   }
 
   #tick(): void {

@@ -8,18 +8,23 @@ import { reach } from './reach.js';
 import type { Player, Rule, Verdict } from './rule.js';
 import { sumo } from './sumo.js';
 
+/** Without a rule, only time ends a bout. */
+export type Terms = MatchDescription | { readonly rule?: undefined; readonly seconds: number };
+
+const NO_WINNER: Verdict = { winner: undefined, reason: '' };
+
 /** The play of one match: its time, its scores and its verdict. It moves nothing. */
 export class Bout {
   readonly players: readonly Player[];
-  readonly #rule: Rule;
+  readonly #rule: Rule | undefined;
   readonly #lastStep: number;
   /** A sentence for each robot that has forfeited. */
   readonly #forfeits: string[] = [];
   #steps = 0;
 
-  constructor(match: MatchDescription, arena: Arena) {
+  constructor(match: Terms, arena: Arena) {
     this.players = arena.robots.map((body) => ({ name: body.name, body, score: 0, hasForfeited: false }));
-    this.#rule = ruleOf(match, this.players, arena);
+    this.#rule = match.rule && ruleOf(match, this.players, arena);
     this.#lastStep = Math.round(match.seconds / STEP);
   }
 
@@ -31,7 +36,10 @@ export class Bout {
   step(): Verdict | undefined {
     this.#steps++;
     const isTimeUp = this.#steps >= this.#lastStep;
-    return this.#judge() ?? (isTimeUp ? this.#explained(this.#rule.standing(), 'Time is up.') : undefined);
+    return (
+      this.#judge() ??
+      (isTimeUp ? this.#explained(this.#rule?.standing() ?? NO_WINNER, 'Time is up.') : undefined)
+    );
   }
 
   forfeit(robotName: string, reason: string): void {
@@ -42,10 +50,11 @@ export class Bout {
   }
 
   #judge(): Verdict | undefined {
+    if (!this.#rule) return undefined;
     const verdict = this.#rule.judge();
     if (verdict) return this.#explained(verdict);
     const isDeserted = this.#forfeits.length === this.players.length;
-    return isDeserted ? this.#explained({ winner: undefined, reason: '' }) : undefined;
+    return isDeserted ? this.#explained(NO_WINNER) : undefined;
   }
 
   #explained({ winner, reason }: Verdict, cause = ''): Verdict {

@@ -7,10 +7,9 @@ import type { ArenaEvent } from '../../bridge/state.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { round } from '../../support/numbers.js';
 import type { MatchDescription } from '../../world/world.js';
-import type { Ending } from '../../programs/aseba/ending.js';
-import type { AsebaTargets } from '../../programs/aseba/targets.js';
-import { Bout } from './bout.js';
-import { rewindEntrants, startEntrants, stopPrograms } from './entrants.js';
+import type { Ending } from '../../programs/program.js';
+import type { Programs } from '../../programs/programs.js';
+import { Bout, type Terms } from './bout.js';
 import { watchForInterruptions } from './interruptions.js';
 import type { Verdict } from './rule.js';
 import { type BoutResult, Series } from './series.js';
@@ -33,8 +32,10 @@ export class Referee {
   phase: MatchPhase = 'idle';
   /** Gives a reason why no match can begin now, if there is one. */
   objection: () => Refusal | undefined = () => undefined;
+  /** Lets a world without a match be played for this long, with no scores and no winner. */
+  secondsWithoutMatch: number | undefined;
   readonly #bridge: Bridge;
-  readonly #programs: AsebaTargets;
+  readonly #programs: Programs;
   #contest: { readonly match: MatchDescription | undefined; readonly robots: string[] };
   readonly #series: Series;
   #bout: Bout | undefined;
@@ -46,7 +47,7 @@ export class Referee {
   #earlierEndings = new Set<Ending | undefined>();
   #findInterruption: () => string | undefined = () => undefined;
 
-  constructor(bridge: Bridge, programs: AsebaTargets) {
+  constructor(bridge: Bridge, programs: Programs) {
     this.#bridge = bridge;
     this.#programs = programs;
     this.#contest = this.#contestNow();
@@ -66,18 +67,21 @@ export class Referee {
     return HOLDS[this.phase];
   }
 
+  get result(): Result & Pick<MatchState, 'scores' | 'time'> {
+    const players = this.#bout?.players ?? this.#bridge.robots.map(({ name }) => ({ name, score: 0 }));
+    const scores = Object.fromEntries(players.map(({ name, score }) => [name, score]));
+    return { scores, ...this.#result, time: this.#bout?.time ?? 0 };
+  }
+
   state(): MatchState {
     const { rule, seconds } = this.#match();
-    const players = this.#bout?.players ?? this.#bridge.robots.map(({ name }) => ({ name, score: 0 }));
-    const time = this.#bout?.time ?? 0;
+    const { result } = this;
     return {
       phase: this.phase,
-      scores: Object.fromEntries(players.map(({ name, score }) => [name, score])),
-      ...this.#result,
+      ...result,
       rule,
       countdown: this.phase === 'countdown' ? round(this.#stepsToStart * STEP, 6) : 0,
-      time,
-      timeLeft: round(Math.max(0, seconds - time), 6),
+      timeLeft: round(Math.max(0, seconds - result.time), 6),
       series: this.#series.state,
     };
   }
@@ -93,7 +97,7 @@ export class Referee {
     this.#result = UNDECIDED;
     this.#enter('ready', 'The match is ready.');
     try {
-      rewindEntrants(this.#programs);
+      this.#programs.resetAll();
     } catch (error) {
       this.#callOff(messageOf(error));
       throw error;
@@ -110,7 +114,7 @@ export class Referee {
       this.#bridge,
       this.#bridge.robots.filter(({ physical }) => isReady || physical),
     );
-    if (isReady) rewindEntrants(this.#programs);
+    if (isReady) this.#programs.resetAll();
     else this.ready();
     this.#findInterruption = watchForInterruptions(this.#bridge);
     this.#stepsToStart = Math.round(countdown / STEP);
@@ -120,7 +124,7 @@ export class Referee {
 
   /** Stops every robot, and leaves the world as one without a match. */
   abort(reason = 'The match was aborted.'): void {
-    this.#match();
+    this.#terms();
     if (this.phase === 'idle')
       throw new Refusal('There is no match to abort. "robobridge match ready" sets one up.', 'conflict');
     this.#callOff(reason);
@@ -141,9 +145,9 @@ export class Referee {
     this.#announce('The standings were cleared.', 'info');
   }
 
-  /** The robot's program has failed. `reason` completes "The program has ended: ...". */
-  forfeit(robotName: string, reason: string): void {
-    if (this.phase === 'running') this.#bout?.forfeit(robotName, reason);
+  #terms(): Terms {
+    const seconds = this.secondsWithoutMatch;
+    return this.#bridge.world.match || seconds === undefined ? this.#match() : { seconds };
   }
 
   #match(): MatchDescription {
@@ -160,7 +164,7 @@ export class Referee {
   }
 
   #checkMayBegin(): void {
-    this.#match();
+    this.#terms();
     if (this.#bridge.robots.length === 0) throw new Refusal('This world has no robot to play.', 'conflict');
     for (const robot of this.#bridge.robots) robot.checkMayStart();
     const objection = this.objection();
@@ -173,7 +177,7 @@ export class Referee {
     if (this.phase === 'countdown') return void (--this.#stepsToStart === 0 && this.#begin());
     for (const { ending, robot } of this.#programs.all)
       if (ending?.kind === 'failed' && !this.#earlierEndings.has(ending))
-        this.forfeit(robot.name, ending.reason);
+        this.#bout?.forfeit(robot.name, ending.reason);
     const verdict = this.#bout?.step();
     if (verdict) this.#finish(verdict);
   }
@@ -183,25 +187,25 @@ export class Referee {
     this.#earlierEndings = new Set(this.#programs.all.map(({ ending }) => ending));
     try {
       checkPlaces(this.#bridge, this.#bridge.robots);
-      startEntrants(this.#programs);
+      this.#programs.startAll();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       return this.#interrupt(error.message);
     }
-    this.#bout = new Bout(this.#match(), this.#bridge.arena);
+    this.#bout = new Bout(this.#terms(), this.#bridge.arena);
     this.#enter('running', 'The match has started.');
   }
 
   #finish({ winner, reason }: Verdict): void {
     this.#counted = this.#series.add(winner?.name);
     this.#result = { outcome: winner ? 'won' : 'draw', winner: winner?.name ?? null, reason };
-    stopPrograms(this.#programs);
+    this.#programs.stopAll();
     this.#enter('finished', `${winner ? `${winner.name} wins.` : 'Nobody wins.'} ${reason}`);
   }
 
   #interrupt(reason: string): void {
     this.#result = { outcome: 'interrupted', winner: null, reason };
-    stopPrograms(this.#programs);
+    this.#programs.stopAll();
     this.#enter('finished', `The match was interrupted. ${reason}`);
   }
 
@@ -228,6 +232,7 @@ export class Referee {
   }
 
   #announce(detail: string, level: 'info' | 'debug'): void {
+    if (!this.#bridge.world.match && this.secondsWithoutMatch !== undefined) return;
     this.#bridge.options.log[level](detail);
     this.#bridge.journal.note({ kind: 'match', phase: this.phase, detail });
   }

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { Decoder } from '../../../src/aseba/codec.js';
 import { jump } from '../../../src/aseba/guard/assembler.js';
-import { rewindEntrants, startEntrants } from '../../../src/session/match/entrants.js';
 import { assertNear } from '../../support/assertions.js';
 import { program, push, store } from '../../support/thymio-bench.js';
 import { box } from '../../support/worlds.js';
@@ -105,8 +104,8 @@ describe('a program for a real Thymio', () => {
     bridge.restart(2);
     await clock.advance(0.2);
     assert.deepEqual([target.state, targets('R')], ['stopped', [0, 0]]);
-    rewindEntrants(session.programs);
-    startEntrants(session.programs);
+    session.programs.resetAll();
+    session.programs.startAll();
     await clock.advance(0.1);
     assertNear(targets('R'), [3.3, 3.3], 0.05);
   });

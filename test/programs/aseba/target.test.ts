@@ -3,7 +3,6 @@ import { compile } from '../../../src/aseba/compiler/compile.js';
 import { firstFreeAddress } from '../../../src/aseba/description.js';
 import { BUTTONS, thymioMachine } from '../../../src/aseba/thymio/firmware.js';
 import { CARD_WORDS, MOST_FILES, SdCard } from '../../../src/aseba/thymio/sd-card.js';
-import { rewindEntrants, startEntrants } from '../../../src/session/match/entrants.js';
 import { Session } from '../../../src/session/session.js';
 import { assertNear } from '../../support/assertions.js';
 import { ManualClock } from '../../support/manual-clock.js';
@@ -245,7 +244,7 @@ for (const link of ['virtual', 'cable']) {
         () => target.run(),
         () => target.reset(),
         () => run(''),
-        () => rewindEntrants(session.programs),
+        () => session.programs.resetAll(),
       ])
         assert.throws(start, /emergency stop/);
     });
@@ -267,7 +266,7 @@ describe('a session’s programs', () => {
       first,
     );
     assert.deepEqual(
-      after(() => (bridge.restart(5), startEntrants(programs))),
+      after(() => (bridge.restart(5), programs.startAll())),
       first,
     );
   });
@@ -276,7 +275,7 @@ describe('a session’s programs', () => {
     const [alone, second] = [[], [thymio('Z', 150, 150)]].map((others) => {
       const { programs } = lockstep([...others, thymio('A', 50, 50)]);
       load(programs.of('A'), 'var r[3]\ncall math.rand(r)');
-      startEntrants(programs);
+      programs.startAll();
       return programs.of('A').read('r');
     });
     assert.deepEqual(alone, second);
@@ -287,7 +286,7 @@ describe('a session’s programs', () => {
       ['A', 'B', 'C'].map((name, k) => thymio(name, 50, 50 + 50 * k)),
     );
     for (const target of programs.all) load(target, 'var zero = 0\nonevent tap\nzero = 1 / zero');
-    startEntrants(programs);
+    programs.startAll();
     programs.of('A').tap();
     programs.of('B').stop();
     programs.of('C').pause();
@@ -306,9 +305,9 @@ describe('a session’s programs', () => {
       load(target, wheels(100));
       target.stop();
     }
-    bridge.take('B', { label: 'a client', yields: false, timesOut: false });
-    rewindEntrants(programs);
-    startEntrants(programs);
+    bridge.take('B', { label: 'a client', kind: 'console' });
+    programs.resetAll();
+    programs.startAll();
     assert.deepEqual([programs.of('A').state, programs.of('B').state], ['running', 'stopped']);
   });
 
@@ -318,8 +317,8 @@ describe('a session’s programs', () => {
     load(target, 'var id\nid = _id');
     bridge.load(worldOf([epuck('E', 9, 9), thymio('B', 50, 150), box(1, 100, 2, 2)]));
     programs.of('B').run();
-    assert.deepEqual([programs.all, target.nodeId, target.read('id')], [[target], 1, [1]]);
-    assert.throws(() => programs.of('E'), /not a Thymio/);
+    assert.deepEqual([programs.aseba.all, target.nodeId, target.read('id')], [[target], 1, [1]]);
+    assert.throws(() => programs.aseba.of('E'), /not a Thymio/);
   });
 
   it('step no robot that has neither a program nor a client', () => {
@@ -342,7 +341,7 @@ describe('a session’s programs', () => {
   it('hear a script’s message by prox.comm', () => {
     const { bridge, programs } = lockstep([thymio('A', 50, 50), epuck('E', 80, 50)]);
     load(programs.of('A'), 'call prox.comm.enable(1)');
-    startEntrants(programs);
+    programs.startAll();
     bridge.messages.send(bridge.robot('E').body, 41.7);
     assert.deepEqual(programs.of('A').read('prox.comm.rx'), [42]);
   });
@@ -354,7 +353,7 @@ describe('a session’s programs', () => {
       target,
       'var n = 0\nvar s\ncall sd.open(0, s)\ncall sd.read(n, s)\nn++\ncall sd.seek(0, s)\ncall sd.write(n, s)',
     );
-    const counts = [() => target.run(), () => startEntrants(programs), () => bridge.restart()].map(
+    const counts = [() => target.run(), () => programs.startAll(), () => bridge.restart()].map(
       (start) => (start(), target.read('n')[0]),
     );
     assert.deepEqual(counts, [1, 2, 1]);

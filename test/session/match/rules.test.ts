@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Session } from '../../../src/session/session.js';
+import { load } from '../../programs/aseba/rig.js';
 import { recordingLog } from '../../support/rig.js';
 import { thymio, worldOf } from '../../support/worlds.js';
 
@@ -16,6 +17,7 @@ function play(match, elements) {
   referee.start(0);
   return {
     referee,
+    programs: session.programs,
     /** By a robot's name, or by a body's place among the bodies. */
     put(places) {
       for (const [name, [x, y]] of Object.entries(places)) {
@@ -94,12 +96,13 @@ describe('the rule reach', () => {
 
   it('cannot be won by a robot that has forfeited', () => {
     const race = reach();
-    race.referee.forfeit('A', 'it failed');
+    load(race.programs.of('A'), 'var zero\nzero = 1 / zero');
+    race.programs.of('A').run();
     assert.deepEqual(race.put({ A: [100, 160] }), [[0, 0], null, null]);
     assert.deepEqual(race.put({ B: [100, 180] }), [
       [0, 1],
       'B',
-      'B reached the goal. The program of A has ended: it failed.',
+      'B reached the goal. The program of A has ended: it failed in line 2 (division by zero).',
     ]);
   });
 });
