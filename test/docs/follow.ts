@@ -17,6 +17,8 @@ export const needsSystemPackages = (text) => /^\$ (python3|parallel) /m.test(tex
 /** Leaves out what differs from run to run: the log's times, addresses, the uptime, and the widths of columns. */
 const steady = (text) =>
   text
+    // A terminal is not sent this line.
+    .replace(/^\{"ready":.*\n/m, '')
     .replace(/^\d\d:\d\d:\d\d /gm, '')
     .replace(/\b(127\.0\.0\.1|0\.0\.0\.0):\d+/g, 'ADDRESS')
     .replace(/^Running for \d+ s/gm, 'Running')
