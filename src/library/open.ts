@@ -60,6 +60,7 @@ export async function openSession(options: SessionOptions): Promise<Session> {
     links: systemLinks(),
     profiles: loadModelProfiles(profiles, world, settings.model),
   });
+  core.programs.on('print', (robot, text) => log.info(`${robot}: ${text}`));
   try {
     if (target !== undefined) await record(core, target);
     if (!core.lockstep) stopWithProcess(core);

@@ -8,7 +8,6 @@ import { reportSensors } from '../bridge/sensor-report.js';
 import type { CameraImage, ReceivedMessage, SensorReport } from '../bridge/state.js';
 import { type Pose, toRadians } from '../geometry/pose.js';
 import { readProgram } from '../program-files/read.js';
-import type { AsebaTarget } from '../programs/aseba/target.js';
 import { languageOf, loadLanguage } from '../programs/compile.js';
 import type { Program } from '../programs/program.js';
 import type { Session as Core } from '../session/session.js';
@@ -110,12 +109,13 @@ export class LibraryRobot implements Robot {
     this.#runsProgram = false;
   }
 
-  variable(name: string): number[] {
-    return this.#target().read(name);
+  variable<Value = number[]>(name: string): Value {
+    return this.#program().read(name) as Value;
   }
 
   press(button: (typeof BUTTONS)[number]): void {
-    this.#target().press(parseRequest(z.enum(BUTTONS), button, 'The button'));
+    this.#host.checkOpen();
+    this.#host.core.aseba.of(this.name).press(parseRequest(z.enum(BUTTONS), button, 'The button'));
   }
 
   /** Puts the command timeout off while the script waits in a step. */
@@ -147,11 +147,6 @@ export class LibraryRobot implements Robot {
   #program(): Program {
     this.#host.checkOpen();
     return this.#host.core.programs.of(this.name);
-  }
-
-  #target(): AsebaTarget {
-    this.#host.checkOpen();
-    return this.#host.core.aseba.of(this.name);
   }
 
   #describe(body: Body): Contact {

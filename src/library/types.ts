@@ -69,8 +69,8 @@ export interface Robot {
   /** Compiles a program, from a file or from text, and runs it. Text is Aseba by default. It starts again at each reset. */
   loadProgram(program: string | { readonly source: string; readonly language?: string }): Promise<void>;
   stopProgram(): void;
-  /** The words of one of a Thymio's variables, or of its program's. */
-  variable(name: string): number[];
+  /** One of its program's variables. In Aseba it is a list of words, and may also be one of the Thymio's own. */
+  variable<Value = number[]>(name: string): Value;
   /** A short press of one of a Thymio's buttons. */
   press(button: 'forward' | 'backward' | 'left' | 'right' | 'center'): void;
 }

@@ -4,7 +4,7 @@ import type { Bridge } from '../bridge/bridge.js';
 import type { Client, Controller, Lease } from '../bridge/control.js';
 import type { BridgeRobot } from '../bridge/robot.js';
 import { Refusal } from '../support/errors.js';
-import { quote } from '../support/text.js';
+import { didYouMean, quote } from '../support/text.js';
 import type { Compiled } from './compile.js';
 import type { Fault, Inspection, LanguageEntry } from './language.js';
 
@@ -109,10 +109,19 @@ export abstract class Program extends EventEmitter<ProgramEvents> implements Con
     return undefined;
   }
 
+  read(name: string): unknown {
+    const { variables } = this.inspect();
+    if (Object.hasOwn(variables, name)) return variables[name];
+    throw new Refusal(
+      `There is no variable ${quote(name)}.${didYouMean(name, Object.keys(variables))}`,
+      'not-found',
+    );
+  }
+
   /** Without a client, it is never refused. */
-  stop(client?: Client): void {
+  stop(client?: Client, reason = STOPPED.reason): void {
     if (client) this.checkReservation(client);
-    this.end(STOPPED);
+    this.end({ kind: 'stopped', reason });
   }
 
   /** Refuses if `reset` or `run` would. */

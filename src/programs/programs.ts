@@ -83,15 +83,15 @@ export class Programs
   }
 
   /** They stay loaded, and a failed one keeps its reason. */
-  stopAll(): void {
-    for (const program of this.all) if (program.isActive) program.stop();
+  stopAll(reason?: string): void {
+    for (const program of this.all) if (program.isActive) program.stop(undefined, reason);
   }
 
   adopt(program: Program): void {
     const place = this.#places.get(program.robot.name) ?? NaN;
     const former = this.all[place];
     if (!former || former === program) return;
-    if (former.isActive) former.stop();
+    if (former.isActive) former.stop(undefined, 'another was loaded');
     this.all[place] = program;
   }
 

@@ -2,6 +2,7 @@ import { languageOfFile } from '../program-files/read.js';
 import { type Compiled, loadLanguage } from '../programs/compile.js';
 import type { Session } from '../session/session.js';
 import { Failure } from '../support/errors.js';
+import { printable } from '../support/text.js';
 import type { Entry } from './entries.js';
 import { HangWatch } from './hang-watch.js';
 
@@ -50,6 +51,7 @@ export class TrialPlayer {
     await this.compile(session);
     referee.secondsWithoutMatch = this.seconds;
     programs.logsEndings = false;
+    programs.on('print', printAside);
     try {
       // Before the programs are loaded, since its reset would end that of a real robot.
       referee.ready();
@@ -68,9 +70,14 @@ export class TrialPlayer {
       });
       return { seed: session.bridge.seed, time, robots };
     } finally {
-      programs.stopAll();
+      programs.off('print', printAside).stopAll();
     }
   }
+}
+
+/** Standard output is for the rows. */
+function printAside(robotName: string, text: string): void {
+  console.error(printable(`${robotName}: ${text}`));
 }
 
 type Travel = Omit<RobotResult, 'score' | 'won' | 'failure'>;

@@ -8,7 +8,6 @@ import type { Driver } from '../../devices/driver.js';
 import { AT_REST, sameWheels, type Wheels } from '../../geometry/wheels.js';
 import { Refusal } from '../../support/errors.js';
 import { Random } from '../../support/random.js';
-import { didYouMean, quote } from '../../support/text.js';
 import { ASEBA } from '../compile.js';
 import { type Ending, Program, type ProgramHost, type ProgramState, type ProgramView } from '../program.js';
 import { descriptionOf, Runtime } from './runtime.js';
@@ -135,14 +134,12 @@ export abstract class AsebaProgram extends Program {
     this.settle();
   }
 
-  read(name: string): number[] {
+  override read(name: string): number[] {
     const { node, spans, program } = this.updateSensors();
     // For other languages, which cannot handle the firmware's events.
     if (name.startsWith(RAISED)) return [node.timesRaised(name.slice(RAISED.length))];
     const span = spans.get(name) ?? program?.variables.get(name);
-    if (span) return wordsOf(node.memory, span);
-    const hint = didYouMean(name, this.variables().keys());
-    throw new Refusal(`There is no variable ${quote(name)}.${hint}`, 'not-found');
+    return span ? wordsOf(node.memory, span) : (super.read(name) as number[]);
   }
 
   /** The firmware's, and then those of a program that came by `load`. */

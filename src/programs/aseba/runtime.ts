@@ -122,7 +122,7 @@ export class Runtime extends EventEmitter<RuntimeEvents> {
   }
 
   /** Bytecode may come in any order, since none of it runs before it is told to. */
-  receive(message: Message): void {
+  receive(message: Message, stopReason = STOPPED.reason): void {
     const starts = this.isStartedBy(message);
     if (message.type === 'setBytecode') {
       if (!starts) this.#unload(STOPPED.reason);
@@ -133,7 +133,7 @@ export class Runtime extends EventEmitter<RuntimeEvents> {
     if (starts && message.type !== 'setBytecode') this.node.readSensors();
     this.showCommand();
     this.node.receive(message);
-    if (message.type === 'stop') this.#finish(STOPPED);
+    if (message.type === 'stop') this.#finish({ kind: 'stopped', reason: stopReason });
   }
 
   load(program: CompiledProgram): void {

@@ -46,9 +46,9 @@ export class AsebaTarget extends AsebaProgram {
   }
 
   /** It also stops wheels that were set by hand. */
-  override stop(client?: Client): void {
+  override stop(client?: Client, reason?: string): void {
     if (client) this.checkReservation(client);
-    this.#obey(this.updateRuntime(), this.command('stop'), client);
+    this.#obey(this.updateRuntime(), this.command('stop'), client, reason);
   }
 
   /** Without `pressed`, a short press. Like a finger on the robot, this and the next three need no lock. */
@@ -118,14 +118,14 @@ export class AsebaTarget extends AsebaProgram {
     super.noteEnding(ending);
   }
 
-  #obey(runtime: Runtime, message: Message, client: Client | undefined): void {
+  #obey(runtime: Runtime, message: Message, client: Client | undefined, stopReason?: string): void {
     if (STOPPERS.includes(message.type)) this.#stopDrivingByHand();
     // The targets stay, as they do when a running program is paused.
     if (message.type === 'pause') this.#inPause = undefined;
     const wheels = runtime.wheelsSetBy(message);
     // Refused first, or a paused program would keep the targets and start with them.
     if (wheels.length > 0) this.robot.checkMayStart();
-    runtime.receive(message);
+    runtime.receive(message, stopReason);
     if (wheels.length > 0 && client) {
       if (runtime.isActive) this.#driveInPause(runtime.targets, wheels, client);
       else this.#driveByHand(runtime.targets, client);

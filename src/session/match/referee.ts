@@ -199,13 +199,13 @@ export class Referee {
   #finish({ winner, reason }: Verdict): void {
     this.#counted = this.#series.add(winner?.name);
     this.#result = { outcome: winner ? 'won' : 'draw', winner: winner?.name ?? null, reason };
-    this.#programs.stopAll();
+    this.#programs.stopAll('the match is over');
     this.#enter('finished', `${winner ? `${winner.name} wins.` : 'Nobody wins.'} ${reason}`);
   }
 
   #interrupt(reason: string): void {
     this.#result = { outcome: 'interrupted', winner: null, reason };
-    this.#programs.stopAll();
+    this.#programs.stopAll('the match was interrupted');
     this.#enter('finished', `The match was interrupted. ${reason}`);
   }
 

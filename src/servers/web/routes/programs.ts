@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Compiled, languageOf, loadLanguage } from '../../../programs/compile.js';
 import type { Machine } from '../../../programs/language.js';
 import { Thread } from '../../../background/thread.js';
-import { Refusal } from '../../../support/errors.js';
+import { messageOf, Refusal } from '../../../support/errors.js';
 import { MEGABYTE } from '../../../support/files.js';
 import { quote } from '../../../support/text.js';
 import type { ServerContext } from '../../context.js';
@@ -28,7 +28,7 @@ export function programRoutes({ session: { programs } }: ServerContext): Route[]
   const thread = new Thread();
 
   async function compile(source: z.output<typeof FILE>, robotName: string | undefined): Promise<Compiled> {
-    const entry = languageOf(source);
+    const entry = languageFor(source);
     const machine = robotName === undefined ? undefined : programs.machineFor(robotName, entry);
     // A machine's description comes with its natives' code, which no thread can be sent.
     const plain = machine && (JSON.parse(JSON.stringify(machine)) as Machine);
@@ -82,6 +82,14 @@ export function programRoutes({ session: { programs } }: ServerContext): Route[]
       return json({ ...program.inspect(), state, ending, tag, language: code ? language?.name : null });
     }),
   ];
+}
+
+function languageFor(source: z.output<typeof FILE>): ReturnType<typeof languageOf> {
+  try {
+    return languageOf(source);
+  } catch (error) {
+    throw new Refusal(messageOf(error));
+  }
 }
 
 function sizesOf({ language, code }: Compiled): object {
