@@ -4,7 +4,7 @@ import type { Session } from '../session/session.js';
 import { Failure } from '../support/errors.js';
 import { printable } from '../support/text.js';
 import type { Entry } from './entries.js';
-import { HangWatch } from './hang-watch.js';
+import { HangWatch } from '../programs/hang-watch.js';
 
 /** Seconds. */
 const POLL_PERIOD = 0.05;

@@ -1,6 +1,6 @@
 import { STEP } from '../arena/body.js';
 import { isAtRest, sameWheels, type Wheels } from '../geometry/wheels.js';
-import type { Program } from '../programs/program.js';
+import type { Program } from './program.js';
 
 /** Seconds. A loop that waits for an obstacle while the robot drives is a program's right, for a while. */
 const LONGEST_LOOP = { standing: 3, driving: 10 };
