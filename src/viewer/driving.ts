@@ -1,6 +1,7 @@
 import { clamp } from '../support/numbers.js';
 import type { Connection } from './api/connection.js';
-import { token } from './api/token.js';
+import { currentToken } from './api/token.js';
+import { mayUse } from './class/identity.js';
 import { ARROWS, isEditing } from './keys.js';
 import { dismissFailure, showMessage } from './messages.js';
 import { group, Preference } from './preferences.js';
@@ -30,7 +31,16 @@ export class Driving {
       // No key is reported as released while Command is down on a Mac.
       if (event.metaKey) return this.halt();
       const isPlain = !(event.altKey || event.ctrlKey || event.shiftKey || event.defaultPrevented);
-      if (!(event.key in ARROWS && isPlain && scene.selectedRobot && scene.isLive) || isEditing(event))
+      if (
+        !(
+          event.key in ARROWS &&
+          isPlain &&
+          scene.selectedRobot &&
+          scene.isLive &&
+          mayUse(scene.selectedRobot)
+        ) ||
+        isEditing(event)
+      )
         return;
       event.preventDefault();
       // Only a fresh press drives, so a key that stays down cannot undo a stop.
@@ -89,7 +99,9 @@ export class Driving {
     const turning = TURNING * axis('ArrowLeft', 'ArrowRight');
     const wheel = (speed: number): number => clamp(speed, -model.topSpeed, model.topSpeed);
     const speed = [wheel(forward - turning), wheel(forward + turning)] as const;
-    if (!this.connection.send({ type: 'drive', robot: name, speed, token: token.value, group: group.value }))
+    if (
+      !this.connection.send({ type: 'drive', robot: name, speed, token: currentToken(), group: group.value })
+    )
       this.halt();
   }
 

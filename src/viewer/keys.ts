@@ -9,7 +9,7 @@ export const ARROWS: Readonly<Record<string, Point>> = {
 };
 
 /** A token has no spaces, so in its field the space bar still stops. */
-const TEXT_FIELDS = 'input:is([type=text], [type=search]), [data-takes-text]';
+const TEXT_FIELDS = 'input:is([type=text], [type=search], :not([type])), [data-takes-text]';
 
 /** Whether a space means a space here. */
 export function takesText(element: EventTarget | null): boolean {

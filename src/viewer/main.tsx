@@ -3,6 +3,7 @@ import { Connection } from './api/connection.js';
 import { EmergencyStop } from './api/emergency-stop.js';
 import { offerToken } from './api/requests.js';
 import { takeTokenFromAddress } from './api/token.js';
+import { learnIdentity, me, takeCodeFromAddress } from './class/identity.js';
 import { takesText } from './keys.js';
 import { Page } from './panels/page.js';
 import { togglePause } from './panels/replay-bar.js';
@@ -10,6 +11,8 @@ import { Viewer } from './viewer.js';
 
 /** Figures that change faster cannot be read. */
 const PANEL_MILLISECONDS = 100;
+/** Asking also shows the teacher that a pupil is there. */
+const IDENTITY_MILLISECONDS = 2000;
 
 const stop = new EmergencyStop();
 let viewer: Viewer | undefined;
@@ -36,12 +39,17 @@ function onSpaceBar(event: KeyboardEvent): void {
   else pressStop();
 }
 
+const askWhoWeAre = (): void => void learnIdentity().catch(() => undefined);
+
 function acceptTokenInAddress(): void {
+  takeCodeFromAddress();
   const offered = takeTokenFromAddress();
   if (offered !== undefined) void offerToken(offered);
 }
 
 acceptTokenInAddress();
+askWhoWeAre();
+setInterval(() => me.hasClass && askWhoWeAre(), IDENTITY_MILLISECONDS);
 addEventListener('hashchange', acceptTokenInAddress);
 addEventListener('keydown', onSpaceBar, { capture: true });
 addEventListener('keyup', onSpaceBar, { capture: true });
@@ -52,6 +60,7 @@ for (const name of ['click', 'change', 'keydown', 'keyup'])
 
 const connection = new Connection({
   onFrame(frame) {
+    if (viewer ? !viewer.isConnected : isUnreachable) askWhoWeAre();
     if (viewer) return viewer.onFrame(frame);
     const canvas = document.querySelector<HTMLCanvasElement>('#arena');
     if (canvas) viewer = new Viewer(frame, connection, canvas);

@@ -1,5 +1,7 @@
 import type { Connection, Frame } from './api/connection.js';
+import { changes } from './api/requests.js';
 import { askForToken } from './api/token.js';
+import { askAboutOthersRobot } from './class/others-robots.js';
 import { Driving } from './driving.js';
 import { dismissFailure, reviewMessage, showMessage } from './messages.js';
 import { inPageWords } from './panels/words.js';
@@ -22,6 +24,7 @@ export class Viewer {
     this.scene = new Scene(frame);
     this.stage = new Stage(canvas, this.scene);
     this.driving = new Driving(this.scene, connection);
+    changes.review = (path, body) => askAboutOthersRobot(this.scene, path, body);
 
     const animate = (): void => {
       requestAnimationFrame(animate);

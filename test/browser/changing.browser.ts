@@ -95,7 +95,7 @@ describe('changing the arena in the viewer', () => {
     await page.click('#reset');
     await page.press('#resume', 'Enter');
     await eventually(() => arena.calls.length > 1);
-    assert.deepEqual(arena.calls.flat().sort(), ['reset', 'resume']);
+    assert.deepEqual(arena.calls.map(([call]) => call).sort(), ['reset', 'resume']);
 
     await select(page, 'virtual');
     for (const focused of ['#arena', '#pose-x']) {
@@ -109,7 +109,7 @@ describe('changing the arena in the viewer', () => {
     const { page, arena } = await stage({ address: '#token=a%0Ab' });
     await page.keyboard.press('Space');
     await eventually(() => arena.calls.length > 0);
-    assert.deepEqual(arena.calls, [['stop']]);
+    assert.deepEqual(arena.calls, [['stop', 'someone at 127.0.0.1']]);
   });
 
   it('takes a click that slips for a click', async () => {
@@ -271,7 +271,7 @@ describe('changing the arena in the viewer', () => {
     await hides(page, '#token-form');
     await page.click('#reset');
     await eventually(() => arena.calls.length > 1);
-    assert.deepEqual(arena.calls.flat().sort(), ['reset', 'stop']);
+    assert.deepEqual(arena.calls.map(([call]) => call).sort(), ['reset', 'stop']);
     await hides(page, '#message');
   });
 

@@ -19,7 +19,7 @@ describe("the viewer's connection", () => {
     await serve({ arena, port, clock: systemClock });
     await showsText(page, '.row', 'newcomer');
     for (const notice of ['#lost', '#stop-owed', '#message']) await hides(page, notice);
-    assert.deepEqual([...new Set(arena.calls.flat())], ['stop']);
+    assert.deepEqual([...new Set(arena.calls.map(([call]) => call))], ['stop']);
   });
 
   it('warns of a moving e-puck when the daemon goes, and of no robot that stops by itself or stands', async () => {

@@ -1,4 +1,5 @@
 import { showMessage } from '../messages.js';
+import { currentToken } from './token.js';
 
 const RETRY_MILLISECONDS = 250;
 const PATIENCE_MILLISECONDS = 2000;
@@ -10,8 +11,13 @@ export class EmergencyStop {
   #retry: number | undefined;
 
   async press(): Promise<void> {
-    // It needs no token, and must not fail on one that no header can hold.
-    const request = fetch('api/stop', { method: 'POST', signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
+    // The token only says who it was, so the stop must not fail on one that no header can hold.
+    const headers = { Authorization: `Bearer ${currentToken()?.replace(/[^!-~]/g, '') ?? ''}` };
+    const request = fetch('api/stop', {
+      method: 'POST',
+      headers,
+      signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+    });
     const answer = await request.catch(() => undefined);
     clearTimeout(this.#retry);
     this.isOwed = !answer;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../support/errors.js';
 import { dismissFailure, showMessage } from '../messages.js';
 import { inPageWords } from '../panels/words.js';
-import { askForToken, token, tokenPrompt } from './token.js';
+import { askForToken, currentToken, token, tokenPrompt } from './token.js';
 
 const PATIENCE_MILLISECONDS = 8000;
 
@@ -15,15 +15,23 @@ export class Refused extends Error {
   constructor(
     message: string,
     readonly status: number,
+    readonly details: { readonly reason?: string; readonly line?: number; readonly column?: number } = {},
   ) {
     super(message);
   }
 }
 
+/** The user was asked, and said no. */
+export class Declined extends Error {}
+
+/** `review` sees each change before it is sent, and gives its body or throws `Declined`. */
+export const changes: { review?: (path: string, body?: object) => Promise<object | undefined> } = {};
+
 /** Throws `Refused`, or the browser's own error if no answer comes. `path` is under /api/. */
-export async function send(method: Method, path: string, body?: object): Promise<Response> {
+export async function send(method: Method, path: string, given?: object): Promise<Response> {
+  const body = method !== 'GET' && changes.review ? await changes.review(path, given) : given;
   // A header holds bytes, one to a character.
-  const bearer = String.fromCharCode(...new TextEncoder().encode(token.value));
+  const bearer = String.fromCharCode(...new TextEncoder().encode(currentToken()));
   const response = await fetch(`api/${path}`, {
     method,
     headers: bearer ? { Authorization: `Bearer ${bearer}` } : {},
@@ -31,7 +39,8 @@ export async function send(method: Method, path: string, body?: object): Promise
     signal: AbortSignal.timeout(body instanceof Blob ? UPLOAD_MILLISECONDS : PATIENCE_MILLISECONDS),
   });
   if (response.ok) return response;
-  throw new Refused(inPageWords(((await response.json()) as { error: string }).error), response.status);
+  const reply = (await response.json()) as { error: string } & Refused['details'];
+  throw new Refused(inPageWords(reply.error), response.status, reply);
 }
 
 export async function request<Answer>(method: Method, path: string, body?: object): Promise<Answer> {
@@ -51,6 +60,7 @@ export async function command(method: 'POST' | 'PUT', path: string, body?: objec
 }
 
 export function showFailure(error: unknown): void {
+  if (error instanceof Declined) return;
   if (!(error instanceof Refused)) {
     showMessage(`robobridge did not confirm this: ${messageOf(error)}. Check that it is running.`);
   } else if (error.status === 401) {

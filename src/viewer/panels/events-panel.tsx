@@ -67,7 +67,7 @@ function MarkForm(): VNode {
     if (await mark(textOf(fields, 'label'))) setMade(made + 1);
   };
   return (
-    <form key={made} class="fields" onSubmit={submitting(submit)}>
+    <form key={made} class="fields teacher" onSubmit={submitting(submit)}>
       <label>
         A mark in the recording
         <input name="label" type="text" placeholder="Trial 1" maxLength={200} required />
@@ -84,7 +84,7 @@ function describe(event: ListedEvent): [title: string, tone: Tone, detail?: stri
     case 'safety':
       if (event.mayBeMoving) return [`${event.robot} could not be stopped`, 'bad', event.reason];
       return event.robot === null
-        ? ['Emergency stop', 'bad']
+        ? ['Emergency stop', 'bad', event.by && `It was set by ${event.by}.`]
         : [`${event.robot} was stopped`, 'bad', event.reason];
     case 'refusal':
       return [`A request for ${event.robot} was refused`, 'warn', event.reason];

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { command } from '../api/requests.js';
+import { isMine, mayUse, me } from '../class/identity.js';
 import { group, isOurGroup } from '../preferences.js';
 import type { RobotPiece } from '../scene/pieces.js';
 import { submitting, textOf } from './parts.js';
@@ -43,6 +44,24 @@ export function GroupForm({ robot: { path, state } }: { robot: RobotPiece }): VN
         </button>
       )}
       <button onClick={() => void command('PUT', `${path}/group`, { group: null })}>Open to all</button>
+    </div>
+  );
+}
+
+/** The same in a class, where a pupil reserves under her own name. */
+export function Taking({ robot }: { robot: RobotPiece }): VNode {
+  const { group: owner, free } = robot.state;
+  const reserve = (name: string | null) => () => void command('PUT', `${robot.path}/group`, { group: name });
+  const standing = owner === undefined ? (free ? 'It is free.' : 'It is in use.') : `It belongs to ${owner}.`;
+  return (
+    <div id="group" class="heading">
+      <p>{isMine(robot) ? 'This is your robot.' : standing}</p>
+      {isMine(robot) && <button onClick={reserve(null)}>Give back</button>}
+      {owner === undefined && mayUse(robot) && (
+        <button class="primary" onClick={reserve(me.name)}>
+          Take
+        </button>
+      )}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { command } from '../api/requests.js';
+import { Membership } from '../class/join-form.js';
 import { takesText } from '../keys.js';
 import type { Tone } from '../messages.js';
 import type { PageProps } from './page.js';
@@ -38,10 +39,11 @@ export function Header(props: PageProps): VNode {
         {state && formatTime(state.time)}
       </span>
       <div id="actions">
+        <Membership />
         {state?.recording && <RecordingSign recording={state.recording} time={state.time} />}
         <button
           id="reset"
-          class="live"
+          class="live teacher"
           title="Put virtual things back, and stop physical robots"
           onClick={reset}
         >

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import type { DeviceState, PoseSource } from '../../bridge/state.js';
 import { command } from '../api/requests.js';
+import { isMine, mayManage, mayPlace, mayUse } from '../class/identity.js';
 import { Homing } from '../match/homing.js';
 import { type Piece, RobotPiece } from '../scene/pieces.js';
-import { GroupForm } from './group-form.js';
+import { GroupForm, Taking } from './group-form.js';
 import { Callout } from './parts.js';
 import { PoseForm } from './pose-form.js';
 import { Sensors } from './sensors.js';
@@ -27,7 +28,7 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
   const homing = scene.frame.state.homing?.find((each) => each.robot === robot?.name);
   const readings = scene.frame.details.selected;
   return (
-    <section id="inspector">
+    <section id="inspector" class={(robot ? mayUse(robot) : mayManage()) ? '' : 'read-only'}>
       <div class="heading">
         <h2 id="selected-name">{piece.name}</h2>
         <button
@@ -42,6 +43,7 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
           ×
         </button>
       </div>
+      {robot && !mayManage() && <Taking robot={robot} />}
       {robot && <Wheels robot={robot} driving={viewer.driving} />}
       {device && (
         <Callout id="warnings" tone="bad">
@@ -57,7 +59,7 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
           {describeEstimate(device)}
         </p>
       )}
-      {robot && scene.isLive && <GroupForm robot={robot} />}
+      {robot && scene.isLive && mayManage() && <GroupForm robot={robot} />}
       {robot && (
         <p id="device-facts" class="hint">
           {device ? describeDevice(device) : `A virtual ${robot.model.title}`}
@@ -67,7 +69,8 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
   );
 }
 
-function Actions({ robot: { path, state } }: { robot: RobotPiece }): VNode {
+function Actions({ robot }: { robot: RobotPiece }): VNode {
+  const { path, state } = robot;
   const post = (action: string) => () => void command('POST', `${path}/${action}`);
   return (
     <div class="buttons live">
@@ -82,13 +85,23 @@ function Actions({ robot: { path, state } }: { robot: RobotPiece }): VNode {
       >
         Release
       </button>
-      {state.device && (
+      {!mayManage() && mayPlace(robot) && (
+        <button id="put-back" title="Put it on its start mark" onClick={post('place')}>
+          Put back
+        </button>
+      )}
+      {state.device && (mayManage() || isMine(robot)) && (
         <button id="home" title="Drive it to its start mark" onClick={post('home')}>
           Home
         </button>
       )}
       {state.device && (
-        <button id="on-mark" title="Say that the real robot stands on its start mark" onClick={post('place')}>
+        <button
+          id="on-mark"
+          class="teacher"
+          title="Say that the real robot stands on its start mark"
+          onClick={post('place')}
+        >
           On its mark
         </button>
       )}

@@ -1,12 +1,15 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import type { ArenaState, RobotState } from '../../bridge/state.js';
-import { command, offerToken } from '../api/requests.js';
+import { offerToken } from '../api/requests.js';
 import { tokenPrompt } from '../api/token.js';
-import { currentMessage, dismissMessage, showMessage, type Tone } from '../messages.js';
+import { learnIdentity, me } from '../class/identity.js';
+import { currentMessage, dismissMessage, showMessage } from '../messages.js';
 import type { Scene } from '../scene/scene.js';
 import type { Viewer } from '../viewer.js';
 import type { PageProps } from './page.js';
-import { submitting, takeFocus, textOf } from './parts.js';
+import { Notice, submitting, takeFocus, textOf } from './parts.js';
+import { OpenQuestion } from './question.js';
+import { StopNotice } from './stop-notice.js';
 import { listOf } from './words.js';
 
 /** For how long a restart is news, if it leaves nothing to check. */
@@ -42,10 +45,8 @@ export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
           {runaways.length > 1 ? 'them. Pick them' : 'it. Pick it'} up.
         </Notice>
       )}
-      {state?.stopped && (
-        <Notice id="stopped" tone="bad" title="Emergency stop." button={<Resume />}>
-          {runaways.length > 0 ? 'Every robot within reach is halted.' : 'Every robot is halted.'}
-        </Notice>
+      {state?.stopped && viewer && (
+        <StopNotice isLive={viewer.scene.isLive} hasRunaways={runaways.length > 0} />
       )}
       {state?.recording?.fault && (
         <Notice id="recording-failed" tone="warn" title="The recording has ended:">
@@ -69,6 +70,7 @@ export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
       )}
       <div id="passing">
         {tokenPrompt.isOpen && <TokenForm />}
+        <OpenQuestion />
         <LastMessage />
       </div>
     </div>
@@ -83,34 +85,6 @@ function leftMoving({ isLive, robots }: Scene): RobotState[] {
     device !== null && (device.mayBeMoving || device.sent.some((speed) => speed !== 0));
   return robots.flatMap(({ state, model }) =>
     isLive && !model.stopsByItself && isMoving(state) ? state : [],
-  );
-}
-
-interface NoticeProps {
-  readonly id: string;
-  readonly tone: Tone;
-  readonly title?: string;
-  readonly button?: ComponentChildren;
-  readonly children: ComponentChildren;
-}
-
-function Notice({ id, tone, title, button, children }: NoticeProps): VNode {
-  return (
-    <div id={id} class="notice" data-tone={tone} role="alert">
-      <p>
-        {title && <b>{title} </b>}
-        {children}
-      </p>
-      {button}
-    </div>
-  );
-}
-
-function Resume(): VNode {
-  return (
-    <button id="resume" class="live primary" onClick={() => void command('POST', 'resume')}>
-      Resume
-    </button>
   );
 }
 
@@ -135,7 +109,9 @@ function Restarted({ viewer, state }: { viewer: Viewer; state: ArenaState }): VN
 
 function TokenForm(): VNode {
   const offer = async (fields: FormData): Promise<void> => {
-    if (await offerToken(textOf(fields, 'token')))
+    if (!(await offerToken(textOf(fields, 'token')))) return;
+    if (me.hasClass) await learnIdentity();
+    else
       showMessage('The token is right, and is kept for this tab. Try your change again.', {
         tone: 'good',
         untilSuccess: true,

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { mayManage } from '../class/identity.js';
 import { Scoreboard } from '../match/scoreboard.js';
 import { hasScore } from '../match/standings.js';
 import { ProjectorControls } from '../projector/controls.js';
@@ -29,6 +30,7 @@ export function Page(props: PageProps): VNode {
     isLost && 'lost',
     !isLost && frame?.state.stopped && 'stopped',
     playback && 'replaying',
+    !mayManage() && 'not-teacher',
     projector && `projecting controls-${projector.controls}`,
   );
   return (

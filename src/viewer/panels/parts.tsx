@@ -47,3 +47,23 @@ export function textOf(fields: FormData, name: string): string {
 export function takeFocus(element: HTMLElement | null): void {
   element?.focus();
 }
+
+interface NoticeProps {
+  readonly id: string;
+  readonly tone: Tone;
+  readonly title?: string;
+  readonly button?: ComponentChildren;
+  readonly children: ComponentChildren;
+}
+
+export function Notice({ id, tone, title, button, children }: NoticeProps): VNode {
+  return (
+    <div id={id} class="notice" data-tone={tone} role="alert">
+      <p>
+        {title && <b>{title} </b>}
+        {children}
+      </p>
+      {button}
+    </div>
+  );
+}

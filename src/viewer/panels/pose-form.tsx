@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { toDegrees, toRadians } from '../../geometry/pose.js';
 import { round } from '../../support/numbers.js';
+import { mayPlace } from '../class/identity.js';
 import { type Piece, RobotPiece } from '../scene/pieces.js';
 import { submitting } from './parts.js';
 import type { PanelProps } from './side-panels.js';
@@ -16,6 +17,7 @@ export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { pie
   const { x, y, angle } = stage.placing.ghostOf(piece) ?? piece.target;
   const shown = { x: round(x, 1), y: round(y, 1), angle: round(toDegrees(angle), 0) % 360, ...typed };
   const type = (field: Field, text: string): void => setTyped((before) => ({ ...before, [field]: text }));
+  const isOpen = scene.isLive && mayPlace(piece);
   const isMoving = piece instanceof RobotPiece && piece.state.speed.some((speed) => speed !== 0);
   const place = async (): Promise<void> => {
     const turned = typed.angle === undefined ? angle : toRadians(Number(typed.angle));
@@ -42,15 +44,15 @@ export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { pie
             type="number"
             step="any"
             required
-            readOnly={!scene.isLive}
+            readOnly={!isOpen}
             value={shown[field]}
             // A number that keeps changing cannot be selected and typed over.
-            onFocus={({ currentTarget }) => isMoving && scene.isLive && type(field, currentTarget.value)}
+            onFocus={({ currentTarget }) => isMoving && isOpen && type(field, currentTarget.value)}
             onInput={({ currentTarget }) => type(field, currentTarget.value)}
           />
         </label>
       ))}
-      <button class="live">Place</button>
+      {isOpen && <button>Place</button>}
     </form>
   );
 }

@@ -22,3 +22,32 @@ export function Question({ id, answers: [go, stay], onGo, onStay, children }: Qu
     </div>
   );
 }
+
+let open:
+  { readonly text: string; readonly go: string; readonly answer: (goes: boolean) => void } | undefined;
+
+/** Asks above the arena. The browser's own dialog would block the emergency stop. */
+export function confirmed(text: string, go: string): Promise<boolean> {
+  open?.answer(false);
+  return new Promise((resolve) => {
+    const answer = (goes: boolean): void => {
+      open = undefined;
+      resolve(goes);
+    };
+    open = { text, go, answer };
+  });
+}
+
+export function OpenQuestion(): VNode | null {
+  if (!open) return null;
+  const { text, go, answer } = open;
+  return (
+    <div id="question" class="notice" data-tone="warn" role="alert">
+      <p>{text}</p>
+      <button onClick={({ detail }) => detail < 2 && answer(true)}>{go}</button>
+      <button ref={takeFocus} onClick={() => answer(false)}>
+        Cancel
+      </button>
+    </div>
+  );
+}

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { mayManage } from '../class/identity.js';
 import type { RailwayState } from '../../railway/snapshot.js';
 import type { Tone } from '../messages.js';
 import { activate, type Railway } from '../scene/railways.js';
@@ -53,7 +54,7 @@ export function RailwayPanel({
           // Not `disabled`, which would drop the focus whenever a train passes.
           <button
             key={name}
-            aria-disabled={locked || !scene.isLive}
+            aria-disabled={locked || !scene.isLive || !mayManage()}
             onClick={() => activate({ railway: state.index, node: name })}
           >
             {text}

@@ -26,6 +26,7 @@ export function RecordingSign({ recording, time }: { recording: RecordingState; 
       {isOn && (
         <button
           id="mark"
+          class="teacher"
           title="Flag this moment in the recording"
           onClick={() => void mark(`at ${formatTime(time)}`)}
         >

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { me } from '../class/identity.js';
 import { railwaysOf } from '../scene/railways.js';
 import { Inspector } from './inspector.js';
 import { ByInput } from './parts.js';
@@ -27,19 +28,25 @@ export function RobotsPanel({ viewer }: PanelProps): VNode {
 
 function Help(): VNode {
   return (
-    <section id="help">
+    <section id="help" class={me.hasClass && me.role === 'guest' ? 'read-only' : ''}>
       <h2>How to</h2>
       <dl>
         <dt>Inspect</dt>
         <dd>
           <ByInput keys="Click" touch="Tap" /> a robot, here or in the arena.
         </dd>
+        {me.role === 'pupil' && (
+          <>
+            <dt>Take</dt>
+            <dd>Select a free robot and press Take. Then it is yours alone.</dd>
+          </>
+        )}
         <dt class="live">Drive</dt>
         <dd class="live">
           Select a free robot and hold the <ByInput keys="arrow keys" touch="pad" />.
         </dd>
-        <dt class="live">Place</dt>
-        <dd class="live">
+        <dt class="live teacher">Place</dt>
+        <dd class="live teacher">
           Drag a robot or a loose body, and turn it by its knob.{' '}
           <ByInput keys="Esc cancels, and Ctrl+Z undoes." />
         </dd>

@@ -1,5 +1,7 @@
 import type { FunctionComponent, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { joining, mayManage, me } from '../class/identity.js';
+import { JoinForm } from '../class/join-form.js';
 import { MatchPanel } from '../match/match-panel.js';
 import { showMessage } from '../messages.js';
 import { Preference } from '../preferences.js';
@@ -24,7 +26,7 @@ const FIRST: Tab = { name: 'Robots', Panel: RobotsPanel, applies: () => true };
 const PROGRAM: Tab = {
   name: 'Program',
   Panel: onDemand(async () => (await import('../program/program-panel.js')).ProgramPanel),
-  applies: ({ isLive, robots }) => isLive && robots.some(({ model }) => model.runsAseba),
+  applies: ({ isLive, robots }) => isLive && robots.length > 0 && (mayManage() || me.role === 'pupil'),
 };
 const TABS: readonly Tab[] = [
   FIRST,
@@ -32,14 +34,23 @@ const TABS: readonly Tab[] = [
   {
     name: 'World',
     Panel: onDemand(async () => (await import('../editor/world-panel.js')).WorldPanel),
-    applies: ({ isLive }) => isLive,
+    applies: ({ isLive }) => isLive && mayManage(),
   },
-  { name: 'Match', Panel: MatchPanel, applies: ({ frame }) => frame.state.match !== undefined },
+  {
+    name: 'Match',
+    Panel: MatchPanel,
+    applies: ({ frame }) => frame.state.match !== undefined && mayManage(),
+  },
   {
     name: 'Camera',
     Panel: onDemand(async () => (await import('../camera/camera-panel.js')).CameraPanel),
-    applies: ({ frame }) => frame.state.camera !== undefined,
+    applies: ({ frame }) => frame.state.camera !== undefined && mayManage(),
     wantsAttention: ({ frame }) => Boolean(frame.state.camera?.problems.length),
+  },
+  {
+    name: 'Class',
+    Panel: onDemand(async () => (await import('../class/class-panel.js')).ClassPanel),
+    applies: () => me.hasClass && mayManage(),
   },
   { name: 'Events', Panel: EventsPanel, applies: () => true },
 ];
@@ -71,12 +82,13 @@ export function SidePanels({ viewer }: PanelProps): VNode {
   const show = (name: string): void => setWanted((lastTab.value = name));
   useDroppedFiles((file) => {
     if (!PROGRAM.applies(viewer.scene))
-      return showMessage(`${file.name} was not opened. Programs need a running arena with a Thymio.`);
+      return showMessage(`${file.name} was not opened. Programs need a running arena with a robot.`);
     viewer.droppedFile = file;
     show(PROGRAM.name);
   });
   return (
     <aside data-panel={open.name}>
+      {joining.isOpen && me.hasClass && me.role !== 'pupil' && <JoinForm />}
       {tabs.length > 1 && (
         <nav aria-label="Panels">
           {tabs.map(({ name, wantsAttention }) => (

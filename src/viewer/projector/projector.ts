@@ -1,4 +1,5 @@
 import type { Point } from '../../geometry/pose.js';
+import { mayManage } from '../class/identity.js';
 import { clamp } from '../../support/numbers.js';
 import { showMessage } from '../messages.js';
 import type { Scene } from '../scene/scene.js';
@@ -50,7 +51,11 @@ export class Projector {
   get canAskCamera(): boolean {
     const { camera } = this.scene.frame.state;
     return (
-      this.scene.isLive && camera?.state === 'online' && camera.fit !== null && camera.source !== 'emulated'
+      this.scene.isLive &&
+      mayManage() &&
+      camera?.state === 'online' &&
+      camera.fit !== null &&
+      camera.source !== 'emulated'
     );
   }
 

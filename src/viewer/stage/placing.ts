@@ -1,5 +1,6 @@
 import { distanceBetween, type Point, type Pose } from '../../geometry/pose.js';
 import { clamp } from '../../support/numbers.js';
+import { mayManage, mayPlace } from '../class/identity.js';
 import { type Brush, COLORS } from '../draw/brush.js';
 import { drawSelection, KNOB_RADIUS, knobOf } from '../draw/overlays.js';
 import { traceHull } from '../draw/robot.js';
@@ -37,13 +38,13 @@ export class Placing implements Tool {
       ? distanceBetween(start, knobOf(selected, viewport)) * viewport.scale
       : Infinity;
     // Over another piece, only a drag from the knob itself is meant for the knob.
-    if (selected && pixelsToKnob < KNOB_RADIUS + (beneath ? 0 : MISS)) {
+    if (selected && mayPlace(selected) && pixelsToKnob < KNOB_RADIUS + (beneath ? 0 : MISS)) {
       return this.#grip(selected, beneath ?? selected, (point, { x, y, angle }) => {
         const turn = Math.atan2(point.y - y, point.x - x) - Math.atan2(start.y - y, start.x - x);
         return { x, y, angle: angle + turn };
       });
     }
-    if (!beneath) return undefined;
+    if (!beneath || !mayPlace(beneath)) return undefined;
     const { width, height } = scene.frame.world;
     return this.#grip(beneath, beneath, ({ x, y }, from) => ({
       x: clamp(from.x + x - start.x, 0, width),
@@ -54,15 +55,16 @@ export class Placing implements Tool {
 
   click(point: Point): void {
     const { scene, viewport } = this;
-    const lever = scene.isLive && leverAt(scene.frame, point, viewport.scale);
+    const lever = scene.isLive && mayManage() && leverAt(scene.frame, point, viewport.scale);
     if (lever) activate(lever);
     else scene.selected = scene.pieceAt(point, MISS / viewport.scale);
   }
 
   cursorAt(point: Point): string {
     const { scene, viewport } = this;
-    if (!scene.isLive) return scene.pieceAt(point, 0) ? 'pointer' : '';
-    return this.gripAt(point) ? 'grab' : leverAt(scene.frame, point, viewport.scale) ? 'pointer' : '';
+    if (this.gripAt(point)) return 'grab';
+    const isOnLever = scene.isLive && mayManage() && leverAt(scene.frame, point, viewport.scale);
+    return isOnLever || scene.pieceAt(point, 0) ? 'pointer' : '';
   }
 
   onKey(event: KeyboardEvent): boolean {
@@ -76,7 +78,11 @@ export class Placing implements Tool {
     if (!selected) return;
     const ghost = this.ghostOf(selected);
     if (ghost) drawGhost(brush, selected, ghost);
-    drawSelection(brush, { pose: ghost ?? selected.pose, radius: selected.radius }, isLive);
+    drawSelection(
+      brush,
+      { pose: ghost ?? selected.pose, radius: selected.radius },
+      isLive && mayPlace(selected),
+    );
   }
 
   /** Where it would be dropped, while it is dragged. */

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { networkInterfaces } from 'node:os';
 import { z } from 'zod';
+import type { Program } from '../../../programs/program.js';
 import { freeRobotsOf } from '../../../session/policy.js';
 import { Refusal } from '../../../support/errors.js';
 import { isLoopback } from '../../access.js';
@@ -85,18 +86,22 @@ function hostForPupils({ host }: WebOptions, { headers, socket }: IncomingMessag
 
 /** After an emergency stop, a class need not start its programs one by one. A real robot's never starts unasked. */
 export function restartRoutes({ session: { programs } }: ServerContext): Route[] {
-  const interrupted = (): typeof programs.all =>
+  const interrupted = (): Program[] =>
     programs.all.filter(
       ({ ending, robot }) => ending?.reason === 'emergency stop' && !robot.physical && !robot.controller,
     );
-  const list = (found: typeof programs.all): object => ({ robots: found.map(({ robot }) => robot.name) });
+  const list = (found: Program[]): object => ({ robots: found.map(({ robot }) => robot.name) });
   return [
     get(/^\/api\/programs\/interrupted$/, () => json(list(interrupted()))),
     change('POST', /^\/api\/programs\/restart$/, NO_FIELDS, () => {
       const found = interrupted();
       if (found.length === 0)
         return { ignored: 'The emergency stop has ended no program on a virtual robot.' };
-      for (const program of found) program.run(program.robot.reservation.lock?.client);
+      for (const program of found) {
+        // It stays the program of whoever started it, unless the robot has gone to someone else.
+        const { reservation } = program.robot;
+        program.run(reservation.objectionTo(program.client) ? reservation.lock?.client : program.client);
+      }
       return list(found);
     }),
   ];
