@@ -67,7 +67,15 @@ class Task:
     ) -> None:
         if render_mode is not None:
             raise TypeError(f"There is no render_mode {render_mode!r}. To watch, open the environment's url.")
-        self.daemon = start(world, devices=devices, model=model, noise=noise, contacts=contacts, lockstep=lockstep, options=options)
+        self.daemon = start(
+            world,
+            devices=devices,
+            model=model,
+            noise=noise,
+            contacts=contacts,
+            lockstep=lockstep,
+            options=options,
+        )
         try:
             if robots is None:
                 with self.daemon.connect([]) as probe:

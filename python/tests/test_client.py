@@ -45,10 +45,10 @@ def test_the_same_script_drives_an_emulated_robot_by_the_clock():
 
 def test_an_emulated_robot_can_run_in_lockstep():
     def run():
-        with robobridge.start("sumo.json", devices=["emulated"], lockstep=True) as daemon:
-            with daemon.connect(daemon.real_robots) as arena:
-                assert (arena.robots, arena.lockstep) == (["Thymio-01"], True)
-                return drive(arena, 5)
+        daemon = robobridge.start("sumo.json", devices=["emulated"], lockstep=True)
+        with daemon, daemon.connect(daemon.real_robots) as arena:
+            assert (arena.robots, arena.lockstep) == (["Thymio-01"], True)
+            return drive(arena, 5)
 
     assert run() == run()
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readConfiguration } from '../../src/daemon/config/configuration.js';
-import { findObstacles, serviceFiles } from '../../src/daemon/systemd/files.js';
+import { findObstacles, serviceFiles } from '../../src/daemon/systemd/install.js';
 import { shippedProfiles } from '../../src/devices/profile.js';
 import { projectPath, ROBOBRIDGE, runRobobridge, temporaryFolder } from '../support/processes.js';
 

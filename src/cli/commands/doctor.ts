@@ -8,7 +8,7 @@ import { examine } from '../../daemon/doctor/examine.js';
 import { OPTION_NAMES } from '../../daemon/config/options.js';
 import { flags } from '../flags.js';
 import { loadWorld } from '../../world/load.js';
-import { SERVICE_CONFIG } from '../../daemon/systemd/files.js';
+import { SERVICE_CONFIG } from '../../daemon/systemd/install.js';
 import { draftPlan } from '../../daemon/plan.js';
 import { realPath } from '../../devices/links/serial-ports.js';
 import { lastOf } from '../../daemon/config/settings.js';

@@ -21,7 +21,7 @@ export const statusCommand: CommandModule = {
     if (given.json) return console.log(JSON.stringify(state));
     const playback = await askDaemon(given, 'GET', '/api/playback').catch(() => undefined);
     console.log(formatStatus(state, playback !== undefined));
-    // Neither a replay nor the first release has this route.
+    // A replay has no such route.
     const { devices = [] } = (await askDaemon(given, 'GET', '/api/devices').catch(() => ({}))) as {
       devices?: ListedDevice[];
     };

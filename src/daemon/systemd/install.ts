@@ -1,6 +1,8 @@
-import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { packagePath } from '../../support/files.js';
+import { spawnSync } from 'node:child_process';
+import { existsSync, lstatSync, mkdirSync, readFileSync, realpathSync, renameSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { codeOf, Failure, messageOf } from '../../support/errors.js';
+import { oldNameFor, packagePath, writeAtomically } from '../../support/files.js';
 
 export const SERVICE_CONFIG = '/etc/robobridge/config.json';
 /** As they stand in the shipped files. */
@@ -8,6 +10,16 @@ const SHIPPED_COMMAND = '/usr/bin/node /usr/lib/node_modules/robobridge/bin/robo
 const SHIPPED_SCHEMA = '"../schemas/config.schema.json"';
 /** By the unit's ProtectHome and PrivateTmp. */
 const HIDDEN_FOLDERS = ['/home', '/root', '/run/user', '/tmp', '/var/tmp'];
+export const ACTIVATION = [
+  'systemd-sysusers robobridge.conf',
+  'systemctl daemon-reload',
+  'systemctl enable --now robobridge.service',
+];
+/** A container has no udev, and the service runs all the same. */
+const UDEV_ACTIVATION = [
+  'udevadm control --reload',
+  'udevadm trigger --subsystem-match=tty --subsystem-match=video4linux',
+];
 
 export interface Installation {
   readonly node: string;
@@ -74,4 +86,45 @@ export function findObstacles({ node, packageFolder }: Installation): string[] {
 function closedPartOf(path: string): string | undefined {
   if ((statSync(path).mode & 0o001) === 0) return path;
   return path === dirname(path) ? undefined : closedPartOf(dirname(path));
+}
+
+export function checkMachine(obstacles: readonly string[]): void {
+  if (obstacles.length > 0) throw new Failure([...obstacles, 'Nothing was installed.'].join('\n'));
+  const alternative = 'To only write the files, use --root FOLDER.';
+  if (!existsSync('/run/systemd/system')) throw new Failure(`systemd is not running here. ${alternative}`);
+  if (process.getuid?.() !== 0) throw new Failure(`This needs root: run it with sudo. ${alternative}`);
+}
+
+/** Says what it did. */
+export function install({ path, text, isUsers }: ServiceFile, root: string): string {
+  const target = join(resolve(root), path);
+  try {
+    // A link counts too, even if it leads nowhere just now.
+    const old = lstatSync(target, { throwIfNoEntry: false });
+    if (old && (isUsers || (existsSync(target) && readFileSync(target, 'utf8') === text))) {
+      return `Kept ${target}`;
+    }
+    // What a link leads to is not ours to write. That of a masked unit leads to /dev/null.
+    const keptLink = old?.isSymbolicLink() ? oldNameFor(target) : undefined;
+    if (keptLink) renameSync(target, keptLink);
+    mkdirSync(dirname(target), { recursive: true });
+    const kept = writeAtomically(target, text, 'keep') ?? keptLink;
+    return kept ? `Wrote ${target}, and kept the one before as ${basename(kept)}` : `Wrote ${target}`;
+  } catch (error) {
+    const cause = error instanceof Failure ? error.cause : error;
+    const cure = codeOf(cause) === 'EACCES' ? 'Run it with sudo' : 'Clear that up and run it again';
+    throw new Failure(`${target} cannot be written (${messageOf(cause)}). ${cure}.`);
+  }
+}
+
+export function activate(warn: (line: string) => void): void {
+  if (!UDEV_ACTIVATION.every(succeeds)) warn('udev has not taken the new rules yet.');
+  const failed = ACTIVATION.find((command) => !succeeds(command));
+  if (failed)
+    throw new Failure(`The files are in place, but "${failed}" failed. See journalctl -u robobridge.`);
+}
+
+function succeeds(command: string): boolean {
+  const [program = '', ...args] = command.split(' ');
+  return spawnSync(program, args, { stdio: 'inherit' }).status === 0;
 }
