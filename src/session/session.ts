@@ -16,6 +16,7 @@ import { Programs } from '../programs/programs.js';
 import { Lockstep } from './stepping/lockstep.js';
 import { RealTimeStepper } from './stepping/real-time.js';
 import { type Script, StepCounter, type Stepper } from './stepping/stepper.js';
+import type { Attempt } from './task/attempt.js';
 
 export interface SessionOptions extends Partial<BridgeSettings> {
   readonly log: Log;
@@ -42,6 +43,8 @@ export class Session {
   readonly log: Log;
   /** Set while it is recorded. Lockstep awaits it between turns, or it would outrun the disk. */
   drain: (() => Promise<void>) | undefined;
+  /** The latest attempt at the world's task, until the next restart or another world. */
+  attempt: Attempt | undefined;
   readonly #barrier: Lockstep | undefined;
   /** The time of emulated robots in lockstep, and of their drivers and twins. */
   readonly #simulated: SimulatedClock | undefined;
@@ -75,6 +78,8 @@ export class Session {
     this.lockstep = lockstep;
     this.#barrier = lockstep ? new Lockstep(this) : undefined;
     this.bridge.on('restart', () => this.#counter.reset());
+    for (const event of ['restart', 'world'] as const)
+      this.bridge.on(event, () => (this.attempt = undefined));
   }
 
   /** Whether `advance` may be used. Emulated robots' drivers wait on promises, so their steps must be awaited. */

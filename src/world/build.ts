@@ -10,6 +10,7 @@ import { entriesOf, type EntryOf } from './read-elements.js';
 import { checkPointCount, readLines, Zones } from './read-floor.js';
 import { readMatch } from './read-match.js';
 import { Pieces } from './read-pieces.js';
+import { readTask } from './read-task.js';
 import { Reading } from './reading.js';
 import { arrange, findShortfall } from './scatter.js';
 import type { World } from './world.js';
@@ -66,8 +67,10 @@ function describeWorld(reading: Reading): World {
   const ground = arena && loadGround(reading, arena);
   checkPointCount(reading);
   const zones = new Zones(reading);
-  const { bodies, robots, scatters, doors } = new Pieces(reading, zones);
+  const pieces = new Pieces(reading, zones);
+  const { bodies, robots, scatters, doors } = pieces;
   const match = readMatch(reading, zones, robots);
+  const task = readTask(reading, zones, pieces);
   const railways = entriesOf(entries, 'railway').flatMap((entry) => loadRailway(reading, entry) ?? []);
   const lists = { railways, zones: zones.all, lines: readLines(reading), scatters, doors };
   document.throwIfFaulty();
@@ -78,6 +81,7 @@ function describeWorld(reading: Reading): World {
     ...{ width, height, host, port, color: reading.colorOf(arena), ground, bodies, robots },
     ...Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0)),
     ...(match && { match }),
+    ...(task && { task }),
     ...(contacts && { contacts }),
   };
   checkScattersFit(reading, world);

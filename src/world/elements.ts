@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { z } from 'zod';
 import { BUILT_IN_TYPES } from '../models/built-in.js';
 import { byName, typedChoice, typedNumber } from '../support/schema.js';
-import { CONTACT_LAWS } from './world.js';
+import { CONTACT_LAWS, type Localised } from './world.js';
 
 /** One kilometre. */
 const LONGEST_LENGTH = 100_000;
@@ -53,6 +53,33 @@ const body = { ...material, marker: typedNumber(z.number().int().min(0).max(HIGH
 const program = path.trim().min(1).optional();
 /** A scatter's element may be a copy of a placed one. Its `x` and `y` then mean nothing. */
 const unplaced = { type, x: coordinate.optional(), y: coordinate.optional(), angle: degrees.optional() };
+
+const LANGUAGE_TAG = /^[a-z]{2,3}(-[a-z\d]{2,8})*$/i;
+
+function localised(longest: number): z.ZodType<Localised> {
+  const text = z.string().trim().min(1).max(longest);
+  const byLanguage = z
+    .record(z.string().regex(LANGUAGE_TAG), text)
+    .refine((texts) => Object.keys(texts).length > 0, {
+      error: 'must have a language, as in {"en": "Park"}',
+    });
+  const error = `must be a text of 1 to ${longest} characters, or one for each language, as in {"en": "Park", "fr": "Se garer"}`;
+  return z.union([text, byLanguage], { error });
+}
+
+/** Strict, since a mistyped field would change the marks. */
+const check = z.strictObject({
+  stopIn: zoneName.optional(),
+  visit: z.array(zoneName).min(1).max(100).optional(),
+  stayIn: zoneName.optional(),
+  stayOut: zoneName.optional(),
+  bring: zoneName.optional(),
+  to: zoneName.optional(),
+  noContact: z.literal(true).optional(),
+  win: z.literal(true).optional(),
+  points: typedNumber(z.number().min(0).max(1000)).default(1),
+  text: localised(200).optional(),
+});
 
 /** What a scatter may hold. */
 export const SCATTERED_SCHEMAS = {
@@ -152,6 +179,15 @@ export const ELEMENT_SCHEMAS = {
     zones: z.array(zoneName).min(2).max(1000).optional(),
     laps: typedNumber(z.number().int().min(1).max(1e6)).optional(),
     seconds: typedNumber(z.number().min(0.1).max(86_400)).default(60),
+  }),
+  task: z.object({
+    type,
+    title: localised(200),
+    text: localised(5000).optional(),
+    seconds: typedNumber(z.number().min(0.1).max(3600)).default(60),
+    robot: name.optional(),
+    starter: program,
+    checks: z.array(check).min(1).max(50),
   }),
 };
 

@@ -10,7 +10,7 @@ import { quote } from '../support/text.js';
 import { ELEMENT_SCHEMAS, type ElementType } from './elements.js';
 import type { WorldFiles } from './files.js';
 
-const PROGRAM_EXTENSIONS = ['.aesl', '.aseba', '.txt', '', '.js', '.mjs', '.cjs'];
+const PROGRAM_EXTENSIONS = ['.aesl', '.aseba', '.txt', '', '.py', '.blocks', '.js', '.mjs', '.cjs'];
 
 const { world, box, robot, railway } = ELEMENT_SCHEMAS;
 const OF_BODIES = box.pick({ name: true, marker: true, id: true });
@@ -62,7 +62,7 @@ export class LaterFields {
 
   #objectionToProgram(written: string): string | undefined {
     if (!PROGRAM_EXTENSIONS.includes(extname(written).toLowerCase()))
-      return `the program ${quote(written)} is not named as Aseba (.aesl) or JavaScript (.js) is.`;
+      return `the program ${quote(written)} is not named as a program is: .aesl, .py, .blocks or .js.`;
     const path = this.files.locate(written);
     return firstFile([path])
       ? undefined

@@ -33,7 +33,7 @@ export function parseWorld(text: string, path: string): LoadedWorld {
  * The text keeps its length, and so the columns in messages stay true.
  */
 function turnLoneBackslashes(text: string): string {
-  return text.replace(/"(?:ground|level|program)"\s{0,99}:\s{0,99}"[^"\r\n]{0,4096}"/g, (field) =>
+  return text.replace(/"(?:ground|level|program|starter)"\s{0,99}:\s{0,99}"[^"\r\n]{0,4096}"/g, (field) =>
     field.replace(/\\([\\/"]|u[\da-fA-F]{4})?/g, (escape) => (escape === '\\' ? '/' : escape)),
   );
 }

@@ -59,8 +59,9 @@ export function readElements(document: JsonDocument, laterFields?: LaterFields):
     throw document.faultList();
   }
   checkOneWorld(document, entries);
-  for (const { node } of entries.filter(({ type }) => type === 'match').slice(1)) {
-    document.fault(node, 'a second "match" element. Keep only one.');
+  for (const single of ['match', 'task']) {
+    for (const { node } of entries.filter(({ type }) => type === single).slice(1))
+      document.fault(node, `a second "${single}" element. Keep only one.`);
   }
   checkUnique(document, entries, ['robot'], 'name', 'robot');
   checkUnique(document, entries, ['robot'], 'asebaPort', 'robot');

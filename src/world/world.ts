@@ -110,6 +110,40 @@ export type MatchDescription = { readonly seconds: number } & (
     }
 );
 
+/** One text for everyone, or one for each language, by tags such as "fr" or "de-CH". */
+export type Localised = string | Readonly<Record<string, string>>;
+
+/** A program whose file name tells its language. */
+export interface ProgramText {
+  readonly file: string;
+  readonly text: string;
+}
+
+export const CHECK_KINDS = ['stopIn', 'visit', 'stayIn', 'stayOut', 'bring', 'noContact', 'win'] as const;
+
+export interface CheckDescription {
+  readonly kind: (typeof CHECK_KINDS)[number];
+  readonly points: number;
+  /** What a pupil reads, in place of a sentence made from the zones' names. */
+  readonly text?: Localised;
+  /** Several for `visit`, none for `noContact` and `win`, and otherwise one. */
+  readonly zones: readonly ZoneDescription[];
+  /** For `bring`: the name as it was written, and the `index` of each body that it means. */
+  readonly body?: { readonly name: string; readonly indices: readonly number[] };
+}
+
+export interface TaskDescription {
+  readonly title: Localised;
+  readonly text: Localised;
+  readonly seconds: number;
+  /** The robot that the pupil programs. */
+  readonly robot: string;
+  readonly checks: readonly CheckDescription[];
+  readonly starter?: ProgramText;
+  /** The world's programs of its other robots. They are here as text, since a browser has no files. */
+  readonly opponents?: readonly (ProgramText & { readonly robot: string })[];
+}
+
 /** A validated world, in centimetres and radians. */
 export interface World {
   readonly width: number;
@@ -129,4 +163,17 @@ export interface World {
   readonly scatters?: readonly ScatterDescription[];
   readonly doors?: readonly DoorDescription[];
   readonly match?: MatchDescription;
+  readonly task?: TaskDescription;
+}
+
+/** The text in this language, or else in a kindred one, in English, or in the first that there is. */
+export function inLanguage(texts: Localised, language: string): string {
+  if (typeof texts === 'string') return texts;
+  const tags = Object.keys(texts);
+  const baseOf = (tag: string): string | undefined => tag.toLowerCase().split('-')[0];
+  const nearest =
+    tags.find((tag) => tag.toLowerCase() === language.toLowerCase()) ??
+    tags.find((tag) => baseOf(tag) === baseOf(language)) ??
+    tags.find((tag) => baseOf(tag) === 'en');
+  return texts[nearest ?? tags[0] ?? ''] ?? '';
 }

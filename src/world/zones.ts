@@ -1,4 +1,5 @@
-import { distanceBetween, type Point } from '../geometry/pose.js';
+import { compose, distanceBetween, type Point } from '../geometry/pose.js';
+import type { Figure } from '../geometry/shape.js';
 import { clamp } from '../support/numbers.js';
 import type { Area } from './world.js';
 
@@ -31,6 +32,20 @@ export function zoneMeetsSegment(zone: Area, start: Point, end: Point): boolean 
     from = to;
   }
   return zoneContains(zone, end);
+}
+
+/** Whether any part of the figure is in the zone. */
+export function zoneMeetsFigure(zone: Area, figure: Figure): boolean {
+  const { shape } = figure;
+  const depth = depthInZone(zone, figure);
+  if (depth >= -shape.innerRadius) return true;
+  if (depth < -shape.radius) return false;
+  const corners = shape.edges.map((corner) => compose(figure, { x: corner.x, y: corner.y, angle: 0 }));
+  const pointOfZone = (zone.shape === 'polygon' && zone.corners[0]) || zone.centre;
+  return (
+    corners.some((corner, at) => zoneMeetsSegment(zone, corners.at(at - 1) ?? corner, corner)) ||
+    zoneContains({ shape: 'polygon', centre: figure, corners }, pointOfZone)
+  );
 }
 
 /** Whether two points lie on different sides of the line through `from` and `to`. */

@@ -17,7 +17,7 @@ describe("an older world that uses a later field's name for something else", () 
     [thymio('A'), { asebaPort: false }, /thymio2: "asebaPort" is false/],
     [thymio('A'), { program: '' }, /"program" is ""/],
     [thymio('A'), { program: 'gone.aesl' }, /there is no program .*gone.aesl/],
-    [thymio('A'), { program: 'wander.py' }, /"wander.py" is not named as Aseba/],
+    [thymio('A'), { program: 'wander.rb' }, /"wander.rb" is not named as a program is/],
   ];
   const open = (element) =>
     loadWorld(write({ 'w.json': formatElements([ARENA, element]), 'wander.py': 'import socket' }));
