@@ -103,8 +103,8 @@ export class Programs
     this.#stepped = undefined;
   }
 
-  waitFor(answer: Promise<unknown> | void): void {
-    if (!answer) return;
+  waitFor(answer: unknown): void {
+    if (!(answer instanceof Promise)) return;
     const pending = (this.pending = Promise.all([this.pending, answer]).then(() => {
       if (this.pending === pending) this.pending = undefined;
     }));
