@@ -20,8 +20,8 @@ const COLLECT_START = '$18';
 const COLLECT_END = '$20';
 const STACK_POINTER = '$global$0';
 
-/** In pages of 64 KiB. */
-const MEMORY = { initial: 8, most: 80 };
+/** In pages of 64 KiB. The sandbox decides how far it may grow. */
+const FIRST_MEMORY = 8;
 const BYTES_PER_FUEL = 32;
 /** Only loops can be suspended, so recursion without any is ended at this debt. */
 const MOST_DEBT = 1_000_000;
@@ -31,7 +31,13 @@ const SPEND_ONE = spend('(i32.const 1)');
 const AT_LOOP = `${SPEND_ONE} (if (i32.lt_s (global.get $fuel) (i32.const 0)) (then (call $pause (i32.const 0))))`;
 const AT_CALL = `${SPEND_ONE} (if (i32.lt_s (global.get $fuel) (i32.const -${MOST_DEBT})) (then (unreachable)))`;
 
+/** The collector frees a part of the heap whose last used block is number 0, even if that one is alive. */
+function keepingHeap(text) {
+  return text.replace(/(\(br_if \$block18\s+\(i32\.eqz\s+)\(local\.get \$4\)/, '$1(i32.const 1)');
+}
+
 function meterFunction(text) {
+  if (text.startsWith(`(func ${COLLECT_END}\n`)) text = keepingHeap(text);
   if (text.startsWith(`(func ${COLLECT}\n`)) return `(func ${COLLECT} (call $pause (i32.const 1)))`;
   return text
     .replace(/^.*\n( {2}\(local .*\n)*/, (head) => (text.includes('(call') ? head + AT_CALL : head))
@@ -63,7 +69,7 @@ function meter(text) {
       return `${start}${name}_import ${type}))`;
     })
     .replace('(import ', () => '(import "env" "pause" (func $pause (param i32))) (import ')
-    .replace(/\(memory (\S+) \d+ \d+\)/, `(memory $1 ${MEMORY.initial} ${MEMORY.most})`);
+    .replace(/\(memory (\S+) \d+/, `(memory $1 ${FIRST_MEMORY}`);
   return `${declarations}
     (global $fuel (mut i32) (i32.const 0))
     (export "fuel" (global $fuel))

@@ -41,7 +41,7 @@ export class OnBoardParts {
 
   constructor(
     private readonly robot: BridgeRobot,
-    private readonly lease: Pick<Lease, 'setLeds'> | undefined,
+    private readonly lease: Pick<Lease, 'setLeds'>,
     private readonly firmwareVariable: (name: string) => readonly number[] | undefined,
   ) {}
 
@@ -92,7 +92,7 @@ export class OnBoardParts {
     if (this.#leds.revision !== this.#ledsShown) {
       this.#ledsShown = this.#leds.revision;
       if (robot.model.runsAseba) showLeds(robot, this.#leds);
-      else this.lease?.setLeds([Math.max(...this.#leds.topColor)]);
+      else this.lease.setLeds([Math.max(...this.#leds.topColor)]);
     }
     if (!this.#sound) return;
     robot.physical?.device.driver?.onBoard?.media.call(this.#sound, () => undefined);

@@ -63,7 +63,9 @@ function checkContents(folder, checkout) {
   }
   // The build empties the viewer's folder, and bundles it anew.
   const hasSource = (name) =>
-    name.startsWith('viewer/') || existsSync(join(checkout, 'src', name.replace(/\.(js|d\.ts)$/, '.ts')));
+    name.startsWith('viewer/') ||
+    name === 'programs/python/micropython.js' ||
+    existsSync(join(checkout, 'src', name.replace(/\.(js|d\.ts)$/, '.ts')));
   assert.deepEqual(
     filesIn(join(folder, 'dist')).filter((name) => !hasSource(name)),
     [],
@@ -98,6 +100,8 @@ async function checkRuns({ command, folder }) {
   // The help loads every command, and the serial ports need their native part.
   assert.match(run(cwd, command, '--help'), /Examples:/);
   run(folder, process.execPath, '-e', 'require("serialport")');
+  const program = `Thymio-01=${join(folder, 'examples/programs/sumo.py')}`;
+  assert.match(run(cwd, command, 'run', '--world', 'sumo.json', '--program', program), /Thymio-01,1,true/);
   run(cwd, command, 'install-service', '--root', '.');
   const unit = readFileSync(join(cwd, 'etc/systemd/system/robobridge.service'), 'utf8');
   assert.ok(unit.includes(realpathSync(command)));

@@ -71,6 +71,19 @@ describeWithPeers('the daemon with Debian’s Thymio on a pseudo-terminal', () =
     assertNear(await robot.secondsUntilRest(), 0, 0.7);
   });
 
+  it('does so under a Python program too, which drives in an endless loop', async () => {
+    const robot = await startTappedPlayground();
+    const daemon = await bridgeTo(robot);
+    const source = 'import robot\nwhile True: robot.drive(10, -10)';
+    await eventually(async () => {
+      await daemon.api('POST', `/api/robots/${NAME}/program`, { source, language: 'python' });
+      await sleep(200);
+      return String(await robot.targets()) === '303,-303';
+    });
+    daemon.child.kill('SIGKILL');
+    assertNear(await robot.secondsUntilRest(), 0, 0.7);
+  });
+
   it('keeps them at 0 after 2 s of SIGSTOP, until a new command', async () => {
     const { robot, daemon, client } = await spinning();
     daemon.child.kill('SIGSTOP');

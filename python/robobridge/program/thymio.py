@@ -115,7 +115,8 @@ class Thymio:
         self.pending: set[str] = set()
         # In milliseconds. Only events with a handler are here.
         self.due: dict[str, float] = {}
-        self.periods = [0, 0]
+        self.periods = dict(_PERIODS)
+        self.timer_periods = [0, 0]
         self.targets = (0, 0)
         self.leds = {name: [0] * size for name, size in _LED_VARIABLES.items()}
         self.sensors: list[int] = []
@@ -201,11 +202,12 @@ class Thymio:
             if names[name] != shown:
                 shown[:] = list(names[name])
                 host.command(name.replace("_", "."), *shown)
-        if names["timer_period"] != self.periods:
+        if names["timer_period"] != self.timer_periods:
             for index, period in enumerate(names["timer_period"]):
-                if period != self.periods[index]:
-                    self.periods[index] = period
-                    self.due["timer" + str(index)] = 10 * host.steps() + period if period > 0 else math.inf
+                if period != self.timer_periods[index]:
+                    timer = f"timer{index}"
+                    self.timer_periods[index] = self.periods[timer] = period
+                    self.due[timer] = 10 * host.steps() + period if period > 0 else math.inf
 
     def refresh(self) -> None:
         """Comes before each turn of a `while` loop."""
@@ -226,12 +228,13 @@ class Thymio:
             wakes_at = min(
                 steps - steps % _LONGEST_SLEEP + _LONGEST_SLEEP, min(due.values(), default=math.inf) / 10
             )
-            self.pass_time(max(1, math.ceil(wakes_at) - steps))
+            host.wait(max(1, math.ceil(wakes_at) - steps))
+            self.read_sensors()
             now = 10 * self.read_at
             for event, time in due.items():
                 if time <= now:
                     pending.add(event)
-                    period = self.periods[int(event[5])] if event[0:5] == "timer" else _PERIODS.get(event)
+                    period = self.periods.get(event)
                     due[event] = max(time + period, now) if period else math.inf
             for event in sorted(pending, key=_EVENTS.index):
                 pending.discard(event)

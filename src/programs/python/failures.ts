@@ -14,7 +14,8 @@ export const SENTENCES = {
   'open-quote': 'This text has no closing quote.',
   'odd-character': 'Python does not know the character {0} ({1}). Delete it, and type it again.',
   'needs-indent': 'After a colon, the next line must be indented.',
-  indent: 'This line is not indented like the lines that it belongs to.',
+  indent: 'This line is indented, but the line before it does not end with a colon.',
+  unindent: 'This line is not indented like any of the lines that it could belong to.',
   misplaced: '"{0}" cannot stand here. It belongs in a loop or a function.',
   'too-long': 'The program is too long. It may have {0} characters.',
   'too-complex': 'The program is too much for Python to read. Split long lines and long lists.',
@@ -32,6 +33,7 @@ export const SENTENCES = {
     'The list has no item at this place. Its first is number 0, and its last is one less than its length.',
   key: 'The dictionary has no key {0}.',
   'mixed-types': 'Values of the types {0} and {1} cannot be combined or compared like this.',
+  'text-plus-number': 'To add a number to a text, put str() round the number.',
   'wrong-type': 'A value of the type {0} stands where {1} is needed.',
   arguments: 'The function takes {0} in its brackets, but was given {1}.',
   'not-callable': 'A value of the type {0} is no function, so no round brackets may follow it.',
@@ -65,6 +67,7 @@ export function sentenceOf({ code, values = [] }: Failure): string {
 
 /** MicroPython's messages, and those of our own modules. The groups are the values. */
 const MESSAGES: readonly (readonly [RegExp, Failure['code']])[] = [
+  [/^IndentationError: unindent/, 'unindent'],
   [/^IndentationError/, 'indent'],
   [/^SyntaxError: '(\w+)'.* outside/, 'misplaced'],
   [/^SyntaxError/, 'syntax'],
@@ -82,9 +85,10 @@ const MESSAGES: readonly (readonly [RegExp, Failure['code']])[] = [
   [/^ValueError: robot\.(\w+) cannot take (.*)/, 'too-small'],
   [/^ValueError: robot\.pressed knows no button (.*)/, 'unknown-button'],
   [/^ValueError: a Thymio has no event (.*)/, 'unknown-event'],
+  [/^TypeError: unsupported types for __add__: 'str', '(?:int|float)'/, 'text-plus-number'],
   [/^TypeError: unsupported types for \w+: '(.*)', '(.*)'/, 'mixed-types'],
   [/^TypeError: can't convert '?(\w+)'?(?: object)? to (\w+)/, 'wrong-type'],
-  [/^TypeError: function takes (\d+) positional arguments but (\d+)/, 'arguments'],
+  [/^TypeError: \S+ takes (\d+) positional arguments but (\d+)/, 'arguments'],
   [/^TypeError: '(.*)' object isn't callable/, 'not-callable'],
   [/^TypeError: '(.*)' object isn't (?:subscriptable|iterable)/, 'not-a-list'],
   [/^ValueError: invalid syntax for/, 'not-a-number'],

@@ -24,7 +24,7 @@ export class Image {
     this.#booted = new Sandbox(module);
     const printed = printedBy(this.#booted, `${main}\nboot(${literal(modules)})`, BOOT_FUEL);
     [this.numbers, this.variables] = JSON.parse(printed) as [number, number];
-    printedBy(this.#booted, 'import gc; gc.collect()', BOOT_FUEL);
+    printedBy(this.#booted, 'gc.collect()', BOOT_FUEL);
   }
 
   /** It calls `compiled` before it runs the source, and `failing` before it prints a traceback. */

@@ -31,6 +31,7 @@ const MOST_NUMBERS = 1024;
 const MOST_ARGUMENTS = 8;
 const MOST_MESSAGES = 64;
 const LONGEST_LINE = 1000;
+const ROUNDING_NOISE = /\b\d{1,6}\.\d{0,6}(0{8,15}|9{8,15})[1-9]\b/g;
 const LONGEST_TRACEBACK = 32_768;
 
 /** One run of a Python program: it gives the sandbox its fuel, and carries out what the program asks. */
@@ -107,7 +108,7 @@ export class PythonRun implements Interpreter, Host {
     const lines = (this.#unfinishedLine + text).split('\n');
     this.#unfinishedLine = lines.pop()?.slice(0, LONGEST_LINE) ?? '';
     this.#sandbox.fuel -= 20 * lines.length;
-    for (const line of lines) this.context.print(line.slice(0, LONGEST_LINE));
+    for (const line of lines) this.#print(line);
   }
 
   call(name: string): number {
@@ -152,6 +153,12 @@ export class PythonRun implements Interpreter, Host {
     }
   }
 
+  /** MicroPython writes 9.22 as 9.220000000000001, which is the same number. */
+  #print(line: string): void {
+    const shortest = (digits: string): string => String(Number(digits));
+    this.context.print(line.slice(0, LONGEST_LINE).replace(ROUNDING_NOISE, shortest));
+  }
+
   /** A program can write anything there, so what is no finite number is 0. */
   #arguments(): number[] {
     const numberAt = (index: number): number => {
@@ -176,7 +183,7 @@ export class PythonRun implements Interpreter, Host {
 
   #end(failure: Failure | undefined): void {
     const { context } = this;
-    if (this.#unfinishedLine) context.print(this.#unfinishedLine);
+    if (this.#unfinishedLine) this.#print(this.#unfinishedLine);
     if (!failure) {
       if (this.#speeds && !isAtRest(this.#speeds)) context.print(sentenceOf({ code: 'ended-at-once' }));
       return context.end();

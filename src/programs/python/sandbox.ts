@@ -41,7 +41,8 @@ export interface Host {
 export const NO_HOST: Host = { call: () => 0, write: () => undefined, milliseconds: () => 0 };
 
 const PAGE_BYTES = 65536;
-const MOST_MEMORY = 80 * PAGE_BYTES;
+/** A collection cannot be suspended, and in this much it takes a few milliseconds at most. */
+const MOST_MEMORY = 48 * PAGE_BYTES;
 const FIRST_HEAP_BYTES = 192 * 1024;
 /** So few that recursion raises a Python error before the C stack is full. */
 const FRAME_WORDS = 2048;
@@ -52,8 +53,10 @@ const LONGEST_NAME = 32;
 
 /** What work in the host costs, in turns of the interpreter's loops. */
 const FUEL = { exception: 300, call: 30, write: 30 };
+/** The collector's loops are tighter than the others. */
+const COLLECTOR_TURNS_PER_FUEL = 3;
 /** For what cannot be suspended, such as a collection. */
-const MOST_FUEL_AT_ONCE = 4_000_000;
+const MOST_FUEL_AT_ONCE = 8_000_000;
 
 /** How MicroPython tags a value that crosses to or from its host. */
 const KIND = { exception: -1, integer: 3, string: 5, object: 7 };
@@ -210,10 +213,11 @@ export class Sandbox {
     this.#setWord(FRAMES_START, this.#suspension);
     this.#setWord(FRAMES_END, end);
     try {
-      this.#lastCollection = this.#atomically(() => {
+      const turns = this.#atomically(() => {
         this.#wasm.startCollection();
         this.#wasm.endCollection();
       });
+      this.#lastCollection = Math.ceil(turns / COLLECTOR_TURNS_PER_FUEL);
     } finally {
       this.#setWord(FRAMES_START, frames[0]);
       this.#setWord(FRAMES_END, frames[1]);
@@ -230,7 +234,7 @@ export class Sandbox {
         if (this.#hasResumed()) return;
         if (!isForCollection) return this.#unwind('fuel');
         // With no collection the heap grows, which makes the next ones rarer.
-        const mayGrow = this.#view.byteLength < MOST_MEMORY / 4;
+        const mayGrow = this.#view.byteLength < MOST_MEMORY / 3;
         if (!mayGrow || this.collectionFuel >= this.#lastCollection) this.#unwind('collection');
       },
       _emscripten_throw_longjmp: () => {

@@ -25,7 +25,7 @@ export function oddCharacterIn(code: string): Slip | undefined {
   const found = /[^\t\n\f -~\p{L}\p{M}\p{Nd}]/u.exec(code);
   if (!found) return undefined;
   const number = (found[0].codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
-  const shown = /[\p{C}\p{Z}]/u.test(found[0]) ? 'that is invisible here' : found[0];
+  const shown = /[\p{C}\p{Z}]/u.test(found[0]) ? '□' : found[0];
   return { code: 'odd-character', values: [shown, `U+${number}`], offset: found.index };
 }
 
@@ -35,6 +35,9 @@ export function slipBehind(failure: Failure, source: string): Slip {
   const start = source.split('\n', (failure.line ?? 1) - 1).reduce((sum, { length }) => sum + length + 1, 0);
   const [line = ''] = code.slice(start).split('\n', 1);
   const offset = Math.min(start + line.length - line.trimStart().length, source.trimEnd().length);
+  // MicroPython names the line before.
+  if (failure.code === 'unindent')
+    return { ...failure, offset: start + line.length + code.slice(start + line.length).search(/\S|$/) };
   if (failure.code !== 'syntax') return { ...failure, offset };
 
   const unpaired = unpairedIn(code);

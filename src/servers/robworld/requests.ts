@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Lease } from '../../bridge/control.js';
+import { CALLS, READINGS } from '../../programs/on-board.js';
 import { LONGEST_STEP } from '../../session/stepping/stepper.js';
 import { Refusal } from '../../support/errors.js';
 import { byName, parseJsonRequest, parseRequest, SEED } from '../../support/schema.js';
@@ -39,6 +40,8 @@ const STEP = z.strictObject({
   speeds: byRobot(z.tuple([z.number(), z.number()])),
   leds: byRobot(z.array(z.number())),
   send: byRobot(z.number()),
+  calls: byRobot(z.partialRecord(z.enum(CALLS), z.array(z.number()))),
+  read: z.array(z.enum(READINGS)).max(READINGS.length).optional(),
   camera,
 });
 

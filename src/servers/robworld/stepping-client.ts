@@ -1,4 +1,6 @@
+import type { BridgeRobot } from '../../bridge/robot.js';
 import { reportSensors } from '../../bridge/sensor-report.js';
+import { CALLS, OnBoardParts, type Reading } from '../../programs/on-board.js';
 import { authorize, type Principal } from '../../session/policy.js';
 import { Inboxes } from '../../bridge/inboxes.js';
 import type { Script, Stepper } from '../../session/stepping/stepper.js';
@@ -20,6 +22,7 @@ export class SteppingClient implements Script {
   readonly #robots: ReadonlyMap<string, ConnectedRobot>;
   readonly #inboxes: Inboxes;
   readonly #stepper: Stepper;
+  readonly #parts = new Map<BridgeRobot, OnBoardParts>();
   #cancelFarewell: Cancel | undefined;
   /** The client's bytes up to here may have waited through a stall. */
   #staleBytes = 0;
@@ -64,7 +67,7 @@ export class SteppingClient implements Script {
     }
     const begin = this.#prepare(request);
     return new Promise((resolve) =>
-      this.#stepper.step(request.seconds, begin, () => resolve(this.#observe(request.camera))),
+      this.#stepper.step(request.seconds, begin, () => resolve(this.#observe(request.camera, request.read))),
     );
   }
 
@@ -100,6 +103,10 @@ export class SteppingClient implements Script {
     this.#cancelFarewell?.();
     this.context.bridge.off('world', this.#checkRobotsRemain);
     this.#inboxes.close();
+    for (const [robot, parts] of this.#parts) {
+      parts.silence();
+      this.context.session.aseba.find(robot)?.forget(this);
+    }
     this.#stepper.leave();
   }
 
@@ -118,10 +125,11 @@ export class SteppingClient implements Script {
   }
 
   /** Checks all of a step before any of it is done. */
-  #prepare({ speeds, leds, send }: StepRequest): () => void {
+  #prepare({ speeds, leds, send, calls }: StepRequest): () => void {
     const driven = <Value>(values: Record<string, Value> = {}): [ConnectedRobot, Value][] =>
       Object.entries(values).map(([name, value]) => [this.#driven(name), value]);
     const [wheels, lights, messages] = [driven(speeds), driven(leds), driven(send)];
+    const called = driven(calls);
     const isStale = this.connection.answeredBytes < this.#staleBytes;
     return () => {
       for (const [{ robot, lease }, [left, right]] of wheels) {
@@ -130,7 +138,25 @@ export class SteppingClient implements Script {
       }
       for (const [{ lease }, intensities] of lights) lease.setLeds(intensities);
       for (const [{ robot }, value] of messages) this.context.bridge.messages.send(robot.body, value);
+      for (const [connected, values] of called) {
+        const parts = this.#partsOf(connected);
+        for (const name of CALLS) if (values[name]) parts.call(name, values[name]);
+        parts.flush();
+      }
     };
+  }
+
+  #partsOf(connected: ConnectedRobot): OnBoardParts {
+    const { robot } = connected;
+    const parts =
+      this.#parts.get(robot) ??
+      new OnBoardParts(robot, { setLeds: (values) => connected.lease.setLeds(values) }, (name) => {
+        const thymio = this.context.session.aseba.find(robot);
+        thymio?.hearFrom(this);
+        return thymio?.read(name);
+      });
+    this.#parts.set(robot, parts);
+    return parts;
   }
 
   #driven(name: string): ConnectedRobot {
@@ -140,14 +166,16 @@ export class SteppingClient implements Script {
     throw new Refusal(`${quote(name)} is not one of this connection’s robots.${hint}`, 'not-found');
   }
 
-  #observe(withCamera: boolean): string {
+  #observe(withCamera: boolean, read?: readonly Reading[]): string {
     const { bridge } = this.context;
     const heard = this.#inboxes.take();
-    const robots = Array.from(this.#robots, ([name, { robot }]) => {
+    const robots = Array.from(this.#robots, ([name, connected]) => {
+      const { robot } = connected;
       const more = {
         messages: heard.get(name) ?? [],
         cameraImage: withCamera ? robot.camera() : undefined,
         limit: robot.limit,
+        readings: read && Object.fromEntries(read.map((kind) => [kind, this.#partsOf(connected).read(kind)])),
       };
       return [name, Object.assign(reportSensors(robot), more)] as const;
     });

@@ -1,6 +1,7 @@
 """Runs a user's program. A program can undo all of this, so the only barrier is in sandbox.ts."""
 
 import builtins
+import gc
 import io
 import json
 import math
@@ -93,6 +94,7 @@ def boot(texts):
     vfs.umount("/")
     builtins.input = no_keyboard
     builtins.exit = builtins.quit = sys.exit
+    gc.threshold(-1)
     print(json.dumps([uctypes.addressof(host.numbers), id(variables)]))
 
 
