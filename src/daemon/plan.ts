@@ -57,14 +57,7 @@ export function makePlan(config: Configuration, world: World): Plan {
 export function draftPlan(config: Configuration, world: World): Plan {
   const { devices, seed, noise, model, contacts, lockstep, sensors, margin, camera, record } = config;
   const faults = new Faults();
-  const fitting: DeviceSpec[] = [];
-  for (const [index, device] of devices.entries()) {
-    const fit = (): void => {
-      checkDevices([...fitting, device], world);
-      fitting.push(device);
-    };
-    faults.attempt('device', fit, index);
-  }
+  checkEachDevice(config, world, faults);
   faults.attempt('program', () => checkAssignment(world, config.programs));
   const profiles = faults.attempt('model-profile', () =>
     loadModelProfiles(config['model-profile'], world, model),
@@ -102,6 +95,19 @@ export async function checkConfiguration(path: string): Promise<Plan & { warning
   const session = new Session(world, { log, lockstep: true });
   await giveStartPrograms(session, config.programs).finally(() => session.close());
   return { ...plan, warnings };
+}
+
+/** Those of a file are tried one by one, so that each fault has its place. */
+function checkEachDevice({ devices, isFromFile }: Configuration, world: World, faults: Faults): void {
+  if (!isFromFile('device')) return faults.attempt('device', () => checkDevices(devices, world));
+  const fitting: DeviceSpec[] = [];
+  for (const [index, device] of devices.entries()) {
+    const fit = (): void => {
+      checkDevices([...fitting, device], world);
+      fitting.push(device);
+    };
+    faults.attempt('device', fit, index);
+  }
 }
 
 function conflictsIn(

@@ -3,7 +3,6 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readConfiguration } from '../../src/daemon/config/configuration.js';
 import { checkConfiguration } from '../../src/daemon/plan.js';
-import { InputError } from '../../src/support/errors.js';
 import { runRobobridge, temporaryFolder } from '../support/processes.js';
 
 function configFile(settings, files = {}) {
@@ -71,10 +70,7 @@ describe('robobridge check, with a configuration', () => {
   ]) {
     it(`refuses ${JSON.stringify(settings)}`, async () => {
       const path = configFile(settings, { 'bad.json': '[{', 'bad.aseba': 'var a\na = b' });
-      await assert.rejects(
-        checkConfiguration(path),
-        (error) => (assert.match(error.message, expected), error instanceof InputError),
-      );
+      await assert.rejects(checkConfiguration(path), { message: expected, exitStatus: 2 });
     });
   }
 

@@ -110,7 +110,7 @@ describe('the daemon', () => {
 
   it('ends by itself after --duration', async () => {
     const daemon = await startDaemon(['--world', 'sumo.json', '--duration', '0.3']);
-    assert.deepEqual([await daemon.ended, daemon.stdout], [0, '']);
+    assert.deepEqual([await daemon.ended, JSON.parse(daemon.stdout).ready], [0, true]);
   });
 
   it('gives a taken port a cure in one line', async () => {

@@ -105,6 +105,19 @@ describe('the doctor', () => {
     it(`gives the cure for ${machine}`, () => assert.match(remarksOn(changes), expected));
   }
 
+  it('finds what the daemon would refuse in the settings', async () => {
+    const flags = [
+      '--world=sumo.json',
+      '--port=0',
+      '--web-port=0',
+      '--device=Nobody=emulated',
+      '--advertise',
+    ];
+    const { status, stdout } = await runRobobridge(['doctor', ...flags]);
+    assert.match(stdout, /^PROBLEM +Settings .*"Nobody".*\nPROBLEM +Settings +--advertise has nothing/);
+    assert.equal(status, 1);
+  });
+
   it('finds a taken port, a held file and unusable folders on this machine, and calls no robot', async () => {
     let calls = 0;
     const server = createServer((socket) => (calls++, socket.destroy()));

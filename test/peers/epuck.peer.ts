@@ -80,7 +80,7 @@ describeWithPeers('e-pucks through the real noble stack', () => {
 
     assert.equal(await daemon.stop('SIGINT'), 0);
     for (const robot of robots) await robot.speedsAre('0 0');
-    assert.equal(daemon.stdout, '');
+    assert.match(daemon.stdout, /^\{"ready":true.*\n$/);
   });
 
   it('shows robots out of range as still moving, and stops them when they are back', async () => {
