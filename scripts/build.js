@@ -6,7 +6,13 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync 
 import { join } from 'node:path';
 
 const STAMP = 'dist/.sources';
-const SETTINGS = ['package-lock.json', 'tsconfig.json', 'scripts/build-viewer.js', 'scripts/build-python.js'];
+const SETTINGS = [
+  'package-lock.json',
+  'tsconfig.json',
+  'scripts/build-command.js',
+  'scripts/build-viewer.js',
+  'scripts/build-python.js',
+];
 
 const sources = ['src', 'python/robobridge/program']
   .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
@@ -22,6 +28,7 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== fingerprint) {
   execSync('tsc', { stdio: 'inherit' });
   const [status] = await python;
   if (status !== 0) process.exit(1);
+  await import('./build-command.js');
   await import('./build-viewer.js');
   writeFileSync(STAMP, fingerprint);
 }

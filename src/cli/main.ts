@@ -69,4 +69,4 @@ function isCommand(exported: unknown): exported is CommandModule {
 
 // A log that nobody reads any more must not end a daemon that has robots to stop.
 process.stderr.on('error', () => undefined);
-await main(hideBin(process.argv)).catch((error: unknown) => (process.exitCode = printFailure(error)));
+void main(hideBin(process.argv)).catch((error: unknown) => (process.exitCode = printFailure(error)));
