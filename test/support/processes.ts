@@ -36,9 +36,10 @@ export function temporaryFolder() {
   return folder;
 }
 
-/** Waits in real time until `probe` gives something truthy, and returns that. */
+/** Waits in real time until `probe` gives something truthy, and returns that. A long wait asks less often. */
 export async function eventually(probe, describe = () => String(probe), seconds = 60) {
-  for (const deadline = Date.now() + seconds * 1000; ; await sleep(10)) {
+  const deadline = Date.now() + seconds * 1000;
+  for (let pause = 10; ; await sleep(Math.min(pause++, 40))) {
     const result = await probe();
     if (result) return result;
     if (Date.now() > deadline) throw new Error(`Still waiting after ${seconds} s for ${describe()}`);
