@@ -1,6 +1,5 @@
 // What Aseba programs cost: bouts between two of them beside the same arena with none, and thirty endless loops.
 import { compile } from '../dist/aseba/compiler/compile.js';
-import { startEntrants } from '../dist/session/match/entrants.js';
 import { Session } from '../dist/session/session.js';
 import { loadWorld, parseWorld } from '../dist/world/load.js';
 
@@ -22,8 +21,8 @@ timer.period[0] = 0`;
 
 function open(world, source) {
   const session = new Session(world, { log, lockstep: true });
-  if (source) for (const target of session.programs.all) target.load(compile(source, target.description));
-  startEntrants(session.programs);
+  if (source) for (const target of session.aseba.all) target.load(compile(source, target.description));
+  session.programs.startAll();
   return session;
 }
 

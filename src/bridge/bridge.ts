@@ -279,10 +279,6 @@ export class Bridge
     this.robot(robotName).identify();
   }
 
-  isPhysical(robotName: string): boolean {
-    return this.robot(robotName).physical !== undefined;
-  }
-
   startMarkOf(robotName: string): Pose {
     return this.#placing.startMarkOf(this.robot(robotName));
   }

@@ -48,10 +48,8 @@ const KINDS = {
 } satisfies Record<string, Traits>;
 
 /** Whoever drives a robot. */
-export interface Controller extends Traits {
-  readonly kind?: keyof typeof KINDS;
-  readonly virtualOnly?: boolean;
-  readonly borrows?: boolean;
+export interface Controller {
+  readonly kind: keyof typeof KINDS;
   /** Shown to users, such as "RobWorld client 127.0.0.1:50412". */
   readonly label: string;
   /** On whose behalf it drives. The daemon's own controllers have none, and no group keeps them out. */
@@ -61,7 +59,7 @@ export interface Controller extends Traits {
 }
 
 export function traitsOf(controller: Controller | undefined): Traits {
-  return controller?.kind ? KINDS[controller.kind] : (controller ?? {});
+  return controller ? KINDS[controller.kind] : {};
 }
 
 export interface Group {
@@ -197,7 +195,7 @@ export class Ownership {
   }
 
   grant(controller: Controller): Lease {
-    if ((controller.kind === 'homing' || controller.borrows) && this.#canBeSuspended) {
+    if (controller.kind === 'homing' && this.#canBeSuspended) {
       this.checkMayBorrow(controller.client);
       this.#suspended = this.#lease;
       this.robot.stop();
@@ -246,8 +244,7 @@ export class Ownership {
     return (
       this.#isDriven &&
       !traitsOf(controller).isProgram &&
-      controller?.kind !== 'homing' &&
-      !controller?.borrows
+      controller?.kind !== 'homing'
     );
   }
 

@@ -155,7 +155,7 @@ export class BridgeRobot {
 
   take(controller: Controller): Lease {
     this.#host.loop.wake();
-    if ((controller.virtualOnly ?? controller.client?.virtualOnly) && this.physical) {
+    if (controller.client?.virtualOnly && this.physical) {
       throw new Refusal(
         `${quote(this.name)} is a physical robot, which ${controller.label} may not move.`,
         'forbidden',

@@ -65,7 +65,6 @@ export interface ArenaControls {
   placeBody(index: number, pose: Pose): void;
   /** Throws a switch, or builds or removes a tunnel mouth, of the railway at this place in the world file. */
   activate(index: number, nodeName: string): void;
-  isPhysical(robotName: string): boolean;
   take(robotName: string, controller: Controller): Lease;
   statistics(): Statistics;
 }

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { BlockList, isIP, type Socket } from 'node:net';
 import { hostname } from 'node:os';
 import type { Principal } from '../session/policy.js';
-import { InputError, Refusal } from '../support/errors.js';
+import { InputError } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Classroom } from './classroom.js';
 import { formatEndpoint } from './listen.js';
@@ -33,14 +33,6 @@ export class Access {
 
   mayMove(remoteAddress: string | undefined): boolean {
     return isLoopback(remoteAddress) || holds(this.#addresses, remoteAddress);
-  }
-
-  /** Refuses to let this address move the physical robot of this name, unless it may. */
-  checkMayMove(remoteAddress: string | undefined, robotName: string): void {
-    if (this.mayMove(remoteAddress)) return;
-    const address = plainAddress(remoteAddress);
-    const found = `${quote(robotName)} is a physical robot, and ${address} may not move it.`;
-    throw new Refusal(`${found} Start robobridge with --allow ${address}.`, 'forbidden');
   }
 
   /** A RobWorld, Aseba or Suite client. `protocol` begins its label. */

@@ -22,7 +22,7 @@ import {
 } from './command.js';
 
 const LONGEST_ADVANCE = 24 * 3600;
-const CONSOLE: Controller = { label: 'console', yields: false, timesOut: false };
+const CONSOLE: Controller = { label: 'console', kind: 'console' };
 
 export interface ArenaSettings {
   readonly seed: number;
