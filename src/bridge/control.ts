@@ -78,14 +78,8 @@ export class Reservation {
   /** Why this client may not have the robot, if it may not. */
   objectionTo(client: Client | undefined): Refusal | undefined {
     const { lock } = this;
-    if (lock && lock.client !== client) {
-      const cure = 'Wait until it lets go, or free the robot with "robobridge release".';
-      return new Refusal(
-        `${quote(this.robotName)} is busy: ${lock.client.label} has locked it. ${cure}`,
-        'busy',
-      );
-    }
-    return client && this.objectionOfGroupTo(client);
+    if (!lock || lock.client === client) return client && this.objectionOfGroupTo(client);
+    return busy(this.robotName, `${lock.client.label} has locked it. Wait until it lets go`);
   }
 
   objectionOfGroupTo(client: Client): Refusal | undefined {
@@ -93,6 +87,11 @@ export class Reservation {
     const found = `${quote(this.robotName)} is reserved for the group ${quote(this.group.name)}.`;
     return new Refusal(`${found} Take another robot, or clear the group’s name in the viewer.`, 'busy');
   }
+}
+
+function busy(robotName: string, why: string): Refusal {
+  const cure = 'or free the robot with "robobridge release".';
+  return new Refusal(`${quote(robotName)} is busy: ${why}, ${cure}`, 'busy');
 }
 
 /** A client that names a group is taken at its word, so that two groups can share one computer. */
@@ -177,12 +176,8 @@ export class Ownership {
   }
 
   lock(lock: Lock, keepsController: boolean): () => void {
-    if (keepsController) {
-      this.#refuse(lock.client, this.reservation.objectionTo(lock.client));
-    } else {
-      this.checkFree(lock.client);
-      this.dismissController(`${lock.client.label} locked it`);
-    }
+    if (keepsController) this.#refuse(lock.client, this.reservation.objectionTo(lock.client));
+    else this.#clearFor(lock.client, `${lock.client.label} locked it`);
     this.reservation.lock = lock;
     return () => {
       if (this.reservation.lock === lock) this.reservation.lock = undefined;
@@ -199,10 +194,7 @@ export class Ownership {
       this.checkMayBorrow(controller.client);
       this.#suspended = this.#lease;
       this.robot.stop();
-    } else {
-      this.checkFree(controller.client);
-      this.dismissController(`${controller.label} took it over`);
-    }
+    } else this.#clearFor(controller.client, `${controller.label} took it over`);
     return (this.#lease = new Lease(controller, this, this.robot));
   }
 
@@ -241,25 +233,22 @@ export class Ownership {
   /** A program would set its old speeds again afterwards, and a controller that yields need not be kept. */
   get #canBeSuspended(): boolean {
     const { controller } = this;
-    return (
-      this.#isDriven &&
-      !traitsOf(controller).isProgram &&
-      controller?.kind !== 'homing'
-    );
+    return this.#isDriven && !traitsOf(controller).isProgram && controller?.kind !== 'homing';
   }
 
   get #isDriven(): boolean {
     return this.controller !== undefined && !traitsOf(this.controller).yields;
   }
 
+  #clearFor(client: Client | undefined, reason: string): void {
+    this.checkFree(client);
+    this.dismissController(reason);
+  }
+
   #objectionOfController(): Refusal | undefined {
     if (!this.controller || !this.#isDriven) return undefined;
     const first = traitsOf(this.controller).isProgram ? 'Stop the program' : 'Wait until it lets go';
-    const cure = `${first}, or free the robot with "robobridge release".`;
-    return new Refusal(
-      `${quote(this.reservation.robotName)} is busy: ${this.controller.label} holds it. ${cure}`,
-      'busy',
-    );
+    return busy(this.reservation.robotName, `${this.controller.label} holds it. ${first}`);
   }
 
   #refuse(client: Client | undefined, objection: Refusal | undefined): void {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, isIPv6, type Server } from 'node:net';
 import type { StallWatch } from '../bridge/stall-watch.js';
 import type { Clock } from '../support/clock.js';
-import { codeOf, Failure, messageOf } from '../support/errors.js';
+import { codeOf, Failure, messageOf, type RefusalCode } from '../support/errors.js';
 
 export interface Endpoint {
   /** Empty text means every interface. */
@@ -16,6 +16,21 @@ export const CLIENT_SOCKETS = { noDelay: true, keepAlive: true, keepAliveInitial
 
 /** A connection that finds the queue full is tried again seconds later, when nothing shows that its request is old. */
 const BACKLOG = 4096;
+
+export const HTTP_STATUS: Readonly<Record<RefusalCode, number>> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  'not-found': 404,
+  'wrong-method': 405,
+  busy: 409,
+  conflict: 409,
+  'too-large': 413,
+  'needs-websocket': 426,
+  'too-frequent': 429,
+  internal: 500,
+  full: 503,
+};
 
 export function formatEndpoint({ host, port }: Endpoint): string {
   return `${isIPv6(host) ? `[${host}]` : host || '0.0.0.0'}:${port}`;

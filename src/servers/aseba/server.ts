@@ -29,20 +29,17 @@ interface Listener {
 
 /** A port for each Thymio. */
 export class AsebaServer {
-  readonly #ports: AsebaPorts;
-  readonly #context: ServerContext;
-  readonly #advertise: Advertise | undefined;
   readonly #listeners = new Map<AsebaTarget, Listener>();
 
-  constructor(ports: AsebaPorts, context: ServerContext, advertise?: Advertise) {
-    this.#ports = ports;
-    this.#context = context;
-    this.#advertise = advertise;
-  }
+  constructor(
+    private readonly wanted: AsebaPorts,
+    private readonly context: ServerContext,
+    private readonly advertise?: Advertise,
+  ) {}
 
   /** In world order. */
   get ports(): number[] {
-    return this.#context.session.aseba.all.flatMap((target) => this.#listeners.get(target)?.port ?? []);
+    return this.context.session.aseba.all.flatMap((target) => this.#listeners.get(target)?.port ?? []);
   }
 
   get clientCount(): number {
@@ -53,7 +50,7 @@ export class AsebaServer {
   }
 
   async start(): Promise<void> {
-    const { session, log } = this.#context;
+    const { session, log } = this.context;
     const turns = new Turns();
     session.aseba.on('changed', () => {
       turns.take(() => this.#followTargets()).catch((error: unknown) => log.error(messageOf(error)));
@@ -75,9 +72,9 @@ export class AsebaServer {
   }
 
   #wantedPorts(): Map<AsebaTarget, number> {
-    const { session, bridge } = this.#context;
+    const { session, bridge } = this.context;
     const targets = session.aseba.all;
-    const first = this.#ports.port;
+    const first = this.wanted.port;
     if (first !== undefined && first + targets.length - 1 > HIGHEST_PORT) {
       throw new InputError(
         `${targets.length} Thymios need ports beyond ${HIGHEST_PORT}. Choose a lower --aseba-port.`,
@@ -93,15 +90,15 @@ export class AsebaServer {
   }
 
   async #open(target: AsebaTarget, wantedPort: number): Promise<void> {
-    const { log } = this.#context;
-    const { host } = this.#ports;
+    const { log } = this.context;
+    const { host } = this.wanted;
     const server = createServer(CLIENT_SOCKETS);
     const port = await listen(server, { host, port: wantedPort }, '--aseba-port');
     const { robot, nodeId } = target;
-    const switchboard = new Switchboard(target, this.#context);
+    const switchboard = new Switchboard(target, this.context);
     server.on('connection', (socket) => switchboard.accept(socket));
     server.on('error', (error) => log.warn(`An Aseba connection could not be accepted: ${error.message}`));
-    const withdraw = this.#advertise?.(robot.name, nodeId, port);
+    const withdraw = this.advertise?.(robot.name, nodeId, port);
     this.#listeners.set(target, {
       server,
       nodeId,

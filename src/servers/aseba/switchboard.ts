@@ -24,20 +24,18 @@ interface Client extends Principal {
 /** The clients of one Aseba target. As on an Aseba switch, all of them hear what the robot has to say. */
 export class Switchboard {
   readonly clients = new Set<Client>();
-  readonly #context: ServerContext;
   /** Answers that a query gets at once go to its sender alone, so that no client can flood another. */
   #asker: Client | undefined;
 
   constructor(
     readonly target: AsebaTarget,
-    context: ServerContext,
+    private readonly context: ServerContext,
   ) {
-    this.#context = context;
     target.on('message', this.#show).on('replaced', this.#dropAll);
   }
 
   accept(socket: Socket): void {
-    const client = Object.assign(this.#context.access.identifyTool('Aseba', socket), {
+    const client = Object.assign(this.context.access.identifyTool('Aseba', socket), {
       socket,
       write: carefulWriter(socket),
     });
@@ -51,7 +49,7 @@ export class Switchboard {
     let hasLeft = false;
     // A loader may hang up straight after its last message, which must still arrive.
     const serve = (): void => {
-      const { clock } = this.#context;
+      const { clock } = this.context;
       takeTurn(clock, MESSAGES_PER_TURN, () => {
         const message = this.clients.has(client) && waiting.shift();
         if (!message) return false;
@@ -61,7 +59,7 @@ export class Switchboard {
       });
       if (!this.clients.has(client)) return;
       if (waiting.length > 0) {
-        this.#context.bridge.stalls.noteBacklog();
+        this.context.bridge.stalls.noteBacklog();
         clock.after(0, serve);
       } else if (hasLeft) this.#remove(client);
       else socket.resume();
@@ -94,7 +92,7 @@ export class Switchboard {
     const { target } = this;
     try {
       if (!isQuery(message))
-        authorize(client, 'drive', { arena: this.#context.bridge, robot: target.robot.name });
+        authorize(client, 'drive', { arena: this.context.bridge, robot: target.robot.name });
       if (message.type === 'userEvent')
         this.#send(
           message,
@@ -105,7 +103,7 @@ export class Switchboard {
     } catch (error) {
       if (!(error instanceof Refusal))
         return this.#drop(client, `its ${message.type} failed: ${messageOf(error)}`);
-      this.#context.log.info(`Refused an Aseba client at ${client.address}: ${error.message}`);
+      this.context.log.info(`Refused an Aseba client at ${client.address}: ${error.message}`);
       this.#send({ type: 'nodeError', source: target.nodeId, pc: 0, text: error.message }, [client]);
     } finally {
       this.#asker = undefined;
@@ -122,7 +120,7 @@ export class Switchboard {
   }
 
   #drop(client: Client, reason: string): void {
-    this.#context.log.info(
+    this.context.log.info(
       `Dropped an Aseba client of ${this.target.robot.name} at ${client.address}: ${reason}`,
     );
     this.#remove(client);

@@ -8,7 +8,7 @@ import { authorize } from '../../session/policy.js';
 import { messageOf, Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
 import type { ServerContext } from '../context.js';
-import { HTTP_STATUS } from '../http-status.js';
+import { HTTP_STATUS } from '../listen.js';
 import { errorReply, toAsciiJson } from './replies.js';
 import { parseCommand } from './requests.js';
 
@@ -37,13 +37,10 @@ export function refuseMalformed(socket: Socket): void {
 
 /** RobWorld's `GET /NAME?JSON`, which Snap! uses: one command a request, and a speed outlives it. */
 export class HttpForm {
-  readonly #context: ServerContext;
   /** All HTTP requests for a robot count as one controller. */
   readonly #leases = new WeakMap<BridgeRobot, Lease>();
 
-  constructor(context: ServerContext) {
-    this.#context = context;
-  }
+  constructor(private readonly context: ServerContext) {}
 
   serve(request: IncomingMessage, response: ServerResponse): void {
     const reply = (status: number, items: unknown[]): void => {
@@ -53,7 +50,7 @@ export class HttpForm {
     try {
       reply(200, request.method === 'OPTIONS' ? [] : this.#answer(request));
     } catch (error) {
-      if (!(error instanceof Refusal)) this.#context.log.error(`An HTTP request failed: ${messageOf(error)}`);
+      if (!(error instanceof Refusal)) this.context.log.error(`An HTTP request failed: ${messageOf(error)}`);
       // RobWorld's clients know 400 for an unknown or busy robot.
       const status = error instanceof Refusal ? HTTP_STATUS[error.code] : 500;
       reply([404, 409].includes(status) ? 400 : status, [errorReply(messageOf(error))]);
@@ -61,7 +58,7 @@ export class HttpForm {
   }
 
   #answer({ method, url = '', headers, socket }: IncomingMessage): unknown[] {
-    const { bridge, access } = this.#context;
+    const { bridge, access } = this.context;
     if (method !== 'GET')
       throw new Refusal(`The method is ${method}, but only GET works here. ${USAGE}`, 'wrong-method');
     const [, name, query] = /^\/([^?]*)\?(.*)$/s.exec(url)?.map((part) => unescape(part)) ?? [];

@@ -29,9 +29,6 @@ export interface LineHandler {
 
 /** One reply to each line of a socket, in order, with bounded memory and a fair share of the loop. */
 export class LineConnection {
-  readonly #socket: Socket;
-  readonly #clock: Clock;
-  readonly #handler: LineHandler;
   #unread: Buffer = Buffer.alloc(0);
   #answeredBytes = 0;
   /** How much of the awaited reply has been sent already. */
@@ -39,10 +36,11 @@ export class LineConnection {
   #cancelWait: Cancel | undefined;
   #state: 'open' | 'awaitingReply' | 'ended' = 'open';
 
-  constructor(socket: Socket, clock: Clock, handler: LineHandler) {
-    this.#socket = socket;
-    this.#clock = clock;
-    this.#handler = handler;
+  constructor(
+    private readonly socket: Socket,
+    private readonly clock: Clock,
+    private readonly handler: LineHandler,
+  ) {
     socket.on('data', (bytes: Buffer) => {
       if (this.#state === 'ended') return;
       this.#unread = this.#unread.length === 0 ? bytes : Buffer.concat([this.#unread, bytes]);
@@ -61,12 +59,12 @@ export class LineConnection {
   }
 
   get receivedBytes(): number {
-    return this.#socket.bytesRead;
+    return this.socket.bytesRead;
   }
 
   /** Whether more may wait in the system's buffers, which `receivedBytes` does not count. */
   get isFull(): boolean {
-    return this.#socket.readableLength >= this.#socket.readableHighWaterMark;
+    return this.socket.readableLength >= this.socket.readableHighWaterMark;
   }
 
   /** Tells the client of the error, if there is one, and closes. */
@@ -74,19 +72,19 @@ export class LineConnection {
     if (this.#state === 'ended') return;
     this.#state = 'ended';
     this.#cancelWait?.();
-    this.#handler.ended(error);
-    if (!this.#socket.destroyed) hangUp(this.#socket, this.#clock, error, this.#sentAhead);
+    this.handler.ended(error);
+    if (!this.socket.destroyed) hangUp(this.socket, this.clock, error, this.#sentAhead);
   }
 
   #takeTurn(): void {
     // Reading goes on during a step, up to a point, so that a client's death is noticed.
-    if (this.#state === 'awaitingReply' && this.#unread.length > this.#handler.longestLine(this.#unread))
-      this.#socket.pause();
+    if (this.#state === 'awaitingReply' && this.#unread.length > this.handler.longestLine(this.#unread))
+      this.socket.pause();
     if (this.#state !== 'open') return;
     this.#cancelWait?.();
     this.#cancelWait = undefined;
     try {
-      if (!takeTurn(this.#clock, LINES_PER_TURN, () => this.#answerLine())) return;
+      if (!takeTurn(this.clock, LINES_PER_TURN, () => this.#answerLine())) return;
       if (this.#unread.includes(NEWLINE)) this.#wait(0, () => this.#takeTurn());
       else this.#answerLine();
     } catch (error) {
@@ -96,9 +94,9 @@ export class LineConnection {
 
   /** Says whether to go on with the next. */
   #answerLine(): boolean {
-    const socket = this.#socket;
+    const socket = this.socket;
     const length = this.#unread.indexOf(NEWLINE);
-    const longest = this.#handler.longestLine(this.#unread);
+    const longest = this.handler.longestLine(this.#unread);
     if ((length < 0 ? this.#unread.length : length) > longest)
       throw new Refusal(`A line is longer than ${longest} bytes. End each request with a newline.`);
     if (length < 0 && socket.readableEnded) this.end();
@@ -111,7 +109,7 @@ export class LineConnection {
   }
 
   #reply(length: number): boolean {
-    const reply = this.#handler.answer(this.#unread.toString('utf8', 0, length));
+    const reply = this.handler.answer(this.#unread.toString('utf8', 0, length));
     if (reply === undefined) {
       this.#wait(RETRY_AFTER, () => this.#takeTurn());
       return false;
@@ -119,20 +117,20 @@ export class LineConnection {
     this.#unread = this.#unread.subarray(length + 1);
     this.#answeredBytes += length + 1;
     if (reply instanceof Promise) this.#awaitReply(reply);
-    else this.#socket.write(reply);
+    else this.socket.write(reply);
     return this.#state === 'open';
   }
 
   #awaitReply(reply: Promise<string>): void {
     this.#state = 'awaitingReply';
-    if (this.#socket.readableEnded) this.#halfClosed();
-    else if (this.#unread.length <= this.#handler.longestLine(this.#unread)) this.#socket.resume();
+    if (this.socket.readableEnded) this.#halfClosed();
+    else if (this.#unread.length <= this.handler.longestLine(this.#unread)) this.socket.resume();
     reply.then(
       (text) => {
         if (this.#state === 'ended') return;
         this.#state = 'open';
         this.#cancelWait?.();
-        this.#socket.write(text.slice(this.#sentAhead));
+        this.socket.write(text.slice(this.#sentAhead));
         this.#sentAhead = 0;
         if (this.#unread.includes(NEWLINE)) this.#wait(0, () => this.#takeTurn());
         else this.#takeTurn();
@@ -142,7 +140,7 @@ export class LineConnection {
   }
 
   #halfClosed(): void {
-    this.#handler.halfClosed();
+    this.handler.halfClosed();
     if (this.#state === 'awaitingReply') this.#probe();
   }
 
@@ -151,15 +149,15 @@ export class LineConnection {
    * shows at the next write, even of nothing, and closes the socket.
    */
   #probe(): void {
-    this.#socket.write('{'.slice(this.#sentAhead));
+    this.socket.write('{'.slice(this.#sentAhead));
     this.#sentAhead = 1;
-    this.#cancelWait = this.#clock.after(RETRY_AFTER, () => this.#probe());
+    this.#cancelWait = this.clock.after(RETRY_AFTER, () => this.#probe());
   }
 
   #wait(seconds: number, action: () => void): void {
-    this.#handler.backlog();
-    this.#socket.pause();
-    this.#cancelWait = this.#clock.after(seconds, action);
+    this.handler.backlog();
+    this.socket.pause();
+    this.#cancelWait = this.clock.after(seconds, action);
   }
 }
 

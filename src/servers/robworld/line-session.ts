@@ -20,21 +20,17 @@ const BEGINS_LIST = /^\s*\{.*"connect"\s*:\s*\[/;
 
 /** One client of the line protocol. It connects to one robot, or to a list of them with which it then steps. */
 export class LineSession implements LineHandler {
-  readonly #context: ServerContext;
   readonly #connection: LineConnection;
   readonly #address: string;
-  readonly #connected: () => void;
   #robots: ConnectedRobot[] = [];
   #stepping: SteppingClient | undefined;
   #triesWhileBusy = 0;
 
   constructor(
     private readonly socket: Socket,
-    context: ServerContext,
-    connected: () => void,
+    private readonly context: ServerContext,
+    private readonly onConnected: () => void,
   ) {
-    this.#context = context;
-    this.#connected = connected;
     this.#address = plainAddress(socket.remoteAddress);
     this.#connection = new LineConnection(socket, context.clock, this);
   }
@@ -50,11 +46,11 @@ export class LineSession implements LineHandler {
   }
 
   answer(line: string): string | Buffer | Promise<string> | undefined {
-    this.#context.bridge.loop.wake();
+    this.context.bridge.loop.wake();
     if (this.#stepping) return this.#stepping.answer(line);
     const [connected] = this.#robots;
     if (!connected) return this.#connect(line);
-    const robot = this.#context.bridge.robot(connected.robot.name);
+    const robot = this.context.bridge.robot(connected.robot.name);
     const command = parseCommand(line);
     if (command.kind === 'change') {
       command.apply(connected.lease);
@@ -70,7 +66,7 @@ export class LineSession implements LineHandler {
   backlog(): void {
     const [connected] = this.#robots;
     if (this.#stepping) this.#stepping.noteBacklog();
-    else if (!connected || connected.drivesRealRobot) this.#context.bridge.stalls.noteBacklog();
+    else if (!connected || connected.drivesRealRobot) this.context.bridge.stalls.noteBacklog();
   }
 
   halfClosed(): void {
@@ -80,14 +76,14 @@ export class LineSession implements LineHandler {
   ended(error: unknown): void {
     for (const connected of this.#robots) connected.release();
     this.#stepping?.leave();
-    const { log } = this.#context;
+    const { log } = this.context;
     if (error instanceof Refusal) log.info(`Dropped a RobWorld client at ${this.#address}: ${error.message}`);
     else if (error !== undefined) log.error(`A request from ${this.#address} failed: ${messageOf(error)}`);
     else log.debug(`A RobWorld client at ${this.#address} left.`);
   }
 
   #connect(line: string): string | undefined {
-    const { bridge, access, log } = this.#context;
+    const { bridge, access, log } = this.context;
     const { connect, observe, group } = parseConnect(line);
     const client = access.identifyTool('RobWorld', this.socket, group);
     const robots = [connect].flat().map((name) => new ConnectedRobot(bridge.robot(name), client, bridge));
@@ -102,10 +98,10 @@ export class LineSession implements LineHandler {
     for (const { robot } of driven) robot.checkFree(client);
     this.#robots = robots;
     for (const robot of driven) robot.take((refusal) => this.end(refusal));
-    this.#connected();
+    this.onConnected();
     log.debug(`${client.label} ${driven.length > 0 ? 'holds' : 'observes'} ${String(connect)}.`);
     if (typeof connect === 'string') return `${toAsciiJson({ type: robots[0]?.robot.model.type })}\n`;
-    this.#stepping = new SteppingClient(this.#context, client, this.#robots, this.#connection);
+    this.#stepping = new SteppingClient(this.context, client, this.#robots, this.#connection);
     return this.#stepping.greeting();
   }
 }

@@ -36,23 +36,13 @@ export async function startRobWorldServer(
 
   function accept(socket: Socket): void {
     socket.on('error', () => socket.destroy());
-    if (sockets.size >= MOST_CONNECTIONS) {
-      return hangUp(
-        socket,
-        clock,
-        new Refusal(`There are ${MOST_CONNECTIONS} connections already. Close some.`),
-      );
-    }
+    const refuse = (reason: string): void => hangUp(socket, clock, new Refusal(reason, 'full'));
     const address = plainAddress(socket.remoteAddress);
     const count = counts.get(address) ?? 0;
-    if (count >= MOST_FROM_ONE_ADDRESS) {
-      const cure = 'Close some, or drive many robots over one with {"connect": [NAME, ...]}.';
-      return hangUp(
-        socket,
-        clock,
-        new Refusal(`${address} has ${count} connections already. ${cure}`, 'full'),
-      );
-    }
+    const cure = 'Close some, or drive many robots over one with {"connect": [NAME, ...]}.';
+    if (sockets.size >= MOST_CONNECTIONS)
+      return refuse(`There are ${sockets.size} connections already. ${cure}`);
+    if (count >= MOST_FROM_ONE_ADDRESS) return refuse(`${address} has ${count} connections already. ${cure}`);
     counts.set(address, count + 1);
     sockets.add(socket);
     let giveUp = (refusal: Refusal): void => hangUp(socket, clock, refusal);

@@ -34,7 +34,7 @@ export class Connection extends EventEmitter<ConnectionEvents> implements Client
   #isOpen = true;
 
   constructor(
-    private readonly transport: Transport,
+    readonly transport: Transport,
     private readonly context: ServerContext,
     needsPassword: boolean,
   ) {
@@ -77,11 +77,6 @@ export class Connection extends EventEmitter<ConnectionEvents> implements Client
     const isAlive = this.transport.probe();
     if (!this.transport.headers) this.send({ type: 'ping' });
     return isAlive;
-  }
-
-  /** Whether it has read any of what it was sent since the last call, as far as we can tell. */
-  keepsReading(): boolean {
-    return this.transport.keepsReading();
   }
 
   drop(reason: string, hasVanished = false): void {

@@ -120,7 +120,7 @@ export class TdmNode {
       this.isPhysical &&
       this.target.driverByHand === connection &&
       this.watchers.watchesSensors(connection) &&
-      connection.keepsReading();
+      connection.transport.keepsReading();
     this.#liveDriver = isLive ? connection : undefined;
   }
 

@@ -3,8 +3,7 @@ import type { Duplex } from 'node:stream';
 import { authorize, objectionTo } from '../../session/policy.js';
 import { Refusal } from '../../support/errors.js';
 import { quote } from '../../support/text.js';
-import { HTTP_STATUS } from '../http-status.js';
-import { listen, watchAcceptQueue } from '../listen.js';
+import { HTTP_STATUS, listen, watchAcceptQueue } from '../listen.js';
 import { changingRoutes, readingRoutes } from './routes/arena.js';
 import { classroomRoutes } from './routes/classroom.js';
 import { EventList } from './events.js';
@@ -12,7 +11,7 @@ import { checkSite, identify, pathOf } from './guard.js';
 import type { WebOptions } from './options.js';
 import { PAGE_ROUTES } from './pages.js';
 import { asRefusal, json, type Reply } from './replies.js';
-import { type Authorize, parameterOf, type Route, routesAt } from './router.js';
+import type { Authorize, Route } from './router.js';
 import { Stream } from './stream.js';
 
 const MOST_CONNECTIONS = 256;
@@ -120,7 +119,9 @@ function dispatch(
   if (request.headers.origin) response.setHeader('Access-Control-Allow-Origin', request.headers.origin);
 
   const path = pathOf(request.url);
-  const candidates = routesAt(routes, path);
+  const candidates = routes.filter((route) => route.path.test(path));
+  const cure = 'Try /api/state, or see docs/reference/web-api.md.';
+  if (candidates.length === 0) throw new Refusal(`There is nothing at ${quote(path)}. ${cure}`, 'not-found');
   const route = candidates.find(({ method }) => method === request.method?.replace('HEAD', 'GET'));
   if (route) {
     const { action = route.method === 'GET' ? 'watch' : 'manage' } = route;
@@ -152,6 +153,15 @@ function dispatch(
   response.setHeader('Access-Control-Allow-Methods', methods.join(', '));
   response.setHeader('Access-Control-Allow-Headers', 'Authorization, Content-Type');
   return json({});
+}
+
+function parameterOf(route: Route, path: string): string {
+  const encoded = route.path.exec(path)?.[1] ?? '';
+  try {
+    return decodeURIComponent(encoded);
+  } catch {
+    throw new Refusal(`${quote(encoded)} is not percent-encoded UTF-8. Write a % in a name as %25.`);
+  }
 }
 
 function wantsWebSocket({ headers }: IncomingMessage): boolean {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Refusal } from '../../support/errors.js';
 import { parseRequest } from '../../support/schema.js';
 import { plainAddress } from '../access.js';
-import { HTTP_STATUS } from '../http-status.js';
+import { HTTP_STATUS } from '../listen.js';
 import { identify } from './guard.js';
 import type { WebOptions } from './options.js';
 import { type ClientMessage, type Interest, MOST_RAY_ROBOTS, type StreamError } from './protocol.js';

@@ -21,16 +21,16 @@ const LONGEST_FRAME_PERIOD = 1;
 
 /** Sends the state to WebSocket clients. It sets a timer only while one of them waits for a frame. */
 export class Stream {
+  worldRevision = 0;
   readonly #server = new WebSocketServer({
     noServer: true,
     clientTracking: false,
     maxPayload: LARGEST_REQUEST,
   });
   readonly #clients = new Set<StreamClient>();
-  readonly #countWorld = (): number => this.#worldRevision++;
+  readonly #countWorld = (): number => this.worldRevision++;
   readonly #countReset = ({ kind }: ArenaEvent): void => void (kind === 'reset' && this.#resets++);
   readonly #daemon = randomUUID();
-  #worldRevision = 0;
   #resets = 0;
   #nextFrameTime = 0;
   #cancelFrame: Cancel | undefined;
@@ -41,10 +41,6 @@ export class Stream {
 
   get size(): number {
     return this.#clients.size;
-  }
-
-  get worldRevision(): number {
-    return this.#worldRevision;
   }
 
   accept(request: IncomingMessage, socket: Duplex, head: Buffer): void {
@@ -100,7 +96,7 @@ export class Stream {
     return {
       daemon: this.#daemon,
       time: source.time,
-      worldRevision: this.#worldRevision,
+      worldRevision: this.worldRevision,
       resets: this.#resets,
       playback: playback ? viewPlayback(playback) : null,
       ...viewSensors(source, robots, interest),

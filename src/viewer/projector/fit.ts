@@ -1,6 +1,10 @@
+import * as z from 'zod/mini';
 import type { Point } from '../../geometry/pose.js';
 import { Preference } from '../preferences.js';
 import { isConvex, type Quad } from './perspective.js';
+
+const POINT = z.object({ x: z.number(), y: z.number() });
+const QUAD = z.tuple([POINT, POINT, POINT, POINT]);
 
 /** Where the table's corners lie in the window. */
 export interface Fit {
@@ -18,12 +22,8 @@ const storesOf = (size: string): Record<keyof Fit, Preference> => ({
 
 export function storedFit(size: string): Fit | undefined {
   const { corners, window } = storesOf(size);
-  const fit = { corners: corners.json as Quad, window: window.json as Point | undefined };
-  try {
-    return isConvex(fit.corners) ? fit : undefined;
-  } catch {
-    return undefined;
-  }
+  const { data } = QUAD.safeParse(corners.json);
+  return data && isConvex(data) ? { corners: data, window: POINT.safeParse(window.json).data } : undefined;
 }
 
 export function storeFit(size: string, fit: Fit | undefined): void {
