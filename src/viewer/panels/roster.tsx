@@ -87,8 +87,7 @@ function Row({ piece }: { piece: Piece }): VNode {
     <>
       <span class="title">
         <span class="name">{piece.name}</span>
-        <small>{robot?.model.title}</small>
-        {group && <Chip tone="accent">{group}</Chip>}
+        {group ? <Chip tone="accent">{group}</Chip> : <small>{robot?.model.title}</small>}
       </span>
       <Chip tone={device ? LINK_TONES[device.state] : 'plain'}>
         {device ? `physical · ${device.state}` : robot ? 'virtual' : 'loose body'}
