@@ -22,10 +22,12 @@ const MAY_IMPORT = {
   recording: SESSION,
   session: SESSION,
   background: SESSION,
-  trials: ['recording', ...SESSION],
+  'program-files': SESSION,
+  grading: ['trials', 'program-files', ...SESSION],
+  trials: ['recording', 'program-files', ...SESSION],
   servers: ['background', 'tracking', ...SESSION],
-  library: ['recording', ...SESSION],
-  daemon: ['servers', 'background', 'recording', 'tracking', 'trials', ...SESSION],
+  library: ['recording', 'program-files', ...SESSION],
+  daemon: ['servers', 'background', 'recording', 'tracking', 'trials', 'program-files', ...SESSION],
   viewer: ['servers', 'tracking', ...SESSION],
 };
 const FOLDERS = [...Object.keys(MAY_IMPORT), 'cli'];

@@ -102,7 +102,7 @@ export class RealTimeLoop {
     if (elsewhere >= Math.max(arena, programs))
       return 'The time went outside the simulation: the process was suspended, the machine is busy, or clients ask too much.';
     if (programs > arena)
-      return 'The time went into Aseba programs. Run fewer, or stop those that loop without end.';
+      return 'The time went into programs. Run fewer, or stop those that loop without end.';
     const { robots, passiveBodies, bodies } = this.bridge.arena;
     const parts = bodies.size - robots.length - passiveBodies.size;
     const counts = [

@@ -10,7 +10,11 @@ const poseOf = (x, y, degrees) => ({ x, y, angle: toRadians(degrees) });
 const FIXED = { height: 20, mass: Infinity, color: RED };
 
 /** Positions are centres, and angles are degrees. Bodies are tall and fixed unless told otherwise. */
-export const robot = (type, x, y, degrees = 0) => ({ type, pose: poseOf(x, y, degrees) });
+export const robot = (type, x, y, degrees = 0) => ({
+  type,
+  model: builtInModel(type),
+  pose: poseOf(x, y, degrees),
+});
 export const cylinder = (x, y, radius, more) => ({
   ...FIXED,
   type: 'cylinder',
@@ -27,7 +31,7 @@ export function arenaWith(things, { seed = 1, noise = false, model, profiles, ..
   const bodies = things.filter((thing) => 'mass' in thing).map((body, index) => ({ ...body, index }));
   const robots = things
     .filter((thing) => !('mass' in thing))
-    .map((each, index) => ({ model: each.type && builtInModel(each.type), ...each, name: `R${index}` }));
+    .map((each, index) => ({ ...each, name: `R${index}` }));
   return new Arena(
     { width: 100, height: 100, color: GREY, bodies, robots, ...world },
     { seed, noise, model, profiles },

@@ -60,7 +60,7 @@ describe('arena time', () => {
 
   for (const [part, cause] of [
     ['stepArena', /moving 1 robots, 0 bodies/],
-    ['announceStep', /Aseba programs/],
+    ['announceStep', /into programs/],
   ]) {
     it(`names ${cause} as the cause of an overload`, async () => {
       const [clock, log] = [new ManualClock(), recordingLog()];
