@@ -1,0 +1,4 @@
+import robot
+
+robot.move(50)
+robot.turn(90)
