@@ -4,6 +4,7 @@ import type { Rgba } from '../support/color.js';
 import type { RecordingState } from './recording-state.js';
 import type { CameraState } from './camera-state.js';
 import type { HomingState, MatchPhase, MatchState } from './match-state.js';
+import type { TaskState } from './task-state.js';
 
 // What the API, the viewer and recordings say of the arena: plain JSON, in centimetres, seconds and degrees.
 
@@ -95,6 +96,8 @@ export interface ArenaState {
   readonly camera?: CameraState;
   /** Only in a world that has one. */
   readonly match?: MatchState;
+  /** The latest attempt at the world's task, from its start until the arena starts afresh. */
+  readonly task?: TaskState;
   /** The robots that were last sent home, from then until the next reset. */
   readonly homing?: readonly HomingState[];
 }

@@ -13,6 +13,7 @@ export const TASK_REASONS = {
   'touched-body': 'The robot touched an object.',
   'match-lost': '{robot} won the match.',
   'match-drawn': 'Nobody won the match.',
+  'never-moved': 'The robot never moved, and the program was still in line {line}. It may hang there.',
   'program-failed': 'The program has ended: {reason}.',
   interrupted: 'The attempt was interrupted. {reason}',
 } as const;

@@ -20,6 +20,8 @@ const COMMANDS: Record<string, () => Promise<object>> = {
   'save-profile': () => import('./commands/save-profile.js'),
   'status stop resume reset mark place release identify': () => import('./commands/remote.js'),
   run: () => import('./commands/run.js'),
+  grade: () => import('./commands/grade.js'),
+  tournament: () => import('./commands/tournament.js'),
   'match home': () => import('./commands/match.js'),
   console: () => import('./commands/console.js'),
   replay: () => import('./commands/replay.js'),

@@ -93,11 +93,11 @@ export class LibraryRobot implements Robot {
 
   async loadProgram(program: Parameters<Robot['loadProgram']>[0]): Promise<void> {
     const given =
-      typeof program === 'string' ? { file: program } : parseRequest(SOURCE, program, 'The program');
+      typeof program === 'string' ? readProgram(program) : parseRequest(SOURCE, program, 'The program');
     const language = await loadLanguage(languageOf(given));
     this.#host.checkOpen();
     const { programs } = this.#host.core;
-    const source = 'file' in given ? readProgram(given.file) : { text: given.source };
+    const source = 'file' in given ? given : { text: given.source };
     const compiled = programs.compile(this.name, language, source);
     this.#lease?.release();
     programs.load(this.name, compiled).run();

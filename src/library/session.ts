@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { MatchState } from '../bridge/match-state.js';
 import type { ArenaState, ReceivedMessage } from '../bridge/state.js';
 import type { Session as Core } from '../session/session.js';
 import { Inboxes } from '../bridge/inboxes.js';
@@ -12,6 +13,8 @@ import type { Placement, Session } from './types.js';
 const RESET = z.strictObject({ seed: SEED.optional() });
 /** Seconds of arena time after which a recording's disk is waited for. */
 const LONGEST_ADVANCE = 10;
+/** Seconds between two looks at the referee. */
+const MATCH_STEP = 0.1;
 
 /** What `openSession` gives: a session with one script, which is the caller. */
 export class LibrarySession implements Session {
@@ -83,6 +86,18 @@ export class LibrarySession implements Session {
     this.#heard = this.#inboxes.take();
     for (const robot of this.robots) robot.restartProgram();
     await this.#core.drain?.();
+  }
+
+  startMatch(): void {
+    this.#checkIdle();
+    this.#core.referee.start(0);
+  }
+
+  async playMatch(): Promise<MatchState> {
+    const { referee } = this.#core;
+    this.startMatch();
+    while (referee.isUnderWay) await this.step(MATCH_STEP);
+    return referee.state();
   }
 
   async close(): Promise<void> {

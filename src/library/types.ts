@@ -1,3 +1,4 @@
+import type { MatchState } from '../bridge/match-state.js';
 import type { ArenaState, CameraImage, ReceivedMessage, SensorReport } from '../bridge/state.js';
 
 // Units are centimetres, seconds and degrees. What is refused throws an Error whose `code` says why, such as
@@ -89,6 +90,10 @@ export interface Session {
   placeBody(body: string | number, placement: Placement): void;
   /** Starts afresh at time 0, with this seed or the last one. Real robots stop, and stay where they are. */
   reset(options?: { readonly seed?: number }): Promise<void>;
+  /** Puts virtual robots and bodies back, and starts the world's match and the programs. `state().match` follows it. */
+  startMatch(): void;
+  /** The same, and steps until the match is over. The robots are then held until the next match or reset. */
+  playMatch(): Promise<MatchState>;
   /** Stops every robot, lets go of the devices and ends the recording. */
   close(): Promise<void>;
 }

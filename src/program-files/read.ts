@@ -1,5 +1,6 @@
 import { JAVASCRIPT_ENDING, languageOf, LONGEST_PROGRAM_FILE } from '../programs/compile.js';
 import type { LanguageEntry } from '../programs/language.js';
+import { type HandIn, isHandIn, parseHandIn } from '../session/task/hand-in.js';
 import { readText, sizeOfFile, unreadable } from '../support/files.js';
 
 /** It has no sandbox, so it is offered only for files that the command line or the configuration names. */
@@ -11,11 +12,20 @@ export const JAVASCRIPT: LanguageEntry = {
 };
 
 export function languageOfFile(file: string): ReturnType<typeof languageOf> {
-  return languageOf({ file }, [JAVASCRIPT]);
+  return isHandIn(file) ? languageOf(readProgram(file)) : languageOf({ file }, [JAVASCRIPT]);
+}
+
+export function readHandIn(file: string): HandIn {
+  // JSON's escapes make a program longer.
+  return parseHandIn(readText(file, 4 * LONGEST_PROGRAM_FILE), file);
 }
 
 /** A JavaScript file has no text here: Node imports it. */
-export function readProgram(file: string): { file: string; text: string } {
+export function readProgram(file: string): { file: string; text: string; language?: string } {
+  if (isHandIn(file)) {
+    const { program } = readHandIn(file);
+    return { file, text: program.text, language: languageOf(program).name };
+  }
   if (!JAVASCRIPT_ENDING.test(file)) return { file, text: readText(file, LONGEST_PROGRAM_FILE) };
   try {
     sizeOfFile(file);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CONTACT_LAWS } from '../world/world.js';
+import { CHECK_KINDS, CONTACT_LAWS } from '../world/world.js';
 import { angle, index, number, pos, rgba, time, wheels } from './fields.js';
 
 // The messages of a recording, beside those of the state. These schemas go into the file, and check what is read from it.
@@ -35,6 +35,24 @@ const match = z.looseObject({
   laps: number.optional(),
 });
 
+const texts = z.record(z.string(), z.string()).describe('By language. "und" stands for any');
+
+const task = z.object({
+  title: texts,
+  text: texts,
+  seconds: number,
+  robot: z.string(),
+  checks: z.array(
+    z.object({
+      kind: z.enum(CHECK_KINDS),
+      points: number,
+      text: texts.optional(),
+      zones: z.array(zone),
+      body: z.object({ name: z.string(), indices: z.array(index) }).optional(),
+    }),
+  ),
+});
+
 export const worldMessage = z.object({
   time,
   width: number.positive(),
@@ -66,6 +84,7 @@ export const worldMessage = z.object({
   lines: z.array(line).optional(),
   doors: z.array(z.object({ index, opened: point, seconds: number, zones: z.array(zone) })).optional(),
   match: match.optional(),
+  task: task.optional().describe('Without its programs'),
   contacts: z.enum(CONTACT_LAWS).optional().describe('The law of contact that was in force'),
 });
 

@@ -23,6 +23,14 @@ import type {
   RobotState,
 } from '../bridge/state.js';
 import { POSE_SOURCES } from '../bridge/state.js';
+import {
+  CHECK_STATUSES,
+  type CheckState,
+  TASK_REASONS,
+  TASK_STATUSES,
+  type TaskReason,
+  type TaskState,
+} from '../bridge/task-state.js';
 import type { PartState, RailwayState, RailwayVerdict, TrainState } from '../railway/snapshot.js';
 import { byName } from '../support/schema.js';
 import { angle, index, linkState, number, numbers, pos, rgba, time, wheels } from './fields.js';
@@ -127,6 +135,29 @@ const match = z.object({
   series: z.object({ played: number, draws: number, wins: byRobot }),
 } satisfies Fields<MatchState>);
 
+const taskReason = z.object({
+  code: z.enum(Object.keys(TASK_REASONS) as TaskReason['code'][]),
+  values: byName(z.string()),
+  text: z.string(),
+} satisfies Fields<TaskReason>);
+
+const check = z.object({
+  status: z.enum(CHECK_STATUSES),
+  time: orNull(number.describe('When it was decided, in seconds of the attempt')),
+  progress: number,
+  reason: orNull(taskReason),
+} satisfies Fields<CheckState>);
+
+const task = z.object({
+  status: z.enum(TASK_STATUSES),
+  robot: z.string(),
+  seed: number,
+  time: number.describe('Seconds of the attempt'),
+  points: number,
+  checks: z.array(check),
+  reason: orNull(taskReason),
+} satisfies Fields<TaskState>);
+
 const homing = z.object({
   robot: z.string(),
   phase: z.enum(HOMING_PHASES),
@@ -141,6 +172,7 @@ export const arenaMessage = z.object({
   railways: z.array(railway).optional(),
   camera: camera.optional(),
   match: match.optional(),
+  task: task.optional(),
   homing: z.array(homing).optional(),
 } satisfies Fields<Omit<ArenaState, 'robots' | 'recording'>>);
 

@@ -5,7 +5,7 @@ import { MODEL_SCHEMA, modelFrom } from '../models/model.js';
 import { InputError } from '../support/errors.js';
 import { quote } from '../support/text.js';
 import type { Image } from '../world/image.js';
-import type { BodyDescription, World } from '../world/world.js';
+import type { BodyDescription, Localised, TaskDescription, World } from '../world/world.js';
 import type { worldMessage } from './messages.js';
 
 type StoredWorld = z.output<typeof worldMessage>;
@@ -45,7 +45,18 @@ export function storeWorld(world: World, time: number, ground: string | undefine
     lines,
     doors,
     match,
+    task: world.task && storeTask(world.task),
     contacts,
+  };
+}
+
+/** Readers of MCAP want one type for each field. */
+const byLanguage = (texts: Localised): Localised => (typeof texts === 'string' ? { und: texts } : texts);
+
+function storeTask({ title, text, seconds, robot, checks }: TaskDescription): TaskDescription {
+  return {
+    ...{ title: byLanguage(title), text: byLanguage(text), seconds, robot },
+    checks: checks.map((check) => ({ ...check, text: check.text && byLanguage(check.text) })),
   };
 }
 
@@ -67,8 +78,8 @@ export function restoreWorld(stored: StoredWorld, ground: Image | undefined): Wo
       throw new InputError(`The recording has no model for the robot type ${quote(type)}. It is damaged.`);
     return { name, type, model, pose: toPose(placement) };
   });
-  const { railways, zones, lines, doors, match, contacts } = stored;
-  const parts = given({ railways, zones, lines, doors, match, contacts }) as Partial<World>;
+  const { railways, zones, lines, doors, match, task, contacts } = stored;
+  const parts = given({ railways, zones, lines, doors, match, task, contacts }) as Partial<World>;
   // A replay has no RobWorld listener.
   return { width, height, color, ground, host: '', port: 0, bodies, robots, ...parts };
 }

@@ -80,6 +80,7 @@ export class Session {
     this.bridge.on('restart', () => this.#counter.reset());
     for (const event of ['restart', 'world'] as const)
       this.bridge.on(event, () => (this.attempt = undefined));
+    this.bridge.stateParts.add(() => (this.attempt ? { task: this.attempt.state } : {}));
   }
 
   /** Whether `advance` may be used. Emulated robots' drivers wait on promises, so their steps must be awaited. */

@@ -1,34 +1,44 @@
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
-import { Worker } from 'node:worker_threads';
+import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { Failure } from '../support/errors.js';
 import type { Log } from '../support/log.js';
-import type { TrialPlan } from './simulation.js';
-import type { Report, Work } from './trial-worker.js';
-import type { TrialResult } from './trial.js';
 
 /** No trial keeps anything, but V8 collects so lazily in a heap without limits that a long series would grow. */
 const HEAP = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 768 };
 
+interface Work<Plan> {
+  readonly plan: Plan;
+  readonly numbers: Uint32Array;
+  /** Holds how many of them the threads have taken between them. */
+  readonly taken: Uint32Array;
+}
+
+interface Report<Result> {
+  readonly result: Result;
+  readonly warnings: readonly string[];
+}
+
 /**
- * Plays a trial for each seed, in `jobs` threads. Results come as they are ready, in any order. Each thread takes
- * its next seed by itself: with all cores busy, it would wait long for this one to hand it out.
+ * Has `jobs` threads of a module that calls `serve` play each number, such as a seed. Results come as they are
+ * ready, in any order. Each thread takes its next number by itself: with all cores busy, it would wait long for
+ * this one to hand it out.
  */
-export async function playInThreads(
-  plan: TrialPlan,
-  seeds: readonly number[],
-  { jobs, log, onResult }: { jobs: number; log: Log; onResult: (result: TrialResult) => void },
+export async function playInThreads<Result>(
+  { module, plan }: { module: URL; plan: object },
+  numbers: readonly number[],
+  { jobs, log, onResult }: { jobs: number; log: Log; onResult: (result: Result) => void },
 ): Promise<void> {
   // The collector's helpers would only take time from the other threads' trials.
   setFlagsFromString('--no-parallel-scavenge');
-  const shared = new Uint32Array(new SharedArrayBuffer(Uint32Array.BYTES_PER_ELEMENT * (1 + seeds.length)));
-  shared.set(seeds, 1);
-  const work: Work = { plan, taken: shared.subarray(0, 1), seeds: shared.subarray(1) };
+  const shared = new Uint32Array(new SharedArrayBuffer(Uint32Array.BYTES_PER_ELEMENT * (1 + numbers.length)));
+  shared.set(numbers, 1);
+  const work: Work<object> = { plan, taken: shared.subarray(0, 1), numbers: shared.subarray(1) };
   const threads = Array.from(
-    { length: Math.min(jobs, seeds.length) },
-    () => new Worker(new URL('trial-worker.js', import.meta.url), { workerData: work, resourceLimits: HEAP }),
+    { length: Math.min(jobs, numbers.length) },
+    () => new Worker(module, { workerData: work, resourceLimits: HEAP }),
   );
-  const hear = ({ result, warnings }: Report): void => {
+  const hear = ({ result, warnings }: Report<Result>): void => {
     warnings.forEach(log.warn);
     onResult(result);
   };
@@ -40,5 +50,20 @@ export async function playInThreads(
     throw Object.assign(new Failure(error.message), { exitStatus: error.exitStatus });
   } finally {
     for (const thread of threads) void thread.terminate();
+  }
+}
+
+/** The other end, in a thread. */
+export async function serve(
+  prepare: (plan: never, log: Log) => (number: number) => Promise<unknown>,
+): Promise<void> {
+  const warnings: string[] = [];
+  const warn = (message: string): void => void warnings.push(message);
+  const ignore = (): void => undefined;
+  const { plan, numbers, taken } = workerData as Work<never>;
+  const play = prepare(plan, { error: warn, warn, info: ignore, debug: ignore });
+  for (let number; (number = numbers[Atomics.add(taken, 0, 1)]) !== undefined;) {
+    const result = await play(number);
+    parentPort?.postMessage({ result, warnings: warnings.splice(0) } satisfies Report<unknown>);
   }
 }

@@ -22,6 +22,8 @@ export interface TrialPlan {
   readonly folder?: string | undefined;
 }
 
+export const TRIAL_WORKER = new URL('trial-worker.js', import.meta.url);
+
 export function withDuration(world: World, duration: number | undefined): World {
   return world.match && duration !== undefined
     ? { ...world, match: { ...world.match, seconds: duration } }

@@ -35,6 +35,7 @@ export class TrialPlayer {
   constructor(
     private readonly entries: readonly Entry[],
     private readonly seconds: number,
+    private readonly onPrint = printAside,
   ) {}
 
   /** Compiles each program only once. A faulty one is an `InputError`. */
@@ -51,7 +52,7 @@ export class TrialPlayer {
     await this.compile(session);
     referee.secondsWithoutMatch = this.seconds;
     programs.logsEndings = false;
-    programs.on('print', printAside);
+    programs.on('print', this.onPrint);
     try {
       // Before the programs are loaded, since its reset would end that of a real robot.
       referee.ready();
@@ -70,7 +71,7 @@ export class TrialPlayer {
       });
       return { seed: session.bridge.seed, time, robots };
     } finally {
-      programs.off('print', printAside).stopAll();
+      programs.off('print', this.onPrint).stopAll();
     }
   }
 }

@@ -34,8 +34,8 @@ export const compileCommand: CommandModule<
       .option('node', NODE_OPTION),
   async handler({ file, json, node }) {
     endWhenOutputCloses();
-    const language = languageOf({ file });
     const source = { ...readProgram(file), node };
+    const language = languageOf(source);
     if (language === ASEBA) return compileAseba(source, json);
     if (json || node !== undefined)
       throw new InputError(

@@ -26,7 +26,8 @@ export const loadCommand: CommandModule<object, { robot: string; file: string; n
       .option('group', GROUP),
   async handler(given) {
     const { robot, file, node, group } = given;
-    const body = { language: languageOf({ file }).name, text: readProgram(file).text, node, group };
+    const source = readProgram(file);
+    const body = { language: languageOf(source).name, text: source.text, node, group };
     const reply = await askDaemon(given, 'POST', robotPath(robot, 'program'), body).catch(
       (error: unknown) => {
         throw faultIn(file, error) ?? error;

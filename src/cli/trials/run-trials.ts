@@ -5,7 +5,7 @@ import { loadModelProfiles } from '../../devices/model-profiles.js';
 import { checkScripts } from '../../program-files/read.js';
 import { readEntries } from '../../trials/entries.js';
 import { playInThreads } from '../../trials/pool.js';
-import { Simulation, type TrialPlan } from '../../trials/simulation.js';
+import { Simulation, TRIAL_WORKER, type TrialPlan } from '../../trials/simulation.js';
 import type { TrialResult } from '../../trials/trial.js';
 import { codeOf, Failure, InputError, messageOf } from '../../support/errors.js';
 import { type Configuration, readConfiguration, readWorld } from '../../daemon/config/configuration.js';
@@ -73,7 +73,11 @@ export async function runTrials(flags: Flags): Promise<void> {
   const onResult = (result: TrialResult): void => results.add(result);
   const playing = robots
     ? robots.play(entries, seeds, onResult)
-    : playInThreads(plan, seeds, { jobs: jobs ?? availableParallelism(), log, onResult });
+    : playInThreads({ module: TRIAL_WORKER, plan }, seeds, {
+        jobs: jobs ?? availableParallelism(),
+        log,
+        onResult,
+      });
   await playing.then(() => finish(), finish);
 }
 

@@ -4,7 +4,7 @@ import type { Point } from '../../geometry/pose.js';
 import type { RailwayLayout } from '../../railway/snapshot.js';
 import type { Role } from '../../session/policy.js';
 import type { Rgba } from '../../support/color.js';
-import type { LineDescription, ZoneDescription } from '../../world/world.js';
+import type { LineDescription, TaskDescription, ZoneDescription } from '../../world/world.js';
 import type { ListedPupil } from '../classroom.js';
 
 // What the web server and its page say to each other, beyond the arena's state.
@@ -80,6 +80,7 @@ export interface WorldView {
   readonly lines: readonly LineDescription[];
   readonly doors: readonly DoorView[];
   readonly match: MatchView | null;
+  readonly task: Omit<TaskDescription, 'opponents'> | null;
   readonly railways: readonly RailwayLayout[];
   readonly models: Readonly<Record<string, ModelView>>;
 }

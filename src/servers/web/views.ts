@@ -8,7 +8,7 @@ import { toDegrees } from '../../geometry/pose.js';
 import { round } from '../../support/numbers.js';
 import { encodePng } from '../../world/encode-png.js';
 import type { Image } from '../../world/image.js';
-import type { BodyDescription, World } from '../../world/world.js';
+import type { BodyDescription, TaskDescription, World } from '../../world/world.js';
 import type {
   BodyView,
   Details,
@@ -40,6 +40,7 @@ export function viewWorld(world: World, revision: number): WorldView {
     lines: world.lines ?? [],
     doors: viewDoors(world),
     match: world.match ? { rule: world.match.rule, seconds: world.match.seconds } : null,
+    task: world.task ? viewTask(world.task) : null,
     railways: world.railways?.map(({ layout }) => layout) ?? [],
     models: Object.fromEntries(modelsOf(world).map((model) => [model.type, viewModel(model)])),
   };
@@ -49,6 +50,11 @@ export function viewWorld(world: World, revision: number): WorldView {
 const modelsOf = ({ robots }: World): RobotModel[] => [
   ...new Set([...BUILT_IN_MODELS, ...robots.map(({ model }) => model)]),
 ];
+
+/** Without the opponents' programs, which may be the teacher's own solution. */
+function viewTask({ title, text, seconds, robot, checks, starter }: TaskDescription): WorldView['task'] {
+  return { title, text, seconds, robot, checks, starter };
+}
 
 function viewBody(body: BodyDescription): BodyView {
   const { index, id, name, mass, color } = body;

@@ -2,6 +2,7 @@ import { STEP } from '../../arena/body.js';
 import type { Bridge } from '../../bridge/bridge.js';
 import type { ArenaEvent } from '../../bridge/state.js';
 import { type CheckState, reasonOf, type TaskReason, type TaskState } from '../../bridge/task-state.js';
+import { isAtRest } from '../../geometry/wheels.js';
 import { HangWatch } from '../../programs/hang-watch.js';
 import type { Ending, Program } from '../../programs/program.js';
 import { round } from '../../support/numbers.js';
@@ -29,6 +30,7 @@ export class Attempt {
   readonly #findInterruption: () => string | undefined;
   #steps = 0;
   #stepsSinceFinish = 0;
+  #hasDriven = false;
   #result: TaskState | undefined;
 
   constructor(
@@ -70,6 +72,7 @@ export class Attempt {
     if (ending && ending.kind !== 'finished')
       return this.interrupt(`The program has ended: ${ending.reason}.`);
     if (ending) this.#stepsSinceFinish++;
+    this.#hasDriven ||= !isAtRest(this.program.robot.command);
     const isDecided = this.#decide((check) => check.step?.());
     if (isDecided || this.#steps >= Math.round(this.task.seconds / STEP) || this.#hasSettled())
       this.#conclude((check) => check.conclude());
@@ -106,7 +109,14 @@ export class Attempt {
       .flatMap(({ decided }) => decided ?? [])
       .sort((a, b) => a.step - b.step)
       .flatMap(({ finding }) => (finding === 'passed' ? [] : finding));
-    this.#end(firstFailure ? 'failed' : 'passed', cause ?? firstFailure ?? null);
+    if (firstFailure) this.#end('failed', cause ?? this.#suspectHang() ?? firstFailure);
+    else this.#end('passed', null);
+  }
+
+  /** A loop without end is the usual form of a Python program, so only its effect can tell that it hangs. */
+  #suspectHang(): TaskReason | undefined {
+    const line = !this.#hasDriven && this.program.isActive && this.program.inspect().line;
+    return line ? reasonOf('never-moved', { line: String(line) }) : undefined;
   }
 
   #end(status: TaskState['status'], reason: TaskReason | null): void {

@@ -28,6 +28,19 @@ export async function compileFor(session: Session, robot: string, source: Source
   return session.programs.compile(robot, await loadLanguage(languageOf(source)), source);
 }
 
+async function compileOpponents(session: Session, robot: string): Promise<Map<string, Compiled>> {
+  const compiled = new Map<string, Compiled>();
+  for (const opponent of taskOf(session.bridge.world).opponents ?? [])
+    if (opponent.robot !== robot)
+      compiled.set(opponent.robot, await compileFor(session, opponent.robot, opponent));
+  return compiled;
+}
+
+/** Refuses a fault in the teacher's programs, for which no pupil must lose marks. */
+export async function checkOpponents(world: World): Promise<void> {
+  await compileOpponents(openLockstep(world, 0), taskOf(world).robot);
+}
+
 /**
  * Starts the arena afresh, and sets this program and the task's opponents going. The session's steps do the rest,
  * in either kind of time. A real robot stays where it is, so send it home first.
@@ -41,9 +54,7 @@ export async function startAttempt(
   const task = taskOf(bridge.world);
   const { seed, robot = task.robot, client } = options;
   const compiled = 'code' in program ? program : await compileFor(session, robot, program);
-  const others = new Map<string, Compiled>();
-  for (const other of task.opponents ?? [])
-    if (other.robot !== robot) others.set(other.robot, await compileFor(session, other.robot, other));
+  const others = await compileOpponents(session, robot);
 
   if (session.attempt?.isUnderWay || referee.isUnderWay || homing.isUnderWay)
     throw new Refusal('An attempt, a match or a journey home is under way. Wait for its end.', 'conflict');
