@@ -96,4 +96,10 @@ export const LANGUAGES: readonly LanguageEntry[] = [
     fileEnding: /\.py$/i,
     load: async () => (await import('./python/language.js')).loadPython(),
   },
+  {
+    name: 'blocks',
+    title: 'blocks',
+    fileEnding: /\.blocks$/i,
+    load: async () => (await import('./blocks/language.js')).loadBlocks(),
+  },
 ];
