@@ -4,9 +4,9 @@ import { parseProgramFile } from '../../src/aseba/compiler/program-file.js';
 import { StagedArena } from '../servers/web/stage.js';
 import { startDaemon, worldFile } from '../support/daemon.js';
 import { eventually } from '../support/processes.js';
-import { robotState } from '../support/states.js';
 import { thymio } from '../support/worlds.js';
 import { catchUp, hides, itInChromium, open, openPanel, showsText, spotsOn, stage } from './pages.js';
+import { download, drop } from './program-files.js';
 
 const COUNTER = `var presses = 0
 onevent button.forward
@@ -20,36 +20,20 @@ const aesl = (...nodes) =>
     .map((source, at) => `<node nodeId="${at + 1}" name="thymio-II">${source.replace('>', '&gt;')}</node>`)
     .join('')}</network>`;
 
-async function drop(page, name, text) {
-  const dataTransfer = await page.evaluateHandle(
-    ([name, text]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], name));
-      return transfer;
-    },
-    [name, text],
-  );
-  await page.dispatchEvent('#arena', 'drop', { dataTransfer });
-}
-
-async function download(page) {
-  const [file] = await Promise.all([
-    page.waitForEvent('download'),
-    page.getByText('Download', { exact: true }).click(),
-  ]);
-  return readFileSync(await file.path(), 'utf8');
-}
-
 describe('the program panel', () => {
-  it('is fetched only when it is opened, and so is the world editor', async () => {
+  it('is fetched only when it is opened, and so are Blockly and the world editor', async () => {
     const { page } = await stage();
     const scripts = () => page.requested.filter(({ pathname }) => pathname.endsWith('.js'));
     const code = async () =>
       (await Promise.all(scripts().map(async (url) => (await fetch(url)).text()))).join();
-    assert.doesNotMatch(await code(), /cm-content|onevent|world\/elements/);
+    assert.doesNotMatch(await code(), /cm-content|blocklyFlyout|onevent|world\/elements/);
     await openPanel(page, 'Program');
     await showsText(page, '.cm-content', 'onevent');
     assert.match(await code(), /cm-content/);
+    assert.doesNotMatch(await code(), /blocklyFlyout/);
+    await page.getByRole('button', { name: 'Blocks' }).click();
+    await showsText(page, '.blocklyText', 'started');
+    assert.match(await code(), /blocklyFlyout/);
   });
 
   it('shows errors in place, takes spaces, and keeps the text through a reload', async () => {
@@ -192,6 +176,9 @@ describe('the program panel', () => {
     await page.reload();
     await openPanel(page, 'Program');
     await showsText(page, '.cm-content', 'onevent');
+    await page.evaluate(`localStorage['robobridge.program.v1'] = '{"source":7,"events":null}'`);
+    await page.reload();
+    await showsText(page, '.cm-content', 'onevent');
 
     await page.addInitScript(`for (const name of ['localStorage', 'sessionStorage'])
       Object.defineProperty(globalThis, name, { get() { throw new Error('Access is denied.'); } });`);
@@ -207,7 +194,7 @@ describe('the program panel', () => {
 
   it('says why a dropped file or a pressed button does nothing, and presses for the page’s group', async () => {
     const arena = new StagedArena();
-    arena.robots = [robotState('puck', { type: 'epuck' })];
+    arena.robots = [];
     const staged = await stage({ arena });
     await drop(staged.page, 'a.aesl', aesl(COUNTER));
     await showsText(staged.page, '#message', 'a.aesl was not opened');
@@ -272,7 +259,7 @@ describe('the program panel', () => {
     await daemon.api('PUT', '/api/world/elements', { revision, elements: all.slice(0, -2) });
     await eventually(async () => (await page.inputValue('#programmed')) === '');
     await page.click('#run');
-    await showsText(page, '#message', 'Choose a Thymio');
+    await showsText(page, '#message', 'Choose a robot');
     assert.equal((await daemon.robot('real')).controller, null);
   });
 
@@ -287,7 +274,7 @@ describe('the program panel', () => {
     await page.reload();
     await showsText(page, '#program-status', 'Running.');
     await daemon.api('POST', '/api/robots/a/program', { text: 'var other' });
-    await showsText(page, '#program-status', 'another text');
+    await showsText(page, '#program-status', 'another program');
     await page.click('#run');
     await showsText(page, '#program-status', 'Running.');
     await daemon.api('POST', '/api/match/ready');

@@ -1,16 +1,20 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { LONGEST_PROGRAM_FILE } from '../../aseba/compiler/program-file.js';
 import { messageOf } from '../../support/errors.js';
 import { decodeText } from '../../support/text.js';
 import { showMessage } from '../messages.js';
 import { Question } from '../panels/question.js';
-import type { Viewer } from '../viewer.js';
-import { type Draft, draftsIn, EMPTY_DRAFT, holdsWork, toAesl, toDownload } from './draft.js';
+import { type Draft, draftsIn, holdsWork, newDraft, textOf, toDownload } from './draft.js';
+import { type LanguageName, LANGUAGES } from './languages.js';
 
 interface FileButtonsProps {
-  readonly viewer: Viewer;
-  readonly draft: Draft;
+  readonly drafts: Readonly<Record<LanguageName, Draft>>;
+  readonly language: LanguageName;
+  /** Each new one is opened, as if the user had picked it. */
+  readonly offered: File | Draft | undefined;
+  /** They stand before the file's name. */
+  readonly children: ComponentChildren;
   readonly onReplace: (draft: Draft) => void;
 }
 
@@ -21,29 +25,32 @@ async function readDrafts(file: File): Promise<ReturnType<typeof draftsIn>> {
 }
 
 /** Opens, downloads and starts afresh. It asks before it replaces what is in no file. */
-export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNode {
+export function FileButtons({ drafts, language, offered, onReplace, children }: FileButtonsProps): VNode {
+  const draft = drafts[language];
   const picker = useRef<HTMLInputElement>(null);
   const [choices, setChoices] = useState<ReturnType<typeof draftsIn>>([]);
   const [waiting, setWaiting] = useState<Draft>();
   // A file is read, and an Undo is pressed, long after the drawing that set it up.
-  const newest = useRef(draft);
-  newest.current = draft;
+  const newest = useRef(drafts);
+  newest.current = drafts;
 
   const replace = (next: Draft): void => {
-    const before = newest.current;
+    const before = newest.current[next.language];
     setWaiting(undefined);
-    onReplace((newest.current = next));
+    newest.current = { ...newest.current, [next.language]: next };
+    onReplace(next);
     // The second click of a double click must leave the first one's Undo.
-    if (next.fileName === before.fileName && toAesl(next) === toAesl(before)) return;
-    showMessage(next === EMPTY_DRAFT ? 'The editor was emptied.' : `${next.fileName} was opened.`, {
+    if (next.fileName === before.fileName && textOf(next) === textOf(before)) return;
+    const isEmpty = next.source === LANGUAGES[next.language].empty;
+    showMessage(isEmpty ? 'The editor was emptied.' : `${next.fileName} was opened.`, {
       tone: 'accent',
       action: { label: 'Undo', run: () => onReplace(before) },
-      isOver: () => newest.current !== next,
+      isOver: () => newest.current[next.language] !== next,
     });
   };
   const take = (next: Draft): void => {
     setChoices([]);
-    if (holdsWork(newest.current)) setWaiting(next);
+    if (holdsWork(newest.current[next.language])) setWaiting(next);
     else replace(next);
   };
   const open = (file: File | undefined): void => {
@@ -62,28 +69,29 @@ export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNo
     const href = URL.createObjectURL(new Blob([text]));
     Object.assign(document.createElement('a'), {
       href,
-      download: draft.fileName.replace(/(\.\w+)?$/, '.aesl'),
+      download: draft.fileName.replace(/(\.\w+)?$/, LANGUAGES[language].ending),
     }).click();
     URL.revokeObjectURL(href);
     onReplace({ ...draft, isInFile: true });
   };
   useEffect(() => {
-    open(viewer.droppedFile);
-    viewer.droppedFile = undefined;
-  }, [viewer.droppedFile]);
+    if (offered instanceof File) open(offered);
+    else if (offered) take(offered);
+  }, [offered]);
 
   return (
     <>
       <div class="heading">
+        {children}
         <h2 id="file-name">{draft.fileName}</h2>
-        <button onClick={() => take(EMPTY_DRAFT)}>New</button>
+        <button onClick={() => take(newDraft(language))}>New</button>
         <button
-          title="An .aesl file. You can also drop it on the page."
+          title="A .blocks, .py or .aesl file. You can also drop it on the page."
           onClick={() => picker.current?.click()}
         >
           Open
         </button>
-        <button title="As an .aesl file" onClick={save}>
+        <button title={`As a file that ends in ${LANGUAGES[language].ending}`} onClick={save}>
           Download
         </button>
         <input
@@ -103,7 +111,8 @@ export function FileButtons({ viewer, draft, onReplace }: FileButtonsProps): VNo
           onGo={() => replace(waiting)}
           onStay={() => setWaiting(undefined)}
         >
-          {holdsWork(draft) ? 'Your changes are not downloaded.' : 'Your changes are downloaded.'}
+          Your changes{waiting.language !== language && ` in ${LANGUAGES[waiting.language].title}`} are
+          {holdsWork(drafts[waiting.language]) && ' not'} downloaded.
         </Question>
       )}
       {choices.length > 0 && (

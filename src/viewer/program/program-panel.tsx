@@ -1,141 +1,184 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { command, request } from '../api/requests.js';
+import { command } from '../api/requests.js';
 import { showMessage, type Tone } from '../messages.js';
 import { Callout } from '../panels/parts.js';
-import { usePolling } from '../panels/polling.js';
 import type { PanelProps } from '../panels/side-panels.js';
 import { inPageWords } from '../panels/words.js';
 import { group } from '../preferences.js';
-import type { RobotPiece } from '../scene/pieces.js';
-import { type Check, check } from './check.js';
-import { CodeEditor, type Fault } from './code-editor.js';
-import { type Draft, isDraftKept, storedDraft, storeDraft, tagOf, toAesl } from './draft.js';
+import { type Check, translate } from './check.js';
+import {
+  type Draft,
+  isDraftKept,
+  newDraft,
+  storedDraft,
+  storeDraft,
+  storedLanguage,
+  storeLanguage,
+  tagOf,
+  textOf,
+} from './draft.js';
 import { FileButtons } from './file-buttons.js';
+import { LANGUAGE_NAMES, type LanguageName, LANGUAGES } from './languages.js';
+import { type Machine, useCheck, useMachine, useSample } from './machine.js';
+import { BlocksPython, ProgramEditor } from './program-editor.js';
 import { RobotChoice, useChosenRobot } from './robot-choice.js';
 import { ThymioFace } from './thymio-face.js';
-import { Variables } from './variables.js';
+import { Watch } from './watch.js';
 
-const POLL_MILLISECONDS = 200;
-/** So that a word that is half typed is not yet called wrong. */
-const CHECK_MILLISECONDS = 400;
-const NO_ROBOT = 'Choose a Thymio first.';
+const NO_ROBOT = 'Choose a robot first.';
+const NO_PROGRAM = { variables: {}, own: [], output: [] };
 
-/** What GET /api/robots/NAME/variables gives. */
-interface Machine {
-  readonly variables: Readonly<Record<string, readonly number[]>>;
-  readonly own: readonly string[];
-  readonly state: 'none' | 'paused' | 'running' | 'stopped';
-  readonly ending: { readonly kind: string; readonly reason: string; readonly line?: number } | null;
-  /** What its program was loaded with. */
-  readonly tag: string | null;
-}
-
-/** Writes an Aseba program, runs it on a Thymio, and watches that. */
+/** Writes a program in any language, runs it on a robot, and watches that. */
 export function ProgramPanel({ viewer }: PanelProps): VNode {
   const { scene } = viewer;
-  const [draft, setDraft] = useState(storedDraft);
   const [robot, choose] = useChosenRobot(scene);
-  const tag = useMemo(() => tagOf(draft), [draft]);
+  const parts = robot?.model;
+  const [language, setLanguage] = useState<LanguageName>(
+    () => storedLanguage() ?? (scene.robots.some(({ model }) => model.runsAseba) ? 'aseba' : 'blocks'),
+  );
+  const [drafts, setDrafts] = useState(() => ({
+    blocks: storedDraft('blocks'),
+    python: storedDraft('python'),
+    aseba: storedDraft('aseba'),
+  }));
+  const [offered, setOffered] = useState<File | Draft>();
+  const [isSensing, setSensing] = useState(false);
+  const draft = drafts[language];
+  const blocks = useMemo(
+    () => (language === 'blocks' ? translate(draft.source, parts) : undefined),
+    [draft, parts],
+  );
+  // Where blocks lie makes no other program of them.
+  const tag = useMemo(
+    () => tagOf(blocks ? blocks.text + blocks.blocks.join() : textOf(draft)),
+    [draft, blocks],
+  );
   const machine = useMachine(robot);
+  const sample = useSample(scene, isSensing ? robot : undefined);
   const checked = useCheck(draft, machine);
+  useEffect(() => {
+    if (viewer.droppedFile) setOffered(viewer.droppedFile);
+    viewer.droppedFile = undefined;
+  }, [viewer.droppedFile]);
 
-  const change = (next: Draft): void => {
-    setDraft(next);
-    storeDraft(next);
+  const show = (name: LanguageName): void => {
+    setLanguage(name);
+    storeLanguage(name);
   };
+  const change = (next: Draft): void => {
+    setDrafts((before) => ({ ...before, [next.language]: next }));
+    storeDraft(next);
+    show(next.language);
+  };
+  const unfit =
+    language === 'aseba' && parts?.runsAseba === false
+      ? `The ${parts.title} does not run Aseba. Choose Blocks or Python, or a Thymio.`
+      : blocks?.fault?.message;
   const run = (): void => {
-    if (!robot) return showMessage(NO_ROBOT);
+    if (!robot || unfit) return showMessage(unfit ?? NO_ROBOT);
     choose(robot);
-    void command('POST', `${robot.path}/program`, { text: toAesl(draft), tag, group: group.value });
+    void command('POST', `${robot.path}/program`, { text: textOf(draft), language, tag, group: group.value });
   };
   const stop = (): unknown => (robot ? command('POST', `${robot.path}/program/stop`) : showMessage(NO_ROBOT));
+  const carryOn = (): void => {
+    const fileName = draft.fileName.replace(/(\.\w+)?$/, LANGUAGES.python.ending);
+    setOffered({ ...newDraft('python', blocks?.text), fileName });
+  };
+
   const isOnRobot = machine?.tag === tag;
-  const fault = faultOf(checked, isOnRobot ? machine : undefined);
-  const [status, tone] = statusOf(checked, machine, isOnRobot, robot?.state.limit);
+  const running = isOnRobot && machine.state === 'running' ? machine : undefined;
+  const failure = isOnRobot && machine.ending?.kind === 'failed' ? machine.ending : undefined;
+  const [status, tone]: [string, Tone] = unfit
+    ? [unfit, 'bad']
+    : statusOf(blocks ? {} : checked, machine, isOnRobot, robot?.state.limit);
   const definitions = [
     ...draft.events.map(({ name }) => `event ${name}`),
     ...draft.constants.map((pair) => pair.join(' = ')),
   ];
+  const face = robot?.model.runsAseba ? <ThymioFace robot={robot} /> : undefined;
 
   return (
-    <section id="program">
-      <FileButtons viewer={viewer} draft={draft} onReplace={change} />
-      <CodeEditor
-        source={draft.source}
-        fault={fault}
-        onChange={(source) => change({ ...draft, source, isInFile: false })}
-        onRun={run}
-      />
-      <p class="hint">{definitions.length > 0 && `The file also defines: ${definitions.join(', ')}`}</p>
-      {!isDraftKept() && (
-        <Callout tone="warn">This browser does not keep your program. Download it before you reload.</Callout>
-      )}
+    <section id="program" data-language={language}>
+      <div id="file">
+        <FileButtons drafts={drafts} language={language} offered={offered} onReplace={change}>
+          <div id="languages" class="choices" role="group" aria-label="Language">
+            {LANGUAGE_NAMES.map((name) => (
+              <button key={name} aria-pressed={name === language} onClick={() => show(name)}>
+                {LANGUAGES[name].title}
+              </button>
+            ))}
+          </div>
+        </FileButtons>
+      </div>
+      <div id="writing">
+        <ProgramEditor
+          language={language}
+          source={draft.source}
+          parts={parts}
+          fault={
+            checked?.fault ?? (failure?.line ? { message: failure.reason, line: failure.line } : undefined)
+          }
+          faultyBlock={blocks?.fault?.block ?? failure?.block}
+          running={running}
+          onChange={(source) => change({ ...draft, source, isInFile: false })}
+          onRun={run}
+        />
+        <p class="hint">{definitions.length > 0 && `The file also defines: ${definitions.join(', ')}`}</p>
+        {!isDraftKept(draft) && (
+          <Callout tone="warn">
+            This browser does not keep your program. Download it before you reload.
+          </Callout>
+        )}
+      </div>
       <div id="running" class="fields">
         <RobotChoice scene={scene} robot={robot} onChoose={choose} />
-        <button id="run" class="primary" title="Ctrl+Enter" onClick={run}>
+        <button id="run" class="primary" title={blocks ? undefined : 'Ctrl+Enter'} onClick={run}>
           Run
         </button>
         <button id="stop-program" onClick={stop}>
           Stop
         </button>
       </div>
-      <div role="status">
+      <div id="outcome" role="status">
         <Callout id="program-status" tone={tone}>
           {status}
         </Callout>
       </div>
-      {robot && (
-        <div id="watch">
-          <ThymioFace robot={robot} />
-          <Variables variables={machine?.variables ?? {}} own={machine?.own ?? []} />
-        </div>
-      )}
+      <div id="beside">
+        {blocks && <BlocksPython text={blocks.text} running={running?.line} onCarryOn={carryOn} />}
+        {robot && (
+          <div id="watch">
+            {!blocks && face}
+            <Watch
+              key={robot.name}
+              program={machine ?? NO_PROGRAM}
+              prints={language !== 'aseba'}
+              parts={robot.model}
+              sample={sample}
+              onSensing={setSensing}
+              buttons={blocks && face}
+            />
+          </div>
+        )}
+      </div>
     </section>
   );
 }
 
-function useMachine(robot: RobotPiece | undefined): Machine | undefined {
-  const [polled, setPolled] = useState<{ robot: RobotPiece; machine: Machine }>();
-  usePolling(
-    async (ended) => {
-      const machine = robot && (await request<Machine>('GET', `${robot.path}/variables`));
-      if (machine && !ended.aborted) setPolled({ robot, machine });
-    },
-    POLL_MILLISECONDS,
-    [robot],
-  );
-  return polled?.robot === robot ? polled?.machine : undefined;
-}
-
-function useCheck(draft: Draft, machine: Machine | undefined): Check {
-  const extras = Object.entries(machine?.variables ?? {})
-    .filter(([name]) => name.startsWith('_real.'))
-    .map(([name, words]) => ({ name, size: words.length }));
-  const [checked, setChecked] = useState(() => check(draft, extras));
-  useEffect(() => {
-    const timer = setTimeout(() => setChecked(check(draft, extras)), CHECK_MILLISECONDS);
-    return () => clearTimeout(timer);
-  }, [draft, extras.length]);
-  return checked;
-}
-
-function faultOf({ fault }: Check, machine: Machine | undefined): Fault | undefined {
-  if (fault) return { message: fault.reason, ...fault.position };
-  const ending = machine?.ending;
-  return ending?.line ? { message: ending.reason, line: ending.line } : undefined;
-}
-
 function statusOf(
-  { fault, fullness = 0 }: Check,
+  checked: Check | undefined,
   machine: Machine | undefined,
   isOnRobot: boolean,
   limit: string | null | undefined,
 ): [string, Tone] {
-  if (fault) return [fault.message, 'bad'];
+  if (checked?.fault) {
+    const { line, column, message } = checked.fault;
+    return [`Line ${line}, column ${column}: ${message}`, 'bad'];
+  }
   if (machine?.state === 'running') {
     if (!isOnRobot)
-      return ['The robot runs another text than this. Run puts this one in its place.', 'accent'];
+      return ['The robot runs another program than this. Run puts this one in its place.', 'accent'];
     return limit
       ? [`The program runs, but the wheels do not follow it: ${limit}.`, 'warn']
       : ['Running.', 'good'];
@@ -147,5 +190,6 @@ function statusOf(
       `The program has ended: ${inPageWords(ending.reason).replace(/\.$/, '')}.`,
       ending.kind === 'failed' ? 'bad' : 'plain',
     ];
-  return [`No errors. It takes ${Math.ceil(100 * fullness)}% of the robot’s memory.`, 'plain'];
+  if (checked?.fullness === undefined) return ['Press Run to start it.', 'plain'];
+  return [`No errors. It takes ${Math.ceil(100 * checked.fullness)}% of the robot’s memory.`, 'plain'];
 }

@@ -8,20 +8,22 @@ const MOST_CHOICES = 100;
 
 const chosenName = new Preference('programmed', 'sessionStorage');
 
-const thymiosOf = ({ robots }: Scene): RobotPiece[] => robots.filter(({ model }) => model.runsAseba);
-
 /** Never a real robot. A group that has robots is offered no other. */
 function firstChoice(scene: Scene): RobotPiece | undefined {
-  const all = thymiosOf(scene);
+  const all = scene.robots;
   const ours = all.filter(({ state }) => isOurGroup(state.group));
   const virtual = (ours.length > 0 ? ours : all).filter((robot) => !isPhysical(robot));
-  return virtual.find((robot) => robot === scene.selected) ?? virtual[0];
+  return (
+    virtual.find((robot) => robot === scene.selected) ??
+    virtual.find(({ model }) => model.runsAseba) ??
+    virtual[0]
+  );
 }
 
 /** The robot that the panel programs. Only a choice changes it, and the tab keeps that through a reload. */
 export function useChosenRobot(scene: Scene): [RobotPiece | undefined, (robot: RobotPiece) => void] {
   const [name, setName] = useState(() => chosenName.value ?? firstChoice(scene)?.name);
-  const robot = thymiosOf(scene).find((each) => each.name === name);
+  const robot = scene.robots.find((each) => each.name === name);
   return [robot, (chosen) => setName((chosenName.value = chosen.name))];
 }
 
@@ -33,7 +35,7 @@ interface RobotChoiceProps {
 
 /** In a crowd, it lists the first robots and the one that is selected in the arena. */
 export function RobotChoice({ scene, robot, onChoose }: RobotChoiceProps): VNode {
-  const listed = thymiosOf(scene).filter(
+  const listed = scene.robots.filter(
     (each, at) => at < MOST_CHOICES || each === robot || each === scene.selected,
   );
   return (
@@ -46,7 +48,7 @@ export function RobotChoice({ scene, robot, onChoose }: RobotChoiceProps): VNode
         if (chosen) onChoose((scene.selected = chosen));
       }}
     >
-      {!robot && <option value="">Choose a Thymio</option>}
+      {!robot && <option value="">Choose a robot</option>}
       {listed.map(({ name, state }) => (
         <option key={name} value={name}>
           {name} ({state.device ? 'physical' : 'virtual'}

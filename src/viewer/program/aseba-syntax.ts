@@ -1,12 +1,10 @@
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from '@codemirror/language';
-import type { Extension } from '@codemirror/state';
-import { tags } from '@lezer/highlight';
+import { StreamLanguage } from '@codemirror/language';
 import { KEYWORDS } from '../../aseba/compiler/tokens.js';
 
 const WORD = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.]*/u;
 const BEFORE_A_LABEL = new Set(['onevent', 'sub', 'call', 'callsub', 'emit']);
 
-const aseba = StreamLanguage.define({
+export const ASEBA = StreamLanguage.define({
   startState: () => ({ inComment: false, lastWord: '' }),
   token(stream, state) {
     if (state.inComment || stream.match('#*')) {
@@ -26,12 +24,3 @@ const aseba = StreamLanguage.define({
   },
   languageData: { commentTokens: { line: '#' } },
 });
-
-const colors = HighlightStyle.define([
-  { tag: tags.keyword, color: '#7ab9ff' },
-  { tag: tags.number, color: '#fbbf24' },
-  { tag: tags.labelName, color: '#34d9bd' },
-  { tag: tags.comment, color: '#9dabbe', fontStyle: 'italic' },
-]);
-
-export const ASEBA: Extension = [aseba, syntaxHighlighting(colors)];

@@ -1,0 +1,98 @@
+import type { VNode } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Readings } from '../../bridge/state.js';
+import { type Parts, sensorsOf } from '../../programs/blocks/parts.js';
+import { TEXTS } from '../../programs/blocks/texts.js';
+import type { ProgramView } from '../../programs/program.js';
+import { Output } from './output.js';
+import { Plot } from './plot.js';
+import { printedSeries, type Series } from './series.js';
+import { Variables } from './variables.js';
+
+const PLOTTED_SECONDS = 20;
+
+export interface Sample extends Readings {
+  readonly time: number;
+}
+
+interface WatchProps {
+  readonly program: ProgramView;
+  /** Aseba does not. */
+  readonly prints: boolean;
+  readonly parts: Parts;
+  /** What the robot senses now. It is needed only after `onSensing(true)`. */
+  readonly sample: Sample | undefined;
+  readonly onSensing: (isWanted: boolean) => void;
+  /** For a tab of their own. */
+  readonly buttons?: VNode | undefined;
+}
+
+/** A program's output and variables, and a plot of what it prints or of a sensor. */
+export function Watch(props: WatchProps): VNode {
+  const { program, prints, buttons } = props;
+  const [wanted, setWanted] = useState<string>();
+  const tabs = Object.entries({
+    Output: prints && <Output lines={program.output} />,
+    Variables: <Variables variables={program.variables} own={program.own} />,
+    Plot: <Plots {...props} />,
+    Buttons: buttons,
+  }).filter(([, content]) => content);
+  const [open, content] = tabs.find(([name]) => name === wanted) ?? tabs[0] ?? [];
+  return (
+    <div id="watched">
+      <div class="choices" role="group" aria-label="What to watch">
+        {tabs.map(([name]) => (
+          <button key={name} aria-pressed={name === open} onClick={() => setWanted(name)}>
+            {name}
+          </button>
+        ))}
+      </div>
+      {content}
+    </div>
+  );
+}
+
+function Plots({ program: { output }, prints, parts, sample, onSensing }: WatchProps): VNode {
+  const names = sensorsOf(parts);
+  const sensors = (['proximity', 'ground'] as const).flatMap((kind) =>
+    names[kind].map((name, index) => ({ kind, index, label: `${kind} ${index} (${TEXTS.choices[name]})` })),
+  );
+  const [label, setLabel] = useState('');
+  const sensor = sensors.find((each) => each.label === label) ?? (prints ? undefined : sensors[0]);
+  const [points, setPoints] = useState<Series['points']>([]);
+  const printed = useMemo(() => printedSeries(output), [output]);
+
+  useEffect(() => {
+    setPoints([]);
+    onSensing(sensor !== undefined);
+    return () => onSensing(false);
+  }, [sensor?.label]);
+  useEffect(() => {
+    const value = sensor && sample?.[sensor.kind][sensor.index];
+    if (!sample || value === undefined) return;
+    // A reset puts the time back.
+    const isKept = (time: number): boolean => time < sample.time && time > sample.time - PLOTTED_SECONDS;
+    setPoints((before) => [...before.filter(([time]) => isKept(time)), [sample.time, Math.round(value)]]);
+  }, [sample]);
+
+  return (
+    <>
+      <select
+        aria-label="What to plot"
+        value={sensor?.label ?? ''}
+        onChange={({ currentTarget }) => setLabel(currentTarget.value)}
+      >
+        {prints && <option value="">Printed numbers</option>}
+        {sensors.map(({ label }) => (
+          <option key={label}>{label}</option>
+        ))}
+      </select>
+      <Plot
+        series={sensor ? [{ name: sensor.kind, points }] : printed}
+        whileEmpty={
+          sensor ? '' : 'Numbers that the program prints are drawn here, each named by the word before it.'
+        }
+      />
+    </>
+  );
+}
