@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { mayUse } from '../class/identity.js';
 import { isOurGroup, Preference } from '../preferences.js';
 import { isPhysical, type RobotPiece } from '../scene/pieces.js';
 import type { Scene } from '../scene/scene.js';
@@ -10,7 +11,7 @@ const chosenName = new Preference('programmed', 'sessionStorage');
 
 /** Never a real robot. A group that has robots is offered no other. */
 function firstChoice(scene: Scene): RobotPiece | undefined {
-  const all = scene.robots;
+  const all = scene.robots.filter(mayUse);
   const ours = all.filter(({ state }) => isOurGroup(state.group));
   const virtual = (ours.length > 0 ? ours : all).filter((robot) => !isPhysical(robot));
   return (
@@ -35,9 +36,9 @@ interface RobotChoiceProps {
 
 /** In a crowd, it lists the first robots and the one that is selected in the arena. */
 export function RobotChoice({ scene, robot, onChoose }: RobotChoiceProps): VNode {
-  const listed = scene.robots.filter(
-    (each, at) => at < MOST_CHOICES || each === robot || each === scene.selected,
-  );
+  const listed = scene.robots
+    .filter((each) => each === robot || mayUse(each))
+    .filter((each, at) => at < MOST_CHOICES || each === robot || each === scene.selected);
   return (
     <select
       id="programmed"
