@@ -5,6 +5,7 @@ import { Decoder, encode } from '../../../src/aseba/codec.js';
 import { DescriptionCollector, variableSpans } from '../../../src/aseba/description.js';
 import { AsebaServer } from '../../../src/servers/aseba/server.js';
 import { Access } from '../../../src/servers/access.js';
+import { Classroom } from '../../../src/servers/classroom.js';
 import { assertNear } from '../../support/assertions.js';
 import { afterTest, eventually } from '../../support/processes.js';
 import { startRig, StrangerAccess } from '../../support/rig.js';
@@ -414,6 +415,23 @@ describe('Aseba targets', () => {
     for (const aseba of [physical, virtual]) await aseba.run({ init: aseba.drive(100) });
     assert.deepEqual([state('R').controller, state('V').controller], [null, 'an Aseba program']);
     assert.match(physical.errors()[0], /--allow 127/);
+  });
+
+  it('get a pupil’s rights in a class, and so cannot stop a program that is not theirs', async () => {
+    const access = Object.assign(new Access(), { classroom: new Classroom('Owl7', { now: () => 0 }) });
+    const { client, bridge, state } = await serve([thymio('V', 50, 100)], { access });
+    const lease = bridge.take('V', {
+      kind: 'program',
+      label: 'a program',
+      client: { label: 'Ben', group: 'Ben' },
+    });
+    const aseba = await client();
+    aseba.send('stop');
+    await aseba.settle();
+    assert.match(aseba.errors()[0], /in use by Ben/);
+    lease.release();
+    await aseba.run({ init: aseba.drive(100) });
+    assert.equal(state('V').controller, 'an Aseba program');
   });
 
   it('follow a reloaded world', async () => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Access } from '../../../src/servers/access.js';
+import { Classroom } from '../../../src/servers/classroom.js';
 import { Watch } from '../../../src/servers/tdm/wire/messages.js';
 import { StrangerAccess } from '../../support/rig.js';
 import { thymio, worldOf } from '../../support/worlds.js';
@@ -254,6 +255,16 @@ describe('who may move a real robot through the device manager', () => {
       assert.deepEqual([lab.drives('Real'), lab.drives('Virtual')], [false, true]);
     });
   }
+
+  it('gives a tool in a class the robot of the pupil at its address, even if she joins later', async () => {
+    const classroom = new Classroom('Owl7', { now: () => 0 });
+    const lab = await serve({ access: Object.assign(new Access(), { classroom }) });
+    lab.bridge.reserve('Real', { name: 'Lena' });
+    const robot = (await lab.client()).robot('Real');
+    assert.equal((await robot.lock()).type, 'error');
+    classroom.join('Lena', 'Owl7', '127.0.0.1');
+    await succeed(robot.lock());
+  });
 
   it('admits a page whose origin is allowed, and any password while none is set', async () => {
     await driving({ ...page('null'), password: 'ANYONE' }, allowing('null'));
