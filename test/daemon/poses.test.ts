@@ -124,9 +124,7 @@ describe('a real robot’s pose after a restart', () => {
     const first = await startDaemon(flags);
     await first.linkIs('R', 'online');
     await first.api('PUT', '/api/robots/R/pose', { pos: [130, 60], angle: 90 });
-    await eventually(() =>
-      readFileSync(join(folder, 'poses.json'), { flag: 'a+' }).includes('[130,60]'),
-    );
+    await eventually(() => readFileSync(join(folder, 'poses.json'), { flag: 'a+' }).includes('[130,60]'));
     await first.stop('SIGKILL');
 
     const second = await startDaemon(flags);
