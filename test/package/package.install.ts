@@ -101,7 +101,10 @@ async function checkRuns({ command, folder }) {
   assert.match(run(cwd, command, '--help'), /Examples:/);
   run(folder, process.execPath, '-e', 'require("serialport")');
   const program = `Thymio-01=${join(folder, 'examples/programs/sumo.py')}`;
-  assert.match(run(cwd, command, 'run', '--world', 'sumo.json', '--program', program), /Thymio-01,1,true/);
+  assert.match(
+    run(cwd, command, 'run', '--world', 'sumo.json', '--seeds', '1', '--program', program),
+    /Thymio-01,1,true/,
+  );
   run(cwd, command, 'install-service', '--root', '.');
   const unit = readFileSync(join(cwd, 'etc/systemd/system/robobridge.service'), 'utf8');
   assert.ok(unit.includes(realpathSync(command)));

@@ -74,9 +74,9 @@ describeWithPeers('the daemon with Debian’s Thymio on a pseudo-terminal', () =
   it('does so under a Python program too, which drives in an endless loop', async () => {
     const robot = await startTappedPlayground();
     const daemon = await bridgeTo(robot);
-    const source = 'import robot\nwhile True: robot.drive(10, -10)';
+    const text = 'import robot\nwhile True: robot.drive(10, -10)';
     await eventually(async () => {
-      await daemon.api('POST', `/api/robots/${NAME}/program`, { source, language: 'python' });
+      await daemon.api('POST', `/api/robots/${NAME}/program`, { text, language: 'python' });
       await sleep(200);
       return String(await robot.targets()) === '303,-303';
     });

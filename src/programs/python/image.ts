@@ -1,30 +1,38 @@
 import { BASE64, SOURCES } from '#micropython';
 import { compileInterpreter, NO_HOST, Sandbox } from './sandbox.js';
 
-const BOOT_FUEL = 50_000_000;
-const INSPECTION_FUEL = 250_000;
+/** A few milliseconds. */
+const SLICE_FUEL = 250_000;
+const LONGEST_INSPECTION = 32_768;
 
 /** A string as Python writes it. JSON's escapes are all Python's too. */
 const literal = JSON.stringify;
 
 /** An interpreter that has imported all that programs need. Each run begins as a copy, which is quick. */
 export class Image {
-  /** The addresses of the numbers that cross in a call, and of the dictionary of a program's variables. */
-  readonly numbers: number;
-  readonly variables: number;
   readonly #booted: Sandbox;
   #scratch: Sandbox | undefined;
 
+  /** It boots in slices, between which the control loop has its turn. */
   static async load(): Promise<Image> {
-    return new Image(await compileInterpreter(BASE64));
+    const { 'sandbox.py': main, ...modules } = SOURCES;
+    const sandbox = new Sandbox(await compileInterpreter(BASE64));
+    const output = begin(sandbox, `${main}\nboot(${literal(modules)})\ngc.collect()`);
+    do {
+      await new Promise((resolve) => setTimeout(resolve));
+      sandbox.fuel = sandbox.collectionFuel = SLICE_FUEL;
+    } while (sandbox.run() !== 'ended');
+    return new Image(sandbox, ...(JSON.parse(output.text) as [number, number]));
   }
 
-  private constructor(module: object) {
-    const { 'sandbox.py': main, ...modules } = SOURCES;
-    this.#booted = new Sandbox(module);
-    const printed = printedBy(this.#booted, `${main}\nboot(${literal(modules)})`, BOOT_FUEL);
-    [this.numbers, this.variables] = JSON.parse(printed) as [number, number];
-    printedBy(this.#booted, 'gc.collect()', BOOT_FUEL);
+  private constructor(
+    booted: Sandbox,
+    /** The address of the numbers that cross in a call. */
+    readonly numbers: number,
+    /** The address of the dictionary of a program's variables. */
+    readonly variables: number,
+  ) {
+    this.#booted = booted;
   }
 
   /** It calls `compiled` before it runs the source, and `failing` before it prints a traceback. */
@@ -40,11 +48,11 @@ export class Image {
     try {
       const copy = (this.#scratch ??= new Sandbox(this.#booted.module, this.#booted));
       copy.become(sandbox);
-      for (const line of printedBy(copy, '__import__("__main__").print_variables()', INSPECTION_FUEL).split(
-        '\n',
-      )) {
-        const [name, value] =
-          line.startsWith('["') && line.endsWith(']') ? (JSON.parse(line) as unknown[]) : [];
+      const output = begin(copy, '__import__("__main__").print_variables()');
+      copy.fuel = copy.collectionFuel = SLICE_FUEL;
+      copy.run();
+      for (const line of output.text.slice(0, LONGEST_INSPECTION).split('\n').slice(0, -1)) {
+        const [name, value] = line.startsWith('["') ? (JSON.parse(line) as unknown[]) : [];
         if (typeof name === 'string') found.set(name, value);
       }
     } catch {
@@ -55,11 +63,9 @@ export class Image {
   }
 }
 
-function printedBy(sandbox: Sandbox, source: string, fuel: number): string {
-  let printed = '';
-  sandbox.host = { ...NO_HOST, write: (text) => (printed += text) };
+function begin(sandbox: Sandbox, source: string): { text: string } {
+  const output = { text: '' };
+  sandbox.host = { ...NO_HOST, write: (text) => (output.text += text) };
   sandbox.begin(source);
-  sandbox.fuel = sandbox.collectionFuel = fuel;
-  sandbox.run();
-  return printed;
+  return output;
 }

@@ -5,6 +5,8 @@ export const C_STACK_TOP = 65536;
 /** These point to the bottom and the top of the stack that holds Python's frames. */
 export const FRAMES_START = 185116;
 export const FRAMES_END = 185124;
+/** Its size: so small that recursion raises a Python error before the C stack is full. */
+export const FRAME_WORDS = 2048;
 
 /** In the `mp_code_state_t` of a frame. Frames are not linked, but each is known by where its fields point. */
 const FRAME = { function: 0, ip: 4, sp: 8, slots: 12, bytes: 20 };
@@ -18,7 +20,8 @@ export function currentLine(memory: DataView, globals: number): number | undefin
   const word = (address: number): number =>
     address + 4 <= memory.byteLength ? memory.getUint32(address, true) : 0;
   const top = Math.min(word(FRAMES_END), memory.byteLength);
-  for (let frame = top - FRAME.bytes; frame >= word(FRAMES_START); frame -= 4) {
+  const bottom = Math.max(word(FRAMES_START), top - 4 * FRAME_WORDS);
+  for (let frame = top - FRAME.bytes; frame >= bottom; frame -= 4) {
     const used = word(frame + FRAME.sp) + 4 - frame - FRAME.bytes;
     if (used < 0 || used > 4 * memory.getUint16(frame + FRAME.slots, true)) continue;
     const running = word(frame + FRAME.function);

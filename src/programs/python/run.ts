@@ -21,7 +21,7 @@ const FUEL = {
   firstStep: 400_000,
   compilingStep: 30_000,
   savedForCollections: 200_000,
-  reading: 150,
+  reading: 200,
   camera: 2000,
   message: 1000,
 };

@@ -1,4 +1,4 @@
-import { C_STACK_TOP, currentLine, FRAMES_END, FRAMES_START } from './layout.js';
+import { C_STACK_TOP, currentLine, FRAME_WORDS, FRAMES_END, FRAMES_START } from './layout.js';
 
 // Node's types lack WebAssembly, and the DOM's would offer the whole daemon a `window`.
 declare const WebAssembly: {
@@ -44,15 +44,13 @@ const PAGE_BYTES = 65536;
 /** A collection cannot be suspended, and in this much it takes a few milliseconds at most. */
 const MOST_MEMORY = 48 * PAGE_BYTES;
 const FIRST_HEAP_BYTES = 192 * 1024;
-/** So few that recursion raises a Python error before the C stack is full. */
-const FRAME_WORDS = 2048;
 /** Holds the unwound calls, and in a collection both stacks too. */
 const SUSPENSION_BYTES = 128 * 1024;
 const LONGEST_WRITE = 4096;
 const LONGEST_NAME = 32;
 
 /** What work in the host costs, in turns of the interpreter's loops. */
-const FUEL = { exception: 300, call: 30, write: 30 };
+const FUEL = { exception: 300, call: 30, write: 60 };
 /** The collector's loops are tighter than the others. */
 const COLLECTOR_TURNS_PER_FUEL = 3;
 /** For what cannot be suspended, such as a collection. */

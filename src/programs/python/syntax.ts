@@ -5,7 +5,8 @@ export interface Slip extends Failure {
   readonly offset: number;
 }
 
-const TEXT_OR_COMMENT = /#.*|("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?!\2\2)(?:\\[^]|[^\\\n])*?\2/g;
+/** A text without its closing quote matches too, or the search would take quadratic time. */
+const TEXT_OR_COMMENT = /#.*|("""|''')(?:\\[^]|[^\\])*?(\1|\\?$)|(["'])(?:\\[^]|[^\\\n])*?(\3|\\?$|(?=\n))/g;
 const OPENERS: Readonly<Record<string, string>> = { ')': '(', ']': '[', '}': '{' };
 const LINE_SLIPS: readonly (readonly [RegExp, Failure['code']])[] = [
   [/^else\s+if\b/, 'else-if'],
@@ -15,9 +16,13 @@ const LINE_SLIPS: readonly (readonly [RegExp, Failure['code']])[] = [
   [/^match\s.*:$/, 'no-match'],
 ];
 
-/** The source with its comments blanked and its strings as zeros, so that every offset stays. */
+/** The source with its comments blanked and its strings as zeros, so that every offset stays. An open quote stays too. */
 export function bareCode(source: string): string {
-  return source.replace(TEXT_OR_COMMENT, (text) => (text[0] === '#' ? ' ' : '0').repeat(text.length));
+  return source.replace(TEXT_OR_COMMENT, (text, ...[long, longEnd, short, shortEnd]: unknown[]) => {
+    if (text[0] === '#') return ' '.repeat(text.length);
+    const isClosed = long === longEnd && short === shortEnd;
+    return (isClosed ? '' : '"').padEnd(text.length, '0');
+  });
 }
 
 /** Such as a word processor's quotes, which MicroPython would take as part of a name. */
@@ -51,8 +56,8 @@ export function slipBehind(failure: Failure, source: string): Slip {
 
 function unpairedIn(code: string): Slip | undefined {
   const open: Slip[] = [];
-  for (const { 0: mark, index: offset } of code.matchAll(/["'()[\]{}]/g)) {
-    if (mark === '"' || mark === "'") return { code: 'open-quote', offset };
+  for (const { 0: mark, index: offset } of code.matchAll(/["()[\]{}]/g)) {
+    if (mark === '"') return { code: 'open-quote', offset };
     if (!OPENERS[mark]) open.push({ code: 'open-bracket', values: [mark], offset });
     else if (open.pop()?.values?.[0] !== OPENERS[mark])
       return { code: 'stray-bracket', values: [mark], offset };

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { build } from 'esbuild';
 import fc from 'fast-check';
 import { CompileError } from '../../../src/programs/language.js';
 import { SENTENCES, sentenceOf } from '../../../src/programs/python/failures.js';
-import { projectPath } from '../../support/processes.js';
+import { projectPath, runRobobridge, temporaryFolder } from '../../support/processes.js';
 import { recordingLog } from '../../support/rig.js';
 import { epuck, thymio, worldOf } from '../../support/worlds.js';
 import { python, run } from './rig.js';
@@ -88,6 +90,27 @@ print("no", "newline", end="")`);
     assert.equal(JSON.stringify(session.bridge.state()), JSON.stringify(here.session.bridge.state()));
   });
 
+  it('is loaded only for a Python program', async () => {
+    const folder = temporaryFolder();
+    const hooks = `export function load(url, context, next) {
+      if (/micropython/.test(url)) throw new Error('loaded ' + url);
+      return next(url, context);
+    }`;
+    writeFileSync(join(folder, 'hooks.mjs'), hooks);
+    writeFileSync(
+      join(folder, 'watch.mjs'),
+      `(await import('node:module')).register('./hooks.mjs', import.meta.url);`,
+    );
+    const env = { ...process.env, NODE_OPTIONS: `--import=${join(folder, 'watch.mjs')}` };
+    const play = (file) =>
+      runRobobridge(
+        ['run', '--world', 'sumo.json', '--seeds', '1', '--program', projectPath(`examples/${file}`)],
+        { env },
+      );
+    assert.match((await play('sumo.aesl')).stdout, /Thymio-01/);
+    assert.match((await play('programs/sumo.py')).stderr, /loaded .*micropython/);
+  });
+
   it('shows variables, without running the program’s code in the program', async () => {
     const { variables, session } = await run(`import robot
 class Counted:
@@ -138,6 +161,8 @@ describe('Python’s failures', () => {
     ['x = ")"\nprint(max(1, 2)\ny = 2\n', 2, 'open-bracket', '('],
     ['x = [1, 2)', 1, 'stray-bracket', ')'],
     ['x = 1\nprint("hello)\n', 2, 'open-quote'],
+    ['x = 1\ny = """a\nb', 2, 'open-quote'],
+    [`x = 1\ny = '${"\\'".repeat(24_000)}\\`, 2, 'open-quote'],
     ['# “fine”\nprint(“hello”)', 2, 'odd-character', '“', 'U+201C'],
     ['if True:\n\u00a0\u00a0x = 1', 2, 'odd-character', '□', 'U+00A0'],
     ['if True:\nx = 1', 2, 'needs-indent'],
