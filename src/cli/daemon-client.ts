@@ -7,7 +7,8 @@ import { Failure, messageOf, Refusal } from '../support/errors.js';
 import { readSettings } from '../daemon/config/settings.js';
 import { flags as flagsOf } from './flags.js';
 
-const TIMEOUT_MILLISECONDS = 5000;
+/** Milliseconds. A program waits for the daemon's compiler to start, and would still run if we gave up on it. */
+const TIMEOUT = { usual: 5000, program: 60_000 };
 
 /** Adds the flags that locate the running daemon. */
 export function withAddress<Given>(parser: Argv<Given>): Argv<Given> {
@@ -32,7 +33,7 @@ export async function askDaemon(
   let status: number | undefined;
   let body: object;
   try {
-    const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
+    const signal = AbortSignal.timeout(path.endsWith('/program') ? TIMEOUT.program : TIMEOUT.usual);
     const asking = request({ host, port, method, path, headers, signal }).end(
       content && JSON.stringify(content),
     );
