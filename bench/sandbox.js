@@ -80,7 +80,7 @@ async function day() {
     const { heapUsed, external } = process.memoryUsage();
     megabytes.push((heapUsed + external) / 2 ** 20);
   }
-  const [hours] = session.robots[0].variable('hours');
+  const hours = session.robots[0].variable('hours');
   const [first, last] = [megabytes[0], megabytes.at(-1)];
   const isFlat = hours > 23.99 && last < first + 1;
   console.log(
