@@ -97,7 +97,8 @@ describe('blocks in the page', () => {
     const isStopped = async () => (await (await daemon.api('GET', '/api/state')).json()).stopped;
     await page.selectOption('#programmed', 'puck');
     await page.getByText('Download', { exact: true }).focus();
-    await keys('Tab', 't', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'ArrowDown', 'Enter', 'Enter');
+    await keys('Tab', 't', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'ArrowDown');
+    await keys('Enter', 'ArrowDown', 'Enter');
     await showsPython(page, 'print("value", 0)');
     await keys('ArrowRight', 'Enter');
     await page.keyboard.type('my word');
@@ -111,8 +112,8 @@ describe('blocks in the page', () => {
     await page.keyboard.up('ArrowLeft');
     await keys('Escape', 'Space');
     await eventually(isStopped);
-    await keys('Tab');
-    assert.equal(await page.evaluate('document.activeElement.ariaLabel'), 'Undo');
+    await keys('Tab', 'Tab');
+    assert.ok(await page.evaluate(`document.activeElement.matches('#blocks .tools button')`));
   });
 
   it('offer only what the robot has, and mark a block that it cannot run', async () => {

@@ -170,7 +170,8 @@ function useMark(
   source: string,
 ): void {
   useLayoutEffect(() => {
-    const block = id === undefined ? undefined : workspace?.getBlockById(id);
+    // By its id, Blockly would also give a block that it has failed to make.
+    const block = workspace?.getAllBlocks().find((each) => each.id === id);
     block?.addClass(name);
     return () => block?.removeClass(name);
   }, [workspace, id, source]);

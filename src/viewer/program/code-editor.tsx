@@ -45,7 +45,7 @@ const THEME = EditorView.theme(
     '.cm-tooltip.cm-tooltip-autocomplete > ul': { fontFamily: FONT, '& > li': { padding: '2px 8px' } },
     '.cm-tooltip-autocomplete ul li[aria-selected]': { background: '#2b5c96' },
     '.cm-completionDetail': { margin: 0, color: '#c3cddb', fontStyle: 'normal' },
-    '.cm-tooltip.cm-completionInfo, .help': { maxWidth: '260px', padding: '6px 10px' },
+    '.cm-tooltip.cm-completionInfo, .help': { maxWidth: '220px !important', padding: '6px 10px' },
   },
   { dark: true },
 );

@@ -45,7 +45,7 @@ export function FileButtons({ drafts, language, offered, onReplace, children }: 
     showMessage(isEmpty ? 'The editor was emptied.' : `${next.fileName} was opened.`, {
       tone: 'accent',
       action: { label: 'Undo', run: () => onReplace(before) },
-      isOver: () => newest.current[next.language] !== next,
+      isOver: () => newest.current[next.language].source !== next.source,
     });
   };
   const take = (next: Draft): void => {
