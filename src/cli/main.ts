@@ -23,6 +23,7 @@ const COMMANDS: Record<string, () => Promise<object>> = {
   grade: () => import('./commands/grade.js'),
   tournament: () => import('./commands/tournament.js'),
   'match home': () => import('./commands/match.js'),
+  site: () => import('./commands/site.js'),
   console: () => import('./commands/console.js'),
   replay: () => import('./commands/replay.js'),
   export: () => import('./commands/export.js'),

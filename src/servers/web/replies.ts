@@ -9,6 +9,8 @@ export const LARGEST_REQUEST = 4096;
 export interface Reply {
   readonly type: string;
   readonly body: string | Buffer;
+  /** They replace those that every reply has. */
+  readonly headers?: Readonly<Record<string, string>>;
 }
 
 export function json(value: object): Reply {

@@ -105,6 +105,7 @@ async function respond(
     if (code === 'too-large') response.setHeader('Connection', 'close');
     reply = json({ ...details, error: message, code });
   }
+  response.setHeaders(new Map(Object.entries(reply.headers ?? {})));
   response.setHeader('Content-Type', reply.type).end(reply.body);
 }
 

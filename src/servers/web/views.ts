@@ -6,8 +6,6 @@ import type { Playback, StateSource } from '../../bridge/source.js';
 import type { RobotState } from '../../bridge/state.js';
 import { toDegrees } from '../../geometry/pose.js';
 import { round } from '../../support/numbers.js';
-import { encodePng } from '../../world/encode-png.js';
-import type { Image } from '../../world/image.js';
 import type { BodyDescription, TaskDescription, World } from '../../world/world.js';
 import type {
   BodyView,
@@ -122,16 +120,4 @@ function rayLengths(source: StateSource, robot: RobotState | undefined): number[
     .world.proximity.map((value) =>
       value < NOISE_FLOOR * model.noise ? model.range : round(distanceFromProximity(model, value), 1),
     );
-}
-
-/** In pixels. Phones refuse larger textures. */
-const LONGEST_SIDE = 2048;
-
-const encoded = new WeakMap<Image, Promise<Buffer>>();
-
-/** A ground image as a PNG, made once and only when asked for. */
-export function groundPng(image: Image): Promise<Buffer> {
-  const png = encoded.get(image) ?? encodePng(image, LONGEST_SIDE);
-  encoded.set(image, png);
-  return png;
 }

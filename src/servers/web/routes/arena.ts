@@ -3,12 +3,14 @@ import type { ArenaControls } from '../../../bridge/source.js';
 import { toPose } from '../../../geometry/pose.js';
 import { Refusal } from '../../../support/errors.js';
 import { SEED } from '../../../support/schema.js';
+import { encodePng } from '../../../world/encode-png.js';
+import type { Image } from '../../../world/image.js';
 import { formatMetrics } from '../metrics.js';
 import { controlsOf, playbackOf, type WebOptions } from '../options.js';
 import { json } from '../replies.js';
 import type { Route } from '../router.js';
 import type { Stream } from '../stream.js';
-import { groundPng, viewPlayback, viewWorld } from '../views.js';
+import { viewPlayback, viewWorld } from '../views.js';
 import { change, get, needs, NO_FIELDS, robotChange } from './route.js';
 
 const bounded = z.number().min(-1e6).max(1e6);
@@ -107,4 +109,16 @@ export function changingRoutes(options: WebOptions): Route[] {
       if (paused !== undefined) playback.setPaused(paused);
     }),
   ];
+}
+
+/** In pixels. Phones refuse larger textures. */
+const LONGEST_SIDE = 2048;
+
+const encoded = new WeakMap<Image, Promise<Buffer>>();
+
+/** A ground image as a PNG, made once and only when asked for. */
+function groundPng(image: Image): Promise<Buffer> {
+  const png = encoded.get(image) ?? encodePng(image, LONGEST_SIDE);
+  encoded.set(image, png);
+  return png;
 }
