@@ -4,12 +4,17 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compose } from '../../src/geometry/pose.js';
 import { Figure, rectangle } from '../../src/geometry/shape.js';
+import { record } from '../../src/recording/record.js';
+import { viewWorld } from '../../src/servers/web/views.js';
 import { openLockstep, playTask, startAttempt } from '../../src/session/task/play.js';
 import { Random } from '../../src/support/random.js';
 import { editWorld } from '../../src/world/edit.js';
 import { parseWorld } from '../../src/world/load.js';
 import { inLanguage } from '../../src/world/world.js';
 import { zoneContains, zoneMeetsFigure } from '../../src/world/zones.js';
+import { replayOf } from '../recording/stage.js';
+import { temporaryFolder } from '../support/processes.js';
+import { startRig } from '../support/rig.js';
 import { box, thymio, worldOf, worldText } from '../support/worlds.js';
 
 const python = (...lines) => ({ file: 'a.py', text: ['import robot', ...lines].join('\n') });
@@ -195,5 +200,43 @@ describe('a task', () => {
       const meets = zoneMeetsFigure(area, new Figure(rectangle(20, 4), pose));
       assert.equal(hasPointInside(meets ? 0.6 : 0), meets, JSON.stringify(pose));
     }
+  });
+});
+
+describe('a task beyond a simulation', () => {
+  const CHECKS = [{ stopIn: 'near', text: { fr: 'Gare-toi' } }, { noContact: true }];
+
+  it('marks a real robot by the same checks, and gives no mark once its link is lost', async () => {
+    const elements = [thymio('A', 20, 50), ...ZONES, task(CHECKS), box(70, 30, 5, 40)];
+    const rig = await startRig(elements, { real: { A: {} } });
+    const attemptOf = async (program, seconds) => {
+      const attempt = await startAttempt(rig.session, program);
+      await rig.clock.advance(seconds);
+      return attempt;
+    };
+    assert.deepEqual(codesOf((await attemptOf(python('robot.move(25)'), 5)).state), ['passed', 'passed']);
+    assert.deepEqual(codesOf((await attemptOf(AHEAD, 13)).state), ['not-in-zone', 'touched-body']);
+    assert.deepEqual(rig.bridge.state().robots[0].device.sent, [0, 0]);
+    const attempt = await attemptOf(python('robot.move(-30)'), 1);
+    rig.cables.A.unplug();
+    await rig.clock.advance(1);
+    assert.equal(attempt.state.status, 'interrupted');
+    await rig.clock.settle(rig.session.close());
+  });
+
+  it('is in the state, in the viewer’s world and in a recording', async () => {
+    const session = openLockstep(worldWith(CHECKS), 1);
+    const { path } = await record(session, join(temporaryFolder(), 'run.mcap'));
+    assert.equal(session.bridge.state().task, undefined);
+    const attempt = await startAttempt(session, python('robot.move(5)'));
+    session.advance(3);
+    assert.deepEqual(session.bridge.state().task, attempt.state);
+    await session.close();
+    const replay = await replayOf(path);
+    await replay.seek(2.5);
+    assert.equal(replay.state().task.reason.code, 'not-in-zone');
+    assert.deepEqual(replay.state().task, attempt.state);
+    const { title, checks } = viewWorld(replay.world, 1).task;
+    assert.deepEqual([inLanguage(title, 'de'), checks[0].text], ['Test', { fr: 'Gare-toi' }]);
   });
 });
