@@ -1,5 +1,6 @@
 import robot
 
+
 def drive_to_wall():
     robot.drive(10, 10)
     while robot.distances()[2] > 6:
