@@ -7,6 +7,7 @@ import { dismissFailure, showMessage } from './messages.js';
 import { group, Preference } from './preferences.js';
 import type { RobotPiece } from './scene/pieces.js';
 import type { Scene } from './scene/scene.js';
+import { t } from './texts/viewer.js';
 
 const HOLD_MILLISECONDS = 100;
 /** Shares of the robot's top speed. */
@@ -76,7 +77,7 @@ export class Driving {
   /** For a fresh press. */
   start(arrows: readonly string[]): void {
     if (this.scene.frame.state.stopped) {
-      return showMessage('The arena is stopped. Press Resume first.', {
+      return showMessage(t('resumeFirst'), {
         isOver: ({ state }) => !state.stopped,
       });
     }

@@ -7,6 +7,7 @@ import { learnIdentity, me, takeCodeFromAddress } from './class/identity.js';
 import { takesText } from './keys.js';
 import { Page } from './panels/page.js';
 import { togglePause } from './panels/replay-bar.js';
+import { loadTexts, locale } from './texts/texts.js';
 import { Viewer } from './viewer.js';
 
 /** Figures that change faster cannot be read. */
@@ -47,28 +48,34 @@ function acceptTokenInAddress(): void {
   if (offered !== undefined) void offerToken(offered);
 }
 
-acceptTokenInAddress();
-askWhoWeAre();
-setInterval(() => me.hasClass && askWhoWeAre(), IDENTITY_MILLISECONDS);
-addEventListener('hashchange', acceptTokenInAddress);
+function start(): void {
+  document.documentElement.lang = locale;
+  acceptTokenInAddress();
+  askWhoWeAre();
+  setInterval(() => me.hasClass && askWhoWeAre(), IDENTITY_MILLISECONDS);
+  addEventListener('hashchange', acceptTokenInAddress);
+  showPanels();
+  setInterval(showPanels, PANEL_MILLISECONDS);
+  for (const name of ['click', 'change', 'keydown', 'keyup'])
+    addEventListener(name, () => setTimeout(showPanels));
+
+  const connection = new Connection({
+    onFrame(frame) {
+      if (viewer ? !viewer.isConnected : isUnreachable) askWhoWeAre();
+      if (viewer) return viewer.onFrame(frame);
+      const canvas = document.querySelector<HTMLCanvasElement>('#arena');
+      if (canvas) viewer = new Viewer(frame, connection, canvas);
+      showPanels();
+    },
+    onRefusal: (error, status) => viewer?.onRefusal(error, status),
+    onLost() {
+      isUnreachable = true;
+      viewer?.onLost();
+    },
+  });
+}
+
+// The stop does not wait for the texts.
 addEventListener('keydown', onSpaceBar, { capture: true });
 addEventListener('keyup', onSpaceBar, { capture: true });
-showPanels();
-setInterval(showPanels, PANEL_MILLISECONDS);
-for (const name of ['click', 'change', 'keydown', 'keyup'])
-  addEventListener(name, () => setTimeout(showPanels));
-
-const connection = new Connection({
-  onFrame(frame) {
-    if (viewer ? !viewer.isConnected : isUnreachable) askWhoWeAre();
-    if (viewer) return viewer.onFrame(frame);
-    const canvas = document.querySelector<HTMLCanvasElement>('#arena');
-    if (canvas) viewer = new Viewer(frame, connection, canvas);
-    showPanels();
-  },
-  onRefusal: (error, status) => viewer?.onRefusal(error, status),
-  onLost() {
-    isUnreachable = true;
-    viewer?.onLost();
-  },
-});
+void loadTexts().then(start);

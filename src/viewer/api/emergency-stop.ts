@@ -1,4 +1,5 @@
 import { showMessage } from '../messages.js';
+import { t } from '../texts/viewer.js';
 import { currentToken } from './token.js';
 
 const RETRY_MILLISECONDS = 250;
@@ -22,7 +23,6 @@ export class EmergencyStop {
     clearTimeout(this.#retry);
     this.isOwed = !answer;
     if (!answer) this.#retry = window.setTimeout(() => void this.press(), RETRY_MILLISECONDS);
-    else if (!answer.ok)
-      showMessage(`The emergency stop was refused, with the status ${answer.status}.`, { tone: 'bad' });
+    else if (!answer.ok) showMessage(t('stopRefused', { status: answer.status }), { tone: 'bad' });
   }
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../support/errors.js';
 import { dismissFailure, showMessage } from '../messages.js';
 import { inPageWords } from '../panels/words.js';
+import { t } from '../texts/viewer.js';
 import { askForToken, currentToken, token, tokenPrompt } from './token.js';
 
 const PATIENCE_MILLISECONDS = 8000;
@@ -62,7 +63,7 @@ export async function command(method: 'POST' | 'PUT', path: string, body?: objec
 export function showFailure(error: unknown): void {
   if (error instanceof Declined) return;
   if (!(error instanceof Refused)) {
-    showMessage(`robobridge did not confirm this: ${messageOf(error)}. Check that it is running.`);
+    showMessage(t('unconfirmed', { reason: messageOf(error) }));
   } else if (error.status === 401) {
     askForToken();
   } else {

@@ -3,6 +3,7 @@ import { request } from '../api/requests.js';
 import { pupilToken, token as teacherToken, tokenPrompt } from '../api/token.js';
 import { group, isOurGroup } from '../preferences.js';
 import { type Piece, RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/viewer.js';
 
 /** Who the daemon takes this page for. It decides what is shown; what is allowed, the daemon decides. */
 export const me = { role: 'guest', name: null, hasClass: false } as {
@@ -27,7 +28,7 @@ export async function learnIdentity(): Promise<void> {
   tokenPrompt.isForPupil = me.role === 'pupil';
   if (me.hasClass && me.role === 'guest' && token !== undefined) {
     pupilToken.value = group.value = undefined;
-    Object.assign(joining, { isOpen: true, news: 'You are no longer in the class.' });
+    Object.assign(joining, { isOpen: true, news: t('removed') });
   }
 }
 

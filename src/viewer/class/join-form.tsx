@@ -6,6 +6,7 @@ import { askForToken, pupilToken, token } from '../api/token.js';
 import { Callout, submitting, takeFocus, textOf } from '../panels/parts.js';
 import { confirmed } from '../panels/question.js';
 import { group } from '../preferences.js';
+import { t } from '../texts/viewer.js';
 import { joining, learnIdentity, me } from './identity.js';
 
 export function JoinForm(): VNode {
@@ -27,16 +28,16 @@ export function JoinForm(): VNode {
   };
   return (
     <form id="join" onSubmit={submitting(join)}>
-      <h2>Join the class</h2>
+      <h2>{t('joinClass')}</h2>
       <div role="alert">
         <Callout tone="warn">{fault || joining.news}</Callout>
       </div>
       <label>
-        Your name
+        {t('yourName')}
         <input name="name" type="text" maxLength={40} pattern=".*\S.*" required ref={takeFocus} />
       </label>
       <label>
-        Class code
+        {t('classCode')}
         <input
           name="code"
           type="text"
@@ -46,13 +47,13 @@ export function JoinForm(): VNode {
           required
         />
       </label>
-      <button class="primary">Join</button>
+      <button class="primary">{t('join')}</button>
       <div class="buttons">
         <button type="button" onClick={() => (joining.isOpen = false)}>
-          Only watch
+          {t('onlyWatch')}
         </button>
         <button type="button" onClick={beTeacher}>
-          I am the teacher
+          {t('beTeacher')}
         </button>
       </div>
     </form>
@@ -62,8 +63,8 @@ export function JoinForm(): VNode {
 /** In the header: her name and the way out, or for a guest the way in. */
 export function Membership(): VNode | null {
   const leave = async (): Promise<void> => {
-    const question = 'Leave the class? Your robot stops, and your name is free for others.';
-    if (!(await confirmed(question, 'Leave')) || !(await command('POST', 'leave'))) return;
+    const question = t('leaving');
+    if (!(await confirmed(question, t('leave'))) || !(await command('POST', 'leave'))) return;
     pupilToken.value = group.value = undefined;
     await learnIdentity();
   };
@@ -71,11 +72,11 @@ export function Membership(): VNode | null {
   if (me.name === null)
     return (
       <button id="open-join" onClick={() => (joining.isOpen = true)}>
-        Join
+        {t('join')}
       </button>
     );
   return (
-    <button id="me" title="Leave the class" onClick={() => void leave()}>
+    <button id="me" title={t('leaveClass')} onClick={() => void leave()}>
       {me.name}
     </button>
   );

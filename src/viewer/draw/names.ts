@@ -1,6 +1,7 @@
 import { compose, type Point } from '../../geometry/pose.js';
 import { clamp } from '../../support/numbers.js';
 import type { Piece, RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/viewer.js';
 import { type Brush, COLORS } from './brush.js';
 import { RING_PIXELS } from './overlays.js';
 
@@ -21,10 +22,10 @@ export function shorten(name: string): string {
 
 function captionOf({ name, state: { device, group } }: RobotPiece): string {
   const link = device?.mayBeMoving
-    ? 'may be moving'
+    ? t('mayBeMoving')
     : device?.state === 'online'
-      ? 'physical'
-      : device?.state;
+      ? t('physical')
+      : device && t(`link.${device.state}`);
   return [shorten(name), group && shorten(group), link].filter(Boolean).join(' · ');
 }
 

@@ -1,5 +1,6 @@
 import type { MatchState } from '../../bridge/match-state.js';
 import { headlineOf, leadersOf } from '../match/standings.js';
+import { translated } from '../texts/sentences.js';
 import { type Brush, COLORS } from './brush.js';
 import { shorten } from './names.js';
 
@@ -24,5 +25,5 @@ export function drawScore(brush: Brush, match: MatchState): void {
   if (match.phase === 'countdown')
     return plate(String(Math.ceil(match.countdown)), height / 2, 5 * size, COLORS.ink);
   plate(headlineOf(match), height - size, size, match.winner === null ? COLORS.ink : COLORS.online);
-  if (match.reason) plate(match.reason, height - 2.5 * size, 0.7 * size, COLORS.ink);
+  if (match.reason) plate(translated(match.reason), height - 2.5 * size, 0.7 * size, COLORS.ink);
 }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { MatchState } from '../../bridge/match-state.js';
 import { inPageWords } from '../panels/words.js';
+import { t } from '../texts/viewer.js';
 import { headlineOf, leadersOf } from './standings.js';
 
 /** The strip above the arena. */
@@ -13,7 +14,7 @@ export function Scoreboard({ match }: { match: MatchState }): VNode {
   const reason = inPageWords(match.reason ?? '');
   const half = Math.ceil(sides.length / 2);
   return (
-    <div id="scoreboard" role="group" aria-label="Score" data-phase={match.phase}>
+    <div id="scoreboard" role="group" aria-label={t('score')} data-phase={match.phase}>
       <div class="sides">{sides.slice(0, half)}</div>
       <div id="headline">
         <b>{headlineOf(match)}</b>

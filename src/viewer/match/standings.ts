@@ -1,5 +1,6 @@
 import type { MatchState } from '../../bridge/match-state.js';
 import { round } from '../../support/numbers.js';
+import { t } from '../texts/viewer.js';
 
 /** As many as a scoreboard has room for. */
 const MOST_LEADERS = 4;
@@ -19,10 +20,10 @@ export function leadersOf({ rule, scores, series }: MatchState): { name: string;
 
 /** In a few words: the clock, or the result. */
 export function headlineOf({ phase, countdown, timeLeft, outcome, winner }: MatchState): string {
-  if (phase === 'ready') return 'Ready';
-  if (phase === 'countdown') return `Start in ${Math.ceil(countdown)}`;
+  if (phase === 'ready') return t('ready');
+  if (phase === 'countdown') return t('startIn', { seconds: Math.ceil(countdown) });
   const seconds = Math.ceil(timeLeft);
   if (phase === 'running') return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-  if (outcome === 'won') return `${winner} wins`;
-  return outcome === 'draw' ? 'A draw' : outcome === 'interrupted' ? 'Called off' : 'Between matches';
+  if (outcome === 'won') return t('wins', { winner: winner ?? '' });
+  return t(outcome === 'draw' ? 'draw' : outcome === 'interrupted' ? 'calledOff' : 'between');
 }

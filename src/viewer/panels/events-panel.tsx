@@ -3,6 +3,8 @@ import { useState } from 'preact/hooks';
 import type { ListedEvent } from '../../servers/web/events.js';
 import { command, request } from '../api/requests.js';
 import type { Tone } from '../messages.js';
+import { t } from '../texts/viewer.js';
+import { translated } from '../texts/sentences.js';
 import { submitting, textOf } from './parts.js';
 import { usePolling } from './polling.js';
 import { mark } from './recording.js';
@@ -31,13 +33,13 @@ export function EventsPanel({ viewer }: PanelProps): VNode {
   return (
     <section>
       {state.recording?.state === 'recording' && <MarkForm />}
-      <h2>Events</h2>
+      <h2>{t('events')}</h2>
       {events?.length === 0 && (
         <p class="hint">
-          {isLive ? 'Nothing yet.' : 'None was recorded.'} Links, stops, refusals and marks are listed here.
+          {isLive ? t('nothingYet') : 'None was recorded.'} {t('eventsHint')}
         </p>
       )}
-      <ol id="events" tabIndex={0} aria-label="Events">
+      <ol id="events" tabIndex={0} aria-label={t('events')}>
         {events?.map((event) => {
           const [title, tone, detail] = describe(event);
           return (
@@ -80,33 +82,42 @@ function MarkForm(): VNode {
 function describe(event: ListedEvent): [title: string, tone: Tone, detail?: string] {
   switch (event.kind) {
     case 'link':
-      return [`${event.robot} is ${event.state}`, LINK_TONES[event.state], event.detail];
+      return [
+        t('event.link', { robot: event.robot, state: t(`link.${event.state}`) }),
+        LINK_TONES[event.state],
+        event.detail,
+      ];
     case 'safety':
-      if (event.mayBeMoving) return [`${event.robot} could not be stopped`, 'bad', event.reason];
+      if (event.mayBeMoving) return [t('event.unstopped', { robot: event.robot ?? '' }), 'bad', event.reason];
       return event.robot === null
-        ? ['Emergency stop', 'bad', event.by && `It was set by ${event.by}.`]
-        : [`${event.robot} was stopped`, 'bad', event.reason];
+        ? [t('emergencyStop'), 'bad', event.by && t('setBy', { by: translated(event.by) })]
+        : [t('event.stopped', { robot: event.robot }), 'bad', event.reason];
     case 'refusal':
-      return [`A request for ${event.robot} was refused`, 'warn', event.reason];
+      return [t('event.refusal', { robot: event.robot }), 'warn', event.reason];
     case 'match':
-      return [`Match: ${event.phase}`, 'accent', event.detail];
+      return [t('event.match', { phase: event.phase }), 'accent', event.detail];
     case 'homing':
-      return [`${event.robot} on its way home`, event.phase === 'failed' ? 'bad' : 'plain', event.detail];
+      return [
+        t('event.homing', { robot: event.robot }),
+        event.phase === 'failed' ? 'bad' : 'plain',
+        event.detail,
+      ];
     case 'camera':
       return [`The camera is ${event.state}`, LINK_TONES[event.state], event.detail];
     case 'railway':
       return [`Railway: ${event.outcome}`, event.outcome === 'won' ? 'good' : 'bad', event.reason];
     case 'resume':
-      return ['Resumed', 'good'];
+      return [t('event.resume'), 'good'];
     case 'reset':
-      return ['The arena was reset', 'plain'];
+      return [t('event.reset'), 'plain'];
     case 'mark':
       return ['Mark', 'accent', event.label];
   }
 }
 
 function formatAge(seconds: number): string {
-  if (seconds < 1) return 'now';
-  if (seconds < 60) return `${Math.floor(seconds)} s ago`;
-  return seconds < 7200 ? `${Math.floor(seconds / 60)} min ago` : `${Math.floor(seconds / 3600)} h ago`;
+  if (seconds < 1) return t('now');
+  const ago = (count: number, unit: string): string => t('ago', { count: Math.floor(count), unit });
+  if (seconds < 60) return ago(seconds, 's');
+  return seconds < 7200 ? ago(seconds / 60, 'min') : ago(seconds / 3600, 'h');
 }

@@ -3,6 +3,7 @@ import { command } from '../api/requests.js';
 import { isMine, mayUse, me } from '../class/identity.js';
 import { group, isOurGroup } from '../preferences.js';
 import type { RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/viewer.js';
 import { submitting, textOf } from './parts.js';
 
 /** Puts a group's name on a robot. From then on this page acts for that group. */
@@ -16,18 +17,18 @@ export function GroupForm({ robot: { path, state } }: { robot: RobotPiece }): VN
     return (
       <form id="group" class="fields" onSubmit={submitting(reserve)}>
         <label>
-          Group
+          {t('group')}
           <input
             name="group"
             type="text"
             defaultValue={group.value}
-            placeholder="Open to all"
+            placeholder={t('openToAll')}
             maxLength={60}
             pattern=".*\S.*"
             required
           />
         </label>
-        <button title="Only this group may drive or program it">Reserve</button>
+        <button title={t('reserveHint')}>{t('reserve')}</button>
       </form>
     );
   }
@@ -35,15 +36,14 @@ export function GroupForm({ robot: { path, state } }: { robot: RobotPiece }): VN
   return (
     <div id="group" class="heading">
       <p>
-        Reserved for {isOurs && 'your group, '}
-        <b>{owner}</b>
+        {t(isOurs ? 'reservedForUs' : 'reserved')} <b>{owner}</b>
       </p>
       {!isOurs && (
-        <button title="Drive and program as one of that group" onClick={() => (group.value = owner)}>
-          That is us
+        <button title={t('thatIsUsHint')} onClick={() => (group.value = owner)}>
+          {t('thatIsUs')}
         </button>
       )}
-      <button onClick={() => void command('PUT', `${path}/group`, { group: null })}>Open to all</button>
+      <button onClick={() => void command('PUT', `${path}/group`, { group: null })}>{t('openToAll')}</button>
     </div>
   );
 }
@@ -52,14 +52,14 @@ export function GroupForm({ robot: { path, state } }: { robot: RobotPiece }): VN
 export function Taking({ robot }: { robot: RobotPiece }): VNode {
   const { group: owner, free } = robot.state;
   const reserve = (name: string | null) => () => void command('PUT', `${robot.path}/group`, { group: name });
-  const standing = owner === undefined ? (free ? 'It is free.' : 'It is in use.') : `It belongs to ${owner}.`;
+  const standing = owner === undefined ? t(free ? 'free' : 'inUse') : t('belongsTo', { owner });
   return (
     <div id="group" class="heading">
-      <p>{isMine(robot) ? 'This is your robot.' : standing}</p>
-      {isMine(robot) && <button onClick={reserve(null)}>Give back</button>}
+      <p>{isMine(robot) ? t('yours') : standing}</p>
+      {isMine(robot) && <button onClick={reserve(null)}>{t('giveBack')}</button>}
       {owner === undefined && mayUse(robot) && (
         <button class="primary" onClick={reserve(me.name)}>
-          Take
+          {t('take')}
         </button>
       )}
     </div>

@@ -1,17 +1,21 @@
 import type { VNode } from 'preact';
 import { command } from '../api/requests.js';
+import { me } from '../class/identity.js';
 import { Membership } from '../class/join-form.js';
 import { takesText } from '../keys.js';
 import type { Tone } from '../messages.js';
+import { LocaleSwitch } from '../texts/locale-switch.js';
+import { locale } from '../texts/texts.js';
+import { t } from '../texts/viewer.js';
 import type { PageProps } from './page.js';
 import { RecordingSign } from './recording.js';
 import { formatTime } from './words.js';
 
 function statusOf({ viewer, isLost }: PageProps): [text: string, tone: Tone] {
-  if (isLost) return ['No connection', 'warn'];
-  if (!viewer) return ['Connecting', 'warn'];
-  if (!viewer.scene.isLive) return ['Replay', 'accent'];
-  return viewer.scene.frame.state.stopped ? ['Stopped', 'bad'] : ['Live', 'good'];
+  if (isLost) return [t('noConnection'), 'warn'];
+  if (!viewer) return [t('connecting'), 'warn'];
+  if (!viewer.scene.isLive) return [t('replay'), 'accent'];
+  return viewer.scene.frame.state.stopped ? [t('stopped'), 'bad'] : [t('live'), 'good'];
 }
 
 export function Header(props: PageProps): VNode {
@@ -35,23 +39,26 @@ export function Header(props: PageProps): VNode {
       <span id="status" role="status" class="chip" data-tone={tone}>
         {status}
       </span>
-      <span id="clock" title="Arena time">
+      <span id="clock" title={t('arenaTime')}>
         {state && formatTime(state.time)}
       </span>
       <div id="actions">
+        {me.role === 'pupil' && (
+          <a id="to-practice" href="practice">
+            {t('practise')}
+          </a>
+        )}
         <Membership />
         {state?.recording && <RecordingSign recording={state.recording} time={state.time} />}
-        <button
-          id="reset"
-          class="live teacher"
-          title="Put virtual things back, and stop physical robots"
-          onClick={reset}
-        >
-          Reset
+        <button id="reset" class="live teacher" title={t('resetHint')} onClick={reset}>
+          {t('reset')}
         </button>
-        <button id="open-projector" title="Only the arena, fitted to the real table" onClick={project}>
-          Projector
+        <button id="open-projector" title={t('projectorHint')} onClick={project}>
+          {t('projector')}
         </button>
+        <span id="language" data-code={locale}>
+          <LocaleSwitch />
+        </span>
       </div>
       {/* A finger that slips makes no click, and must stop the robots all the same. */}
       <button
@@ -61,7 +68,7 @@ export function Header(props: PageProps): VNode {
         onClick={onStop}
         onPointerDown={onStop}
       >
-        Emergency stop <kbd>{takesText(document.activeElement) ? 'Ctrl+Space' : 'Space'}</kbd>
+        {t('emergencyStop')} <kbd>{takesText(document.activeElement) ? t('controlSpace') : t('space')}</kbd>
       </button>
     </header>
   );

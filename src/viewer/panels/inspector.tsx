@@ -4,6 +4,7 @@ import { command } from '../api/requests.js';
 import { isMine, mayManage, mayPlace, mayUse } from '../class/identity.js';
 import { Homing } from '../match/homing.js';
 import { type Piece, RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/viewer.js';
 import { GroupForm, Taking } from './group-form.js';
 import { Callout } from './parts.js';
 import { PoseForm } from './pose-form.js';
@@ -33,13 +34,13 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
         <h2 id="selected-name">{piece.name}</h2>
         <button
           id="follow"
-          title="Keep it in the middle (F)"
+          title={t('followHint')}
           aria-pressed={stage.viewport.isFollowing}
           onClick={() => stage.toggleFollowing()}
         >
-          Follow
+          {t('follow')}
         </button>
-        <button aria-label="Close" title="Close (Esc)" onClick={() => (scene.selected = undefined)}>
+        <button aria-label={t('close')} title={t('closeHint')} onClick={() => (scene.selected = undefined)}>
           ×
         </button>
       </div>
@@ -62,7 +63,7 @@ export function Inspector({ viewer, piece }: PanelProps & { piece: Piece }): VNo
       {robot && scene.isLive && mayManage() && <GroupForm robot={robot} />}
       {robot && (
         <p id="device-facts" class="hint">
-          {device ? describeDevice(device) : `A virtual ${robot.model.title}`}
+          {device ? describeDevice(device) : t('aVirtual', { model: robot.model.title })}
         </p>
       )}
     </section>
@@ -74,25 +75,25 @@ function Actions({ robot }: { robot: RobotPiece }): VNode {
   const post = (action: string) => () => void command('POST', `${path}/${action}`);
   return (
     <div class="buttons live">
-      <button id="identify" title="Blink its lights" onClick={post('identify')}>
-        Identify
+      <button id="identify" title={t('identifyHint')} onClick={post('identify')}>
+        {t('identify')}
       </button>
       <button
         id="release"
-        title="Stop it, and free it from its controller"
+        title={t('releaseHint')}
         disabled={state.controller === null}
         onClick={post('release')}
       >
-        Release
+        {t('release')}
       </button>
       {!mayManage() && mayPlace(robot) && (
-        <button id="put-back" title="Put it on its start mark" onClick={post('place')}>
-          Put back
+        <button id="put-back" title={t('putBackHint')} onClick={post('place')}>
+          {t('putBack')}
         </button>
       )}
       {state.device && (mayManage() || isMine(robot)) && (
-        <button id="home" title="Drive it to its start mark" onClick={post('home')}>
-          Home
+        <button id="home" title={t('homeHint')} onClick={post('home')}>
+          {t('home')}
         </button>
       )}
       {state.device && (
@@ -123,7 +124,7 @@ function describeEstimate({ uncertainty, learned }: DeviceState): string {
   return joined(
     ' ',
     uncertainty &&
-      `The real robot is within ${uncertainty.distance.toFixed(1)} cm and ${uncertainty.angle.toFixed(0)}° of this, 19 times in 20.`,
+      t('uncertainty', { distance: uncertainty.distance.toFixed(1), angle: uncertainty.angle.toFixed(0) }),
     learned?.slip !== undefined &&
       `${describeSlip(learned.slip)} That was measured over ${(learned.distance / 100).toFixed(1)} m.`,
   );
@@ -132,8 +133,8 @@ function describeEstimate({ uncertainty, learned }: DeviceState): string {
 function warningsAbout({ fault, mayBeMoving, poseUncertain }: DeviceState): string {
   return joined(
     '\n',
-    mayBeMoving && 'It may still be moving, and cannot stop by itself. Pick it up.',
+    mayBeMoving && t('mayMove'),
     fault && capitalised(fault),
-    poseUncertain && 'It may have moved unseen. Drag it to its true place.',
+    poseUncertain && t('movedUnseen'),
   );
 }

@@ -5,6 +5,7 @@ import { tokenPrompt } from '../api/token.js';
 import { learnIdentity, me } from '../class/identity.js';
 import { currentMessage, dismissMessage, showMessage } from '../messages.js';
 import type { Scene } from '../scene/scene.js';
+import { t } from '../texts/viewer.js';
 import type { Viewer } from '../viewer.js';
 import type { PageProps } from './page.js';
 import { Notice, submitting, takeFocus, textOf } from './parts.js';
@@ -24,25 +25,23 @@ export function Notices({ viewer, isLost, isStopOwed }: PageProps): VNode {
   return (
     <div id="notices">
       {isStopOwed && (
-        <Notice id="stop-owed" tone="bad" title="The emergency stop has not got through.">
-          It is sent as soon as robobridge answers. Pick up any robot that moves.
+        <Notice id="stop-owed" tone="bad" title={t('stopOwed')}>
+          {t('stopOwedCure')}
         </Notice>
       )}
       {unattended.length > 0 && (
-        <Notice id="runaways" tone="bad" title={`${namesOf(unattended)} may be rolling away.`}>
-          The connection was lost on the move, and such a robot does not stop by itself. Pick{' '}
-          {unattended.length > 1 ? 'them' : 'it'} up.
+        <Notice id="runaways" tone="bad" title={t('rolling', { names: namesOf(unattended) })}>
+          {t('unattended', { count: unattended.length })}
         </Notice>
       )}
       {isLost && (
-        <Notice id="lost" tone="warn" title="No connection to robobridge.">
-          This picture is old. Reconnecting…
+        <Notice id="lost" tone="warn" title={t('lost')}>
+          {t('reconnecting')}
         </Notice>
       )}
       {runaways.length > 0 && (
-        <Notice id="runaways" tone="bad" title={`${namesOf(runaways)} may be rolling away.`}>
-          The link was lost on the move, and no stop can reach{' '}
-          {runaways.length > 1 ? 'them. Pick them' : 'it. Pick it'} up.
+        <Notice id="runaways" tone="bad" title={t('rolling', { names: namesOf(runaways) })}>
+          {t('runaways', { count: runaways.length })}
         </Notice>
       )}
       {state?.stopped && viewer && (
@@ -100,8 +99,8 @@ function Restarted({ viewer, state }: { viewer: Viewer; state: ArenaState }): VN
   if (!assumptions && performance.now() - viewer.restartSeenAt > RESTART_MILLISECONDS) return null;
   const button = <button onClick={() => (viewer.restartSeenAt = undefined)}>OK</button>;
   return (
-    <Notice id="restarted" tone="accent" title="robobridge was restarted." button={button}>
-      Virtual robots and bodies were put back.
+    <Notice id="restarted" tone="accent" title={t('restarted')} button={button}>
+      {t('putBackAll')}
       {assumptions && `${assumptions} If not, drag the twin to where the robot stands.`}
     </Notice>
   );
@@ -139,7 +138,7 @@ function TokenForm(): VNode {
       />
       <button class="primary">Unlock</button>
       <button type="button" onClick={close}>
-        Cancel
+        {t('cancel')}
       </button>
     </form>
   );

@@ -1,5 +1,7 @@
 import type { FunctionComponent } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { t } from '../texts/viewer.js';
+import { loadTexts, locale } from '../texts/texts.js';
 import { Callout } from './parts.js';
 
 /** A component whose code is fetched when it is first shown. */
@@ -10,7 +12,12 @@ export function onDemand<Props extends object>(
   return function OnDemand(props) {
     const [outcome, setOutcome] = useState<'loaded' | 'failed'>();
     useEffect(() => {
-      load().then(
+      const loadWithTexts = async (): Promise<FunctionComponent<Props>> => {
+        const component = await load();
+        await loadTexts(locale);
+        return component;
+      };
+      loadWithTexts().then(
         (component) => {
           Loaded = component;
           setOutcome('loaded');
@@ -19,14 +26,6 @@ export function onDemand<Props extends object>(
       );
     }, []);
     if (Loaded) return <Loaded {...props} />;
-    return (
-      <section>
-        {outcome && (
-          <Callout tone="warn">
-            This panel could not be fetched. Check that robobridge runs, and reload the page.
-          </Callout>
-        )}
-      </section>
-    );
+    return <section>{outcome && <Callout tone="warn">{t('notFetched')}</Callout>}</section>;
   };
 }

@@ -3,6 +3,7 @@ import { mayManage } from '../class/identity.js';
 import { Scoreboard } from '../match/scoreboard.js';
 import { hasScore } from '../match/standings.js';
 import { ProjectorControls } from '../projector/controls.js';
+import { t } from '../texts/viewer.js';
 import type { Viewer } from '../viewer.js';
 import { Header } from './header.js';
 import { Notices } from './notices.js';
@@ -41,7 +42,7 @@ export function Page(props: PageProps): VNode {
         <div id="view">
           <Notices {...props} />
           <div id="stage">
-            <canvas id="arena" tabIndex={0} role="img" aria-label="The arena from above" />
+            <canvas id="arena" tabIndex={0} role="img" aria-label={t('arena')} />
             {viewer &&
               (projector ? <ProjectorControls projector={projector} /> : <ViewTools stage={viewer.stage} />)}
           </div>

@@ -4,11 +4,12 @@ import { toDegrees, toRadians } from '../../geometry/pose.js';
 import { round } from '../../support/numbers.js';
 import { mayPlace } from '../class/identity.js';
 import { type Piece, RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/viewer.js';
 import { submitting } from './parts.js';
 import type { PanelProps } from './side-panels.js';
 
-const LABELS = { x: 'x, cm', y: 'y, cm', angle: 'Angle, °' } as const;
-type Field = keyof typeof LABELS;
+const FIELDS = ['x', 'y', 'angle'] as const;
+type Field = (typeof FIELDS)[number];
 
 /** The fields follow the piece. What is typed stays only until it is sent, left, or overtaken by a jump. */
 export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { piece: Piece }): VNode {
@@ -36,9 +37,9 @@ export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { pie
           setTyped({});
       }}
     >
-      {(Object.keys(LABELS) as Field[]).map((field) => (
+      {FIELDS.map((field) => (
         <label>
-          {LABELS[field]}
+          {field === 'angle' ? t('angle') : `${field}, cm`}
           <input
             id={`pose-${field}`}
             type="number"
@@ -52,7 +53,7 @@ export function PoseForm({ viewer: { scene, stage }, piece }: PanelProps & { pie
           />
         </label>
       ))}
-      {isOpen && <button>Place</button>}
+      {isOpen && <button>{t('place')}</button>}
     </form>
   );
 }

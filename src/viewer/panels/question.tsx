@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { t } from '../texts/viewer.js';
 import { Callout, takeFocus } from './parts.js';
 
 interface QuestionProps {
@@ -46,7 +47,7 @@ export function OpenQuestion(): VNode | null {
       <p>{text}</p>
       <button onClick={({ detail }) => detail < 2 && answer(true)}>{go}</button>
       <button ref={takeFocus} onClick={() => answer(false)}>
-        Cancel
+        {t('cancel')}
       </button>
     </div>
   );

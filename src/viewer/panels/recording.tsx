@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { RecordingState } from '../../bridge/recording-state.js';
 import { command } from '../api/requests.js';
 import { showMessage } from '../messages.js';
+import { t } from '../texts/viewer.js';
 import { Chip } from './parts.js';
 import { formatTime } from './words.js';
 
@@ -20,7 +21,7 @@ export function RecordingSign({ recording, time }: { recording: RecordingState; 
       <span id="recording" title={fault ?? `${file}, ${(bytes / 1e6).toFixed(1)} MB`}>
         <Chip tone={isOn ? 'bad' : 'warn'}>
           {isOn && <i />}
-          <span>{isOn ? 'Recording' : 'Not recording'}</span>
+          <span>{isOn ? t('recording') : t('notRecording')}</span>
         </Chip>
       </span>
       {isOn && (

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { me } from '../class/identity.js';
 import { railwaysOf } from '../scene/railways.js';
+import { t } from '../texts/viewer.js';
 import { Inspector } from './inspector.js';
 import { ByInput } from './parts.js';
 import { RailwayPanel } from './railway-panel.js';
@@ -29,30 +30,29 @@ export function RobotsPanel({ viewer }: PanelProps): VNode {
 function Help(): VNode {
   return (
     <section id="help" class={me.hasClass && me.role === 'guest' ? 'read-only' : ''}>
-      <h2>How to</h2>
+      <h2>{t('howTo')}</h2>
       <dl>
-        <dt>Inspect</dt>
+        <dt>{t('inspect')}</dt>
         <dd>
-          <ByInput keys="Click" touch="Tap" /> a robot, here or in the arena.
+          <ByInput keys={t('inspectByKeys')} touch={t('inspectByTouch')} />
         </dd>
         {me.role === 'pupil' && (
           <>
-            <dt>Take</dt>
-            <dd>Select a free robot and press Take. Then it is yours alone.</dd>
+            <dt>{t('take')}</dt>
+            <dd>{t('takeHelp')}</dd>
           </>
         )}
-        <dt class="live">Drive</dt>
+        <dt class="live">{t('drive')}</dt>
         <dd class="live">
-          Select a free robot and hold the <ByInput keys="arrow keys" touch="pad" />.
+          <ByInput keys={t('driveByKeys')} touch={t('driveByTouch')} />
         </dd>
-        <dt class="live teacher">Place</dt>
+        <dt class="live teacher">{t('place')}</dt>
         <dd class="live teacher">
-          Drag a robot or a loose body, and turn it by its knob.{' '}
-          <ByInput keys="Esc cancels, and Ctrl+Z undoes." />
+          {t('placeHelp')} <ByInput keys={t('placeKeys')} />
         </dd>
-        <dt>Look</dt>
+        <dt>{t('look')}</dt>
         <dd>
-          Drag the floor. <ByInput keys="Scroll or pinch" touch="Pinch" /> to zoom.
+          <ByInput keys={t('lookByKeys')} touch={t('lookByTouch')} />
         </dd>
       </dl>
     </section>

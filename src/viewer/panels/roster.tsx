@@ -4,6 +4,8 @@ import type { LinkState } from '../../bridge/state.js';
 import type { Tone } from '../messages.js';
 import { isPhysical, type Piece, RobotPiece } from '../scene/pieces.js';
 import { search } from '../scene/search.js';
+import { t } from '../texts/viewer.js';
+import { translated } from '../texts/sentences.js';
 import { Chip, submitting } from './parts.js';
 import type { PanelProps } from './side-panels.js';
 import { joined } from './words.js';
@@ -38,18 +40,16 @@ export function Roster({ viewer: { scene, stage } }: PanelProps): VNode {
   return (
     <section id="roster">
       <h2>
-        Robots
-        <small>
-          {physical.length} physical · {robots.length - physical.length} virtual
-        </small>
+        {t('tab', { name: 'Robots' })}
+        <small>{t('counts', { physical: physical.length, virtual: robots.length - physical.length })}</small>
       </h2>
       {pieces.length > SEARCHABLE && (
         <form role="search" onSubmit={submitting(chooseFirst)}>
           <input
             id="search"
             type="search"
-            placeholder="Find by name or group"
-            aria-label="Find by name or group"
+            placeholder={t('find')}
+            aria-label={t('find')}
             autocomplete="off"
             value={typed}
             onInput={({ currentTarget }) => setTyped(currentTarget.value)}
@@ -71,8 +71,8 @@ export function Roster({ viewer: { scene, stage } }: PanelProps): VNode {
         ))}
       </ul>
       <p id="more" class="hint">
-        {more > 0 && `${more} more. Find one by name, or click it in the arena.`}
-        {wanted && matches.length === 0 && 'Nothing has that name.'}
+        {more > 0 && t('moreRobots', { count: more })}
+        {wanted && matches.length === 0 && t('noSuchName')}
       </p>
     </section>
   );
@@ -90,11 +90,11 @@ function Row({ piece }: { piece: Piece }): VNode {
         {group ? <Chip tone="accent">{group}</Chip> : <small>{robot?.model.title}</small>}
       </span>
       <Chip tone={device ? LINK_TONES[device.state] : 'plain'}>
-        {device ? `physical · ${device.state}` : robot ? 'virtual' : 'loose body'}
+        {device ? `${t('physical')} · ${t(`link.${device.state}`)}` : t(robot ? 'virtual' : 'looseBody')}
       </Chip>
       {robot && (
         <span class="facts">
-          <small>{controller ?? 'No controller'}</small>
+          <small>{controller ? translated(controller) : t('noController')}</small>
           <small>{joined(' · ', delay, batteryVolts !== null && `${batteryVolts.toFixed(1)} V`)}</small>
         </span>
       )}

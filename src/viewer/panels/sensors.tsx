@@ -1,49 +1,43 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { CameraImage } from '../../bridge/state.js';
+import { sensorsOf } from '../../programs/blocks/parts.js';
 import type { Details } from '../../servers/web/protocol.js';
 import { clamp } from '../../support/numbers.js';
 import { contextOf } from '../draw/brush.js';
 import type { RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/viewer.js';
 
 const HIGHEST_GROUND = 1023;
 const HIGHEST_BUMPER = 3000;
-
-/** Where a sensor looks, from its degrees anticlockwise from ahead and its centimetres to the left. */
-function describePlace({ angle, y }: { angle: number; y: number }): string {
-  const fromAhead = Math.min(angle, 360 - angle);
-  const side = y > 0 ? 'left' : 'right';
-  if (fromAhead < 5) return 'front';
-  if (fromAhead < 60) return `${fromAhead < 30 ? 'front' : 'outer'} ${side}`;
-  return fromAhead < 120 ? side : `rear ${side}`;
-}
 
 /** Each sensor by the number that programs know it by, with where it looks and what it reads. */
 export function Sensors(props: { robot: RobotPiece; readings: NonNullable<Details['selected']> }): VNode {
   const { model, state } = props.robot;
   const { world, real, camera } = props.readings;
+  const names = sensorsOf(model);
   const realOr = (values: readonly number[] | undefined): readonly number[] | undefined =>
     state.device ? (values ?? []) : undefined;
   return (
     <div id="sensors">
       <Readings
-        caption="Proximity"
-        places={model.proximity?.sensors.map(describePlace) ?? []}
+        caption={t('proximity')}
+        places={names.proximity.map((name) => t(`sensor.${name}`))}
         highest={model.proximity?.highest ?? 1}
         world={world.proximity}
         real={realOr(real?.proximity)}
       />
       <Readings
-        caption="Ground"
-        places={model.groundSensors.map(({ y }) => (y > 0 ? 'left' : 'right'))}
+        caption={t('ground')}
+        places={names.ground.map((name) => t(`sensor.${name}`))}
         highest={HIGHEST_GROUND}
         world={world.ground}
         real={realOr(real?.ground)}
       />
       <Readings
-        caption="Bumpers"
+        caption={t('bumpers')}
         places={world.bumpers.map((_, at, all) =>
-          at === 0 ? 'front' : `${(360 * at) / all.length}° clockwise`,
+          at === 0 ? t('sensor.FRONT') : t('clockwise', { degrees: (360 * at) / all.length }),
         )}
         highest={HIGHEST_BUMPER}
         world={world.bumpers}
@@ -73,8 +67,8 @@ function Readings({ caption, places, highest, world, real }: ReadingsProps): VNo
     <table>
       <tr>
         <th scope="col">{caption}</th>
-        <th scope="col">World</th>
-        {real && <th scope="col">{real.length > 0 ? 'Real' : 'Real: no reading'}</th>}
+        <th scope="col">{t('world')}</th>
+        {real && <th scope="col">{real.length > 0 ? t('real') : t('noReading')}</th>}
       </tr>
       {world.map((value, sensor) => (
         <tr>
@@ -99,14 +93,14 @@ function Camera({ pixels }: { pixels: CameraImage }): VNode {
   }, [pixels]);
   return (
     <figure>
-      <figcaption>Camera</figcaption>
+      <figcaption>{t('camera')}</figcaption>
       <canvas
         id="camera"
         ref={canvas}
         width={pixels.length}
         height="1"
         role="img"
-        aria-label="What the camera sees"
+        aria-label={t('cameraPicture')}
       />
     </figure>
   );

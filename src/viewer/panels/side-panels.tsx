@@ -6,6 +6,7 @@ import { MatchPanel } from '../match/match-panel.js';
 import { showMessage } from '../messages.js';
 import { Preference } from '../preferences.js';
 import type { Scene } from '../scene/scene.js';
+import { t } from '../texts/viewer.js';
 import type { Viewer } from '../viewer.js';
 import { EventsPanel } from './events-panel.js';
 import { onDemand } from './on-demand.js';
@@ -81,8 +82,7 @@ export function SidePanels({ viewer }: PanelProps): VNode {
   const open = tabs.find(({ name }) => name === wanted) ?? FIRST;
   const show = (name: string): void => setWanted((lastTab.value = name));
   useDroppedFiles((file) => {
-    if (!PROGRAM.applies(viewer.scene))
-      return showMessage(`${file.name} was not opened. Programs need a running arena with a robot.`);
+    if (!PROGRAM.applies(viewer.scene)) return showMessage(t('notOpened', { name: file.name }));
     viewer.droppedFile = file;
     show(PROGRAM.name);
   });
@@ -90,10 +90,10 @@ export function SidePanels({ viewer }: PanelProps): VNode {
     <aside data-panel={open.name}>
       {joining.isOpen && me.hasClass && me.role !== 'pupil' && <JoinForm />}
       {tabs.length > 1 && (
-        <nav aria-label="Panels">
+        <nav aria-label={t('panels')}>
           {tabs.map(({ name, wantsAttention }) => (
             <button key={name} aria-current={name === open.name} onClick={() => show(name)}>
-              {name}
+              {t('tab', { name })}
               {wantsAttention?.(viewer.scene) && <i role="img" aria-label="has a problem" />}
             </button>
           ))}

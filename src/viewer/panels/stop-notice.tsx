@@ -3,6 +3,8 @@ import { useState } from 'preact/hooks';
 import type { ListedEvent } from '../../servers/web/events.js';
 import { command, request } from '../api/requests.js';
 import { mayManage } from '../class/identity.js';
+import { t } from '../texts/viewer.js';
+import { translated } from '../texts/sentences.js';
 import { Notice } from './parts.js';
 import { usePolling } from './polling.js';
 import { joined } from './words.js';
@@ -31,7 +33,7 @@ export function StopNotice({ isLive, hasRunaways }: { isLive: boolean; hasRunawa
   const buttons = mayManage() && (
     <>
       <button id="resume" class="live primary" onClick={() => void command('POST', 'resume')}>
-        Resume
+        {t('resume')}
       </button>
       {interrupted > 0 && (
         <button
@@ -39,18 +41,18 @@ export function StopNotice({ isLive, hasRunaways }: { isLive: boolean; hasRunawa
           title="Start again the programs that it ended on virtual robots"
           onClick={() => void resumeWithPrograms()}
         >
-          Resume with {interrupted === 1 ? '1 program' : `${interrupted} programs`}
+          {t('resumeWith', { count: interrupted })}
         </button>
       )}
     </>
   );
   return (
-    <Notice id="stopped" tone="bad" title="Emergency stop." button={buttons}>
+    <Notice id="stopped" tone="bad" title={t('stopTitle')} button={buttons}>
       {joined(
         ' ',
-        hasRunaways ? 'Every robot within reach is halted.' : 'Every robot is halted.',
-        by && `It was set by ${by}.`,
-        !mayManage() && 'The teacher can lift it.',
+        hasRunaways ? t('haltedInReach') : t('halted'),
+        by && t('setBy', { by: translated(by) }),
+        !mayManage() && t('teacherLifts'),
       )}
     </Notice>
   );

@@ -1,32 +1,37 @@
 import type { VNode } from 'preact';
 import { type Stage, ZOOM_STEP } from '../stage/stage.js';
+import { t } from '../texts/viewer.js';
 
-const LAYERS = { names: 'Names', rays: 'Rays', trails: 'Trails' } as const;
+const LAYERS = ['names', 'rays', 'trails'] as const;
 
 export function ViewTools({ stage }: { stage: Stage }): VNode {
   const { viewport, scene } = stage;
-  const layers = Object.keys(LAYERS) as (keyof typeof LAYERS)[];
+
   return (
     <>
-      <div id="layers" class="tools" role="group" aria-label="Show">
-        {layers.map((layer) => (
+      <div id="layers" class="tools" role="group" aria-label={t('show')}>
+        {LAYERS.map((layer) => (
           <button
             id={`show-${layer}`}
             aria-pressed={scene.layers[layer]}
             onClick={() => (scene.layers[layer] = !scene.layers[layer])}
           >
-            {LAYERS[layer]}
+            {t(`layer.${layer}`)}
           </button>
         ))}
       </div>
       <div id="zoom" class={viewport.fitted ? 'tools fitted' : 'tools'} role="group" aria-label="Zoom">
-        <button aria-label="Zoom out" title="Zoom out (-)" onClick={() => stage.zoom(1 / ZOOM_STEP)}>
+        <button
+          aria-label={t('zoomOut')}
+          title={`${t('zoomOut')} (-)`}
+          onClick={() => stage.zoom(1 / ZOOM_STEP)}
+        >
           −
         </button>
-        <button title="Show the whole arena (0)" onClick={() => viewport.fit()}>
-          Fit
+        <button title={t('fitHint')} onClick={() => viewport.fit()}>
+          {t('fit')}
         </button>
-        <button aria-label="Zoom in" title="Zoom in (+)" onClick={() => stage.zoom(ZOOM_STEP)}>
+        <button aria-label={t('zoomIn')} title={`${t('zoomIn')} (+)`} onClick={() => stage.zoom(ZOOM_STEP)}>
           +
         </button>
       </div>

@@ -5,6 +5,8 @@ import { type Driving, SPEED_SHARES } from '../driving.js';
 import { ARROWS } from '../keys.js';
 import type { Tone } from '../messages.js';
 import type { RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/viewer.js';
+import { translated } from '../texts/sentences.js';
 import { ByInput, Chip } from './parts.js';
 
 /** Of the pad's radius: a thumb this close to the middle means "stand". */
@@ -28,17 +30,17 @@ export function Wheels({ robot: { state, model }, driving }: { robot: RobotPiece
     <div id="wheels">
       <table id="speeds">
         <tr>
-          <th scope="col">Wheels, cm/s</th>
-          <th scope="col">Left</th>
-          <th scope="col">Right</th>
+          <th scope="col">{t('wheels')}</th>
+          <th scope="col">{t('left')}</th>
+          <th scope="col">{t('right')}</th>
         </tr>
-        {row('Commanded', 'accent', state.command)}
-        {state.device && row('Sent', 'warn', state.device.sent)}
-        {row('Measured', 'good', state.speed)}
+        {row(t('commanded'), 'accent', state.command)}
+        {state.device && row(t('sent'), 'warn', state.device.sent)}
+        {row(t('measured'), 'good', state.speed)}
       </table>
       <Pad driving={driving} />
-      <div id="driving-speed" class="choices live" role="group" aria-label="Driving speed, in cm/s">
-        <small>Drive at</small>
+      <div id="driving-speed" class="choices live" role="group" aria-label={t('drivingSpeed')}>
+        <small>{t('driveAt')}</small>
         {SPEED_SHARES.map((share) => (
           <button aria-pressed={share === driving.share} onClick={() => (driving.share = share)}>
             {Math.round(share * model.topSpeed)}
@@ -47,11 +49,10 @@ export function Wheels({ robot: { state, model }, driving }: { robot: RobotPiece
       </div>
       <p id="limit">
         {state.limit ? (
-          <Chip tone="warn">{state.limit}</Chip>
+          <Chip tone="warn">{translated(state.limit)}</Chip>
         ) : (
           <small class="live">
-            Hold the pad
-            <ByInput keys=" or the arrow keys" /> to drive.
+            <ByInput keys={t('holdByKeys')} touch={t('holdByTouch')} />
           </small>
         )}
       </p>
@@ -76,7 +77,7 @@ function Pad({ driving }: { driving: Driving }): VNode {
       id="pad"
       class="live"
       role="img"
-      aria-label="Driving pad. Hold it, or the arrow keys, to drive."
+      aria-label={t('pad')}
       onPointerDown={(event) => {
         if (event.button !== 0) return;
         event.currentTarget.setPointerCapture(event.pointerId);

@@ -1,3 +1,7 @@
+import { t } from '../texts/viewer.js';
+import { translated } from '../texts/sentences.js';
+import { locale } from '../texts/texts.js';
+
 /** Such as 3:07.5, or 1:03:07.5. */
 export function formatTime(seconds: number): string {
   const tenths = Math.floor(seconds * 10 + 1e-6);
@@ -19,8 +23,8 @@ const MOST_LISTED = 5;
 /** Such as "A, B and C", or "A, B, C, D, E and 7 more". */
 export function listOf(names: readonly string[]): string {
   const rest = names.length - MOST_LISTED;
-  const shown = rest > 1 ? [...names.slice(0, MOST_LISTED), `${rest} more`] : names;
-  return new Intl.ListFormat('en-GB').format(shown);
+  const shown = rest > 1 ? [...names.slice(0, MOST_LISTED), t('more', { count: rest })] : names;
+  return new Intl.ListFormat(locale === 'en' ? 'en-GB' : locale).format(shown);
 }
 
 /** The buttons that do what a command does. */
@@ -36,9 +40,9 @@ const BUTTONS: Readonly<Record<string, string>> = {
   'match abort': 'Abort',
 };
 
-/** A sentence of the daemon's, with the page's own buttons in the place of commands. */
+/** A sentence of the daemon's, in the page's language and with its buttons in the place of commands. */
 export function inPageWords(text: string): string {
-  return text
+  return translated(text)
     .replace('See "robobridge status"', 'Select it to see why')
     .replace(/(run |use )?"robobridge ([a-z ]+)"/g, (whole, verb: string | undefined, name: string) => {
       const label = BUTTONS[name];

@@ -4,6 +4,7 @@ import { request, showFailure } from '../api/requests.js';
 import { showMessage } from '../messages.js';
 import { isPhysical, type Piece } from '../scene/pieces.js';
 import type { Scene } from '../scene/scene.js';
+import { t } from '../texts/viewer.js';
 
 const MOST_UNDONE = 50;
 /** In centimetres: what has moved less than this was not shoved. */
@@ -39,11 +40,14 @@ export class Moves {
       const earlier = this.#history.filter((move) => move.piece !== piece || !isPhysical(piece));
       const move = { piece, from, to, others, confirmedAt: performance.now() };
       this.#history = [...earlier.slice(1 - MOST_UNDONE), move];
-      showMessage(`${isPhysical(piece) ? 'The twin of ' : ''}${piece.name} was moved.`, {
-        tone: 'accent',
-        action: { label: 'Undo', run: () => void this.undo() },
-        isOver: () => !this.#history.includes(move),
-      });
+      showMessage(
+        isPhysical(piece) ? `The twin of ${piece.name} was moved.` : t('moved', { name: piece.name }),
+        {
+          tone: 'accent',
+          action: { label: t('undo'), run: () => void this.undo() },
+          isOver: () => !this.#history.includes(move),
+        },
+      );
     });
   }
 
@@ -51,13 +55,13 @@ export class Moves {
   undo(): Promise<boolean> {
     return this.#inTurn(async () => {
       const move = this.#history.at(-1);
-      if (!move) return showMessage('There is no move to undo.', { tone: 'accent' });
+      if (!move) return showMessage(t('nothingToUndo'), { tone: 'accent' });
       const { piece, from } = move;
       const pose = isPhysical(piece) ? await poseOfTwinWithout(move) : from;
       if (pose) for (const [each, back] of [[piece, pose] as const, ...shovedBy(move)]) await put(each, back);
       this.#history.pop();
       const overruled = `The twin of ${piece.name} stays: its place has been corrected since you moved it.`;
-      showMessage(pose ? `${piece.name} was put back.` : overruled, { tone: 'accent' });
+      showMessage(pose ? t('wasPutBack', { name: piece.name }) : overruled, { tone: 'accent' });
     });
   }
 

@@ -1,6 +1,7 @@
 // Each area of the pages has a folder here, with a catalogue of ICU messages for each language.
 import { IntlMessageFormat } from 'intl-messageformat';
 import { Preference } from '../preferences.js';
+import { loadSentences } from './sentences.js';
 
 /** Each in its own words, so that it can be found from any other. */
 export const LOCALES = { en: 'English', fr: 'Français', de: 'Deutsch', es: 'Español' };
@@ -48,5 +49,5 @@ export async function loadTexts(wanted = matchLocale([chosen.value, ...navigator
     const loaded = (await import(`./${area}/${wanted}.json`)) as { default: Catalogue };
     catalogues.set(area, loaded.default);
   });
-  await Promise.all(loading);
+  await Promise.all([...loading, loadSentences(wanted)]);
 }
