@@ -33,7 +33,7 @@ export async function open(url, contextOptions = {}) {
     assert.deepEqual([...faults, ...requested.filter(({ origin }) => origin !== new URL(url).origin)], []);
   });
   await page.goto(url);
-  await page.locator('#zoom, #fitting, #pattern').waitFor({ state: 'attached' });
+  await page.locator('#zoom, #fitting, #pattern, #practice').waitFor({ state: 'attached' });
   return Object.assign(page, { requested });
 }
 
