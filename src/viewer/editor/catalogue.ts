@@ -66,10 +66,19 @@ export function scatterableIn({ models }: WorldView, name: string | undefined): 
 }
 
 /** The elements with a match to reach the first zone. A world without a zone gets one. */
-export function withMatch(elements: readonly WorldElement[], { width, height }: WorldView): WorldElement[] {
+export function withGoal(
+  type: 'match' | 'task',
+  elements: readonly WorldElement[],
+  { width, height }: WorldView,
+): WorldElement[] {
   const [name] = zoneNamesIn(elements);
   const goal = madeUnique(putAt(ROUND_ZONE, { x: 0.75 * width, y: 0.75 * height }), elements, false);
-  return [...elements, ...(name ? [] : [goal]), { type: 'match', rule: 'reach', zone: name ?? goal.name }];
+  const zone = name ?? goal.name;
+  const fields =
+    type === 'match'
+      ? { rule: 'reach', zone }
+      : { title: 'New task', seconds: 30, checks: [{ stopIn: zone }] };
+  return [...elements, ...(name ? [] : [goal]), { type, ...fields }];
 }
 
 /** A white floor of the same size, at the same address, with only the real robots, which cannot be deleted. */

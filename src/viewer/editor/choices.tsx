@@ -133,7 +133,7 @@ interface ChoiceProps {
   readonly onChoose: (value: string) => unknown;
 }
 
-function Choice({ label, value, options, onChoose }: ChoiceProps): VNode {
+export function Choice({ label, value, options, onChoose }: ChoiceProps): VNode {
   return (
     <label>
       {label}

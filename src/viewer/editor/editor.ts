@@ -3,7 +3,7 @@ import type { ModelView } from '../../servers/web/protocol.js';
 import { Preference } from '../preferences.js';
 import type { Scene } from '../scene/scene.js';
 import { movedInside, objectionTo } from './bounds.js';
-import { emptied, putAt, type Template, withMatch } from './catalogue.js';
+import { emptied, putAt, type Template, withGoal } from './catalogue.js';
 import { keyOf, madeUnique, replaced, type WorldElement } from './elements.js';
 import { shifted, type Snap } from './figures.js';
 import { notMade, WorldDocument } from './world-document.js';
@@ -90,12 +90,14 @@ export class Editor {
     return this.add(putAt(template, this.snap(spots.find(isClear) ?? { x: width / 2, y: height / 2 })));
   }
 
-  /** A world has one match at most, which is then only selected. */
-  async addMatch(): Promise<void> {
-    const isMatch = ({ type }: WorldElement): boolean => type === 'match';
+  /** A world has one match and one task at most, which is then only selected. */
+  async addOnly(wanted: 'match' | 'task'): Promise<void> {
+    const isWanted = ({ type }: WorldElement): boolean => type === wanted;
     this.arm(undefined);
-    await this.document.edit((all) => (all.some(isMatch) ? all : withMatch(all, this.scene.frame.world)));
-    this.selected = this.document.elements.find(isMatch);
+    await this.document.edit((all) =>
+      all.some(isWanted) ? all : withGoal(wanted, all, this.scene.frame.world),
+    );
+    this.selected = this.document.elements.find(isWanted);
   }
 
   empty(): Promise<boolean> {

@@ -1,4 +1,5 @@
 import { round } from '../../support/numbers.js';
+import type { Localised } from '../../world/world.js';
 import { capitalised } from '../panels/words.js';
 
 /** An entry of a world file. The editor changes these fields, and carries all others along. */
@@ -23,8 +24,20 @@ export interface WorldElement {
   readonly zone?: string;
   readonly zones?: readonly string[];
   readonly goals?: Readonly<Record<string, string>>;
+  readonly title?: Localised | undefined;
+  readonly text?: Localised | undefined;
+  readonly robot?: string | undefined;
+  readonly checks?: readonly Check[];
   /** What a scatter holds. */
   readonly element?: WorldElement;
+  readonly [field: string]: unknown;
+}
+
+/** One of a task's. */
+export interface Check {
+  readonly visit?: readonly string[];
+  readonly bring?: string;
+  readonly points?: number;
   readonly [field: string]: unknown;
 }
 
@@ -90,7 +103,7 @@ export function toFile(element: WorldElement): WorldElement {
   return { ...rest, x: round(x + sizex / 2, 9), y: round(y + sizey / 2, 9), l1: sizex, l2: sizey };
 }
 
-/** The elements with one replaced. Whatever names a zone or a robot goes along with its new name. */
+/** The elements with one replaced. Whatever names a zone, a body or a robot goes along with its new name. */
 export function replaced(
   elements: readonly WorldElement[],
   old: WorldElement,
@@ -101,13 +114,23 @@ export function replaced(
     isZone && name.toLowerCase() === old.name?.toLowerCase() ? (next.name ?? name) : name;
   const robot = (name: string): string =>
     old.id === undefined && name === old.name ? (next.name ?? name) : name;
+  const inCheck = ([field, value]: [string, unknown]): [string, unknown] => {
+    if (field === 'visit') return [field, (value as string[]).map(zone)];
+    if (field === 'bring')
+      return [field, !isZone && old.id !== undefined && value === old.name ? (next.name ?? value) : value];
+    return [field, field !== 'text' && typeof value === 'string' ? zone(value) : value];
+  };
   return elements.map((element) => {
     if (keyOf(element) === keyOf(old)) return next;
     if (old.name === next.name) return element;
-    const { zones, goals } = element;
+    const { zones, goals, checks } = element;
     return {
       ...element,
       ...(element.zone !== undefined && { zone: zone(element.zone) }),
+      ...(element.robot !== undefined && { robot: robot(element.robot) }),
+      ...(checks && {
+        checks: checks.map((check) => Object.fromEntries(Object.entries(check).map(inCheck))),
+      }),
       ...(zones && { zones: zones.map(zone) }),
       ...(goals && {
         goals: Object.fromEntries(Object.entries(goals).map(([name, goal]) => [robot(name), zone(goal)])),

@@ -88,7 +88,7 @@ interface FieldProps {
 }
 
 /** It commits on Enter or when it is left, and then shows what the arena has, which may have refused. */
-function Field({ label, type, value, onCommit }: FieldProps): VNode {
+export function Field({ label, type, value, onCommit }: FieldProps): VNode {
   const [typed, setTyped] = useState<string>();
   const commit = async (text: string): Promise<void> => {
     await onCommit(text);

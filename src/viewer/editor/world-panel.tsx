@@ -9,6 +9,7 @@ import { keyOf, titleOf } from './elements.js';
 import { cornersOf, poseOf } from './figures.js';
 import { Properties } from './properties.js';
 import { SaveForm } from './save-form.js';
+import { TaskForm } from './task-form.js';
 
 /** It outlives the panel, so that a look at another one loses nothing that could be undone. */
 let kept: Editor | undefined;
@@ -46,6 +47,7 @@ export function WorldPanel({ viewer: { scene, stage } }: PanelProps): VNode | nu
             </button>
           )}
         </div>
+        {shown.type === 'task' && <TaskForm editor={editor} element={shown} />}
         <Properties key={keyOf(shown)} editor={editor} element={shown} />
       </section>
       <SaveForm editor={editor} />
@@ -63,6 +65,7 @@ function hintFor(editor: Editor): VNode | string {
   }
   if (selected?.type === 'scatter') return 'Its things lie at random, and differently under each seed.';
   if (selected?.rule === 'laps') return 'Press the zones of a lap in their order. Play it in Match.';
+  if (selected?.type === 'task') return 'Word it and choose its checks below. Then hand it out.';
   if (selected?.type === 'match') return 'Choose its rule and its zone below. Play it in Match.';
   if (selected && !editor.hasShape(selected))
     return 'Type its numbers below. The rest is changed in the file.';
@@ -111,7 +114,8 @@ function Toolbox({ editor }: { editor: Editor }): VNode {
         <button title="Many things, placed at random" onClick={() => void editor.add(SCATTER)}>
           Scatter
         </button>
-        <button onClick={() => void editor.addMatch()}>Match</button>
+        <button onClick={() => void editor.addOnly('match')}>Match</button>
+        <button onClick={() => void editor.addOnly('task')}>Task</button>
       </div>
       <div class="choices" role="group" aria-label="Grid">
         <small>Snap to</small>
