@@ -2,8 +2,11 @@
 import { parentPort } from 'node:worker_threads';
 import { languageOf, loadLanguage } from '../programs/compile.js';
 import { CompileError, type Machine, type Source } from '../programs/language.js';
-import { Failure, InputError, Refusal, type RefusalCode } from '../support/errors.js';
+import { type Marks, summarise } from '../session/task/marks.js';
+import { playTask, TASK_SEEDS } from '../session/task/play.js';
+import { Failure, InputError, messageOf, Refusal, type RefusalCode } from '../support/errors.js';
 import * as documents from '../world/document.js';
+import type { ProgramText, World } from '../world/world.js';
 import { prepare, type Prepared } from './prepared-world.js';
 
 async function compile(source: Source, machine: Machine | undefined): Promise<object> {
@@ -18,6 +21,26 @@ async function compile(source: Source, machine: Machine | undefined): Promise<ob
   }
 }
 
+/** In characters. A program chooses the words of its own error. */
+const LONGEST_NOTE = 500;
+
+async function mark(world: World, program: ProgramText): Promise<Marks> {
+  try {
+    const attempts = [];
+    for (const seed of TASK_SEEDS) attempts.push(await playTask(world, program, seed));
+    const marks = summarise(attempts);
+    return { ...marks, note: marks.note.slice(0, LONGEST_NOTE) };
+  } catch (error) {
+    return { seeds: TASK_SEEDS.length, passed: 0, points: 0, note: messageOf(error).slice(0, LONGEST_NOTE) };
+  }
+}
+
+async function zip(texts: ReadonlyMap<string, string>): Promise<Uint8Array> {
+  const archive = new (await import('adm-zip')).default();
+  for (const [path, text] of texts) archive.addFile(path, Buffer.from(text));
+  return archive.toBuffer();
+}
+
 const prepared =
   <Args extends unknown[]>(revise: (...args: Args) => documents.Revision) =>
   (seed: number, ...args: Args): Prepared =>
@@ -25,6 +48,8 @@ const prepared =
 
 const JOBS = {
   compile,
+  mark,
+  zip,
   edit: prepared(documents.edit),
   reload: prepared(documents.reload),
   revert: prepared(documents.revert),

@@ -53,12 +53,20 @@ export const SERVICES = [openClass, watchTable, serveRobWorld, serveAseba, serve
 const WAIT_FOR_SIGHTINGS = 3;
 
 /** It comes before any server listens, so that no client gets more than a pupil's rights. */
-function openClass({ config, access, state, clock }: Daemon): Promise<Service> {
+async function openClass(daemon: Daemon): Promise<Service> {
+  const { config, access, state, clock, log } = daemon;
   const code = config['class-code'];
-  if (code === undefined) return Promise.resolve({});
+  if (code === undefined) return {};
   const stored = state?.read('class.json', CLASS_FILE);
   access.classroom = new Classroom(code, clock, stored, (text) => state?.write('class.json', text));
-  return Promise.resolve({});
+  if (!state) log.warn('Without a state folder, the pupils’ programs and marks end with the daemon.');
+  const [{ Lesson }, { lessonRoutes }] = await Promise.all([
+    import('./lesson/lesson.js'),
+    import('./lesson/routes.js'),
+  ]);
+  const lesson = new Lesson(daemon, state);
+  await lesson.open();
+  return { routes: lessonRoutes(lesson), close: () => lesson.queue.pause() };
 }
 
 export async function watchTable({ config, session }: Daemon): Promise<Service> {

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'eventemitter3';
 import { z } from 'zod';
 import type { Clock } from '../support/clock.js';
 import { Refusal } from '../support/errors.js';
@@ -32,7 +33,7 @@ export interface ListedPupil {
 }
 
 /** The class code, and the pupils who have joined with it. */
-export class Classroom {
+export class Classroom extends EventEmitter<{ left: [name: string] }> {
   #code: string;
   #pupils: Pupil[];
   readonly #guesses: Guesses;
@@ -44,6 +45,7 @@ export class Classroom {
     stored?: ClassFile,
     private readonly save?: (text: string) => void,
   ) {
+    super();
     this.#code = stored?.configuredCode === configuredCode ? stored.code : configuredCode;
     this.#pupils = stored?.pupils ?? [];
     this.#guesses = new Guesses(clock);
@@ -93,6 +95,7 @@ export class Classroom {
     if (!pupil) throw new Refusal(`No pupil is called ${quote(name)}. See /api/class.`, 'not-found');
     this.#pupils = this.#pupils.filter((other) => other !== pupil);
     this.#store();
+    this.emit('left', pupil.name);
     return pupil.name;
   }
 
@@ -122,7 +125,7 @@ export class Classroom {
 }
 
 /** Without the differences that a reader would not see, or that a tablet's keyboard makes. */
-function folded(text: string): string {
+export function folded(text: string): string {
   return text
     .normalize('NFKC')
     .replace(/\p{DI}/gu, '')

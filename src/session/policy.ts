@@ -142,6 +142,10 @@ const RIGHTS = {
   join: { teacher: [], pupil: [], guest: [] },
   leave: { pupil: [] },
   compile: { teacher: [], pupil: [] },
+  /** To keep her programs with the daemon, and to leave the queue. */
+  handIn: { pupil: [] },
+  /** For a turn at the table, which moves every real robot. */
+  queue: { pupil: [allowedAddress] },
   reserve: { teacher: [], pupil: [ownOrFree, ownName] },
   /** By hand or by a program. */
   drive: {
@@ -156,7 +160,7 @@ const RIGHTS = {
   place: { teacher: [], pupil: [ownOrFree, notFree, virtual, matchPhaseIn('idle', 'finished'), clearSpot] },
   /** After a match, this resets the arena too. */
   sendHome: { teacher: [allowedAddress], pupil: [ownOrFree, notFree, allowedAddress, matchPhaseIn('idle')] },
-  /** Also to send all robots home. */
+  /** Also to send all robots home, and to start the queue. */
   callMatch: { teacher: [allowedAddress] },
   /** In real time the arena may be a classroom's, where one script must not undo what the others are doing. */
   reset: { teacher: [], tool: [noMatch, nothingReserved, allowedAddress] },

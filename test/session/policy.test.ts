@@ -39,6 +39,8 @@ describe('the policy', () => {
     join:            ['+++++', '+++++', '-----', '+++++'],
     leave:           ['-----', '+++++', '-----', '?????'],
     compile:         ['+++++', '+++++', '-----', '?????'],
+    handIn:          ['-----', '+++++', '-----', '?????'],
+    queue:           ['-----', '+++++', '-----', '?????'],
     reserve:         ['+++++', '+++bb', '-----', '?????'],
     drive:           ['+++++', '+++bb', '+++++', '?????'],
     press:           ['+bbb+', '+++bb', '-----', '?????'],
@@ -63,7 +65,7 @@ describe('the policy', () => {
   it('lets no role move a real robot from an address that is not allowed', async () => {
     const { verdict } = await classroom();
     for (const principal of Object.values(PRINCIPALS))
-      for (const action of ['drive', 'press', 'sendHome', 'callMatch'])
+      for (const action of ['drive', 'press', 'sendHome', 'callMatch', 'queue'])
         assert.notEqual(
           verdict({ ...principal, group: 'Lena', virtualOnly: true }, action, { robot: 'HerReal' }),
           '+',

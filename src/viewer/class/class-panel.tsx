@@ -8,6 +8,7 @@ import { usePolling } from '../panels/polling.js';
 import { confirmed } from '../panels/question.js';
 import type { PanelProps } from '../panels/side-panels.js';
 import { joined, listOf } from '../panels/words.js';
+import { MarksSection, QueueSection } from './lesson-panel.js';
 
 const POLL_MILLISECONDS = 700;
 
@@ -56,6 +57,8 @@ export function ClassPanel({ viewer: { scene } }: PanelProps): VNode | null {
           <button title="Those who have joined stay">Change</button>
         </form>
       </section>
+      <QueueSection />
+      <MarksSection />
       <section>
         <div class="heading">
           <h2>

@@ -41,4 +41,6 @@ function start({ isSite, tasks }: TaskList, room?: Room): void {
 }
 
 const list = fetch('practice/tasks.json').then((response) => response.json() as Promise<TaskList>);
-void Promise.all([list, loadTexts()]).then(([tasks]) => start(tasks));
+void Promise.all([list, loadTexts()]).then(async ([tasks]) =>
+  start(tasks, tasks.isSite ? undefined : await (await import('../class/room.js')).openRoom()),
+);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Compiled, languageOf, loadLanguage } from '../../../programs/compile.js';
-import type { Machine } from '../../../programs/language.js';
+import type { Machine, Source } from '../../../programs/language.js';
+import type { Programs } from '../../../programs/programs.js';
 import { Thread } from '../../../background/thread.js';
 import { messageOf, Refusal } from '../../../support/errors.js';
 import { MEGABYTE } from '../../../support/files.js';
@@ -26,15 +27,8 @@ export function programRoutes({ session: { programs } }: ServerContext): Route[]
   /** What a loader has called its program, so as to know it again. */
   const tags = new WeakMap<object, string | undefined>();
   const thread = new Thread();
-
-  async function compile(source: z.output<typeof FILE>, robotName: string | undefined): Promise<Compiled> {
-    const entry = languageFor(source);
-    const machine = robotName === undefined ? undefined : programs.machineFor(robotName, entry);
-    // A machine's description comes with its natives' code, which no thread can be sent.
-    const plain = machine && (JSON.parse(JSON.stringify(machine)) as Machine);
-    const [language, code] = await Promise.all([loadLanguage(entry), thread.run('compile', source, plain)]);
-    return { language, code };
-  }
+  const compile = (source: Source, robotName: string | undefined): Promise<Compiled> =>
+    compileIn(thread, programs, source, robotName);
 
   return [
     needs(
@@ -84,7 +78,21 @@ export function programRoutes({ session: { programs } }: ServerContext): Route[]
   ];
 }
 
-function languageFor(source: z.output<typeof FILE>): ReturnType<typeof languageOf> {
+export async function compileIn(
+  thread: Thread,
+  programs: Programs,
+  source: Source,
+  robotName: string | undefined,
+): Promise<Compiled> {
+  const entry = languageFor(source);
+  const machine = robotName === undefined ? undefined : programs.machineFor(robotName, entry);
+  // A machine's description comes with its natives' code, which no thread can be sent.
+  const plain = machine && (JSON.parse(JSON.stringify(machine)) as Machine);
+  const [language, code] = await Promise.all([loadLanguage(entry), thread.run('compile', source, plain)]);
+  return { language, code };
+}
+
+function languageFor(source: Source): ReturnType<typeof languageOf> {
   try {
     return languageOf(source);
   } catch (error) {
