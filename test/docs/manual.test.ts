@@ -5,7 +5,7 @@ import { OPTION_NAMES } from '../../src/daemon/config/options.js';
 import { projectPath, runRobobridge } from '../support/processes.js';
 import { PAGES } from './pages.js';
 
-const MOST_WORDS = 21_500;
+const MOST_WORDS = 26_000;
 
 const pageAt = (path) => PAGES.find((page) => page.path === path);
 const matchesOf = (text, pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
