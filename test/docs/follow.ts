@@ -6,7 +6,19 @@ import { eventually, projectPath, ROBOBRIDGE, start, temporaryFolder } from '../
 import { PAGES } from './pages.js';
 
 /** Every other command is given the port of the page's own daemon, so that none can reach anyone else's. */
-const NEED_NO_DAEMON = ['check', 'compile', 'console', 'convert', 'doctor', 'export', 'markers', 'run'];
+const NEED_NO_DAEMON = [
+  'check',
+  'compile',
+  'console',
+  'convert',
+  'doctor',
+  'export',
+  'grade',
+  'markers',
+  'run',
+  'site',
+  'tournament',
+];
 const ON_LOOPBACK = '--host 127.0.0.1 --port 0 --web-host 127.0.0.1 --web-port 0';
 const TDM_ON_LOOPBACK = '--tdm-port 0 --tdm-ws-port 0 --no-tdm-announce';
 const READY = /web API: \S+:(\d+)/;

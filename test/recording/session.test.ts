@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { withoutFolders } from '../../src/recording/encode.js';
 import { parseDeviceSpec } from '../../src/devices/address.js';
 import { record } from '../../src/recording/record.js';
+import { systemLinks } from '../../src/devices/system-links.js';
 import { Session } from '../../src/session/session.js';
 import { loadWorld } from '../../src/world/load.js';
 import { afterTest, eventually, temporaryFolder } from '../support/processes.js';
@@ -148,7 +149,7 @@ describe('a recorded session', () => {
       parseDeviceSpec(text, folder),
     );
     const world = worldOf([thymio('A', 20, 20), thymio('B', 90, 90)]);
-    const { session, bridge, path } = await recorded(world, {}, { devices });
+    const { session, bridge, path } = await recorded(world, {}, { devices, links: systemLinks() });
     await session.start();
     await eventually(() => bridge.state().robots[0].device.state === 'online');
     await session.close();

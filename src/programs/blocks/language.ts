@@ -1,4 +1,5 @@
-import { CompileError, type Language, positionIn } from '../language.js';
+import { CompileError, positionIn } from '../../aseba/compiler/error.js';
+import type { Language } from '../language.js';
 import { loadPython } from '../python/language.js';
 import { parseBlocks } from './file.js';
 import { type BlockFault, fitted, toPython, type Translation } from './python.js';

@@ -1,4 +1,5 @@
-import { CompileError, type Language, positionIn, type Source } from '../language.js';
+import { CompileError, positionIn } from '../../aseba/compiler/error.js';
+import type { Language, Source } from '../language.js';
 import { type Failure, failureIn, sentenceOf } from './failures.js';
 import { Image } from './image.js';
 import { type PythonCode, PythonRun } from './run.js';
