@@ -1,5 +1,6 @@
 import { messageOf } from '../../support/errors.js';
-import { Simulation } from './simulation.js';
+import { adoptPortableMath } from '../../support/portable-math.js';
+import type { Simulation } from './simulation.js';
 
 export interface Call {
   readonly method: keyof Simulation;
@@ -8,11 +9,14 @@ export interface Call {
 
 export type Answer = { readonly result: unknown } | { readonly error: string };
 
-const simulation = new Simulation();
+// As the threads of `grade` do, so that both give the same marks.
+adoptPortableMath();
+const loading = import('./simulation.js').then(({ Simulation }) => new Simulation());
 let queue = Promise.resolve();
 
 async function answer({ method, values }: Call): Promise<void> {
   try {
+    const simulation = await loading;
     const result: unknown = await Reflect.apply(simulation[method].bind(simulation), undefined, values);
     postMessage({ result } satisfies Answer);
   } catch (error) {
