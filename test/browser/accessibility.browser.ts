@@ -54,6 +54,13 @@ describe('the viewer for every user', () => {
     await passesAxe(page);
   });
 
+  it('passes axe-core on the practice page, with a result', async () => {
+    const page = await open(`${(await startDaemon(['--world', 'room.json'])).url}/practice`);
+    await page.click('#try-all');
+    await showsText(page, '#verdict', 'of 5');
+    await passesAxe(page);
+  });
+
   it('passes axe-core on a phone, and in a replay', async () => {
     const arena = new StagedArena();
     const playback = {

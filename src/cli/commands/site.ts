@@ -5,6 +5,7 @@ import type { CommandModule } from 'yargs';
 import { z } from 'zod';
 import type { PackedTask, TaskList } from '../../servers/web/packed-task.js';
 import { packCourse, packTask, taskIdOf } from '../../servers/web/practice.js';
+import { checkOpponents } from '../../session/task/play.js';
 import { Failure, InputError, messageOf } from '../../support/errors.js';
 import { firstFile, packagePath, writeAtomically } from '../../support/files.js';
 import { printable, quote } from '../../support/text.js';
@@ -61,6 +62,7 @@ async function packWorlds(paths: readonly string[]): Promise<PackedTask[]> {
       ...warnings,
       ...(world.task ? [] : [printable(`${path} has no task, so nothing is marked.`)]),
     ]);
+    if (world.task) await checkOpponents(world);
     tasks.push(await packTask(id, world));
   }
   return tasks;

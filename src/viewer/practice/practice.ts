@@ -10,7 +10,7 @@ import { type Draft, draftsIn } from '../program/draft.js';
 import { locale } from '../texts/texts.js';
 import type { Room } from './room.js';
 import { isSameProgram, Runner } from './runner.js';
-import { t } from './words.js';
+import { faultText, t } from './words.js';
 import { kept, programOf, Workbook } from './workbook.js';
 
 /** A hand-in's JSON takes up to this many bytes for one of its program. */
@@ -132,7 +132,7 @@ export class Practice {
       );
       this.offer(found.draft);
     } catch (error) {
-      this.tell(t('unreadable', { reason: messageOf(error) }));
+      this.tell(t('unreadable', { reason: `${faultText(messageOf(error))}.` }));
     }
   }
 

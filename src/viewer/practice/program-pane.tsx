@@ -29,7 +29,7 @@ export function ProgramPane({ practice, workbook }: PaneProps): VNode {
   const { snapshot } = runner;
   const { draft, language } = workbook;
   const program = programOf(draft);
-  const parts = runner.scene?.selectedRobot?.model;
+  const parts = runner.scene?.robot(workbook.task.task.robot)?.model;
   const blocks = useMemo(
     () => (language === 'blocks' ? translate(draft.source, parts) : undefined),
     [draft, parts],

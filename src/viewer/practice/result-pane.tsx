@@ -31,7 +31,10 @@ export function ResultPane({ runner, task, program, onNext, children }: ResultPr
       </section>
     );
   const results = isSameProgram(runner.marks?.program, program) ? runner.marks?.results : undefined;
-  const shown = runner.snapshot?.attempt ?? results?.find(({ seed }) => seed === runner.seed);
+  const marked = results?.find(({ seed }) => seed === runner.seed);
+  const watched = runner.snapshot?.attempt;
+  // The arena may still show an earlier program, whose faults help with the next.
+  const shown = isSameProgram(runner.started, program) ? (watched ?? marked) : (marked ?? watched);
   const marks = results?.length === runner.seeds.length ? summarise(results) : undefined;
   const hasPassed = marks !== undefined && marks.passed === marks.seeds;
   const most = task.checks.reduce((sum, { points }) => sum + points, 0);

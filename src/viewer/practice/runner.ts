@@ -178,7 +178,9 @@ export class Runner {
     const frame = { ...backdrop, state, details };
     if (before && this.scene) this.scene.update(frame);
     else this.scene = new Scene(frame);
-    this.scene.selected = this.scene.robot(task.task.robot);
+    // The numbers of the sensors would hide a robot that moves.
+    const isPaused = snapshot.isUnderWay && !this.isPlaying;
+    this.scene.selected = isPaused ? this.scene.robot(task.task.robot) : undefined;
     if (performance.now() - this.#shownAt < PANEL_MILLISECONDS) return;
     this.#shownAt = performance.now();
     this.listener.onChange();
