@@ -1,4 +1,5 @@
 // What a `Thread` runs. Arguments and results are plain data, and no job remembers anything.
+import { constants, getPriority, setPriority } from 'node:os';
 import { parentPort } from 'node:worker_threads';
 import { languageOf, loadLanguage } from '../programs/compile.js';
 import { CompileError, type Machine, type Source } from '../programs/language.js';
@@ -25,6 +26,9 @@ async function compile(source: Source, machine: Machine | undefined): Promise<ob
 const LONGEST_NOTE = 500;
 
 async function mark(world: World, program: ProgramText): Promise<Marks> {
+  // A class can keep a core busy. Only on Linux is the priority this thread's alone.
+  if (process.platform === 'linux')
+    setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
   try {
     const attempts = [];
     for (const seed of TASK_SEEDS) attempts.push(await playTask(world, program, seed));

@@ -20,64 +20,67 @@ const BY_NAME = new Intl.Collator('en', { numeric: true });
 
 export function lessonRoutes(lesson: Lesson): Route[] {
   const { handIns, queue } = lesson;
-  const at = (ending: string): RegExp => new RegExp(`^/api/lesson${ending}$`);
   const sorted = (): Work[] =>
     handIns.all.sort((a, b) => BY_NAME.compare(a.task.id, b.task.id) || BY_NAME.compare(a.pupil, b.pupil));
   const queryOf = ({ url = '' }, name: string): string =>
     new URLSearchParams(url.replace(/^[^?]*/, '')).get(name) ?? '';
 
   const forAll = [
-    get(at(''), (_, __, authorize) => {
+    get(/^\/api\/lesson$/, (_, __, authorize) => {
       const [{ name }, table = null] = [authorize(), lesson.onTable?.id];
       const revision = lesson.handedOut.map(({ id }) => lesson.tasks.get(id)?.edition).join();
       const result = (name && table && handIns.find(name, table)?.table) || null;
       return json({ revision, table, queue: queue.state, result } satisfies LessonView);
     }),
-    get(at('/tasks'), () => json({ tasks: lesson.handedOut })),
+    get(/^\/api\/lesson\/tasks$/, () => json({ tasks: lesson.handedOut })),
   ];
   const forPupils = [
-    get(at('/programs'), (_, request, authorize) =>
+    get(/^\/api\/lesson\/programs$/, (_, request, authorize) =>
       json({ programs: handIns.find(authorize().name ?? '', queryOf(request, 'task'))?.programs ?? [] }),
     ),
     change(
       'PUT',
-      at('/programs'),
+      /^\/api\/lesson\/programs$/,
       HAND_IN,
       ({ task, program }, _, __, authorize) => lesson.save(authorize().name ?? '', task, program),
       LARGEST_PROGRAM,
     ),
     change(
       'POST',
-      at('/marks'),
+      /^\/api\/lesson\/marks$/,
       HAND_IN,
       ({ task, program }, _, __, authorize) => lesson.mark(authorize().name ?? '', task, program),
       LARGEST_PROGRAM,
     ),
-    change('POST', at('/queue/leave'), NO_FIELDS, (_, __, ___, authorize) => remove(authorize().name ?? '')),
+    change('POST', /^\/api\/lesson\/queue\/leave$/, NO_FIELDS, (_, __, ___, authorize) =>
+      remove(authorize().name ?? ''),
+    ),
   ];
   const forTeacher = [
-    change('POST', at('/tasks'), NO_FIELDS, async () => ({ task: await lesson.handOut() })),
-    change('POST', at('/queue/pause'), NO_FIELDS, () => queue.pause()),
-    change('POST', at('/queue/remove'), z.strictObject({ pupil: z.string() }), ({ pupil }) => remove(pupil)),
-    get(at('/marks'), () => json({ rows: sorted().map(rowOf) })),
-    get(at('/work'), (_, request) => {
+    change('POST', /^\/api\/lesson\/tasks$/, NO_FIELDS, async () => ({ task: await lesson.handOut() })),
+    change('POST', /^\/api\/lesson\/queue\/pause$/, NO_FIELDS, () => queue.pause()),
+    change('POST', /^\/api\/lesson\/queue\/remove$/, z.strictObject({ pupil: z.string() }), ({ pupil }) =>
+      remove(pupil),
+    ),
+    get(/^\/api\/lesson\/marks$/, () => json({ rows: sorted().map(rowOf) })),
+    get(/^\/api\/lesson\/work$/, (_, request) => {
       const work = handIns.find(queryOf(request, 'pupil'), queryOf(request, 'task'));
       if (work) return json(work);
       throw new Refusal('That pupil has saved nothing for that task. See /api/lesson/marks.', 'not-found');
     }),
-    get(at('/download'), async () => ({
+    get(/^\/api\/lesson\/download$/, async () => ({
       type: 'application/zip',
       body: Buffer.from(await lesson.thread.run('zip', filesOf(sorted()))),
     })),
   ];
   const enqueue = change(
     'POST',
-    at('/queue'),
+    /^\/api\/lesson\/queue$/,
     HAND_IN,
     ({ task, program }, _, __, authorize) => lesson.enqueue(task, program, authorize),
     LARGEST_PROGRAM,
   );
-  const start = change('POST', at('/queue/start'), NO_FIELDS, () => queue.start());
+  const start = change('POST', /^\/api\/lesson\/queue\/start$/, NO_FIELDS, () => queue.start());
 
   function remove(pupil: string): object {
     if (!queue.state.pupils.includes(pupil)) return { ignored: `${pupil} is not in the queue.` };
