@@ -82,7 +82,12 @@ describe('the manual', () => {
 
   it('has every route of the web API, and no other', () => {
     const patterns = matchesOf(sourceUnder('src'), /\/(\^\\\/(?:api|metrics)\S*\$)\//g);
-    const routes = [...patterns, '^/api/stream$'].map((pattern) => new RegExp(pattern));
+    const endings = matchesOf(
+      sourceUnder('src/servers'),
+      /(?:robotChange\('\w+', '[A-Z]+', |\binput\()'([a-z/]+)'/g,
+    );
+    const ofRobots = endings.map((ending) => `^/api/robots/[^/]+/${ending}$`);
+    const routes = [...patterns, ...ofRobots, '^/api/stream$'].map((pattern) => new RegExp(pattern));
     const paths = matchesOf(
       pageAt('docs/reference/web-api.md').prose,
       /`(?:[A-Z]+ )?(\/(?:api|metrics)[^`]*)`/g,
