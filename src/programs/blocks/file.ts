@@ -6,9 +6,13 @@ import { CompileError, positionIn } from '../../aseba/compiler/error.js';
 const FORMAT = 'robobridge-blocks';
 const VERSION = 1;
 const LONGEST_FILE = 1_000_000;
+// Names, ids and branches are written out many times over, so the file's length alone bounds no work.
+const NAME = z.string().check(z.maxLength(1000));
+const ID = z.string().check(z.maxLength(100));
+const MOST_BRANCHES_AND_PARAMETERS = 5000;
 
 const HEADER = z.object({ format: z.literal(FORMAT), version: z.int() });
-const NAMED = z.object({ id: z.string(), name: z.string() });
+const NAMED = z.object({ id: z.string(), name: NAME });
 const WORKSPACE = z.looseObject({
   blocks: z.looseObject({ blocks: z.array(z.unknown()) }),
   variables: z.optional(z.array(z.looseObject(NAMED.shape))),
@@ -17,7 +21,7 @@ const CONNECTION = z.object({ block: z.optional(z.unknown()), shadow: z.optional
 /** Without the blocks that hang on it, since a long stack nests deeper than a parser may recurse. */
 const BLOCK = z.object({
   type: z.string(),
-  id: z.string(),
+  id: ID,
   disabledReasons: z.optional(z.array(z.string())),
   fields: z.optional(z.record(z.string(), z.union([z.string(), z.number(), z.object({ id: z.string() })]))),
   inputs: z.optional(z.record(z.string(), CONNECTION)),
@@ -76,6 +80,7 @@ export function parseBlocks(text: string, fileName?: string): BlocksFile {
   const variables = new Map(workspace.variables?.map(({ id, name }) => [id, name]));
   const stacks: Block[] = [];
   const all: Block[] = [];
+  let branchesAndParameters = 0;
   const waiting = workspace.blocks.blocks.map((json) => ({
     json,
     attach: (block: Block): unknown => stacks.push(block),
@@ -89,6 +94,8 @@ export function parseBlocks(text: string, fileName?: string): BlocksFile {
       ]),
     );
     const { elseIfCount = 0, name = String(fields.NAME), params = [] } = rest.extraState ?? {};
+    branchesAndParameters += elseIfCount + params.length;
+    if (branchesAndParameters > MOST_BRANCHES_AND_PARAMETERS) damaged();
     const block: Block = {
       type,
       id,

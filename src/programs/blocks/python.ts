@@ -58,6 +58,7 @@ const RESERVED = `False None True and as assert async await break class continue
 const SENSORS = Object.values(SENSOR_NAMES).flat();
 const DARK = 500;
 const DEEPEST = 40;
+const LONGEST_NAME = 60;
 /** Ends each turn of an open loop that has no wait of its own, so that it asks the sensors at a sensible rate. */
 const PAUSE = 'robot.wait(0.05)';
 const WAITING = ['wait', 'move', 'turn'];
@@ -87,6 +88,8 @@ function faultOf(kind: keyof typeof TEXTS.faults, block: string | undefined, sub
 class Writer {
   #fault: BlockFault | undefined;
   #depth = 0;
+  /** Never tried twice, or names that are alike would take quadratic time. */
+  #suffix = 0;
   #needsRandom = false;
   readonly #taken = new Set([...RESERVED.split(/\s+/), ...SENSORS]);
   readonly #names = new Map<string, string>();
@@ -273,10 +276,10 @@ class Writer {
     const known = this.#names.get(key);
     if (known) return known;
     const words = name.normalize('NFKC').match(/[\p{L}\d][\p{L}\p{M}\d]*/gu) ?? [kind];
-    const stem = words.join('_').replace(/^\d/, `${kind}_$&`);
+    const stem = [...words.join('_')].slice(0, LONGEST_NAME).join('').replace(/^\d/, `${kind}_$&`);
     let identifier = stem;
-    for (let number = this.#names.size + 1; this.#taken.has(identifier); number++)
-      identifier = `${stem}_${number}`;
+    this.#suffix = Math.max(this.#suffix, this.#names.size);
+    while (this.#taken.has(identifier)) identifier = `${stem}_${++this.#suffix}`;
     this.#taken.add(identifier);
     this.#names.set(key, identifier);
     return identifier;

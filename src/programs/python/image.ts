@@ -4,6 +4,8 @@ import { compileInterpreter, NO_HOST, Sandbox } from './sandbox.js';
 /** A few milliseconds. */
 const SLICE_FUEL = 250_000;
 const LONGEST_INSPECTION = 32_768;
+/** As `plain` in guest/sandbox.py has it. */
+const DEEPEST_LIST = 2;
 
 /** A string as Python writes it. JSON's escapes are all Python's too. */
 const literal = JSON.stringify;
@@ -53,7 +55,7 @@ export class Image {
       copy.run();
       for (const line of output.text.slice(0, LONGEST_INSPECTION).split('\n').slice(0, -1)) {
         const [name, value] = line.startsWith('["') ? (JSON.parse(line) as unknown[]) : [];
-        if (typeof name === 'string') found.set(name, value);
+        if (typeof name === 'string' && isPlain(value)) found.set(name, value);
       }
     } catch {
       // The program was in the middle of changing an object, or has spoilt its memory.
@@ -61,6 +63,12 @@ export class Image {
     }
     return Object.fromEntries([...found].sort(([a], [b]) => (a < b ? -1 : 1)));
   }
+}
+
+/** A program can print lines of its own while it is watched, such as a list too deep for `JSON.stringify`. */
+function isPlain(value: unknown, depth = 0): boolean {
+  if (Array.isArray(value)) return depth < DEEPEST_LIST && value.every((item) => isPlain(item, depth + 1));
+  return value === null || typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
 }
 
 function begin(sandbox: Sandbox, source: string): { text: string } {

@@ -1,5 +1,7 @@
 import { AT_REST, isAtRest, type Wheels } from '../../geometry/wheels.js';
+import { clamp } from '../../support/numbers.js';
 import { Random } from '../../support/random.js';
+import { printable } from '../../support/text.js';
 import type { Inspection, Interpreter, ProgramContext } from '../language.js';
 import { CALLS, OnBoardParts, READINGS } from '../on-board.js';
 import { type Failure, failureIn, sentenceOf } from './failures.js';
@@ -29,6 +31,8 @@ const MOST_COMPILING_STEPS = 400;
 /** The length of `numbers` in guest/host.py. */
 const MOST_NUMBERS = 1024;
 const MOST_ARGUMENTS = 8;
+/** In cm/s. It is beyond any robot, but keeps sums of speeds finite. */
+const FASTEST = 1e6;
 const MOST_MESSAGES = 64;
 const LONGEST_LINE = 1000;
 const ROUNDING_NOISE = /\b\d{1,6}\.\d{0,6}(0{8,15}|9{8,15})[1-9]\b/g;
@@ -130,7 +134,7 @@ export class PythonRun implements Interpreter, Host {
         sandbox.suspend();
         return 0;
       case 'drive': {
-        const [left = 0, right = 0] = this.#arguments();
+        const [left = 0, right = 0] = this.#arguments().map((speed) => clamp(speed, -FASTEST, FASTEST));
         this.#speeds = { left, right };
         return 0;
       }
@@ -189,6 +193,7 @@ export class PythonRun implements Interpreter, Host {
       return context.end();
     }
     const { line } = failure;
-    context.end({ reason: `it failed${line ? ` in line ${line}` : ''} (${sentenceOf(failure)})`, line });
+    const sentence = printable(sentenceOf(failure));
+    context.end({ reason: `it failed${line ? ` in line ${line}` : ''} (${sentence})`, line });
   }
 }

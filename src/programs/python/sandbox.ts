@@ -121,7 +121,10 @@ export class Sandbox {
   /** Takes on all objects of another, but not the code that it runs. */
   become(original: Sandbox): void {
     this.#growTo(original.#view.byteLength);
-    new Uint8Array(this.#view.buffer).set(new Uint8Array(original.#view.buffer));
+    const bytes = new Uint8Array(this.#view.buffer);
+    bytes.set(new Uint8Array(original.#view.buffer));
+    // A memory never shrinks, so the rest may hold what another robot's program had there.
+    bytes.fill(0, original.#view.byteLength);
     this.#wasm.stackPointer.value = original.#wasm.stackPointer.value;
     this.#suspension = original.#suspension;
     this.#state = 'idle';

@@ -49,5 +49,7 @@ export function parseHandIn(text: string, fileName: string): HandIn {
   const handIn = HAND_IN.safeParse(json).data ?? refuse();
   if (JAVASCRIPT_ENDING.test(handIn.program.file))
     refuse('A hand-in cannot hold JavaScript, which has no sandbox.');
+  // A program's language is told by its name, and for a hand-in that would open a file of the pupil's choice.
+  if (isHandIn(handIn.program.file)) refuse('A hand-in cannot hold another hand-in.');
   return handIn;
 }

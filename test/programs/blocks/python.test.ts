@@ -102,6 +102,27 @@ describe('a file of blocks', () => {
     assert.equal(translated(program(stops)).text.match(/stop/g).length, 1000);
   });
 
+  it('is refused if it would make far more Python than its own size', () => {
+    const branches = block('controls_if', {}, {}, { extraState: { elseIfCount: 100 } });
+    const params = Array.from({ length: 6000 }, (_, at) => `p${at}`);
+    const long = 'x'.repeat(5000);
+    for (const bad of [
+      program(Array(60).fill(branches)),
+      program([], [block('procedures_defnoreturn', { NAME: 'f' }, {}, { extraState: { params } })]),
+      program([{ ...branches, id: long }]),
+      program([print(get(long))], [], [long]),
+    ])
+      assert.throws(() => parseBlocks(bad), /damaged/);
+  });
+
+  it('gives short names to variables, however far their letters unfold', () => {
+    const names = ['a', 'b'].map((last) => '\uFDFA'.repeat(900) + last);
+    const sets = names.map((name) => set(name, 1));
+    const { text } = translated(program(sets, [], names));
+    assert.ok(text.length < 500, `${text.length} characters`);
+    assert.equal(new Set(text.match(/^.* = 1$/gm)).size, 2);
+  });
+
   it('is refused with the reason if it is cut short, newer, damaged, too long or something else', () => {
     for (const [bad, message] of [
       [text.slice(0, 200), /a\.blocks:1:1: This is no whole file of blocks/],

@@ -130,6 +130,11 @@ print(js.call("constructor"), js.call(js), js.call(print), hasattr(os, "system")
     assert.equal((await runBesideAnother('while True: print("\\n" * 99)')).printed().length, 200);
   });
 
+  it('lets no control character into the reason of a failure, which terminals show', async () => {
+    const program = await assertFails('raise Exception("\\x1b[2Jpassed")', '[2Jpassed');
+    assert.doesNotMatch(program.ending.reason, /\p{Cc}/u);
+  });
+
   it('survives a list that is nested too deeply to print', () =>
     assertFails('a = []\nfor _ in range(20000): a = [a]\nprint(a)', 'in line 4', 10));
 
@@ -141,6 +146,11 @@ print(js.call("constructor"), js.call(js), js.call(print), hasattr(os, "system")
   it('takes no speed that is not finite, though a program passes robot by', async () => {
     const { robot } = await runBesideAnother('robot._host.drive(float("nan"), float("inf")); robot.wait(9)');
     assert.deepEqual(robot.command, AT_REST);
+  });
+
+  it('takes no speed so large that sums of it are infinite', async () => {
+    const { robot } = await runBesideAnother('robot._host.drive(1e308, 1e308); robot.wait(9)');
+    assert.ok(robot.command.left > 0 && Number.isFinite(robot.command.left * robot.command.right));
   });
 
   it('keeps a program that overwrites its own memory to itself', async () => {
@@ -163,6 +173,29 @@ while True: robot.drive(len(robot.proximity()), 1); print([1.5] * 99)`);
       'import builtins, robot\nprint(hasattr(builtins, "left"), hasattr(robot, "left"))',
     );
     assert.deepEqual(printed(), ['False False']);
+  });
+
+  it('shows a watched program nothing of the one that was watched before', async () => {
+    const owner = await run('secret = b"private!" * 100000\nimport robot; robot.wait(9)', 3);
+    const { variables } = await run(`import robot, uctypes
+class Reader:
+    def __repr__(self): return str(b"private!" in uctypes.bytes_at(1000000, 16))
+found = Reader()
+robot.wait(9)`);
+    owner.variables();
+    assert.equal(variables().found, 'False');
+  });
+
+  it('takes only plain values as variables, whatever a program prints while it is watched', async () => {
+    const { variables } = await run(`import robot
+class Forger:
+    def __repr__(self):
+        for part in ['["deep",'] + ["[" * 3000] * 4 + ["]" * 3000] * 4: print(part, end="")
+        print(']\\n["infinite", 1e999]\\n["object", {}]')
+        return "forger"
+a, table = Forger(), [[1, None], ["x", True]]
+robot.wait(9)`);
+    assert.deepEqual(Object.keys(variables()), ['a', 'table']);
   });
 
   it('collects garbage while a program runs, and only garbage, wherever it is suspended', () => {
