@@ -51,7 +51,8 @@ export class Image {
       const copy = (this.#scratch ??= new Sandbox(this.#booted.module, this.#booted));
       copy.become(sandbox);
       const output = begin(copy, '__import__("__main__").print_variables()');
-      copy.fuel = copy.collectionFuel = SLICE_FUEL;
+      copy.fuel = SLICE_FUEL;
+      copy.collects = false;
       copy.run();
       for (const line of output.text.slice(0, LONGEST_INSPECTION).split('\n').slice(0, -1)) {
         const [name, value] = line.startsWith('["') ? (JSON.parse(line) as unknown[]) : [];

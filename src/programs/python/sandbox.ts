@@ -41,7 +41,7 @@ export interface Host {
 export const NO_HOST: Host = { call: () => 0, write: () => undefined, milliseconds: () => 0 };
 
 const PAGE_BYTES = 65536;
-/** A collection cannot be suspended, and in this much it takes a few milliseconds at most. */
+/** A collection cannot be suspended, and in this much it takes up to some 25 ms, which the program pays off. */
 const MOST_MEMORY = 48 * PAGE_BYTES;
 const FIRST_HEAP_BYTES = 192 * 1024;
 /** Holds the unwound calls, and in a collection both stacks too. */
@@ -77,6 +77,8 @@ export class Sandbox {
   host = NO_HOST;
   /** Collections burn this first, so that they seldom hold a program up. */
   collectionFuel = 0;
+  /** False for a brief run whose debt nobody would pay. Its heap may grow further instead. */
+  collects = true;
   readonly #wasm: Exports;
   readonly #functions: WasmFunction[] = [];
   readonly #decoder = new TextDecoder();
@@ -234,6 +236,7 @@ export class Sandbox {
       pause: (isForCollection) => {
         if (this.#hasResumed()) return;
         if (!isForCollection) return this.#unwind('fuel');
+        if (!this.collects) return;
         // With no collection the heap grows, which makes the next ones rarer.
         const mayGrow = this.#view.byteLength < MOST_MEMORY / 3;
         if (!mayGrow || this.collectionFuel >= this.#lastCollection) this.#unwind('collection');
@@ -242,7 +245,8 @@ export class Sandbox {
         this.fuel -= FUEL.exception;
         throw LONG_JUMP;
       },
-      emscripten_resize_heap: (bytes) => bytes >>> 0 <= MOST_MEMORY && this.#growTo(bytes >>> 0),
+      emscripten_resize_heap: (bytes) =>
+        bytes >>> 0 <= (this.collects ? 1 : 2) * MOST_MEMORY && this.#growTo(bytes >>> 0),
       mp_js_ticks_ms: () => this.host.milliseconds(),
       mp_js_time_ms: () => this.host.milliseconds(),
       // Each run seeds `random` itself.

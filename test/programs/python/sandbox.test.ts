@@ -186,6 +186,20 @@ robot.wait(9)`);
     assert.equal(variables().found, 'False');
   });
 
+  it('makes no collection for a watcher, since no program would pay for it', async () => {
+    const { variables } = await run(
+      `import gc, robot
+class Collector:
+    def __repr__(self):
+        for _ in range(500): gc.collect()
+        return "free"
+a, _large = Collector(), bytearray(1100000)
+robot.wait(9)`,
+      3,
+    );
+    assert.deepEqual(variables(), { a: 'free' });
+  });
+
   it('takes only plain values as variables, whatever a program prints while it is watched', async () => {
     const { variables } = await run(`import robot
 class Forger:
