@@ -40,7 +40,7 @@ describe('practice', () => {
     await simulation.start(program, 1);
     await simulation.advance(1, false);
     let snapshot = await simulation.start(program, 3);
-    while (snapshot.isUnderWay) snapshot = await simulation.advance(0.17, true);
+    while (snapshot.isUnderWay) snapshot = await simulation.advance(0.77, true);
     assert.deepEqual(snapshot.attempt, await playTask(world, program, 3));
   });
 

@@ -14,9 +14,8 @@ export const FASTEST = 10_000;
 export const SPEEDS = [0.25, 1, 2, 5, 20, FASTEST];
 /** Seconds of arena time for one press of Step. */
 const STEP_SECONDS = 0.1;
-/** The longest stretch between two pictures, which keeps a trail round at any speed. */
-const LONGEST_STRETCH = 0.2;
-
+/** In seconds. A tab that was hidden for longer does not catch up. */
+const LONGEST_DELAY = 0.25;
 /** Figures that change faster cannot be read. */
 const PANEL_MILLISECONDS = 80;
 
@@ -82,14 +81,12 @@ export class Runner {
       if (!(await this.#start(program, isWanted))) return;
       let [owed, last] = [0, performance.now()];
       while (isWanted() && this.snapshot?.isUnderWay) {
-        if (owed < LONGEST_STRETCH) await nextFrame();
         const now = performance.now();
-        // A hidden tab or a slow computer does not catch up afterwards.
-        owed = Math.min(owed + ((now - last) / 1000) * this.speed, LONGEST_STRETCH * this.speed);
+        owed += Math.min((now - last) / 1000, LONGEST_DELAY) * this.speed;
         last = now;
-        const seconds = STEP * Math.floor(Math.min(owed, LONGEST_STRETCH) / STEP);
+        const seconds = STEP * Math.floor(owed / STEP);
         owed -= seconds;
-        if (isWanted()) await this.#advance(seconds);
+        await Promise.all([this.#advance(seconds), nextFrame()]);
       }
     });
   }
@@ -176,6 +173,10 @@ export class Runner {
     this.snapshot = { ...snapshot, program: program && { ...program, output } };
     const details = { daemon: '', time: state.time, worldRevision: 0, resets: 0, playback: null, ...sensors };
     const frame = { ...backdrop, state, details };
+    for (const earlier of snapshot.onTheWay ?? []) {
+      this.scene?.update({ ...frame, state: earlier });
+      this.scene?.robots.forEach((robot) => robot.glide(1));
+    }
     if (before && this.scene) this.scene.update(frame);
     else this.scene = new Scene(frame);
     // The numbers of the sensors would hide a robot that moves.

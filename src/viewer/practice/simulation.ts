@@ -20,7 +20,10 @@ import type { Image } from '../../world/image.js';
 import type { ProgramText, World } from '../../world/world.js';
 
 /** Reading a program's variables costs more than many steps. */
-const INSPECTION_MILLISECONDS = 80;
+const INSPECTION_MILLISECONDS = 200;
+/** The longest that a button waits for the arena. */
+const TURN_MILLISECONDS = 80;
+const TRAIL_STEPS = 20;
 
 /** Why a program cannot start. */
 export interface Fault {
@@ -31,6 +34,8 @@ export interface Fault {
 
 export interface Snapshot {
   readonly state: ArenaState;
+  /** Those since the last snapshot, which keep a trail round at any speed. */
+  readonly onTheWay?: readonly ArenaState[];
   readonly sensors: Pick<Details, 'selected' | 'rays'>;
   readonly readings: Readings;
   readonly isUnderWay: boolean;
@@ -84,13 +89,19 @@ export class Simulation {
     return this.#snapshot();
   }
 
-  /** `mayLag` lets it repeat what it has just said of the program. */
-  async advance(seconds: number, mayLag: boolean): Promise<Snapshot> {
-    for (let steps = Math.round(seconds / STEP); steps > 0 && this.#isUnderWay; steps--) {
-      const waiting = this.#open.session.step();
+  /** While it is playing, it may stop short so as to answer in time, and repeat what it has said of the program. */
+  async advance(seconds: number, isPlaying: boolean): Promise<Snapshot> {
+    const { session } = this.#open;
+    const deadline = isPlaying ? performance.now() + TURN_MILLISECONDS : Infinity;
+    const steps = Math.round(seconds / STEP);
+    const onTheWay: ArenaState[] = [];
+    for (let step = 1; step <= steps && this.#isUnderWay; step++) {
+      const waiting = session.step();
       if (waiting) await waiting;
+      if (performance.now() > deadline) break;
+      if (step % TRAIL_STEPS === 0) onTheWay.push(session.bridge.state());
     }
-    return this.#snapshot(mayLag && this.#isUnderWay);
+    return { ...this.#snapshot(isPlaying && this.#isUnderWay), onTheWay };
   }
 
   /** What `grade` does for each seed. */
