@@ -9,8 +9,9 @@ const SELECT = 5;
 /** The names of a message's values, and the cases of each `select`. A language may need a plural where English has none. */
 function placeholdersOf(message, locale) {
   const walk = (elements) =>
-    elements.flatMap(({ type, value, options = {} }) => [
+    elements.flatMap(({ type, value, style, options = {} }) => [
       ...(type === 0 || value === undefined ? [] : [value]),
+      ...(style ? [`${value} as ${JSON.stringify(style.parsedOptions ?? style)}`] : []),
       ...(type === SELECT ? Object.keys(options).map((option) => `${value}=${option}`) : []),
       ...Object.values(options).flatMap((option) => walk(option.value)),
     ]);
