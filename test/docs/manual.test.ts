@@ -112,7 +112,10 @@ describe('the manual', () => {
   });
 
   it(`has at most ${MOST_WORDS} words`, () => {
-    const words = PAGES.flatMap(({ text }) => text.trim().split(/\s+/)).length;
+    // The bars and rules of tables are no words.
+    const words = PAGES.flatMap(({ text }) => text.split(/\s+/)).filter(
+      (word) => !/^[|-]*$/.test(word),
+    ).length;
     assert.ok(words <= MOST_WORDS, `It has ${words}.`);
   });
 });

@@ -58,3 +58,13 @@ describe('a recording in format 1', () => {
     assert.ok(csv.includes(`\n${row}`));
   });
 });
+
+describe('a recording in format 2, from before recordings held models and the law of contact', () => {
+  const fixture = (extension) => projectPath(`test/recording/fixtures/version-2.${extension}`);
+
+  it('replays with the built-in models, and exports as its release did', async () => {
+    const { world } = await replayOf(fixture('mcap'));
+    assert.deepEqual([world.robots[0].model.title, world.contacts], ['Thymio II', undefined]);
+    assert.equal(await csvOf(fixture('mcap')), readFileSync(fixture('csv'), 'utf8'));
+  });
+});
