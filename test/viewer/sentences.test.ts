@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { TEXTS } from '../../src/programs/blocks/texts.js';
 import { ASEBA_COMPILER } from '../../src/programs/aseba/compiler.js';
+import { FAULTS } from '../../src/programs/blocks/python.js';
 import { SENTENCES } from '../../src/programs/python/failures.js';
 import { translated } from '../../src/viewer/texts/sentences.js';
 import { loadTexts } from '../../src/viewer/texts/texts.js';
@@ -23,7 +23,7 @@ describe('the sentences of the daemon and the compilers', () => {
 
   it('include every fault of Python and of blocks, as it is worded', () => {
     for (const [code, text] of Object.entries(SENTENCES)) assert.equal(ENGLISH[`python.${code}`], text);
-    for (const [code, text] of Object.entries(TEXTS.faults))
+    for (const [code, text] of Object.entries(FAULTS))
       assert.equal(ENGLISH[`blocks.${code}`], text.replace('%1', '{0}'));
   });
 

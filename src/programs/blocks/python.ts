@@ -1,7 +1,6 @@
 import { printable } from '../../support/text.js';
 import type { Block, BlocksFile } from './file.js';
 import { has, type Parts, SENSOR_NAMES, type SensorName, sensorsOf } from './parts.js';
-import { TEXTS } from './texts.js';
 
 interface Line {
   readonly text: string;
@@ -81,8 +80,19 @@ export function fitted(translation: Translation, parts: Parts): Translation {
   return { ...translation, text, fault };
 }
 
-function faultOf(kind: keyof typeof TEXTS.faults, block: string | undefined, subject: string): BlockFault {
-  return { message: TEXTS.faults[kind].replace('%1', () => printable(subject.slice(0, 40))), block };
+/** %1 is the kind of robot, or the kind of block. */
+export const FAULTS = {
+  empty: 'This block has an empty slot. Put a block into it.',
+  sensor: 'The %1 has no such sensor. Choose another in this block.',
+  buttons: 'The %1 has no buttons. Take this block out.',
+  leds: 'The %1 has no light. Take this block out.',
+  unknown: 'There is no block "%1" like this one. Take it out, or upgrade robobridge.',
+  start: 'A program needs exactly one block "when started".',
+  deep: 'The blocks are nested too deeply here. Move some into a function.',
+};
+
+function faultOf(kind: keyof typeof FAULTS, block: string | undefined, subject: string): BlockFault {
+  return { message: FAULTS[kind].replace('%1', () => printable(subject.slice(0, 40))), block };
 }
 
 class Writer {
@@ -307,7 +317,7 @@ class Writer {
     return result;
   }
 
-  #fail(kind: keyof typeof TEXTS.faults, block: Block | undefined): string {
+  #fail(kind: keyof typeof FAULTS, block: Block | undefined): string {
     this.#fault ??= faultOf(kind, block?.id, block?.type ?? '');
     return '...';
   }

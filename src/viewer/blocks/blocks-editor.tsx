@@ -3,14 +3,13 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { blocksText, parseBlocks } from '../../programs/blocks/file.js';
 import type { Parts } from '../../programs/blocks/parts.js';
-import { TEXTS } from '../../programs/blocks/texts.js';
 import { messageOf } from '../../support/errors.js';
 import { clamp } from '../../support/numbers.js';
 import { Callout, submitting, takeFocus, textOf } from '../panels/parts.js';
+import { t } from '../texts/blocks.js';
 import { toolboxFor } from './toolbox.js';
-import { createWorkspace, USUAL_SCALE } from './workspace.js';
+import { createWorkspace, loadBlockTexts, USUAL_SCALE } from './workspace.js';
 
-const WORDS = TEXTS.editor;
 /** Pixels round the blocks of a file that is opened. */
 const MARGIN = 16;
 /** They are shrunk to fit the width, but stay legible. */
@@ -36,7 +35,12 @@ interface Prompt {
   readonly category: Blockly.IToolboxItem | null | undefined;
 }
 
-export function BlocksEditor(props: BlocksEditorProps): VNode {
+export async function loadBlocksEditor(): Promise<typeof BlocksEditor> {
+  await loadBlockTexts();
+  return BlocksEditor;
+}
+
+function BlocksEditor(props: BlocksEditorProps): VNode {
   const { source, parts, running, faulty } = props;
   const host = useRef<HTMLDivElement>(null);
   const [workspace, setWorkspace] = useState<Blockly.WorkspaceSvg>();
@@ -106,13 +110,13 @@ export function BlocksEditor(props: BlocksEditorProps): VNode {
     <div id="blocks">
       <div ref={host} class="workspace" />
       <div class="tools">
-        {tool(WORDS.undo, '↶', () => workspace?.undo(false))}
-        {tool(WORDS.redo, '↷', () => workspace?.undo(true))}
-        {tool(WORDS.zoomOut, '−', () => workspace?.zoomCenter(-1))}
-        {tool(WORDS.zoomIn, '+', () => workspace?.zoomCenter(1))}
+        {tool(t('undo'), '↶', () => workspace?.undo(false))}
+        {tool(t('redo'), '↷', () => workspace?.undo(true))}
+        {tool(t('zoomOut'), '−', () => workspace?.zoomCenter(-1))}
+        {tool(t('zoomIn'), '+', () => workspace?.zoomCenter(1))}
       </div>
-      <small>{WORDS.keys}</small>
-      {failure && <Callout tone="bad">{`${WORDS.unshown} ${failure}`}</Callout>}
+      <small>{t('keys')}</small>
+      {failure && <Callout tone="bad">{`${t('unshown')} ${failure}`}</Callout>}
       {prompt && (
         <form
           key={prompt.message}
@@ -133,10 +137,10 @@ export function BlocksEditor(props: BlocksEditorProps): VNode {
             )}
           </label>
           <button ref={prompt.text === undefined ? takeFocus : null} class="primary">
-            {WORDS.ok}
+            {t('ok')}
           </button>
           <button type="button" onClick={() => answer(null)}>
-            {WORDS.cancel}
+            {t('cancel')}
           </button>
         </form>
       )}

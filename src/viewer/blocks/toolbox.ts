@@ -1,10 +1,23 @@
 import * as Blockly from 'blockly/core';
-import { has, type Part, type Parts, SENSOR_NAMES, sensorsOf } from '../../programs/blocks/parts.js';
+import {
+  has,
+  type Part,
+  type Parts,
+  SENSOR_NAMES,
+  type SensorName,
+  sensorsOf,
+} from '../../programs/blocks/parts.js';
 import { BUTTONS, COLORS } from '../../programs/blocks/python.js';
-import { TEXTS } from '../../programs/blocks/texts.js';
+import { t } from '../texts/blocks.js';
+import type english from '../texts/blocks/en.json';
+import { t as viewerText } from '../texts/viewer.js';
 
-type Choice = keyof typeof TEXTS.choices;
-type Category = keyof typeof TEXTS.categories;
+/** What follows this prefix in the keys of the texts. In a block's text, %1 and so on are its fields and slots. */
+type Named<Prefix extends string, Key = keyof typeof english> = Key extends `${Prefix}.${infer Name}`
+  ? Name
+  : never;
+type Choice = Named<'choice'>;
+type Category = Named<'category'>;
 
 /** Blockly's own blocks have these styles. White text has a contrast of 4.5 or more on each colour. */
 export const STYLES: Record<Category, readonly [style: string, color: string]> = {
@@ -20,8 +33,7 @@ export const STYLES: Record<Category, readonly [style: string, color: string]> =
 
 let offered: ReturnType<typeof sensorsOf> | undefined;
 
-const labelled = (choices: readonly Choice[]): [string, string][] =>
-  choices.map((choice) => [TEXTS.choices[choice], choice]);
+const labelOf = (name: SensorName): string => viewerText(`sensor.${name}`);
 
 /** Lists only the chosen robot's sensors, but keeps any, so that no block changes when another robot is chosen. */
 class SensorField extends Blockly.FieldDropdown {
@@ -29,16 +41,16 @@ class SensorField extends Blockly.FieldDropdown {
     const names = SENSOR_NAMES[kind ?? 'proximity'];
     return new SensorField(() => {
       const own = names.filter((name) => offered?.[kind ?? 'proximity'].includes(name));
-      return labelled(own.length > 0 ? own : names);
+      return (own.length > 0 ? own : names).map((name) => [labelOf(name), name]);
     });
   }
 
   protected override doClassValidation_(value?: string): string | null {
-    return value !== undefined && Object.hasOwn(TEXTS.choices, value) ? value : null;
+    return [...SENSOR_NAMES.proximity, ...SENSOR_NAMES.ground].find((name) => name === value) ?? null;
   }
 
   protected override getText_(): string {
-    return TEXTS.choices[this.getValue() as Choice];
+    return labelOf(this.getValue() as SensorName);
   }
 }
 
@@ -46,12 +58,12 @@ const slot = (name: string, check?: string): object => ({ type: 'input_value', n
 const menu = (name: string, choices: readonly Choice[]): object => ({
   type: 'field_dropdown',
   name,
-  options: labelled(choices),
+  options: choices.map((choice) => [t(`choice.${choice}`), choice]),
 });
 const sensor = (kind?: 'ground'): object => ({ type: 'field_sensor', name: 'SENSOR', kind });
 const STATEMENT = { previousStatement: null, nextStatement: null };
 
-const SHAPES: Record<keyof typeof TEXTS.blocks, readonly [Category, shape: object, ...parts: object[]]> = {
+const shapes = (): Record<Named<'block'>, readonly [Category, shape: object, ...parts: object[]]> => ({
   start: ['control', { nextStatement: null, extensions: ['start'] }],
   move: ['drive', STATEMENT, menu('WAY', ['ahead', 'back']), slot('CM', 'Number')],
   turn: ['drive', STATEMENT, menu('WAY', ['left', 'right']), slot('DEGREES', 'Number')],
@@ -72,13 +84,8 @@ const SHAPES: Record<keyof typeof TEXTS.blocks, readonly [Category, shape: objec
   pressed: ['sense', { output: 'Boolean' }, menu('BUTTON', BUTTONS)],
   time: ['sense', { output: 'Number' }],
   light: ['show', STATEMENT, menu('COLOR', Object.keys(COLORS) as Choice[])],
-  print: [
-    'show',
-    STATEMENT,
-    { type: 'field_input', name: 'WORD', text: TEXTS.editor.printed },
-    slot('VALUE'),
-  ],
-};
+  print: ['show', STATEMENT, { type: 'field_input', name: 'WORD', text: t('printed') }, slot('VALUE')],
+});
 
 export function defineBlocks(): void {
   Blockly.fieldRegistry.register('field_sensor', SensorField);
@@ -87,8 +94,9 @@ export function defineBlocks(): void {
     this.setDeletable(false);
   });
   Blockly.common.defineBlocksWithJsonArray(
-    Object.entries(SHAPES).map(([type, [category, shape, ...args0]]) => {
-      const [message0, tooltip] = TEXTS.blocks[type as keyof typeof SHAPES];
+    Object.entries(shapes()).map(([type, [category, shape, ...args0]]) => {
+      const name = type as Named<'block'>;
+      const [message0, tooltip] = [t(`block.${name}`), t(`help.${name}`)];
       return { type, message0, tooltip, args0, style: STYLES[category][0], inputsInline: true, ...shape };
     }),
   );
@@ -153,7 +161,7 @@ export function toolboxFor(parts: Parts | undefined): Blockly.utils.toolbox.Tool
     kind: 'categoryToolbox',
     contents: (Object.keys(contents) as Category[]).map((category) => ({
       kind: 'category',
-      name: TEXTS.categories[category],
+      name: t(`category.${category}`),
       colour: STYLES[category][1],
       [typeof contents[category] === 'string' ? 'custom' : 'contents']: contents[category],
     })),

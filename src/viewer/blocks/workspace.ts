@@ -1,8 +1,8 @@
 import 'blockly/blocks';
 import * as Blockly from 'blockly/core';
-import * as english from 'blockly/msg/en';
 import type { Parts } from '../../programs/blocks/parts.js';
 import { ARROWS } from '../keys.js';
+import { loadTexts, type Locale, locale } from '../texts/texts.js';
 import { defineBlocks, STYLES, toolboxFor } from './toolbox.js';
 
 // Sets Blockly up for this page, whose security policy forbids <style> elements and data: images. It needs no media.
@@ -56,10 +56,8 @@ const THEME = Blockly.Theme.defineTheme('page', {
   fontStyle: { family: 'system-ui, sans-serif', weight: '600', size: 13 },
 });
 
-Blockly.setLocale(english as unknown as Record<string, string>);
 Blockly.blockRendering.register('page', Renderer);
 Blockly.Scrollbar.scrollbarThickness = 12;
-defineBlocks();
 // Help is on the internet, and the space bar is the emergency stop.
 for (const item of ['blockHelp', 'blockInline']) Blockly.ContextMenuRegistry.registry.unregister(item);
 Blockly.ShortcutRegistry.registry.removeKeyMapping(
@@ -77,6 +75,20 @@ document.addEventListener('keydown', (event) => {
 const outside = document.createElement('div').attachShadow({ mode: 'open' });
 Blockly.Css.inject(outside.appendChild(document.createElement('div')), true, 'media');
 adopt(outside.textContent);
+
+const MESSAGES: Record<Locale, () => Promise<object>> = {
+  en: () => import('blockly/msg/en'),
+  fr: () => import('blockly/msg/fr'),
+  de: () => import('blockly/msg/de'),
+  es: () => import('blockly/msg/es'),
+};
+
+/** Blockly's own words and ours, in the page's language alone. Blocks take theirs as they are defined. */
+export async function loadBlockTexts(): Promise<void> {
+  const [messages] = await Promise.all([MESSAGES[locale](), loadTexts(locale)]);
+  Blockly.setLocale(messages as Record<string, string>);
+  if (!Blockly.Blocks.start) defineBlocks();
+}
 
 export function createWorkspace(host: HTMLElement, parts: Parts | undefined): Blockly.WorkspaceSvg {
   const workspace = Blockly.inject(host, {

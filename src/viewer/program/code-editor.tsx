@@ -6,8 +6,8 @@ import { Decoration, EditorView, highlightActiveLine, keymap, lineNumbers, toolt
 import { tags } from '@lezer/highlight';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-
-const WAY_OUT = 'Esc and then Tab leaves the editor.';
+import { t } from '../texts/program.js';
+import { translated } from '../texts/sentences.js';
 
 const FONT = 'ui-monospace, Menlo, Consolas, "DejaVu Sans Mono", monospace';
 
@@ -119,8 +119,8 @@ export function CodeEditor(props: CodeEditorProps): VNode {
         syntaxHighlighting(COLORS),
         THEME,
         EditorView.contentAttributes.of({
-          'aria-label': 'Program',
-          ...(onChange && { 'aria-description': WAY_OUT }),
+          'aria-label': t('program'),
+          ...(onChange && { 'aria-description': t('wayOut') }),
           tabindex: '0',
         }),
         EditorView.updateListener.of(({ docChanged, state }) => {
@@ -152,7 +152,7 @@ export function CodeEditor(props: CodeEditorProps): VNode {
     const view = editor.current;
     if (!view) return;
     const marks = fault
-      ? [{ ...rangeOf(view, fault), severity: 'error' as const, message: fault.message }]
+      ? [{ ...rangeOf(view, fault), severity: 'error' as const, message: translated(fault.message) }]
       : [];
     view.dispatch(setDiagnostics(view.state, marks));
     if (fault && !view.hasFocus)
@@ -163,7 +163,7 @@ export function CodeEditor(props: CodeEditorProps): VNode {
   return (
     <>
       <div id="code" class="code" ref={host} data-takes-text />
-      <small id="way-out">{WAY_OUT}</small>
+      <small id="way-out">{t('wayOut')}</small>
     </>
   );
 }

@@ -5,8 +5,9 @@ import { messageOf } from '../../support/errors.js';
 import { decodeText } from '../../support/text.js';
 import { showMessage } from '../messages.js';
 import { Question } from '../panels/question.js';
+import { t } from '../texts/program.js';
 import { type Draft, draftsIn, holdsWork, newDraft, textOf, toDownload } from './draft.js';
-import { type LanguageName, LANGUAGES } from './languages.js';
+import { type LanguageName, LANGUAGES, titleOf } from './languages.js';
 
 interface FileButtonsProps {
   readonly drafts: Readonly<Record<LanguageName, Draft>>;
@@ -19,8 +20,7 @@ interface FileButtonsProps {
 }
 
 async function readDrafts(file: File): Promise<ReturnType<typeof draftsIn>> {
-  if (file.size > LONGEST_PROGRAM_FILE)
-    throw new Error(`${file.name} has over 1 MB, which is more than any program.`);
+  if (file.size > LONGEST_PROGRAM_FILE) throw new Error(t('tooLarge', { name: file.name }));
   return draftsIn(decodeText(new Uint8Array(await file.arrayBuffer()), file.name), file.name);
 }
 
@@ -42,9 +42,9 @@ export function FileButtons({ drafts, language, offered, onReplace, children }: 
     // The second click of a double click must leave the first one's Undo.
     if (next.fileName === before.fileName && textOf(next) === textOf(before)) return;
     const isEmpty = next.source === LANGUAGES[next.language].empty;
-    showMessage(isEmpty ? 'The editor was emptied.' : `${next.fileName} was opened.`, {
+    showMessage(isEmpty ? t('emptied') : t('opened', { name: next.fileName }), {
       tone: 'accent',
-      action: { label: 'Undo', run: () => onReplace(before) },
+      action: { label: t('undo'), run: () => onReplace(before) },
       isOver: () => newest.current[next.language].source !== next.source,
     });
   };
@@ -62,10 +62,7 @@ export function FileButtons({ drafts, language, offered, onReplace, children }: 
   };
   const save = (): void => {
     const { text, hasOldBlocks } = toDownload(draft);
-    if (hasOldBlocks)
-      showMessage(
-        'The file keeps its blocks as they were. VPL and Blockly will not show what you have typed.',
-      );
+    if (hasOldBlocks) showMessage(t('oldBlocks'));
     const href = URL.createObjectURL(new Blob([text]));
     Object.assign(document.createElement('a'), {
       href,
@@ -84,15 +81,12 @@ export function FileButtons({ drafts, language, offered, onReplace, children }: 
       <div class="heading">
         {children}
         <h2 id="file-name">{draft.fileName}</h2>
-        <button onClick={() => take(newDraft(language))}>New</button>
-        <button
-          title="A .blocks, .py or .aesl file. You can also drop it on the page."
-          onClick={() => picker.current?.click()}
-        >
-          Open
+        <button onClick={() => take(newDraft(language))}>{t('new')}</button>
+        <button title={t('openHint')} onClick={() => picker.current?.click()}>
+          {t('open')}
         </button>
-        <button title={`As a file that ends in ${LANGUAGES[language].ending}`} onClick={save}>
-          Download
+        <button title={t('downloadHint', { ending: LANGUAGES[language].ending })} onClick={save}>
+          {t('download')}
         </button>
         <input
           ref={picker}
@@ -107,17 +101,19 @@ export function FileButtons({ drafts, language, offered, onReplace, children }: 
       {waiting && (
         <Question
           id="replacing"
-          answers={['Replace them', 'Keep them']}
+          answers={[t('replace'), t('keep')]}
           onGo={() => replace(waiting)}
           onStay={() => setWaiting(undefined)}
         >
-          Your changes{waiting.language !== language && ` in ${LANGUAGES[waiting.language].title}`} are
-          {holdsWork(drafts[waiting.language]) && ' not'} downloaded.
+          {t('changes', {
+            language: waiting.language === language ? 'same' : titleOf(waiting.language),
+            kept: String(!holdsWork(drafts[waiting.language])),
+          })}
         </Question>
       )}
       {choices.length > 0 && (
         <div id="nodes" class="buttons">
-          <small>The file has several programs. Which one?</small>
+          <small>{t('several')}</small>
           {choices.map((choice) => (
             <button onClick={() => take(choice.draft)}>{choice.nodeName}</button>
           ))}

@@ -1,4 +1,5 @@
 import { blocksText } from '../../programs/blocks/file.js';
+import { t } from '../texts/program.js';
 
 const number = (id: string, NUM: number): object => ({
   shadow: { type: 'math_number', id, fields: { NUM } },
@@ -70,3 +71,6 @@ onevent prox
 export type LanguageName = keyof typeof LANGUAGES;
 
 export const LANGUAGE_NAMES = Object.keys(LANGUAGES) as LanguageName[];
+
+export const titleOf = (name: LanguageName): string =>
+  name === 'blocks' ? t('blocks') : LANGUAGES[name].title;

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { t } from '../texts/program.js';
 import type { Series } from './series.js';
 
 const COLORS = ['#7ab9ff', '#fbbf24', '#34d9bd', '#f5a8d0', '#b9a3ff', '#e9eef5'];
@@ -26,7 +27,7 @@ export function Plot({ series, whileEmpty }: { series: readonly Series[]; whileE
         <small>{short(high)}</small>
         <small>{short(low)}</small>
       </div>
-      <svg viewBox="0 0 1 1" preserveAspectRatio="none" role="img" aria-label="The values over time">
+      <svg viewBox="0 0 1 1" preserveAspectRatio="none" role="img" aria-label={t('overTime')}>
         <path d={`M${spot([start, 0])}H1`} stroke="var(--line)" />
         {series.map(({ points }, at) => (
           // The last step, of no length, shows a single point too.

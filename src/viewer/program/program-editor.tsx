@@ -3,13 +3,13 @@ import { useMemo } from 'preact/hooks';
 import type { Parts } from '../../programs/blocks/parts.js';
 import type { Inspection } from '../../programs/language.js';
 import { onDemand } from '../panels/on-demand.js';
+import { t } from '../texts/program.js';
 import { ASEBA } from './aseba-syntax.js';
 import { CodeEditor, type Fault } from './code-editor.js';
 import type { LanguageName } from './languages.js';
 import { pythonSyntax } from './python-syntax.js';
 
-const BlocksEditor = onDemand(async () => (await import('../blocks/blocks-editor.js')).BlocksEditor);
-const PLAIN_PYTHON = pythonSyntax(undefined);
+const BlocksEditor = onDemand(async () => (await import('../blocks/blocks-editor.js')).loadBlocksEditor());
 
 interface ProgramEditorProps {
   readonly language: LanguageName;
@@ -45,15 +45,16 @@ interface BlocksPythonProps {
 
 /** What the blocks mean, to be read beside them. */
 export function BlocksPython({ text, running, onCarryOn }: BlocksPythonProps): VNode {
+  const syntax = useMemo(() => pythonSyntax(undefined), []);
   return (
     <div id="blocks-python">
       <div class="heading">
-        <small>The same in Python</small>
-        <button title="The blocks are kept as they are." onClick={onCarryOn}>
-          Edit as text
+        <small>{t('inPython')}</small>
+        <button title={t('asTextHint')} onClick={onCarryOn}>
+          {t('asText')}
         </button>
       </div>
-      <CodeEditor source={text} syntax={PLAIN_PYTHON} running={running} />
+      <CodeEditor source={text} syntax={syntax} running={running} />
     </div>
   );
 }

@@ -6,6 +6,8 @@ import { Callout } from '../panels/parts.js';
 import type { PanelProps } from '../panels/side-panels.js';
 import { inPageWords } from '../panels/words.js';
 import { group } from '../preferences.js';
+import { t } from '../texts/program.js';
+import { translated } from '../texts/sentences.js';
 import { type Check, translate } from './check.js';
 import {
   type Draft,
@@ -19,14 +21,13 @@ import {
   textOf,
 } from './draft.js';
 import { FileButtons } from './file-buttons.js';
-import { LANGUAGE_NAMES, type LanguageName, LANGUAGES } from './languages.js';
+import { LANGUAGE_NAMES, type LanguageName, LANGUAGES, titleOf } from './languages.js';
 import { type Machine, useCheck, useMachine, useSample } from './machine.js';
 import { BlocksPython, ProgramEditor } from './program-editor.js';
 import { RobotChoice, useChosenRobot } from './robot-choice.js';
 import { ThymioFace } from './thymio-face.js';
 import { Watch } from './watch.js';
 
-const NO_ROBOT = 'Choose a robot first.';
 const NO_PROGRAM = { variables: {}, own: [], output: [] };
 
 /** Writes a program in any language, runs it on a robot, and watches that. */
@@ -73,14 +74,15 @@ export function ProgramPanel({ viewer }: PanelProps): VNode {
   };
   const unfit =
     language === 'aseba' && parts?.runsAseba === false
-      ? `The ${parts.title} does not run Aseba. Choose Blocks or Python, or a Thymio.`
-      : blocks?.fault?.message;
+      ? t('noAseba', { model: parts.title })
+      : blocks?.fault && translated(blocks.fault.message);
   const run = (): void => {
-    if (!robot || unfit) return showMessage(unfit ?? NO_ROBOT);
+    if (!robot || unfit) return showMessage(unfit ?? t('noRobot'));
     choose(robot);
     void command('POST', `${robot.path}/program`, { text: textOf(draft), language, tag, group: group.value });
   };
-  const stop = (): unknown => (robot ? command('POST', `${robot.path}/program/stop`) : showMessage(NO_ROBOT));
+  const stop = (): unknown =>
+    robot ? command('POST', `${robot.path}/program/stop`) : showMessage(t('noRobot'));
   const carryOn = (): void => {
     const fileName = draft.fileName.replace(/(\.\w+)?$/, LANGUAGES.python.ending);
     setOffered({ ...newDraft('python', blocks?.text), fileName });
@@ -102,10 +104,10 @@ export function ProgramPanel({ viewer }: PanelProps): VNode {
     <section id="program" data-language={language}>
       <div id="file">
         <FileButtons drafts={drafts} language={language} offered={offered} onReplace={change}>
-          <div id="languages" class="choices" role="group" aria-label="Language">
+          <div id="languages" class="choices" role="group" aria-label={t('language')}>
             {LANGUAGE_NAMES.map((name) => (
               <button key={name} aria-pressed={name === language} onClick={() => show(name)}>
-                {LANGUAGES[name].title}
+                {titleOf(name)}
               </button>
             ))}
           </div>
@@ -124,20 +126,16 @@ export function ProgramPanel({ viewer }: PanelProps): VNode {
           onChange={(source) => change({ ...draft, source, isInFile: false })}
           onRun={run}
         />
-        <p class="hint">{definitions.length > 0 && `The file also defines: ${definitions.join(', ')}`}</p>
-        {!isDraftKept(draft) && (
-          <Callout tone="warn">
-            This browser does not keep your program. Download it before you reload.
-          </Callout>
-        )}
+        <p class="hint">{definitions.length > 0 && t('defines', { names: definitions.join(', ') })}</p>
+        {!isDraftKept(draft) && <Callout tone="warn">{t('notKept')}</Callout>}
       </div>
       <div id="running" class="fields">
         <RobotChoice scene={scene} robot={robot} onChoose={choose} />
-        <button id="run" class="primary" title={blocks ? undefined : 'Ctrl+Enter'} onClick={run}>
-          Run
+        <button id="run" class="primary" title={blocks ? undefined : t('runKeys')} onClick={run}>
+          {t('run')}
         </button>
         <button id="stop-program" onClick={stop}>
-          Stop
+          {t('stop')}
         </button>
       </div>
       <div id="outcome" role="status">
@@ -174,22 +172,19 @@ function statusOf(
 ): [string, Tone] {
   if (checked?.fault) {
     const { line, column, message } = checked.fault;
-    return [`Line ${line}, column ${column}: ${message}`, 'bad'];
+    return [t('fault', { line, column, reason: translated(message) }), 'bad'];
   }
   if (machine?.state === 'running') {
-    if (!isOnRobot)
-      return ['The robot runs another program than this. Run puts this one in its place.', 'accent'];
-    return limit
-      ? [`The program runs, but the wheels do not follow it: ${limit}.`, 'warn']
-      : ['Running.', 'good'];
+    if (!isOnRobot) return [t('runsAnother'), 'accent'];
+    return limit ? [t('limited', { reason: translated(limit) }), 'warn'] : [t('running'), 'good'];
   }
-  if (machine?.state === 'paused') return ['The robot’s program is waiting to start.', 'warn'];
+  if (machine?.state === 'paused') return [t('waiting'), 'warn'];
   const ending = isOnRobot && machine?.ending;
   if (ending)
     return [
-      `The program has ended: ${inPageWords(ending.reason).replace(/\.$/, '')}.`,
+      t('ended', { reason: inPageWords(ending.reason).replace(/\.$/, '') }),
       ending.kind === 'failed' ? 'bad' : 'plain',
     ];
-  if (checked?.fullness === undefined) return ['Press Run to start it.', 'plain'];
-  return [`No errors. It takes ${Math.ceil(100 * checked.fullness)}% of the robot’s memory.`, 'plain'];
+  if (checked?.fullness === undefined) return [t('pressRun'), 'plain'];
+  return [t('noErrors', { percent: Math.ceil(100 * checked.fullness) }), 'plain'];
 }

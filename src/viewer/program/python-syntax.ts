@@ -12,6 +12,7 @@ import { type Extension, Prec } from '@codemirror/state';
 import { hoverTooltip, keymap } from '@codemirror/view';
 import { has, type Parts } from '../../programs/blocks/parts.js';
 import { ROBOT_FUNCTIONS } from '../../programs/python/functions.js';
+import { t } from '../texts/program.js';
 
 const HELP = hoverTooltip(({ state }, position) => {
   const word = state.wordAt(position);
@@ -21,7 +22,7 @@ const HELP = hoverTooltip(({ state }, position) => {
       ({ name }) => state.sliceDoc(Math.max(0, word.from - 6), word.to) === `robot.${name}`,
     );
   if (!found) return null;
-  const textContent = `${found.name}(${found.parameters.join(', ')}): ${found.help}`;
+  const textContent = `${found.name}(${found.parameters.join(', ')}): ${t(`robot.${found.name}`)}`;
   const dom = Object.assign(document.createElement('div'), { className: 'help', textContent });
   return { pos: word.from, end: word.to, above: true, create: () => ({ dom }) };
 });
@@ -29,10 +30,14 @@ const HELP = hoverTooltip(({ state }, position) => {
 /** It completes the program's own names, and those functions of `robot` that this kind of robot has a use for. */
 export function pythonSyntax(parts: Parts | undefined): Extension {
   const options = ROBOT_FUNCTIONS.filter(({ needs }) => !needs || !parts || has(parts, needs)).map(
-    ({ name, parameters, help }): Completion => {
+    ({ name, parameters }): Completion => {
       const slots = parameters.filter((each) => !each.includes('=')).map((each) => `\${${each}}`);
       const detail = `(${parameters.join(', ')})`;
-      return snippetCompletion(`${name}(${slots.join(', ')})\${}`, { label: name, detail, info: help });
+      return snippetCompletion(`${name}(${slots.join(', ')})\${}`, {
+        label: name,
+        detail,
+        info: t(`robot.${name}`),
+      });
     },
   );
   const complete = (context: CompletionContext): CompletionResult | null => {

@@ -4,6 +4,8 @@ import { mayUse } from '../class/identity.js';
 import { isOurGroup, Preference } from '../preferences.js';
 import { isPhysical, type RobotPiece } from '../scene/pieces.js';
 import type { Scene } from '../scene/scene.js';
+import { t } from '../texts/program.js';
+import { t as viewerText } from '../texts/viewer.js';
 
 const MOST_CHOICES = 100;
 
@@ -42,17 +44,17 @@ export function RobotChoice({ scene, robot, onChoose }: RobotChoiceProps): VNode
   return (
     <select
       id="programmed"
-      aria-label="Robot"
+      aria-label={t('robot')}
       value={robot?.name ?? ''}
       onChange={({ currentTarget }) => {
         const chosen = scene.robot(currentTarget.value);
         if (chosen) onChoose((scene.selected = chosen));
       }}
     >
-      {!robot && <option value="">Choose a robot</option>}
+      {!robot && <option value="">{t('chooseRobot')}</option>}
       {listed.map(({ name, state }) => (
         <option key={name} value={name}>
-          {name} ({state.device ? 'physical' : 'virtual'}
+          {name} ({viewerText(state.device ? 'physical' : 'virtual')}
           {state.group && `, ${state.group}`})
         </option>
       ))}

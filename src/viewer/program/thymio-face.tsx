@@ -6,6 +6,7 @@ import { BUTTONS_X, ORANGE, THYMIO_LEDS } from '../draw/thymio-leds.js';
 import { showMessage } from '../messages.js';
 import { group } from '../preferences.js';
 import type { RobotPiece } from '../scene/pieces.js';
+import { t } from '../texts/program.js';
 
 /** Each with RobWorld's index of the LED beside it. */
 const BUTTONS = { forward: 3, left: 5, center: undefined, right: 6, backward: 4 };
@@ -23,8 +24,7 @@ interface Press {
 async function sendPress(path: string, press: Press): Promise<void> {
   const body = { ...press, group: group.value };
   const { program } = await request<{ program: string }>('POST', `${path}/buttons`, body);
-  if (press.pressed !== false && program !== 'running')
-    showMessage('No program is running, so nothing notices the button. Press Run first.');
+  if (press.pressed !== false && program !== 'running') showMessage(t('unnoticed'));
 }
 
 /** A Thymio from above, facing up the page, with its lights and its five buttons. */
@@ -53,7 +53,7 @@ export function ThymioFace({ robot }: { robot: RobotPiece }): VNode {
   const top = state.topColor ?? [0, 0, 0];
   const brightest = Math.max(...top, 0.001);
   return (
-    <div id="face" role="group" aria-label="The Thymio’s buttons and lights">
+    <div id="face" role="group" aria-label={t('face')}>
       <svg viewBox="-6 -8.5 12 12" aria-hidden="true">
         <polygon
           points={outline}
@@ -98,7 +98,7 @@ export function ThymioFace({ robot }: { robot: RobotPiece }): VNode {
         <button
           data-button={button}
           class={led && state.leds[led] ? 'lit' : ''}
-          aria-label={`${button} button`}
+          aria-label={t('button', { name: button })}
           onPointerDown={({ currentTarget, pointerId }) => {
             letGo();
             currentTarget.setPointerCapture(pointerId);

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { search } from '../scene/search.js';
+import { t } from '../texts/program.js';
 
 /** Those of the robot's own that are shown unasked. */
 const USUAL = ['prox.horizontal', 'prox.ground.delta', 'motor.left.target', 'motor.right.target'];
@@ -32,12 +33,12 @@ export function Variables({ variables, own }: VariablesProps): VNode {
     <div id="variables">
       <input
         type="search"
-        placeholder="Find a variable"
-        aria-label="Find a variable"
+        placeholder={t('findVariable')}
+        aria-label={t('findVariable')}
         value={typed}
         onInput={({ currentTarget }) => setTyped(currentTarget.value)}
       />
-      <div class="scrolling" tabIndex={0} role="group" aria-label="Variables">
+      <div class="scrolling" tabIndex={0} role="group" aria-label={t('variables')}>
         <dl>
           {names.map((name) => (
             <div key={name}>

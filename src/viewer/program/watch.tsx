@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Readings } from '../../bridge/state.js';
 import { type Parts, sensorsOf } from '../../programs/blocks/parts.js';
-import { TEXTS } from '../../programs/blocks/texts.js';
 import type { ProgramView } from '../../programs/program.js';
+import { t } from '../texts/program.js';
+import { t as viewerText } from '../texts/viewer.js';
 import { Output } from './output.js';
 import { Plot } from './plot.js';
 import { printedSeries, type Series } from './series.js';
@@ -32,15 +33,15 @@ export function Watch(props: WatchProps): VNode {
   const { program, prints, buttons } = props;
   const [wanted, setWanted] = useState<string>();
   const tabs = Object.entries({
-    Output: prints && <Output lines={program.output} />,
-    Variables: <Variables variables={program.variables} own={program.own} />,
-    Plot: <Plots {...props} />,
-    Buttons: buttons,
+    [t('output')]: prints && <Output lines={program.output} />,
+    [t('variables')]: <Variables variables={program.variables} own={program.own} />,
+    [t('plot')]: <Plots {...props} />,
+    [t('buttons')]: buttons,
   }).filter(([, content]) => content);
   const [open, content] = tabs.find(([name]) => name === wanted) ?? tabs[0] ?? [];
   return (
     <div id="watched">
-      <div class="choices" role="group" aria-label="What to watch">
+      <div class="choices" role="group" aria-label={t('watch')}>
         {tabs.map(([name]) => (
           <button key={name} aria-pressed={name === open} onClick={() => setWanted(name)}>
             {name}
@@ -55,7 +56,11 @@ export function Watch(props: WatchProps): VNode {
 function Plots({ program: { output }, prints, parts, sample, onSensing }: WatchProps): VNode {
   const names = sensorsOf(parts);
   const sensors = (['proximity', 'ground'] as const).flatMap((kind) =>
-    names[kind].map((name, index) => ({ kind, index, label: `${kind} ${index} (${TEXTS.choices[name]})` })),
+    names[kind].map((name, index) => ({
+      kind,
+      index,
+      label: `${t(kind)} ${index} (${viewerText(`sensor.${name}`)})`,
+    })),
   );
   const [label, setLabel] = useState('');
   const sensor = sensors.find((each) => each.label === label) ?? (prints ? undefined : sensors[0]);
@@ -78,20 +83,18 @@ function Plots({ program: { output }, prints, parts, sample, onSensing }: WatchP
   return (
     <>
       <select
-        aria-label="What to plot"
+        aria-label={t('plotted')}
         value={sensor?.label ?? ''}
         onChange={({ currentTarget }) => setLabel(currentTarget.value)}
       >
-        {prints && <option value="">Printed numbers</option>}
+        {prints && <option value="">{t('printedNumbers')}</option>}
         {sensors.map(({ label }) => (
           <option key={label}>{label}</option>
         ))}
       </select>
       <Plot
-        series={sensor ? [{ name: sensor.kind, points }] : printed}
-        whileEmpty={
-          sensor ? '' : 'Numbers that the program prints are drawn here, each named by the word before it.'
-        }
+        series={sensor ? [{ name: t(sensor.kind), points }] : printed}
+        whileEmpty={sensor ? '' : t('noNumbers')}
       />
     </>
   );
