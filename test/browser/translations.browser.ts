@@ -11,21 +11,23 @@ for (const text of ['Thymio II', 'English', 'Français', 'Deutsch', 'Español', 
 const start = () =>
   startDaemon(['--world', worldFile([thymio('a', 20, 20)]), '--class-code', 'Owl7', '--web-token', 'chalk']);
 
-/** All that is written or read aloud, but for programs and their files' names. */
+/** All that is written or read aloud, but for programs, and for Blockly's spoken labels, which it has in English only. */
 const wordsOn = (page) =>
   page.evaluate(() =>
     [...document.querySelectorAll('#page *:not(#file-name, #variables dl *)')]
       .filter((element) => element.checkVisibility())
       .flatMap((element) => [
         ...[...element.childNodes].map((node) => (node instanceof Text ? node.data : '')),
-        ...['title', 'aria-label', 'placeholder'].map((name) => element.getAttribute(name) ?? ''),
+        ...(element.closest('#blocks .workspace') ? [] : ['title', 'aria-label', 'placeholder']).map(
+          (name) => element.getAttribute(name) ?? '',
+        ),
       ])
       .map((text) => text.trim())
       .filter((text) => /\p{L}{3}/u.test(text)),
   );
 
-async function join(page) {
-  await page.fill('#join [name=name]', 'Lena');
+async function join(page, name = 'Lena') {
+  await page.fill('#join [name=name]', name);
   await page.fill('#join [name=code]', 'Owl7');
   await page.keyboard.press('Enter');
   await showsText(page, '#me', 'Lena');
@@ -87,13 +89,22 @@ describe('a pupil’s page in her own language', () => {
     assert.ok(!french.page.requested.some(({ pathname }) => /\/(de|es)-/.test(pathname)));
   }).timeout(120_000);
 
-  itInChromium('is switched by hand, keeps her in the class, and still fits a phone', async () => {
-    const page = await open(`${(await start()).url}/#code=Owl7`, { ...PHONE, locale: 'de' });
-    await join(page);
-    await showsText(page, '#stop', 'Not-Halt');
-    await page.selectOption('#language select', 'es');
-    await showsText(page, '#to-practice', 'Practicar');
-    assert.equal(await page.getAttribute('html', 'lang'), 'es');
-    for (const selector of ['#stop', '#language']) assert.ok(await isInFullView(page, selector), selector);
-  });
+  itInChromium(
+    'is switched by hand, keeps her in the class, and leaves the stop in view on any screen',
+    async () => {
+      const page = await open(`${(await start()).url}/#code=Owl7`, { ...PHONE, locale: 'de' });
+      await join(page, 'Lena-Marie Oberhuber');
+      await showsText(page, '#stop', 'Not-Halt');
+      await page.selectOption('#language select', 'es');
+      await showsText(page, '#to-practice', 'Practicar');
+      assert.equal(await page.getAttribute('html', 'lang'), 'es');
+      for (const width of [360, 640, 720, 900, 1060, 1280]) {
+        await page.setViewportSize({ width, height: width === 640 ? 360 : 640 });
+        for (const selector of ['#stop', '#language']) {
+          const { x, width: own } = await page.locator(selector).boundingBox();
+          assert.ok(x + own <= width && (await isInFullView(page, selector)), `${selector} at ${width}`);
+        }
+      }
+    },
+  );
 });
