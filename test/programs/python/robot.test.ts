@@ -11,15 +11,17 @@ import { run, startOn } from './rig.js';
 
 const example = (name) => projectPath(`examples/programs/${name}.py`);
 
+const HELP = JSON.parse(readFileSync('src/viewer/texts/program/en.json', 'utf8'));
+
 describe('Python’s robot', () => {
   it('has the functions that editors offer, with their help', () => {
     const source = readFileSync(projectPath('python/robobridge/program/robot.py'), 'utf8');
     const found = [...source.matchAll(/^def ([a-z]\w*)\((.*)\) ->.*\n +"""(.*)"""/gm)].map(
       ([, name, parameters, help]) =>
-        `${name}(${parameters.replace(/: \w+/g, '').replace(' = ', '=')}) ${help}`,
+        `${name}(${parameters.replace(/: \w+/g, '').replace(' = ', '=')}) ${HELP[`robot.${name}`]}`,
     );
     const offered = ROBOT_FUNCTIONS.map(
-      ({ name, parameters, help }) => `${name}(${parameters.join(', ')}) ${help}`,
+      ({ name, parameters }) => `${name}(${parameters.join(', ')}) ${HELP[`robot.${name}`]}`,
     );
     assert.deepEqual(found.sort(), offered.sort());
   });
