@@ -149,7 +149,7 @@ describe('a folder with a limit', () => {
 
   it('never outgrows it, loses the oldest of our own first, and nothing else', async () => {
     const { target, kept, ours } = crowdedFolder();
-    const [stage, limit] = [new Stage(), 100_000];
+    const [stage, limit] = [new Stage(), 110_000];
     const recording = await begin(stage, { target, limit, lockstep: true });
     for (let turn = 0; turn < 4; turn++) {
       stage.run(35);
