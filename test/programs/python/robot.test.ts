@@ -18,7 +18,7 @@ describe('Python’s robot', () => {
     const source = readFileSync(projectPath('python/robobridge/program/robot.py'), 'utf8');
     const found = [...source.matchAll(/^def ([a-z]\w*)\((.*)\) ->.*\n +"""(.*)"""/gm)].map(
       ([, name, parameters, help]) =>
-        `${name}(${parameters.replace(/: \w+/g, '').replace(' = ', '=')}) ${HELP[`robot.${name}`]}`,
+        `${name}(${parameters.replace(/: \w+/g, '').replace(' = ', '=')}) ${help}`,
     );
     const offered = ROBOT_FUNCTIONS.map(
       ({ name, parameters }) => `${name}(${parameters.join(', ')}) ${HELP[`robot.${name}`]}`,
