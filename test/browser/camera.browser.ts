@@ -71,7 +71,7 @@ describe('the overhead camera in the viewer', () => {
     const body = jpeg.encode({ width: 320, height: 180, data: Buffer.alloc(320 * 180 * 4, 90) }).data;
     const picture = {
       ...get(/^\/api\/camera\/picture\.jpg$/, () => ({ type: 'image/jpeg', body })),
-      isPrivate: true,
+      action: 'manage',
     };
     const { page } = await stage({ arena: watchedArena(), routes: [picture], token: 'sesame' });
     await page.getByLabel('has a problem').waitFor();
