@@ -19,7 +19,7 @@ TOP_SPEED = 12  # cm/s
 FRONT_SENSORS = 5
 HIGHEST_READING = 4500
 # The cross-entropy method: try many controllers, and draw the next ones round the best few.
-GENERATIONS = 10
+GENERATIONS = 12
 POPULATION = 20
 KEPT = 5
 TRIALS = 2
