@@ -18,7 +18,7 @@ describe('robobridge install-service', () => {
     assert.equal(first.status, 0, first.stderr);
     const unit = read(UNIT);
     for (const step of ['ExecStart', 'ExecStopPost']) {
-      const line = unit.split('\n').find((candidate) => candidate.startsWith(`${step}=`));
+      const line = unit.split('\n').findLast((candidate) => candidate.startsWith(`${step}=`));
       assert.ok(
         [process.execPath, ROBOBRIDGE, `--config /${CONFIG}`].every((part) => line.includes(part)),
         line,

@@ -61,10 +61,10 @@ function checkContents(folder, checkout) {
     const expected = filesIn(join(checkout, part)).filter((name) => !name.endsWith('.js'));
     assert.deepEqual(filesIn(join(folder, part)), expected);
   }
-  // The build empties the viewer's folder, and bundles it anew.
+  // The build empties the pages' folders, and makes every bundle anew.
   const hasSource = (name) =>
-    name.startsWith('viewer/') ||
-    name === 'programs/python/micropython.js' ||
+    /^(viewer|practice)\//.test(name) ||
+    ['cli/bundle.js', 'programs/python/micropython.js'].includes(name) ||
     existsSync(join(checkout, 'src', name.replace(/\.(js|d\.ts)$/, '.ts')));
   assert.deepEqual(
     filesIn(join(folder, 'dist')).filter((name) => !hasSource(name)),
